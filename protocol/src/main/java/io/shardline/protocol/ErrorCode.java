@@ -1,0 +1,141 @@
+package io.shardline.protocol;
+
+import java.util.Locale;
+
+/**
+ * Every error that the proxy raises itself. Where one server would give an error, the entry has MySQL's own code and
+ * text. The rest are numbered from 9001 and name a remedy. docs/errors.md is generated from this list.
+ */
+public enum ErrorCode {
+    BAD_HANDSHAKE(1043, "08S01", "Bad handshake"),
+    DATABASE_ACCESS_DENIED(1044, "42000", "Access denied for user '%s'@'%%' to database '%s'"),
+    ACCESS_DENIED(1045, "28000", "Access denied for user '%s'@'%s' (using password: %s)"),
+    NO_DATABASE(1046, "3D000", "No database selected"),
+    UNKNOWN_COMMAND(1047, "08S01", "Unknown command"),
+    COLUMN_CANNOT_BE_NULL(1048, "23000", "Column '%s' cannot be null"),
+    UNKNOWN_DATABASE(1049, "42000", "Unknown database '%s'"),
+    DATABASE_EXISTS(1007, "HY000", "Can't create database '%s'; database exists"),
+    TABLE_EXISTS(1050, "42S01", "Table '%s' already exists"),
+    UNKNOWN_TABLE(1051, "42S02", "Unknown table '%s'"),
+    AMBIGUOUS_COLUMN(1052, "23000", "Column '%s' in %s is ambiguous"),
+    UNKNOWN_COLUMN(1054, "42S22", "Unknown column '%s' in '%s'"),
+    SYNTAX(1064, "42000", "You have an error in your SQL syntax near '%s'"),
+    EMPTY_QUERY(1065, "42000", "Query was empty"),
+    DUPLICATE_ALIAS(1066, "42000", "Not unique table/alias: '%s'"),
+    UNKNOWN_THREAD(1094, "HY000", "Unknown thread id: %s"),
+    KILL_DENIED(1095, "HY000", "You are not owner of thread %s"),
+    COLUMN_SPECIFIED_TWICE(1110, "42000", "Column '%s' specified twice"),
+    INVALID_GROUP_FUNCTION(1111, "HY000", "Invalid use of group function"),
+    UNKNOWN_CHARACTER_SET(1115, "42000", "Unknown character set: '%s'"),
+    VALUE_COUNT(1136, "21S01", "Column count doesn't match value count at row %s"),
+    COMMAND_DENIED(1142, "42000", "%s command denied to user '%s'@'%%' for table '%s'"),
+    NO_SUCH_TABLE(1146, "42S02", "Table '%s.%s' doesn't exist"),
+    PACKET_TOO_LARGE(1153, "08S01", "Got a packet bigger than 'max_allowed_packet' bytes"),
+    WRONG_ARGUMENTS(1210, "HY000", "Incorrect arguments to %s"),
+    PRIVILEGE_NEEDED(1227, "42000", "Access denied; you need (at least one of) the %s privilege(s) for this operation"),
+    WRONG_VALUE_FOR_VARIABLE(1231, "42000", "Variable '%s' can't be set to the value of '%s'"),
+    UNKNOWN_STATEMENT(1243, "HY000", "Unknown prepared statement handler (%s) given to %s"),
+    OUT_OF_RANGE(1264, "22003", "Out of range value for column '%s' at row %s"),
+    INCORRECT_TEMPORAL_VALUE(1292, "22007", "Incorrect %s value: '%s' for column '%s' at row %s"),
+    NO_SUCH_SAVEPOINT(1305, "42000", "SAVEPOINT %s does not exist"),
+    INTERRUPTED(1317, "70100", "Query execution was interrupted"),
+    NO_DEFAULT_VALUE(1364, "HY000", "Field '%s' doesn't have a default value"),
+    INCORRECT_VALUE(1366, "22007", "Incorrect %s value: '%s' for column '%s' at row %s"),
+    TOO_MANY_PLACEHOLDERS(1390, "HY000", "Prepared statement contains too many placeholders"),
+    DATA_TOO_LONG(1406, "22001", "Data too long for column '%s' at row %s"),
+    NO_OPEN_CURSOR(1421, "HY000", "The statement (%s) has no open cursor"),
+    TOO_MANY_STATEMENTS(1461, "42000", "Can't create more than %s prepared statements on one connection"),
+    TRANSACTION_IN_PROGRESS(
+            1568, "25001", "Transaction characteristics can't be changed while a transaction is in progress"),
+    VALUE_OUT_OF_RANGE(1690, "22003", "%s value is out of range in '%s'"),
+    READ_ONLY_TRANSACTION(1792, "25006", "Cannot execute statement in a READ ONLY transaction"),
+    MALFORMED_PACKET(1835, "HY000", "Malformed communication packet"),
+
+    UNSUPPORTED(9001, "0A000", "Shardline does not support %s", "See docs/sql.md for what is supported"),
+    UNSUPPORTED_ACROSS_SHARDS(
+            9002,
+            "0A000",
+            "Shardline cannot answer this statement across shards: %s",
+            "Restrict it to one shard key value, or split it"),
+    UNREADABLE_STATEMENT(
+            9003,
+            "42000",
+            "Shardline cannot tell where this statement belongs: %s",
+            "Check its syntax, or write it in a plainer form"),
+    UNPLACEABLE_ROW(
+            9004,
+            "HY000",
+            "Cannot place a row of '%s': %s",
+            "Give the shard key as a plain value that the layout covers"),
+    SHARD_KEY_CHANGE(
+            9005,
+            "0A000",
+            "Cannot change '%s', the shard key of '%s'",
+            "Delete the row and insert it with the new key"),
+    UNSAFE_DDL(9006, "0A000", "Cannot apply this change to '%s': %s", "Change the statement or the rules"),
+    INCOMPLETE_DDL(
+            9007,
+            "HY000",
+            "The change reached %s of %s physical tables and failed on shard %s: %s",
+            "Remove the cause, and apply the change to the remaining tables"),
+    TABLE_UNUSABLE(9008, "HY000", "Table '%s' cannot be served: %s", "Make the table and its rule agree"),
+    LIMIT_EXCEEDED(9009, "54000", "The statement exceeds a limit: %s", "Narrow or split the statement"),
+    SERVER_UNAVAILABLE(9010, "HY000", "Cannot reach %s: %s", "Check that server and its entry in the rules"),
+    POOL_TIMEOUT(
+            9011,
+            "HY000",
+            "No connection to %s became free within %s ms; all %s are in use",
+            "Shorten transactions, or raise the server's pool size"),
+    CONNECTION_LOST(
+            9012,
+            "HY000",
+            "Lost the connection to %s during the statement",
+            "Check whether a write took effect before repeating it"),
+    TRANSACTION_ABORTED(9013, "40000", "The transaction was rolled back: %s", "Send ROLLBACK and run it again"),
+    COMMIT_UNKNOWN(
+            9014,
+            "08007",
+            "The outcome of the commit is unknown: %s",
+            "Check whether the transaction took effect before repeating it"),
+    IDS_UNAVAILABLE(9015, "HY000", "Cannot generate ids for '%s': %s", "Remove the cause and repeat the statement"),
+    INTERNAL(9016, "HY000", "Internal error: %s", "Report it, with the proxy's log");
+
+    private final int code;
+    private final String sqlState;
+    private final String pattern;
+    private final String remedy;
+
+    ErrorCode(int code, String sqlState, String pattern) {
+        this(code, sqlState, pattern, "");
+    }
+
+    ErrorCode(int code, String sqlState, String pattern, String remedy) {
+        this.code = code;
+        this.sqlState = sqlState;
+        this.pattern = pattern;
+        this.remedy = remedy;
+    }
+
+    public int code() {
+        return code;
+    }
+
+    public String sqlState() {
+        return sqlState;
+    }
+
+    /** The message, with one {@code %s} for each argument. */
+    public String pattern() {
+        return pattern;
+    }
+
+    /** What the user can do; empty for MySQL's own errors. */
+    public String remedy() {
+        return remedy;
+    }
+
+    public SqlException exception(Object... arguments) {
+        String message = String.format(Locale.ROOT, pattern, arguments);
+        return new SqlException(code, sqlState, remedy.isEmpty() ? message : message + ". " + remedy + ".");
+    }
+}
