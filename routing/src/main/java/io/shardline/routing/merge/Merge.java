@@ -1,0 +1,22 @@
+package io.shardline.routing.merge;
+
+import io.shardline.protocol.ColumnDefinition;
+import java.util.List;
+
+/** How the results of one execution's shard statements become one result. */
+public interface Merge {
+    /**
+     * Whether the merge can stall on one input while others have rows ready. Inputs that share a connection must then
+     * be spooled.
+     */
+    boolean needsEveryInput();
+
+    /**
+     * Starts the merge, once the first input's columns are known. This and the result's {@code poll} throw
+     * {@link io.shardline.protocol.SqlException} on meeting what cannot be merged exactly.
+     */
+    MergedRows open(List<ColumnDefinition> shardColumns, List<RowSource> inputs);
+
+    /** One line for each step, in the order that rows pass through them. */
+    List<String> explain();
+}
