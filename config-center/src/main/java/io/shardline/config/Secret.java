@@ -1,0 +1,9 @@
+package io.shardline.config;
+
+/** A password, which stays out of logs and messages however its holder is printed. */
+public record Secret(String value) {
+    @Override
+    public String toString() {
+        return "(hidden)";
+    }
+}

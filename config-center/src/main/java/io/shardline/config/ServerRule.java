@@ -1,0 +1,21 @@
+package io.shardline.config;
+
+import java.time.Duration;
+import java.util.List;
+
+/** A primary and its replicas, which share one account. A weight is a share of the reads. */
+public record ServerRule(
+        String name,
+        Address primary,
+        int primaryWeight,
+        List<ReplicaRule> replicas,
+        String user,
+        Secret password,
+        PoolRule pool,
+        BackendTls tls,
+        Duration maxLag,
+        Duration pinWindow) {
+    public ServerRule {
+        replicas = List.copyOf(replicas);
+    }
+}

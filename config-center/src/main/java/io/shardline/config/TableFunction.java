@@ -1,0 +1,7 @@
+package io.shardline.config;
+
+/** How a table is picked within a shard. */
+public enum TableFunction {
+    HASH,
+    MOD
+}

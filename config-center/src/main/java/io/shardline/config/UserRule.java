@@ -1,0 +1,19 @@
+package io.shardline.config;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client account of the proxy.
+ *
+ * @param databases the logical databases that the user may use: all of them where the document lists none
+ */
+public record UserRule(String name, Secret password, Access access, Set<String> databases, @Nullable ReadMode reads) {
+    public UserRule {
+        databases = Set.copyOf(databases);
+    }
+
+    public boolean mayUse(String database) {
+        return databases.contains(database);
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * The rules as immutable records ({@link io.shardline.config.Rules}), their YAML form with the checks that need no
+ * server ({@link io.shardline.config.RulesParser}), and the places that hold them
+ * ({@link io.shardline.config.RulesStore}). Records are safe to share; their maps keep the document's order.
+ */
+@NullMarked
+package io.shardline.config;
+
+import org.jspecify.annotations.NullMarked;
