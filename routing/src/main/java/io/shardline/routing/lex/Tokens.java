@@ -1,0 +1,168 @@
+package io.shardline.routing.lex;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One statement, without its semicolon, as ranges of the client's bytes. An index out of range has kind END. */
+public final class Tokens {
+    private static final TokenKind[] KINDS = TokenKind.values();
+    private static final int ERROR_CONTEXT_BYTES = 80;
+    private static final Pattern HINT = Pattern.compile("([\\w-]+)\\s*=\\s*([\\w-]+)");
+
+    private final byte[] text;
+    private final Dialect dialect;
+    private final byte[] kinds;
+    private final int[] bounds;
+    private final int count;
+    private final int next;
+    private final @Nullable String hints;
+
+    Tokens(byte[] text, Dialect dialect, byte[] kinds, int[] bounds, int count, int next, @Nullable String hints) {
+        this.text = text;
+        this.dialect = dialect;
+        this.kinds = kinds;
+        this.bounds = bounds;
+        this.count = count;
+        this.next = next;
+        this.hints = hints;
+    }
+
+    /** The whole command, which may hold other statements too. Not to be changed. */
+    public byte[] text() {
+        return text;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public TokenKind kind(int index) {
+        return index >= 0 && index < count ? KINDS[kinds[index]] : TokenKind.END;
+    }
+
+    /** The offset of a token's first byte; past the last token, the end of the statement. */
+    public int start(int index) {
+        return index < count ? bounds[2 * index] : end(index);
+    }
+
+    public int end(int index) {
+        return count == 0 ? 0 : bounds[2 * Math.min(index, count - 1) + 1];
+    }
+
+    /** The offset of the command's next statement, or -1 if this one is the last. */
+    public int nextStatement() {
+        return next;
+    }
+
+    /** Whether a token is this unquoted word, given in upper case, or this symbol. */
+    public boolean is(int index, String expected) {
+        TokenKind kind = kind(index);
+        if (kind != TokenKind.WORD && kind != TokenKind.SYMBOL) {
+            return false;
+        }
+        int start = bounds[2 * index];
+        if (bounds[2 * index + 1] - start != expected.length()) {
+            return false;
+        }
+        for (int i = 0; i < expected.length(); i++) {
+            int found = text[start + i];
+            if ((found >= 'a' && found <= 'z' ? found - ('a' - 'A') : found) != expected.charAt(i)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** What a word, quoted name, string or user variable spells, without quotes and without the {@code @}. */
+    public String name(int index) {
+        TokenKind kind = kind(index);
+        if (kind == TokenKind.END) {
+            return "";
+        }
+        int start = start(index) + (kind == TokenKind.USER_VARIABLE ? 1 : 0);
+        int end = end(index);
+        if (start < end && Lexer.isQuote(text[start])) {
+            boolean string = text[start] == '\'' || (text[start] == '"' && !dialect.has(SqlMode.ANSI_QUOTES));
+            return new String(
+                    Unquoting.quoted(text, start, end, string, dialect),
+                    dialect.charset().java());
+        }
+        return decode(start, end);
+    }
+
+    /** An unquoted word in upper case; empty for any other token. */
+    public String word(int index) {
+        return kind(index) == TokenKind.WORD ? name(index).toUpperCase(Locale.ROOT) : "";
+    }
+
+    /** The bytes that a STRING, HEX or BITS token stands for. */
+    public byte[] stringValue(int index) {
+        return switch (kind(index)) {
+            case STRING -> Unquoting.quoted(text, start(index), end(index), true, dialect);
+            case HEX -> Unquoting.digits(text, start(index), end(index), 4);
+            case BITS -> Unquoting.digits(text, start(index), end(index), 1);
+            default -> throw new IllegalArgumentException("Not a string: " + kind(index));
+        };
+    }
+
+    /** The text from token {@code from} up to, and without, token {@code to}. */
+    public String source(int from, int to) {
+        return from >= Math.min(to, count) ? "" : decode(start(from), end(to - 1));
+    }
+
+    /** The index of the parenthesis that closes the one at {@code open}. */
+    public int closing(int open) {
+        int depth = 0;
+        for (int index = open; index < count; index++) {
+            // Only a symbol can start with a parenthesis.
+            byte first = text[bounds[2 * index]];
+            if (first == '(') {
+                depth++;
+            } else if (first == ')' && --depth == 0) {
+                return index;
+            }
+        }
+        throw syntaxError(count);
+    }
+
+    /** Whether the statement has a comment that starts with {@code shardline:}. */
+    public boolean hasHints() {
+        return hints != null;
+    }
+
+    /** The value, in lower case, that a {@code shardline: name=value} comment gives. */
+    public @Nullable String hint(String name) {
+        if (hints != null) {
+            for (Matcher pair = HINT.matcher(hints); pair.find(); ) {
+                if (pair.group(1).equalsIgnoreCase(name)) {
+                    return pair.group(2).toLowerCase(Locale.ROOT);
+                }
+            }
+        }
+        return null;
+    }
+
+    public SqlException syntaxError(int index) {
+        return syntaxError(text, start(index), end(count), dialect);
+    }
+
+    static SqlException syntaxError(byte[] text, int at, int end, Dialect dialect) {
+        return ErrorCode.SYNTAX.exception(new String(
+                text,
+                at,
+                Math.min(end - at, ERROR_CONTEXT_BYTES),
+                dialect.charset().java()));
+    }
+
+    private String decode(int start, int end) {
+        return new String(text, start, end - start, dialect.charset().java());
+    }
+}
