@@ -16,7 +16,9 @@ public sealed interface FunctionRule {
         }
     }
 
-    record ListOf(Map<String, List<String>> valuesByShard, @Nullable String otherwise) implements FunctionRule {
+    record ListOf(
+            Map<String, List<String>> valuesByShard,
+            @Nullable String otherwise) implements FunctionRule {
         public ListOf {
             valuesByShard = Ordered.copyOf(valuesByShard);
         }

@@ -8,7 +8,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param databases the logical databases that the user may use: all of them where the document lists none
  */
-public record UserRule(String name, Secret password, Access access, Set<String> databases, @Nullable ReadMode reads) {
+public record UserRule(
+        String name,
+        Secret password,
+        Access access,
+        Set<String> databases,
+        @Nullable ReadMode reads) {
     public UserRule {
         databases = Set.copyOf(databases);
     }

@@ -1,0 +1,24 @@
+package io.shardline.config;
+
+/** The keys under one prefix, which is held without a trailing slash. */
+record EtcdKeys(String prefix) {
+    EtcdKeys {
+        prefix = prefix.endsWith("/") ? prefix.substring(0, prefix.length() - 1) : prefix;
+    }
+
+    String rules() {
+        return prefix + "/rules";
+    }
+
+    String accepted() {
+        return prefix + "/accepted";
+    }
+
+    String rejected() {
+        return prefix + "/rejected";
+    }
+
+    String proxy(String id) {
+        return prefix + "/proxies/" + id;
+    }
+}

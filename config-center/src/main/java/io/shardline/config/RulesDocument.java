@@ -1,0 +1,53 @@
+package io.shardline.config;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.Map;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** What a store held at one time. */
+public sealed interface RulesDocument {
+    /** Below etcd's default limit on a request. */
+    int MAX_BYTES = 1 << 20;
+
+    /** In etcd, the key's revision; for a file, a count of its changes. */
+    long version();
+
+    /** The rules, or a {@link RulesException}. */
+    Rules parse(Map<String, String> environment);
+
+    /** YAML in which {@code ${NAME}} is not expanded. */
+    record Text(long version, String yaml) implements RulesDocument {
+        @Override
+        public Rules parse(Map<String, String> environment) {
+            return RulesParser.parse(yaml, environment);
+        }
+
+        @Override
+        public String toString() {
+            return "rules version " + version;
+        }
+    }
+
+    /** No text: the file or key is gone, too large or not Unicode. */
+    record Unreadable(long version, String reason) implements RulesDocument {
+        @Override
+        public Rules parse(Map<String, String> environment) {
+            throw new RulesException(reason);
+        }
+    }
+
+    static RulesDocument decode(long version, byte[] bytes) {
+        if (bytes.length > MAX_BYTES) {
+            return new Unreadable(version, "the rules are larger than 1 MiB; shorten them with anchors");
+        }
+        StringWriter text = new StringWriter();
+        try (UnicodeReader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {
+            reader.transferTo(text);
+        } catch (IOException e) {
+            return new Unreadable(version, "the rules are not UTF-8 text; save them as UTF-8");
+        }
+        return new Text(version, text.toString());
+    }
+}

@@ -1,0 +1,84 @@
+package io.shardline.config;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads the rules from YAML, with every check that needs no server. */
+public final class RulesParser {
+    private static final int FORMAT = 1;
+
+    private RulesParser() {}
+
+    /**
+     * Parses a whole document.
+     *
+     * @param environment the values of {@code ${NAME}}
+     * @throws RulesException at the first fault, with its line, its key and the fix
+     */
+    public static Rules parse(String yaml, Map<String, String> environment) {
+        YamlMapping root = YamlDocument.root(yaml, environment).mapping();
+        root.optional("version").ifPresent(RulesParser::checkFormat);
+        root.only(List.of("version", "users", "servers", "databases", "proxy"));
+
+        Map<String, ServerRule> servers = root.required("servers").mapping().oneOrMore(new ServerReader()::read);
+        Map<String, DatabaseRule> databases =
+                root.required("databases").mapping().oneOrMore(new DatabaseReader(servers.keySet())::read);
+        Map<String, UserRule> users =
+                root.required("users").mapping().oneOrMore((name, user) -> user(name, user, databases.keySet()));
+        ProxyRule proxy = root.unlessBlank("proxy").map(RulesParser::proxy).orElse(ProxyRule.DEFAULT);
+        return new Rules(users, servers, databases, proxy);
+    }
+
+    private static void checkFormat(YamlValue version) {
+        if (!version.text().equals(String.valueOf(FORMAT))) {
+            throw version.error("this Shardline reads rules of format " + FORMAT + ", not " + version.quoted());
+        }
+    }
+
+    private static UserRule user(String name, YamlValue value, Set<String> databases) {
+        YamlMapping user = value.mapping("password", "access", "databases", "reads");
+        YamlValue password = user.required("password");
+        if (password.text().isEmpty() && !password.source().isEmpty()) {
+            throw password.error("its environment variable is empty, which would let anyone log in; set it");
+        }
+        Set<String> usable = user.optional("databases")
+                .map(list -> list.items().stream()
+                        .map(item -> item.reference("database", databases))
+                        .collect(Collectors.toSet()))
+                .orElse(databases);
+        return new UserRule(
+                Names.identifier(name, value),
+                new Secret(password.text()),
+                user.optional("access")
+                        .map(access -> access.choice(Access.class))
+                        .orElse(Access.READ_WRITE),
+                usable,
+                user.optional("reads")
+                        .map(reads -> reads.choice(ReadMode.class))
+                        .orElse(null));
+    }
+
+    private static ProxyRule proxy(YamlValue value) {
+        YamlMapping proxy = value.mapping("tls", "server-version", "slow-query");
+        return new ProxyRule(
+                proxy.optional("tls").map(RulesParser::listenerTls).orElse(null),
+                proxy.optional("server-version").map(RulesParser::serverVersion).orElse(null),
+                proxy.optional("slow-query").map(YamlValue::positiveDuration).orElse(ProxyRule.DEFAULT.slowQuery()));
+    }
+
+    private static ListenerTls listenerTls(YamlValue value) {
+        YamlMapping tls = value.mapping("certificate", "key");
+        return new ListenerTls(
+                tls.required("certificate").file(), tls.required("key").file());
+    }
+
+    private static String serverVersion(YamlValue value) {
+        if (!value.text().matches("\\d{1,2}\\.\\d{1,2}\\.\\d{1,2}(-[ -~]{1,50})?")) {
+            throw value.error(
+                    value.quoted() + " is not a version that drivers can read; write it as in 8.0.36-Shardline");
+        }
+        return value.text();
+    }
+}

@@ -1,0 +1,119 @@
+package io.shardline.config;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads one database's {@code tables}, and checks each against its layout and the others' physical names. */
+final class TableReader {
+    private static final Pattern NUMBERED = Pattern.compile("(.+)_(0|[1-9]\\d{0,8})");
+
+    private final Map<String, LayoutRule> layouts;
+    private final Map<String, String> namesByFoldedName = new HashMap<>();
+    private final Map<String, Integer> numberedTablesByFoldedName = new HashMap<>();
+
+    TableReader(Map<String, LayoutRule> layouts) {
+        this.layouts = layouts;
+    }
+
+    Map<String, TableRule> readAll(YamlMapping section) {
+        Map<String, TableRule> tables = section.each(this::read);
+        for (String name : tables.keySet()) {
+            Matcher numbered = NUMBERED.matcher(Names.folded(name));
+            if (numbered.matches()
+                    && Integer.parseInt(numbered.group(2))
+                            < numberedTablesByFoldedName.getOrDefault(numbered.group(1), 0)) {
+                throw section.required(name)
+                        .error("this is also the name of a physical table of '"
+                                + namesByFoldedName.get(numbered.group(1)) + "'; rename one of the two");
+            }
+        }
+        return tables;
+    }
+
+    private TableRule read(String name, YamlValue value) {
+        String other = namesByFoldedName.put(Names.folded(Names.table(name, value)), name);
+        if (other != null) {
+            throw value.error("differs from '" + other + "' only in case, which some servers ignore; rename one");
+        }
+        YamlMapping table = value.mapping("layout", "key", "table-key", "salt", "broadcast", "ids", "reads");
+        IdKind ids =
+                table.optional("ids").map(kind -> kind.choice(IdKind.class)).orElse(IdKind.SEGMENT);
+        ReadMode reads =
+                table.optional("reads").map(mode -> mode.choice(ReadMode.class)).orElse(null);
+        boolean broadcast = table.optional("broadcast").map(YamlValue::bool).orElse(false);
+        if (Stream.of("layout", "key", "table-key", "salt").noneMatch(table::has)) {
+            return broadcast ? new TableRule.Broadcast(name, ids, reads) : new TableRule.Unsharded(name, ids, reads);
+        }
+        if (broadcast) {
+            throw value.error("a broadcast table has no layout or key; remove them, or 'broadcast'");
+        }
+        TableRule.Sharded rule = new TableRule.Sharded(
+                name,
+                table.required("layout").reference("layout", layouts.keySet()),
+                key(table.required("key")),
+                table.optional("table-key").map(TableReader::column).orElse(null),
+                table.optional("salt").map(TableReader::column).orElse(null),
+                ids,
+                reads);
+        LayoutRule layout = Objects.requireNonNull(layouts.get(rule.layout()));
+        checkFit(rule, layout, value);
+        reserveNumberedNames(name, layout, value);
+        return rule;
+    }
+
+    private static List<String> key(YamlValue value) {
+        List<String> columns =
+                value.nonEmptyItems().stream().map(TableReader::column).toList();
+        if (columns.stream().map(Names::folded).distinct().count() < columns.size()) {
+            throw value.error("names a column twice; remove one");
+        }
+        return columns;
+    }
+
+    private static String column(YamlValue value) {
+        if (value.text().contains(",") || value.text().contains("`")) {
+            throw value.error("give a bare column name, or several as in [tenant_id, user_id]");
+        }
+        return Names.identifier(value.text(), value);
+    }
+
+    private static void checkFit(TableRule.Sharded table, LayoutRule layout, YamlValue place) {
+        String ofLayout = "layout '" + layout.name() + "'";
+        if (table.key().size() > 1 && !(layout.function() instanceof FunctionRule.Hash)) {
+            throw place.error("a key of several columns needs 'function: hash' in " + ofLayout);
+        }
+        if (table.tableKey() != null && layout.tablesPerShard() == 1) {
+            throw place.error("'table-key' has one table to pick from; set 'tables-per-shard' above 1 in " + ofLayout);
+        }
+        for (HotKey hotKey : layout.hotKeys()) {
+            if (hotKey.key().size() != table.key().size()) {
+                throw place.error("the key has " + table.key().size() + " column(s), but a hot key of " + ofLayout
+                        + " has " + hotKey.key().size() + " value(s); give one value for each column");
+            }
+            if (hotKey.shards().size() > 1 && table.salt() == null) {
+                throw place.error(ofLayout + " salts a hot key; add 'salt' with the column that spreads its rows");
+            }
+        }
+    }
+
+    private void reserveNumberedNames(String name, LayoutRule layout, YamlValue place) {
+        if (layout.tablesPerShard() == 1) {
+            return;
+        }
+        Set<String> shards = new HashSet<>(layout.shards());
+        layout.hotKeys().forEach(hotKey -> shards.addAll(hotKey.shards()));
+        int count = shards.size() * layout.tablesPerShard();
+        if ((name + "_" + (count - 1)).length() > Names.LONGEST) {
+            throw place.error("with the suffix _" + (count - 1) + " the name is over " + Names.LONGEST
+                    + " characters; shorten it");
+        }
+        numberedTablesByFoldedName.put(Names.folded(name), count);
+    }
+}

@@ -1,0 +1,122 @@
+package io.shardline.config;
+
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.reader.ReaderException;
+
+/**
+ * A YAML text as a tree of nodes. Scalars stay text, so that {@code 0123} and {@code yes} mean what their key says
+ * and not what YAML 1.1 guesses.
+ */
+final class YamlDocument {
+    /** Aliases let a small text stand for a huge tree. */
+    private static final int MAX_VALUES = 2_000_000;
+
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*+)})?");
+
+    private final Map<String, String> environment;
+    private int valuesRead;
+
+    private YamlDocument(Map<String, String> environment) {
+        this.environment = environment;
+    }
+
+    static YamlValue root(String text, Map<String, String> environment) {
+        List<Node> documents = compose(text);
+        if (documents.isEmpty()) {
+            throw new RulesException("the rules are empty; they need users, servers and databases");
+        }
+        if (documents.size() > 1) {
+            throw new RulesException("line " + (documents.get(1).getStartMark().getLine() + 1)
+                    + ": a second YAML document starts here; remove the '---' before it");
+        }
+        Node root = documents.get(0);
+        return new YamlValue(new YamlDocument(environment), root, root, "");
+    }
+
+    private static List<Node> compose(String text) {
+        LoaderOptions options = new LoaderOptions();
+        options.setMaxAliasesForCollections(MAX_VALUES);
+        options.setCodePointLimit(RulesDocument.MAX_BYTES);
+        // Nothing is constructed from a tag; YamlValue refuses them without quoting what may be a password.
+        options.setTagInspector(tag -> true);
+        List<Node> documents = new ArrayList<>();
+        try {
+            for (Node document : new Yaml(options).composeAll(new StringReader(text))) {
+                if (!YamlValue.isNull(document)) {
+                    documents.add(document);
+                }
+            }
+        } catch (MarkedYAMLException e) {
+            throw syntaxError(e);
+        } catch (ReaderException e) {
+            long line =
+                    text.lines().takeWhile(l -> l.indexOf(e.getCodePoint()) < 0).count() + 1;
+            throw new RulesException("line " + line + ": a control character; remove it, and save the rules as UTF-8");
+        } catch (YAMLException e) {
+            throw new RulesException("the rules cannot be read as YAML: " + e.getMessage());
+        }
+        return documents;
+    }
+
+    /** Neither the library's message nor its exception is passed on: both quote the line, password and all. */
+    private static RulesException syntaxError(MarkedYAMLException e) {
+        String problem = String.valueOf(e.getProblem());
+        String explanation;
+        if (problem.contains("undefined alias")) {
+            explanation = "'*' refers to an anchor that is not defined above; put text that starts with '*' in quotes";
+        } else if (problem.contains("TAB")) {
+            explanation = "a tab; indent with spaces";
+        } else if (problem.contains("escape")) {
+            explanation = "a backslash in double quotes starts an escape; use single quotes";
+        } else if (problem.startsWith("expected ',' or") && problem.endsWith("{")) {
+            explanation = "an unexpected '{'; inside {...} and [...], write \"${NAME}\" in quotes";
+        } else {
+            boolean quotesNoText =
+                    problem.matches("expected ('.*|<.*)|.* not allowed here|could not find .*|.* end of stream");
+            explanation = (quotesNoText ? problem : "an unexpected character")
+                    + "; check the indentation and brackets, and put text with special characters in quotes";
+        }
+        Mark at = e.getProblemMark();
+        Mark start = e.getContextMark();
+        String opened = start == null || start.getLine() == at.getLine()
+                ? ""
+                : " (in what starts on line " + (start.getLine() + 1) + ")";
+        return new RulesException(
+                "line " + (at.getLine() + 1) + ", column " + (at.getColumn() + 1) + opened + ": " + explanation);
+    }
+
+    void countValue() {
+        if (++valuesRead > MAX_VALUES) {
+            throw new RulesException("the rules expand to more than " + MAX_VALUES + " values; use fewer aliases");
+        }
+    }
+
+    /** Replaces each {@code ${NAME}}, once: what the environment gives is never read as YAML or expanded again. */
+    String expand(String text, YamlValue place) {
+        return REFERENCE.matcher(text).replaceAll(reference -> {
+            if (reference.group().equals("$${")) {
+                return "\\${";
+            }
+            String name = reference.group(1);
+            if (name == null) {
+                throw place.error("'${' does not start a ${NAME}; write '$${' for the characters themselves");
+            }
+            String value = environment.get(name);
+            if (value == null) {
+                throw place.error("the environment variable " + name + " is not set; set it where the proxy starts");
+            }
+            return Matcher.quoteReplacement(value);
+        });
+    }
+}
