@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -28,7 +27,7 @@ final class EtcdStatus {
     private final EtcdKeys keys;
     private final String proxy = ManagementFactory.getRuntimeMXBean().getName() + "-"
             + UUID.randomUUID().toString().substring(0, 8);
-    private final AtomicReference<Verdicts> verdicts = new AtomicReference<>(new Verdicts(null, null));
+    private volatile Verdicts verdicts = new Verdicts(null, null);
 
     private @Nullable Verdicts published;
     private long lease;
@@ -37,16 +36,16 @@ final class EtcdStatus {
         this.keys = keys;
     }
 
-    void accepted(RulesDocument.Text text) {
-        verdicts.set(new Verdicts(text, null));
+    synchronized void accepted(RulesDocument.Text text) {
+        verdicts = new Verdicts(text, null);
     }
 
-    void rejected(long version, String reason) {
-        verdicts.updateAndGet(old -> new Verdicts(old.running(), new Rejection(version, reason)));
+    synchronized void rejected(long version, String reason) {
+        verdicts = new Verdicts(verdicts.running(), new Rejection(version, reason));
     }
 
     void publish(EtcdSession etcd) throws IOException {
-        Verdicts now = verdicts.get();
+        Verdicts now = verdicts;
         RulesDocument.Text running = now.running();
         Rejection rejection = now.rejection();
         if (running == null && rejection == null) {
