@@ -1,0 +1,27 @@
+package io.shardline.routing.schema;
+
+import io.shardline.routing.placement.Collation;
+import java.util.Map;
+
+/**
+ * What the servers hold.
+ *
+ * @param tables by logical database, then by logical table
+ * @param collations by name: those of {@link Topology#keyCollations}
+ * @param defaultCollations by logical database: what a new table gets when it names none
+ * @param unusable by logical database and table: why it must not be served
+ */
+public record Catalog(
+        Map<String, Map<String, TableSchema>> tables,
+        Map<String, Collation> collations,
+        Map<String, String> defaultCollations,
+        Map<String, Map<String, String>> unusable) {
+    public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), Map.of());
+
+    public Catalog {
+        tables = Map.copyOf(tables);
+        collations = Map.copyOf(collations);
+        defaultCollations = Map.copyOf(defaultCollations);
+        unusable = Map.copyOf(unusable);
+    }
+}

@@ -1,0 +1,23 @@
+package io.shardline.routing.schema;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column, as information_schema describes it.
+ *
+ * @param dataType such as {@code bigint}
+ * @param columnType such as {@code bigint(20) unsigned}
+ * @param defaultValue as SQL text, with strings quoted; null where the column has no default
+ */
+public record ColumnSchema(
+        String name,
+        String dataType,
+        String columnType,
+        @Nullable String charset,
+        @Nullable String collation,
+        boolean nullable,
+        @Nullable String defaultValue,
+        boolean autoIncrement,
+        boolean invisible,
+        boolean generated,
+        boolean onUpdate) {}

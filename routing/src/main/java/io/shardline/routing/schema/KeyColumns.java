@@ -1,0 +1,45 @@
+package io.shardline.routing.schema;
+
+import io.shardline.config.RulesException;
+import io.shardline.routing.placement.Collation;
+import io.shardline.routing.placement.KeyColumn;
+import java.util.Map;
+
+/** Decides whether a table's column can place its rows. */
+final class KeyColumns {
+    private KeyColumns() {}
+
+    /** Throws {@link RulesException} with the reason if it cannot. */
+    static KeyColumn describe(TableSchema table, String name, Map<String, Collation> collations) {
+        ColumnSchema column = table.column(name);
+        if (column == null) {
+            throw new RulesException("it has no column '" + name + "', which its rule places rows by");
+        }
+        if (column.generated() || column.onUpdate()) {
+            throw new RulesException("key column '" + name + "' is "
+                    + (column.generated() ? "generated" : "set ON UPDATE") + ", so the server could change it");
+        }
+        String collation = column.collation();
+        KeyColumn key = KeyColumn.of(
+                column.name(),
+                column.columnType(),
+                collation == null ? null : collations.get(collation),
+                column.nullable());
+        if (collation != null && !Collation.isSupported(collation)) {
+            throw new RulesException("key column '" + name + "' has collation " + collation
+                    + ", under which equal strings cannot be told from their characters; give it one that"
+                    + " docs/layouts.md lists, such as utf8mb4_unicode_520_ci or utf8mb4_bin");
+        }
+        return key;
+    }
+
+    /** Like {@link #describe}, for a column whose collation must have been learned. */
+    static KeyColumn learned(TableSchema table, String name, Map<String, Collation> collations) {
+        KeyColumn key = describe(table, name, collations);
+        ColumnSchema column = table.column(name);
+        if (column != null && column.collation() != null && !collations.containsKey(column.collation())) {
+            throw new RulesException("the weights of collation " + column.collation() + " are not known");
+        }
+        return key;
+    }
+}

@@ -1,0 +1,180 @@
+package io.shardline.routing.schema;
+
+import io.shardline.config.DatabaseRule;
+import io.shardline.config.IdKind;
+import io.shardline.config.LayoutRule;
+import io.shardline.config.RulesException;
+import io.shardline.config.TableRule;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.placement.Collation;
+import io.shardline.routing.placement.Placement;
+import io.shardline.routing.placement.TableGrid;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A database as clients see it. */
+public final class LogicalDatabase {
+    private final DatabaseRule rule;
+    private final Map<String, Collation> collations;
+    private final Map<String, String> unusable;
+    private final @Nullable String defaultCollation;
+    private final Map<String, Shard> shardsByName = new LinkedHashMap<>();
+    private final List<Shard> shards;
+    private final Map<String, LogicalTable> tables = new TreeMap<>();
+
+    /** By lower-case name, since a server may ignore the case of table names: the table that uses the name. */
+    private final Map<String, String> owners = new HashMap<>();
+
+    LogicalDatabase(DatabaseRule rule, Catalog catalog) {
+        this.rule = rule;
+        this.collations = catalog.collations();
+        this.unusable = catalog.unusable().getOrDefault(rule.name(), Map.of());
+        this.defaultCollation = catalog.defaultCollations().get(rule.name());
+        rule.shards()
+                .forEach((name, shard) ->
+                        shardsByName.put(name, new Shard(rule.name(), name, shard.server(), shard.schema())));
+        this.shards = List.copyOf(shardsByName.values());
+        Map<String, TableSchema> schemas = catalog.tables().getOrDefault(rule.name(), Map.of());
+        for (TableRule listed : rule.tables().values()) {
+            LogicalTable table = build(listed, schemas.get(listed.name()));
+            tables.put(listed.name(), table);
+            reserve(listed.name(), table);
+            table.physicalTables().forEach(physical -> reserve(physical.name(), table));
+        }
+        schemas.forEach((name, schema) -> {
+            if (!tables.containsKey(name) && !isReserved(name)) {
+                tables.put(name, unlisted(name, schema));
+            }
+        });
+    }
+
+    private void reserve(String name, LogicalTable table) {
+        String owner = owners.put(name.toLowerCase(Locale.ROOT), table.name());
+        if (owner != null && !owner.equals(table.name())) {
+            throw new RulesException("Tables '" + owner + "' and '" + table.name() + "' of database '" + name()
+                    + "' would both use the name '" + name + "'; rename one");
+        }
+    }
+
+    private LogicalTable unlisted(String name, @Nullable TableSchema schema) {
+        return build(new TableRule.Unsharded(name, IdKind.SEGMENT, null), schema);
+    }
+
+    private LogicalTable build(TableRule table, @Nullable TableSchema schema) {
+        Placement placement = null;
+        String problem = unusable.get(table.name());
+        if (schema != null && schema.view() && !(table instanceof TableRule.Unsharded)) {
+            problem = "it is a view";
+        } else if (schema != null && table instanceof TableRule.Sharded sharded) {
+            try {
+                placement = new Placement(
+                        name(),
+                        rule.layout(sharded.layout()),
+                        sharded,
+                        column -> KeyColumns.learned(schema, column, collations));
+            } catch (RulesException unfit) {
+                problem = unfit.getMessage();
+            }
+        }
+        return new LogicalTable(name(), table, physicalTables(table), schema, placement, problem);
+    }
+
+    private List<PhysicalTable> physicalTables(TableRule table) {
+        String name = table.name();
+        if (table instanceof TableRule.Sharded sharded) {
+            LayoutRule layout = rule.layout(sharded.layout());
+            TableGrid grid = new TableGrid(layout);
+            return IntStream.range(0, grid.tableCount())
+                    .mapToObj(index -> new PhysicalTable(
+                            shard(grid.shardOf(index)), layout.tablesPerShard() == 1 ? name : name + "_" + index, name))
+                    .toList();
+        }
+        return (table instanceof TableRule.Broadcast ? shards : List.of(defaultShard()))
+                .stream().map(shard -> new PhysicalTable(shard, name, name)).toList();
+    }
+
+    private Shard shard(String name) {
+        return Objects.requireNonNull(shardsByName.get(name), name);
+    }
+
+    public String name() {
+        return rule.name();
+    }
+
+    public DatabaseRule rule() {
+        return rule;
+    }
+
+    public List<Shard> shards() {
+        return shards;
+    }
+
+    public Shard defaultShard() {
+        return shard(rule.defaultShard());
+    }
+
+    /** The collation of a new table that names none; null if it is not known. */
+    public @Nullable String defaultCollation() {
+        return defaultCollation;
+    }
+
+    /** A table that the rules do not list is unsharded. Fails for a {@linkplain #isReserved reserved} name. */
+    public LogicalTable table(String name) {
+        LogicalTable table = tableToDrop(name);
+        if (table.problem() != null) {
+            throw ErrorCode.TABLE_UNUSABLE.exception(name, table.problem());
+        }
+        return table;
+    }
+
+    /** Like {@link #table}, but gives a table that cannot be served too. */
+    public LogicalTable tableToDrop(String name) {
+        LogicalTable table = tables.get(name);
+        if (table != null) {
+            return table;
+        }
+        if (isReserved(name)) {
+            throw ErrorCode.NO_SUCH_TABLE.exception(name(), name);
+        }
+        return unlisted(name, null);
+    }
+
+    /** The tables that exist or have a rule, by name. */
+    public Collection<LogicalTable> tables() {
+        return Collections.unmodifiableCollection(tables.values());
+    }
+
+    /** Whether an unsharded table of this name could be mistaken for a physical table of another. */
+    public boolean isReserved(String name) {
+        String owner = owners.get(name.toLowerCase(Locale.ROOT));
+        return owner != null && !owner.equals(name);
+    }
+
+    /** The columns that place a table's rows, whether or not it has been created; empty unless it is sharded. */
+    public List<String> placingColumns(LogicalTable table) {
+        return table.rule() instanceof TableRule.Sharded sharded
+                ? Placement.columnNames(rule.layout(sharded.layout()), sharded)
+                : List.of();
+    }
+
+    /**
+     * The placement that a sharded table would have with this definition, or {@link RulesException}. A collation that
+     * has not been learned yet orders the layout's values by their bytes.
+     */
+    public Placement trialPlacement(TableRule.Sharded table, TableSchema definition) {
+        return new Placement(
+                name(),
+                rule.layout(table.layout()),
+                table,
+                column -> KeyColumns.describe(definition, column, collations));
+    }
+}

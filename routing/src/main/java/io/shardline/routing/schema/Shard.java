@@ -1,0 +1,58 @@
+package io.shardline.routing.schema;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One schema on one server, holding a part of a logical database. */
+public final class Shard {
+    private final String database;
+    private final String name;
+    private final String server;
+    private final String schema;
+    private final int hash;
+
+    public Shard(String database, String name, String server, String schema) {
+        this.database = database;
+        this.name = name;
+        this.server = server;
+        this.schema = schema;
+        this.hash = Objects.hash(database, name, server, schema);
+    }
+
+    /** The logical database. */
+    public String database() {
+        return database;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String server() {
+        return server;
+    }
+
+    public String schema() {
+        return schema;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other == this
+                || (other instanceof Shard that
+                        && name.equals(that.name)
+                        && database.equals(that.database)
+                        && server.equals(that.server)
+                        && schema.equals(that.schema));
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

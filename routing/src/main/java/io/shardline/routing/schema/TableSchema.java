@@ -1,0 +1,29 @@
+package io.shardline.routing.schema;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The definition that all physical tables of a logical table share.
+ *
+ * @param uniqueKeys the columns of each unique key, the primary key first
+ */
+public record TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueKeys, boolean view) {
+    public TableSchema {
+        columns = List.copyOf(columns);
+        uniqueKeys = uniqueKeys.stream().map(List::copyOf).toList();
+    }
+
+    public @Nullable ColumnSchema column(String name) {
+        for (ColumnSchema column : columns) {
+            if (column.name().equalsIgnoreCase(name)) {
+                return column;
+            }
+        }
+        return null;
+    }
+
+    public @Nullable ColumnSchema autoIncrement() {
+        return columns.stream().filter(ColumnSchema::autoIncrement).findFirst().orElse(null);
+    }
+}

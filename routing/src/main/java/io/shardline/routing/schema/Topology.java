@@ -1,0 +1,75 @@
+package io.shardline.routing.schema;
+
+import io.shardline.config.Rules;
+import io.shardline.config.RulesException;
+import io.shardline.routing.placement.Collation;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The rules applied to the tables that exist. A statement runs under one. */
+public final class Topology {
+    private final Rules rules;
+    private final Map<String, LogicalDatabase> databases = new LinkedHashMap<>();
+
+    private Topology(Rules rules, Catalog catalog) {
+        this.rules = rules;
+        rules.databases().forEach((name, rule) -> databases.put(name, new LogicalDatabase(rule, catalog)));
+    }
+
+    /** Throws {@link RulesException} where a rule does not fit an existing table. */
+    public static Topology build(Rules rules, Catalog catalog) {
+        Topology topology = new Topology(rules, catalog);
+        for (LogicalDatabase database : topology.databases()) {
+            for (LogicalTable table : database.tables()) {
+                if (table.problem() != null
+                        && !catalog.unusable()
+                                .getOrDefault(database.name(), Map.of())
+                                .containsKey(table.name())) {
+                    throw new RulesException("Table '" + table + "' does not fit its rule: " + table.problem());
+                }
+            }
+        }
+        return topology;
+    }
+
+    /** Like {@link #build}, but a table that does not fit its rule fails only the statements that use it. */
+    public static Topology tolerating(Rules rules, Catalog catalog) {
+        return new Topology(rules, catalog);
+    }
+
+    /** The collations whose weights a catalog of these tables must hold. */
+    public static Set<String> keyCollations(Rules rules, Map<String, Map<String, TableSchema>> tables) {
+        Set<String> names = new TreeSet<>();
+        for (LogicalDatabase database :
+                new Topology(rules, new Catalog(tables, Map.of(), Map.of(), Map.of())).databases()) {
+            for (LogicalTable table : database.tables()) {
+                TableSchema schema = table.schema();
+                for (String name : database.placingColumns(table)) {
+                    ColumnSchema column = schema == null ? null : schema.column(name);
+                    String collation = column == null ? null : column.collation();
+                    if (collation != null && Collation.isSupported(collation)) {
+                        names.add(collation);
+                    }
+                }
+            }
+        }
+        return names;
+    }
+
+    public Rules rules() {
+        return rules;
+    }
+
+    public @Nullable LogicalDatabase database(String name) {
+        return databases.get(name);
+    }
+
+    public Collection<LogicalDatabase> databases() {
+        return Collections.unmodifiableCollection(databases.values());
+    }
+}
