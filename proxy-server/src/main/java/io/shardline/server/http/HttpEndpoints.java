@@ -1,0 +1,97 @@
+package io.shardline.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.shardline.server.metrics.ProxyMetrics;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
+
+/** Serves {@code /metrics}, {@code /healthz} and {@code /readyz}. */
+public final class HttpEndpoints implements AutoCloseable {
+    private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
+
+    private final HttpServer server;
+    private final ProxyMetrics metrics;
+    private final BooleanSupplier ready;
+
+    /** The JDK reads a request on these threads, so with a fixed few, stalled clients would starve the probes. */
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(new DefaultThreadFactory("shardline-http", true));
+
+    private HttpEndpoints(HttpServer server, ProxyMetrics metrics, BooleanSupplier ready) {
+        this.server = server;
+        this.metrics = metrics;
+        this.ready = ready;
+    }
+
+    /** @throws UncheckedIOException if the address cannot be bound */
+    public static HttpEndpoints start(InetSocketAddress address, ProxyMetrics metrics, BooleanSupplier ready) {
+        HttpServer server;
+        try {
+            server = HttpServer.create(address, 0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    "Cannot listen for HTTP on " + address.getHostString() + ":" + address.getPort() + ": "
+                            + e.getMessage(),
+                    e);
+        }
+        HttpEndpoints endpoints = new HttpEndpoints(server, metrics, ready);
+        server.createContext("/", endpoints::handle);
+        server.setExecutor(endpoints.threads);
+        server.start();
+        return endpoints;
+    }
+
+    public InetSocketAddress address() {
+        return server.getAddress();
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            String method = exchange.getRequestMethod();
+            if (!method.equals("GET") && !method.equals("HEAD")) {
+                exchange.getResponseHeaders().set("Allow", "GET, HEAD");
+                reply(exchange, 405, PLAIN_TEXT, "Only GET and HEAD are allowed\n");
+                return;
+            }
+            switch (exchange.getRequestURI().getPath()) {
+                case "/metrics" -> {
+                    StringWriter text = new StringWriter();
+                    metrics.writeTo(text);
+                    reply(exchange, 200, ProxyMetrics.CONTENT_TYPE, text.toString());
+                }
+                case "/healthz" -> reply(exchange, 200, PLAIN_TEXT, "ok\n");
+                case "/readyz" -> {
+                    boolean serving = ready.getAsBoolean();
+                    reply(exchange, serving ? 200 : 503, PLAIN_TEXT, serving ? "ready\n" : "not ready\n");
+                }
+                default -> reply(exchange, 404, PLAIN_TEXT, "Not found. Try /metrics, /healthz or /readyz\n");
+            }
+        }
+    }
+
+    private static void reply(HttpExchange exchange, int status, String contentType, String text) throws IOException {
+        exchange.getResponseHeaders().set("Content-Type", contentType);
+        if (exchange.getRequestMethod().equals("HEAD")) {
+            exchange.sendResponseHeaders(status, -1);
+            return;
+        }
+        byte[] body = text.getBytes(UTF_8);
+        exchange.sendResponseHeaders(status, body.length);
+        exchange.getResponseBody().write(body);
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+}

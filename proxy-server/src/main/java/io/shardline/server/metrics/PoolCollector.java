@@ -1,0 +1,64 @@
+package io.shardline.server.metrics;
+
+import io.prometheus.client.Collector;
+import io.prometheus.client.GaugeMetricFamily;
+import io.shardline.routing.schema.Shard;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Reads the backend pools at each scrape, and reports them by node and by shard. */
+final class PoolCollector extends Collector {
+    private final Supplier<List<PoolStatus>> pools;
+    private final Supplier<? extends Collection<Shard>> shards;
+
+    PoolCollector(Supplier<List<PoolStatus>> pools, Supplier<? extends Collection<Shard>> shards) {
+        this.pools = pools;
+        this.shards = shards;
+    }
+
+    @Override
+    public List<MetricFamilySamples> collect() {
+        List<PoolStatus> statuses = pools.get();
+        GaugeMetricFamily connections = new GaugeMetricFamily(
+                "shardline_pool_connections",
+                "Open connections to a node.",
+                List.of("server", "role", "address", "state"));
+        List<String> nodeLabels = List.of("server", "role", "address");
+        GaugeMetricFamily waiting = new GaugeMetricFamily(
+                "shardline_pool_waiting", "Statements that wait for a connection to a node.", nodeLabels);
+        GaugeMetricFamily limit =
+                new GaugeMetricFamily("shardline_pool_limit", "Most connections allowed to a node.", nodeLabels);
+        for (PoolStatus pool : statuses) {
+            String role = pool.role().label();
+            String address = pool.address().toString();
+            connections.addMetric(List.of(pool.server(), role, address, "idle"), pool.idle());
+            connections.addMetric(List.of(pool.server(), role, address, "busy"), pool.busy());
+            waiting.addMetric(List.of(pool.server(), role, address), pool.waiting());
+            limit.addMetric(List.of(pool.server(), role, address), pool.limit());
+        }
+        return List.of(connections, waiting, limit, byShard(statuses));
+    }
+
+    private GaugeMetricFamily byShard(List<PoolStatus> statuses) {
+        GaugeMetricFamily family = new GaugeMetricFamily(
+                "shardline_backend_connections",
+                "Open connections that can serve a shard. Shards on one server share them.",
+                List.of("database", "shard", "role", "state"));
+        for (Shard shard : shards.get()) {
+            for (Role role : Role.values()) {
+                int idle = 0;
+                int busy = 0;
+                for (PoolStatus pool : statuses) {
+                    if (pool.role() == role && pool.server().equals(shard.server())) {
+                        idle += pool.idle();
+                        busy += pool.busy();
+                    }
+                }
+                family.addMetric(List.of(shard.database(), shard.name(), role.label(), "idle"), idle);
+                family.addMetric(List.of(shard.database(), shard.name(), role.label(), "busy"), busy);
+            }
+        }
+        return family;
+    }
+}

@@ -1,0 +1,114 @@
+package io.shardline.server.metrics;
+
+import io.prometheus.client.CollectorRegistry;
+import io.prometheus.client.Counter;
+import io.prometheus.client.Gauge;
+import io.prometheus.client.Histogram;
+import io.prometheus.client.exporter.common.TextFormat;
+import io.shardline.routing.schema.Shard;
+import io.shardline.routing.schema.Topology;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Every metric of one proxy, in a registry of its own so that several proxies can share a JVM. */
+public final class ProxyMetrics {
+    /** The media type of what {@link #writeTo} writes. */
+    public static final String CONTENT_TYPE = TextFormat.CONTENT_TYPE_004;
+
+    private final CollectorRegistry registry = new CollectorRegistry();
+    private final ShardSeries shards = new ShardSeries(registry);
+    private final Histogram routing = stage("shardline_routing_duration_seconds", "Time spent routing a statement.");
+    private final Histogram merging =
+            stage("shardline_merge_duration_seconds", "Time spent merging the rows of several shards.");
+    private final Gauge clients = Gauge.build("shardline_client_connections", "Open client connections.")
+            .register(registry);
+    private final Counter acceptedClients = Counter.build(
+                    "shardline_clients_accepted_total", "Client connections accepted.")
+            .register(registry);
+    private final Gauge rulesVersion = Gauge.build("shardline_rules_version", "Version of the rules in force.")
+            .register(registry);
+    private final Counter rulesRejections = Counter.build(
+                    "shardline_rules_rejections_total", "Edits of the rules that were rejected.")
+            .register(registry);
+    private final Gauge rulesRejected = Gauge.build(
+                    "shardline_rules_last_edit_rejected", "1 if the latest edit of the rules was rejected, else 0.")
+            .register(registry);
+
+    public ProxyMetrics() {
+        registry.register(new JvmCollector());
+    }
+
+    private Histogram stage(String name, String help) {
+        return Histogram.build(name, help)
+                .buckets(.000005, .00001, .000025, .0001, .00025, .001, .0025, .01, .025, .1, .25, 1, 10)
+                .withoutExemplars()
+                .register(registry);
+    }
+
+    /** Creates the series of new shards, drops those of removed ones, and takes the slow-query threshold. */
+    public void reconfigure(Topology topology) {
+        shards.reconfigure(
+                topology.databases().stream()
+                        .flatMap(database -> database.shards().stream())
+                        .toList(),
+                topology.rules().proxy().slowQuery().toNanos());
+    }
+
+    public ShardMeters shard(Shard shard, Role role) {
+        return shards.meters(shard, role);
+    }
+
+    public void pinnedRead(Shard shard) {
+        shards.pinnedRead(shard);
+    }
+
+    public void routed(long nanos) {
+        routing.observe(Seconds.of(nanos));
+    }
+
+    public void merged(long nanos) {
+        merging.observe(Seconds.of(nanos));
+    }
+
+    public void clientConnected() {
+        clients.inc();
+        acceptedClients.inc();
+    }
+
+    public void clientDisconnected() {
+        clients.dec();
+    }
+
+    /** Call once. The supplier runs on an HTTP thread at each scrape. */
+    public void watchPools(Supplier<List<PoolStatus>> pools) {
+        registry.register(new PoolCollector(pools, shards::shards));
+    }
+
+    /** Call once. The supplier runs on an HTTP thread at each scrape. */
+    public void watchReplicas(Supplier<List<ReplicaStatus>> replicas) {
+        registry.register(new ReplicaCollector(replicas));
+    }
+
+    public void rulesAccepted(long version) {
+        rulesVersion.set((double) version);
+        rulesRejected.set(0);
+    }
+
+    public void rulesRejected() {
+        rulesRejections.inc();
+        rulesRejected.set(1);
+    }
+
+    /** Writes every series in Prometheus's text format. */
+    public void writeTo(Writer writer) throws IOException {
+        var families = Collections.list(registry.metricFamilySamples());
+        families.sort(Comparator.comparing(family -> family.name));
+        // The library adds a _created series to each counter, which only doubles what a server must store.
+        families.forEach(family -> family.samples.removeIf(sample -> sample.name.equals(family.name + "_created")));
+        TextFormat.write004(writer, Collections.enumeration(families));
+    }
+}
