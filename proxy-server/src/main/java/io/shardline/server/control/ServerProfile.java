@@ -1,0 +1,21 @@
+package io.shardline.server.control;
+
+import io.shardline.routing.lex.ServerVersion;
+
+/**
+ * The global settings that clients see as those of one server.
+ *
+ * @param version of the oldest server, as is {@code versionText}
+ * @param isolation as in {@code REPEATABLE-READ}
+ * @param maxAllowedPacket the lowest of any server, as is {@code waitTimeoutSeconds}
+ */
+public record ServerProfile(
+        ServerVersion version,
+        String versionText,
+        String sqlMode,
+        String characterSet,
+        String collation,
+        String isolation,
+        long maxAllowedPacket,
+        long waitTimeoutSeconds,
+        int divPrecisionIncrement) {}
