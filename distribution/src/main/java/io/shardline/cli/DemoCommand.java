@@ -1,0 +1,119 @@
+package io.shardline.cli;
+
+import io.shardline.config.EtcdRulesStore;
+import io.shardline.config.FileRulesStore;
+import io.shardline.config.RulesStore;
+import io.shardline.local.Account;
+import io.shardline.local.DatabaseServer;
+import io.shardline.local.EtcdServer;
+import io.shardline.local.Host;
+import io.shardline.local.LocalClusterException;
+import io.shardline.local.LocalHost;
+import io.shardline.local.Proxy;
+import io.shardline.local.Scratch;
+import io.shardline.local.Shop;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "demo",
+        description = "Runs a sample shop on two throwaway primaries and a replica, behind a proxy, until Ctrl-C.")
+final class DemoCommand implements Callable<Integer> {
+    private static final Account APP = new Account("app", "demo");
+    private static final String BANNER = """
+
+            Shardline is serving the shop from 4 shards. In another terminal:
+
+              mariadb -h %s -P %d -u %s -p%s %s
+
+              SELECT name, level, balance FROM users WHERE user_id = 42;
+              EXPLAIN ROUTE SELECT name, level, balance FROM users WHERE user_id = 42;
+              SELECT level, COUNT(*), AVG(balance) FROM users GROUP BY level ORDER BY level;
+              SELECT u.name, o.amount FROM users u JOIN orders o ON o.user_id = u.user_id ORDER BY o.amount DESC LIMIT 5;
+              INSERT INTO orders (user_id, merchant_id, amount, created_at) VALUES (42, 1, 9.99, NOW());
+
+            Rules:    %s
+            Metrics:  http://%s/metrics
+            Servers:  db0 on port %d with a replica on %d, db1 on %d; the rules hold their login
+
+            Ctrl-C stops everything and deletes the data.
+            """;
+
+    @Option(names = "--etcd", description = "Keep the rules in an etcd of the demo's own, instead of a file.")
+    private boolean useEtcd;
+
+    @Mixin
+    private Endpoints endpoints = new Endpoints();
+
+    /** Where the rules are, and how the user edits them there. */
+    private record Published(RulesStore store, String howToEdit) {}
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Lifetime lifetime = new Lifetime();
+        System.out.println("Starting two primaries and a replica ...");
+        Host host = lifetime.own(new LocalHost());
+        DatabaseServer db0 = host.startDatabase(List.of());
+        DatabaseServer db1 = host.startDatabase(List.of());
+        DatabaseServer replica = host.startDatabase(List.of());
+        replica.replicate(db0);
+
+        // Spelled out, so that the document works in the user's own shell, with `shardline rules check`.
+        String rules = Shop.rulesWithReplica()
+                .replace("${DB0_PORT}", Integer.toString(db0.port()))
+                .replace("${DB1_PORT}", Integer.toString(db1.port()))
+                .replace("${REPLICA_PORT}", Integer.toString(replica.port()))
+                .replace("${DB_PASSWORD}", DatabaseServer.PROXY.password())
+                .replace("${APP_PASSWORD}", APP.password())
+                .replace("${OPS_PASSWORD}", APP.password());
+        Path file = lifetime.own(new Scratch()).write("rules.yaml", rules);
+        Published published = useEtcd ? inEtcd(host.startEtcd(), rules, file) : inFile(file);
+        Proxy proxy = lifetime.own(Proxy.start(published.store(), endpoints.proxyOptions()));
+
+        System.out.println("Loading the sample data through the proxy ...");
+        InetSocketAddress address = proxy.address();
+        load(address);
+        System.out.printf(
+                BANNER,
+                address.getHostString(),
+                address.getPort(),
+                APP.user(),
+                APP.password(),
+                Shop.DATABASE,
+                published.howToEdit(),
+                Endpoints.text(proxy.httpAddress()),
+                db0.port(),
+                replica.port(),
+                db1.port());
+        lifetime.await();
+        return ExitCode.OK;
+    }
+
+    private static Published inFile(Path file) {
+        return new Published(new FileRulesStore(file), file + " (edits apply when you save)");
+    }
+
+    private static Published inEtcd(EtcdServer etcd, String rules, Path copy) {
+        String key = EtcdRulesStore.DEFAULT_PREFIX + "/rules";
+        etcd.put(key, rules);
+        return new Published(
+                new EtcdRulesStore(List.of(etcd.uri()), EtcdRulesStore.DEFAULT_PREFIX),
+                "in etcd; edit the copy, then: etcdctl --endpoints=" + etcd.uri() + " put " + key + " < " + copy);
+    }
+
+    private static void load(InetSocketAddress proxy) {
+        try (Connection connection = DatabaseServer.connect(Endpoints.text(proxy), APP, Shop.DATABASE)) {
+            Shop.load(connection);
+        } catch (SQLException e) {
+            throw new LocalClusterException("cannot load the sample data", e);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.shardline.cli;
+
+import io.shardline.config.RulesException;
+import io.shardline.local.LocalClusterException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Exits with 0 on success, 1 on a failure and 2 on a wrong command line. */
+@Command(
+        name = "shardline",
+        description = "Makes many MySQL servers look like one.",
+        subcommands = {ServeCommand.class, DemoCommand.class, RulesCommand.class},
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        sortOptions = false,
+        sortSynopsis = false,
+        usageHelpAutoWidth = true,
+        scope = ScopeType.INHERIT)
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setParameterExceptionHandler(Main::reportUsage)
+                .setExecutionExceptionHandler(Main::reportFailure);
+    }
+
+    private static int reportUsage(ParameterException mistake, String[] arguments) {
+        CommandLine command = mistake.getCommandLine();
+        if (arguments.length == 0) {
+            command.usage(command.getErr());
+            return ExitCode.USAGE;
+        }
+        command.getErr()
+                .println("shardline: " + String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", ""));
+        UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
+        command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return ExitCode.USAGE;
+    }
+
+    /** What the user can mend gets its message alone. Anything else is a bug, and keeps its stack trace. */
+    private static int reportFailure(Exception failure, CommandLine command, ParseResult unused) throws Exception {
+        if (failure instanceof RulesException
+                || failure instanceof LocalClusterException
+                || failure instanceof UncheckedIOException) {
+            command.getErr().println("shardline: " + failure.getMessage());
+            return ExitCode.SOFTWARE;
+        }
+        throw failure;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String packaged = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"shardline " + Objects.requireNonNullElse(packaged, "(not packaged)")};
+        }
+    }
+}
