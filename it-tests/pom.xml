@@ -17,7 +17,6 @@
       <groupId>io.shardline</groupId>
       <artifactId>shardline-distribution</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.mysql</groupId>
@@ -35,4 +34,33 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- The JVM shares its cores with the servers, and few tests run long enough to repay the C2 compiler. -->
+          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+          <trimStackTrace>false</trimStackTrace>
+          <systemPropertyVariables>
+            <shardline.home>${project.basedir}/../distribution/target/shardline</shardline.home>
+            <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
+            <io.netty.leakDetection.acquireAndReleaseOnly>true</io.netty.leakDetection.acquireAndReleaseOnly>
+            <io.netty.customResourceLeakDetector>io.shardline.it.harness.LeakRecorder</io.netty.customResourceLeakDetector>
+            <org.slf4j.simpleLogger.log.io.shardline>warn</org.slf4j.simpleLogger.log.io.shardline>
+            <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
