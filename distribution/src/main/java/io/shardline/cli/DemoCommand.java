@@ -28,24 +28,6 @@ import picocli.CommandLine.Option;
         description = "Runs a sample shop on two throwaway primaries and a replica, behind a proxy, until Ctrl-C.")
 final class DemoCommand implements Callable<Integer> {
     private static final Account APP = new Account("app", "demo");
-    private static final String BANNER = """
-
-            Shardline is serving the shop from 4 shards. In another terminal:
-
-              mariadb -h %s -P %d -u %s -p%s %s
-
-              SELECT name, level, balance FROM users WHERE user_id = 42;
-              EXPLAIN ROUTE SELECT name, level, balance FROM users WHERE user_id = 42;
-              SELECT level, COUNT(*), AVG(balance) FROM users GROUP BY level ORDER BY level;
-              SELECT u.name, o.amount FROM users u JOIN orders o ON o.user_id = u.user_id ORDER BY o.amount DESC LIMIT 5;
-              INSERT INTO orders (user_id, merchant_id, amount, created_at) VALUES (42, 1, 9.99, NOW());
-
-            Rules:    %s
-            Metrics:  http://%s/metrics
-            Servers:  db0 on port %d with a replica on %d, db1 on %d; the rules hold their login
-
-            Ctrl-C stops everything and deletes the data.
-            """;
 
     @Option(names = "--etcd", description = "Keep the rules in an etcd of the demo's own, instead of a file.")
     private boolean useEtcd;
@@ -79,22 +61,42 @@ final class DemoCommand implements Callable<Integer> {
         Proxy proxy = lifetime.own(Proxy.start(published.store(), endpoints.proxyOptions()));
 
         System.out.println("Loading the sample data through the proxy ...");
-        InetSocketAddress address = proxy.address();
-        load(address);
+        load(proxy.address());
+        String servers =
+                "db0 on port %d with a replica on %d, db1 on %d".formatted(db0.port(), replica.port(), db1.port());
+        printInstructions(proxy, published, servers);
+        lifetime.await();
+        return ExitCode.OK;
+    }
+
+    private static void printInstructions(Proxy proxy, Published rules, String servers) {
         System.out.printf(
-                BANNER,
-                address.getHostString(),
-                address.getPort(),
+                """
+
+            Shardline is serving the shop from 4 shards. In another terminal:
+
+              mariadb -h %s -P %d -u %s -p%s %s
+
+              SELECT name, level, balance FROM users WHERE user_id = 42;
+              EXPLAIN ROUTE SELECT name, level, balance FROM users WHERE user_id = 42;
+              SELECT level, COUNT(*), AVG(balance) FROM users GROUP BY level ORDER BY level;
+              SELECT u.name, o.amount FROM users u JOIN orders o ON o.user_id = u.user_id ORDER BY o.amount DESC LIMIT 5;
+              INSERT INTO orders (user_id, merchant_id, amount, created_at) VALUES (42, 1, 9.99, NOW());
+
+            Rules:    %s
+            Metrics:  http://%s/metrics
+            Servers:  %s; the rules hold their login
+
+            Ctrl-C stops everything and deletes the data.
+            """,
+                proxy.address().getHostString(),
+                proxy.address().getPort(),
                 APP.user(),
                 APP.password(),
                 Shop.DATABASE,
-                published.howToEdit(),
+                rules.howToEdit(),
                 Endpoints.text(proxy.httpAddress()),
-                db0.port(),
-                replica.port(),
-                db1.port());
-        lifetime.await();
-        return ExitCode.OK;
+                servers);
     }
 
     private static Published inFile(Path file) {

@@ -1,6 +1,7 @@
 package io.shardline.cli;
 
 import io.netty.util.NetUtil;
+import io.shardline.local.Ports;
 import io.shardline.server.ProxyOptions;
 import java.net.InetSocketAddress;
 import java.util.regex.Matcher;
@@ -16,14 +17,14 @@ final class Endpoints {
             paramLabel = "HOST:PORT",
             converter = HostAndPort.class,
             description = "Where MySQL clients connect (default: 127.0.0.1:6033).")
-    private InetSocketAddress listen = new InetSocketAddress("127.0.0.1", 6033);
+    private InetSocketAddress listen = Ports.loopback(6033);
 
     @Option(
             names = "--http",
             paramLabel = "HOST:PORT",
             converter = HostAndPort.class,
             description = "Where /metrics, /healthz and /readyz are served (default: 127.0.0.1:9633).")
-    private InetSocketAddress http = new InetSocketAddress("127.0.0.1", 9633);
+    private InetSocketAddress http = Ports.loopback(9633);
 
     ProxyOptions proxyOptions() {
         return new ProxyOptions(listen, http, 0, System.getenv());

@@ -1,5 +1,6 @@
 package io.shardline.local;
 
+import com.google.common.net.InetAddresses;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -18,6 +19,10 @@ public final class Ports {
 
     private Ports() {}
 
+    public static InetSocketAddress loopback(int port) {
+        return new InetSocketAddress(InetAddresses.forString(Service.HOST), port);
+    }
+
     public static int free() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             int port = ThreadLocalRandom.current().nextInt(FIRST, LAST);
@@ -28,9 +33,9 @@ public final class Ports {
         throw new LocalClusterException("found no free port between " + FIRST + " and " + LAST);
     }
 
-    public static boolean isFree(int port) {
+    private static boolean isFree(int port) {
         try (ServerSocket socket = new ServerSocket()) {
-            socket.bind(new InetSocketAddress(Service.HOST, port));
+            socket.bind(loopback(port));
             return true;
         } catch (IOException e) {
             return false;
@@ -39,7 +44,7 @@ public final class Ports {
 
     public static boolean accepts(int port) {
         try (Socket socket = new Socket()) {
-            socket.connect(new InetSocketAddress(Service.HOST, port));
+            socket.connect(loopback(port));
             return true;
         } catch (IOException e) {
             return false;

@@ -1,5 +1,6 @@
 package io.shardline.local;
 
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -35,16 +36,23 @@ public final class Shop {
                         "${DB0_PORT}\", replicas: []", "${DB0_PORT}\", replicas: [\"127.0.0.1:${REPLICA_PORT}\"]");
     }
 
+    /** The INSERT statements that fill the tables. */
+    public static List<String> inserts() {
+        return statements("shop-data.sql");
+    }
+
     /** Creates the tables in the connection's current database and fills them. */
     public static void load(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            for (String script : List.of("shop-schema.sql", "shop-data.sql")) {
-                for (String sql : STATEMENT_END.splitAsStream(resource(script)).toList()) {
-                    statement.execute(sql);
-                }
+            for (String sql : Iterables.concat(statements("shop-schema.sql"), inserts())) {
+                statement.execute(sql);
             }
         }
+    }
+
+    private static List<String> statements(String script) {
+        return STATEMENT_END.splitAsStream(resource(script)).toList();
     }
 
     private static String resource(String name) {

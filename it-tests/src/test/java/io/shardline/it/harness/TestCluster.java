@@ -11,7 +11,6 @@ import io.shardline.local.EtcdServer;
 import io.shardline.local.Ports;
 import io.shardline.local.Proxy;
 import io.shardline.local.Scratch;
-import io.shardline.local.Service;
 import io.shardline.local.Shop;
 import io.shardline.server.ProxyOptions;
 import java.io.IOException;
@@ -141,7 +140,7 @@ public final class TestCluster implements BeforeAllCallback, BeforeEachCallback,
     }
 
     public TestProxy proxy(RulesLocation rules) {
-        InetSocketAddress anyPort = new InetSocketAddress(Service.HOST, 0);
+        InetSocketAddress anyPort = Ports.loopback(0);
         Proxy proxy = Proxy.start(rules.open(), new ProxyOptions(anyPort, anyPort, EVENT_LOOPS, environment()));
         return own(new TestProxy(proxy.address().getPort(), proxy.httpAddress().getPort(), rules, proxy::close));
     }

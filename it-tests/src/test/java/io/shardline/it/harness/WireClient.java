@@ -11,7 +11,7 @@ import com.mysql.cj.MysqlType;
 import com.mysql.cj.protocol.Security;
 import io.shardline.it.harness.Reply.Column;
 import io.shardline.local.Account;
-import io.shardline.local.Service;
+import io.shardline.local.Ports;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -75,7 +75,8 @@ public final class WireClient implements AutoCloseable {
 
     /** Under caching_sha2_password, a MySQL server must have seen a driver log in to the account before. */
     public WireClient(int port, Account account, String database, int extraCapabilities) throws IOException {
-        socket = new Socket(Service.HOST, port);
+        socket = new Socket();
+        socket.connect(Ports.loopback(port));
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(READ_TIMEOUT_MILLIS);
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
