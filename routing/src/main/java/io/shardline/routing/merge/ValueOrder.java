@@ -1,0 +1,113 @@
+package io.shardline.routing.merge;
+
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.ColumnType;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.merge.Operand.Helper;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one operand of two rows as the server would. The planner only guesses an expression's type, to choose its
+ * helpers; the type that the shards report decides here, and a missing helper is a refusal.
+ */
+final class ValueOrder {
+    private enum Format {
+        FIXED,
+        NUMBER,
+        BYTES,
+        WEIGHT
+    }
+
+    private final Operand operand;
+    private final Format format;
+    private final int value;
+    private final int compared;
+
+    /** Learned from the first row, where only the shards know the collation. */
+    private @Nullable WeightOrder weights;
+
+    private ValueOrder(Operand operand, Format format, int compared) {
+        this.operand = operand;
+        this.format = format;
+        this.value = operand.column();
+        this.compared = compared;
+    }
+
+    static ValueOrder of(Operand operand, List<ColumnDefinition> columns) {
+        if (operand.helper(Helper.RANK) != Operand.ABSENT) {
+            return new ValueOrder(operand, Format.NUMBER, operand.helper(Helper.RANK));
+        }
+        ColumnDefinition column = columns.get(operand.column());
+        return switch (column.type()) {
+            case TINY, SHORT, INT24, LONG, LONGLONG, YEAR, TIME ->
+                new ValueOrder(operand, Format.FIXED, operand.column());
+            case DECIMAL, NEWDECIMAL -> new ValueOrder(operand, Format.NUMBER, operand.column());
+            case FLOAT, DOUBLE -> new ValueOrder(operand, Format.NUMBER, allDigits(operand, columns));
+            case DATE, NEWDATE, DATETIME, NULL -> new ValueOrder(operand, Format.BYTES, operand.column());
+            case VARCHAR, VAR_STRING, STRING, TINY_BLOB, BLOB, MEDIUM_BLOB, LONG_BLOB -> ofString(operand, column);
+            case TIMESTAMP, BIT, ENUM, SET, JSON, GEOMETRY, VECTOR ->
+                throw incomparable(operand, "of type " + column.type());
+        };
+    }
+
+    private static ValueOrder ofString(Operand operand, ColumnDefinition column) {
+        // The reported collation is that of character_set_results, which may be binary for any string.
+        if ("binary".equals(operand.collation())) {
+            return new ValueOrder(operand, Format.BYTES, operand.column());
+        }
+        if (operand.collation() == null && column.has(ColumnDefinition.ENUM | ColumnDefinition.SET)) {
+            throw incomparable(operand, "of type ENUM or SET");
+        }
+        if (operand.helper(Helper.WEIGHT) == Operand.ABSENT) {
+            throw incomparable(operand, "of a string type");
+        }
+        return new ValueOrder(operand, Format.WEIGHT, operand.helper(Helper.WEIGHT));
+    }
+
+    /** The column that prints a FLOAT or DOUBLE operand without rounding. */
+    static int allDigits(Operand operand, List<ColumnDefinition> columns) {
+        ColumnDefinition column = columns.get(operand.column());
+        if (column.type() == ColumnType.DOUBLE && column.decimals() >= ColumnDefinition.FLOATING_DECIMALS) {
+            return operand.column();
+        }
+        if (operand.helper(Helper.DOUBLE) == Operand.ABSENT) {
+            throw incomparable(operand, "which the server prints rounded");
+        }
+        return operand.helper(Helper.DOUBLE);
+    }
+
+    static SqlException incomparable(Operand operand, String why) {
+        return ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("it compares or adds " + operand.label() + ", " + why);
+    }
+
+    int compare(Row left, Row right) {
+        if (left.isNull(value) || right.isNull(value)) {
+            return Boolean.compare(right.isNull(value), left.isNull(value));
+        }
+        if (compared != value && (left.isNull(compared) || right.isNull(compared))) {
+            if (format == Format.WEIGHT) {
+                throw incomparable(operand, "whose sort weight is longer than max_allowed_packet");
+            }
+            // MariaDB gives no UNIX_TIMESTAMP for a computed zero TIMESTAMP.
+            return Boolean.compare(right.isNull(compared), left.isNull(compared));
+        }
+        return switch (format) {
+            case FIXED -> NumberText.compareFixed(left, right, compared);
+            case NUMBER -> NumberText.compare(left, compared, right, compared);
+            case BYTES -> WeightOrder.BYTES.compare(left, right, compared);
+            case WEIGHT -> weights(left).compare(left, right, compared);
+        };
+    }
+
+    private WeightOrder weights(Row row) {
+        if (weights == null) {
+            String known = operand.collation();
+            String collation = known != null ? known : row.ascii(operand.helper(Helper.COLLATION));
+            weights =
+                    WeightOrder.of(collation).orElseThrow(() -> incomparable(operand, "of the collation " + collation));
+        }
+        return weights;
+    }
+}
