@@ -1,0 +1,89 @@
+package io.shardline.routing.model;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Tokens;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import net.sf.jsqlparser.parser.CCJSqlParser;
+import net.sf.jsqlparser.parser.CCJSqlParserConstants;
+import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.parser.ParseException;
+import net.sf.jsqlparser.statement.select.Select;
+
+/**
+ * The text that JSqlParser reads in place of the client's, which it would reject or misread: keywords used as names,
+ * {@code ||}, XOR, comments, escapes. Every name, literal and function appears as a placeholder, such as {@code n17},
+ * that gives its first token. So the text holds nothing of the client's, and each leaf of the tree leads back to its
+ * tokens. {@link CanonicalWriter} writes it.
+ */
+final class CanonicalText {
+    private static final int MAX_ATOMS = 200_000;
+
+    private final Tokens tokens;
+    private final StringBuilder text = new StringBuilder();
+    private final Map<Integer, Atom> unread = new HashMap<>();
+    private final NavigableMap<Integer, Integer> tokenAtOffset = new TreeMap<>();
+
+    CanonicalText(Tokens tokens) {
+        this.tokens = tokens;
+    }
+
+    Tokens tokens() {
+        return tokens;
+    }
+
+    /** Appends canonical words that stand for the client's token. */
+    void append(String words, int token) {
+        tokenAtOffset.put(text.length(), token);
+        text.append(words).append(' ');
+    }
+
+    void placeholder(int token) {
+        append("n" + token, token);
+    }
+
+    /** Says what the placeholder of the span's first token stands for. */
+    void define(Atom.Kind kind, Span span) {
+        if (unread.size() == MAX_ATOMS) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception("it has over " + MAX_ATOMS + " names and values outside IN lists");
+        }
+        unread.put(span.from(), new Atom(kind, span));
+    }
+
+    /** What a placeholder stands for. Each is taken once. */
+    Atom take(String placeholder) {
+        Atom atom = placeholder.startsWith("n") ? unread.remove(Integer.valueOf(placeholder.substring(1))) : null;
+        if (atom == null) {
+            throw ErrorCode.UNREADABLE_STATEMENT.exception("its parts do not fit together");
+        }
+        return atom;
+    }
+
+    /** Refuses the statement if the model left out any name, value or call. */
+    void requireAllTaken() {
+        if (!unread.isEmpty()) {
+            throw tokens.syntaxError(
+                    unread.keySet().stream().min(Integer::compare).orElseThrow());
+        }
+    }
+
+    Select parse() {
+        CCJSqlParser parser = CCJSqlParserUtil.newParser(text.toString());
+        try {
+            if (parser.Statement() instanceof Select select && parser.getToken(1).kind == CCJSqlParserConstants.EOF) {
+                return select;
+            }
+            throw tokens.syntaxError(stoppedAt(parser));
+        } catch (ParseException e) {
+            throw tokens.syntaxError(stoppedAt(parser));
+        }
+    }
+
+    private int stoppedAt(CCJSqlParser parser) {
+        var next = parser.getToken(1);
+        Map.Entry<Integer, Integer> entry = tokenAtOffset.floorEntry(next.absoluteBegin - 1);
+        return next.kind == CCJSqlParserConstants.EOF || entry == null ? tokens.count() : entry.getValue();
+    }
+}

@@ -1,0 +1,132 @@
+package io.shardline.routing.plan;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.io.Resources;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.SessionReference;
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.Set;
+
+/** What the functions in a statement do, told from its tokens. */
+public final class Functions {
+    private static final Set<String> COMMON = load("functions-common.txt");
+    private static final Set<String> MARIADB = load("functions-mariadb.txt");
+    private static final Set<String> MYSQL = load("functions-mysql.txt");
+
+    /** Words that a parenthesis may follow without making a call. */
+    private static final Set<String> SYNTAX = words("""
+            AGAINST ALL AND ANY AS BETWEEN BINARY BOTH BY CASE COLUMNS DATETIME DEC DECIMAL DISTINCT DISTINCTROW DIV DO
+            DOUBLE ELSE ESCAPE EXCEPT EXISTS FLOAT FOR FROM GROUP HAVING IN INDEX INT INTEGER INTERSECT JOIN KEY LEADING
+            LIKE NCHAR NOT OF ON OR OVER PARTITION REGEXP RLIKE SELECT SOME STRAIGHT_JOIN THEN TRAILING UNION UPDATE
+            USING VARCHAR WHEN WHERE XOR""");
+
+    private static final Set<String> AGGREGATES = words("""
+            AVG BIT_AND BIT_OR BIT_XOR COUNT GROUP_CONCAT JSON_ARRAYAGG JSON_OBJECTAGG MAX MIN ST_COLLECT STD STDDEV
+            STDDEV_POP STDDEV_SAMP SUM VAR_POP VAR_SAMP VARIANCE""");
+
+    private static final Set<String> VOLATILE =
+            words("ENCRYPT RAND RANDOM_BYTES ROWNUM SYS_GUID SYSDATE UUID UUID_SHORT");
+
+    private static final Set<String> CLOCK_CALLS = words("CURDATE CURTIME NOW UNIX_TIMESTAMP");
+
+    private static final Set<String> CLOCK_WORDS = words(
+            "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP UTC_DATE UTC_TIME UTC_TIMESTAMP");
+
+    /** These keep state on a pooled connection, or reach the server's files. */
+    private static final Set<String> UNSAFE = words("""
+            BINLOG_GTID_POS GET_LOCK IS_FREE_LOCK IS_USED_LOCK LASTVAL LOAD_FILE NEXTVAL RELEASE_ALL_LOCKS RELEASE_LOCK
+            SETVAL""");
+
+    private Functions() {}
+
+    public static boolean isAggregate(String upperCaseName) {
+        return AGGREGATES.contains(upperCaseName);
+    }
+
+    /** Whether the token starts something whose value can differ between two servers given the same timestamp. */
+    public static boolean isVolatile(Tokens tokens, int i) {
+        if (tokens.kind(i) == TokenKind.SYSTEM_VARIABLE) {
+            return SessionReference.at(tokens, i) == null;
+        }
+        return isCall(tokens, i) && VOLATILE.contains(upperCase(tokens, i));
+    }
+
+    /** Whether the token starts a reading of the statement's timestamp. */
+    public static boolean isClock(Tokens tokens, int i) {
+        if (!tokens.kind(i).isName()) {
+            return false;
+        }
+        String name = upperCase(tokens, i);
+        return CLOCK_WORDS.contains(name) || (CLOCK_CALLS.contains(name) && tokens.is(i + 1, "("));
+    }
+
+    /** Whether the token, which stands in an expression, names a function that the server does not have built in. */
+    public static boolean isStoredFunction(Tokens tokens, int i) {
+        if (!isCall(tokens, i)) {
+            return false;
+        }
+        if (tokens.is(i - 1, ".")) {
+            return true;
+        }
+        String name = upperCase(tokens, i);
+        return !(COMMON.contains(name)
+                || (tokens.dialect().version().mariaDb() ? MARIADB : MYSQL).contains(name)
+                || name.startsWith("ST_")
+                || (tokens.kind(i) == TokenKind.WORD && SYNTAX.contains(name)));
+    }
+
+    /** Refuses what would leak through a pooled connection or touch a server's files. */
+    public static void refuseUnsafe(Tokens tokens) {
+        for (int i = 0; i < tokens.count(); i++) {
+            refuseUnsafe(tokens, i);
+        }
+    }
+
+    /** The same check, for what starts at one token. */
+    public static void refuseUnsafe(Tokens tokens, int i) {
+        if (isCall(tokens, i)) {
+            String name = upperCase(tokens, i);
+            if (UNSAFE.contains(name)) {
+                throw ErrorCode.UNSUPPORTED.exception(name + "()");
+            }
+            if (name.equals("LAST_INSERT_ID") && !tokens.is(i + 2, ")")) {
+                throw ErrorCode.UNSUPPORTED.exception("LAST_INSERT_ID() with an argument");
+            }
+        } else if (tokens.is(i, "INTO") && (tokens.is(i + 1, "OUTFILE") || tokens.is(i + 1, "DUMPFILE"))) {
+            throw ErrorCode.UNSUPPORTED.exception("INTO " + upperCase(tokens, i + 1));
+        } else if ((tokens.is(i, "NEXT") || tokens.is(i, "PREVIOUS"))
+                && tokens.is(i + 1, "VALUE")
+                && tokens.is(i + 2, "FOR")) {
+            throw ErrorCode.UNSUPPORTED.exception("sequences");
+        }
+    }
+
+    // A built-in function answers to its name in backticks too.
+    private static boolean isCall(Tokens tokens, int i) {
+        return tokens.kind(i).isName() && tokens.is(i + 1, "(");
+    }
+
+    private static String upperCase(Tokens tokens, int i) {
+        return tokens.name(i).toUpperCase(Locale.ROOT);
+    }
+
+    private static Set<String> load(String resource) {
+        try {
+            return words(Resources.toString(Resources.getResource(Functions.class, resource), StandardCharsets.UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The words of a text, as a set. */
+    public static Set<String> words(String text) {
+        return Set.copyOf(
+                Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList(text));
+    }
+}

@@ -1,0 +1,80 @@
+package io.shardline.routing.plan;
+
+import io.shardline.config.Access;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.Shard;
+import io.shardline.routing.schema.Topology;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves the names that a user writes. Only logical databases that the user is granted can be reached. */
+public final class Names {
+    public static final String INFORMATION_SCHEMA = "information_schema";
+
+    private Names() {}
+
+    /** The table, which need not exist yet. A null database means the current one. */
+    public static LogicalTable resolve(
+            Topology topology, PlanContext context, @Nullable String database, String table) {
+        return database(topology, context, database).table(table);
+    }
+
+    /** The table, or error 1146 if it has not been created. */
+    public static LogicalTable existing(
+            Topology topology, PlanContext context, @Nullable String database, String table) {
+        LogicalTable resolved = resolve(topology, context, database, table);
+        if (resolved.schema() == null) {
+            throw ErrorCode.NO_SUCH_TABLE.exception(resolved.database(), table);
+        }
+        return resolved;
+    }
+
+    /** The named database, or the current one for null. */
+    public static LogicalDatabase database(Topology topology, PlanContext context, @Nullable String database) {
+        String name = database != null ? database : context.database();
+        if (name == null) {
+            throw ErrorCode.NO_DATABASE.exception();
+        }
+        // The grant is checked first, so that the error does not tell which databases exist.
+        if (isInformationSchema(name) || !context.user().mayUse(name)) {
+            throw ErrorCode.DATABASE_ACCESS_DENIED.exception(context.user().name(), name);
+        }
+        LogicalDatabase found = topology.database(name);
+        if (found == null) {
+            throw ErrorCode.UNKNOWN_DATABASE.exception(name);
+        }
+        return found;
+    }
+
+    /** Whether a name with this qualifier (null: the current database) lies in information_schema. */
+    public static boolean inInformationSchema(PlanContext context, @Nullable String database) {
+        return isInformationSchema(database != null ? database : context.database());
+    }
+
+    private static boolean isInformationSchema(@Nullable String database) {
+        return INFORMATION_SCHEMA.equalsIgnoreCase(database);
+    }
+
+    /** Where a statement that names no table runs: the default shard of the current database, or else of any. */
+    public static Shard anyShard(Topology topology, PlanContext context) {
+        String current = context.database();
+        LogicalDatabase database = current == null ? null : topology.database(current);
+        if (database != null) {
+            return database.defaultShard();
+        }
+        return topology.databases().stream()
+                .filter(candidate -> context.user().mayUse(candidate.name()))
+                .findFirst()
+                .or(() -> topology.databases().stream().findFirst())
+                .orElseThrow(ErrorCode.NO_DATABASE::exception)
+                .defaultShard();
+    }
+
+    /** Refuses a command (such as UPDATE) on a table if the user may only read. */
+    public static void requireWriter(PlanContext context, String command, String table) {
+        if (context.user().access() == Access.READ_ONLY) {
+            throw ErrorCode.COMMAND_DENIED.exception(command, context.user().name(), table);
+        }
+    }
+}

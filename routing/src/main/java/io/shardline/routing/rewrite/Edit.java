@@ -1,0 +1,35 @@
+package io.shardline.routing.rewrite;
+
+import io.shardline.routing.lex.SessionReference;
+import io.shardline.routing.model.Span;
+
+/** A change to the client's text. Tables are numbered as in {@link Target#tables}. */
+public sealed interface Edit {
+    /** The tokens that it replaces. An empty span adds text after the token before it. */
+    Span span();
+
+    /** The physical table's name, with its schema. */
+    record TableName(Span span, int table) implements Edit {}
+
+    /** The physical table's schema. */
+    record SchemaName(Span span, int table) implements Edit {}
+
+    /** The schema of the shard that runs the statement. */
+    record LocalSchema(Span span) implements Edit {}
+
+    /** Fixed text, in the client's character set. */
+    record Text(Span span, byte[] sql) implements Edit {}
+
+    record SessionValue(Span span, SessionReference reference) implements Edit {}
+
+    /** An IN list, of which each target needs only some items. */
+    record KeyList(Span span) implements Edit {}
+
+    /** An alias that keeps the label of a select item whose text is changed. */
+    record Label(Span item) implements Edit {
+        @Override
+        public Span span() {
+            return new Span(item.to(), item.to());
+        }
+    }
+}

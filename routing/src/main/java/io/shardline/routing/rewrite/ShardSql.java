@@ -1,0 +1,135 @@
+package io.shardline.routing.rewrite;
+
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.SelectItem;
+import io.shardline.routing.model.Span;
+import java.util.List;
+
+/** The SQL for one target, put together from edited pieces of the client's statement and from new text. */
+public final class ShardSql {
+    private static final int ROOM_FOR_NAMES = 48;
+    private static final int MAX_EXPECTED_LENGTH = 4096;
+
+    /** The servers cut a label that they make from an expression's text at this many bytes. */
+    private static final int MAX_LABEL_BYTES = 255;
+
+    private final Edits edits;
+    private final Execution execution;
+    private final Tokens tokens;
+    private final Target target;
+    private final SqlBuffer out;
+
+    public ShardSql(Edits edits, Execution execution, Target target) {
+        this.edits = edits;
+        this.execution = execution;
+        this.tokens = execution.tokens();
+        this.target = target;
+        int length = tokens.end(tokens.count()) - tokens.start(0);
+        this.out = new SqlBuffer(tokens.dialect().charset(), Math.min(length, MAX_EXPECTED_LENGTH) + ROOM_FOR_NAMES);
+    }
+
+    /** A span of the planned statement, as this execution has it and edited for the target. */
+    public ShardSql copy(Span span) {
+        return copy(span, false);
+    }
+
+    /** A select item, under the label that one server would give it. */
+    public ShardSql item(SelectItem item) {
+        return copy(item.span(), true);
+    }
+
+    public ShardSql text(String sql) {
+        out.text(sql);
+        return this;
+    }
+
+    /** A quoted name. */
+    public ShardSql name(String name) {
+        out.name(name);
+        return this;
+    }
+
+    public byte[] toBytes() {
+        return out.toBytes();
+    }
+
+    private ShardSql copy(Span span, boolean withOwnLabel) {
+        if (span.isEmpty()) {
+            return this;
+        }
+        int copied = tokens.start(execution.token(span.from()));
+        for (int index = edits.firstFrom(span.from()); index < edits.size(); index++) {
+            Edit edit = edits.get(index);
+            Span replaced = edit.span();
+            if (replaced.to() > span.to()) {
+                break;
+            }
+            boolean ofAnotherPiece = replaced.to() == span.from()
+                    || (edit instanceof Edit.Label label && label.item().from() <= span.from() && !withOwnLabel);
+            if (!ofAnotherPiece) {
+                int end = tokens.end(execution.token(replaced.to()) - 1);
+                out.append(
+                        tokens.text(),
+                        copied,
+                        replaced.isEmpty() ? end : tokens.start(execution.token(replaced.from())));
+                apply(edit);
+                copied = end;
+            }
+        }
+        out.append(tokens.text(), copied, tokens.end(execution.token(span.to()) - 1));
+        return this;
+    }
+
+    private void apply(Edit edit) {
+        if (edit instanceof Edit.TableName name) {
+            out.append(target.tables()
+                    .get(name.table())
+                    .qualifiedName(tokens.dialect().charset()));
+        } else if (edit instanceof Edit.Text text) {
+            out.append(text.sql());
+        } else if (edit instanceof Edit.SchemaName name) {
+            out.name(target.tables().get(name.table()).shard().schema());
+        } else if (edit instanceof Edit.LocalSchema) {
+            out.name(target.shard().schema());
+        } else if (edit instanceof Edit.SessionValue value) {
+            // The spaces keep it apart from a word that the reference touched, as in "SELECT@@autocommit".
+            out.text(" ").append(execution.session().sqlFor(value.reference())).text(" ");
+        } else if (edit instanceof Edit.KeyList list) {
+            keyList(list.span());
+        } else if (edit instanceof Edit.Label label) {
+            out.text(" AS ").name(label(execution.span(label.item())));
+        }
+    }
+
+    private void keyList(Span planned) {
+        List<Span> items = target.keyLists().get(planned);
+        if (items == null) {
+            Span whole = execution.span(planned);
+            out.copy(tokens, whole.from(), whole.to());
+            return;
+        }
+        String separator = "(";
+        for (Span item : items) {
+            out.text(separator).copy(tokens, item.from(), item.to());
+            separator = ", ";
+        }
+        out.text(")");
+    }
+
+    /** A label is utf8mb3 without NUL; the server shows a question mark for anything wider. */
+    private String label(Span item) {
+        StringBuilder label = new StringBuilder();
+        int bytes = 0;
+        for (int character : tokens.source(item.from(), item.to())
+                .codePoints()
+                .limit(MAX_LABEL_BYTES)
+                .toArray()) {
+            char shown = character == 0 || Character.isSupplementaryCodePoint(character) ? '?' : (char) character;
+            bytes += shown < 0x80 ? 1 : shown < 0x800 ? 2 : 3;
+            if (bytes <= MAX_LABEL_BYTES) {
+                label.append(shown);
+            }
+        }
+        return label.toString();
+    }
+}
