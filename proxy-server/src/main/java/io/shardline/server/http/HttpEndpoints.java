@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.netty.util.concurrent.DefaultThreadFactory;
+import io.shardline.config.Daemons;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -24,7 +24,7 @@ public final class HttpEndpoints implements AutoCloseable {
 
     /** The JDK reads a request on these threads, so with a fixed few, stalled clients would starve the probes. */
     private final ExecutorService threads =
-            Executors.newCachedThreadPool(new DefaultThreadFactory("shardline-http", true));
+            Executors.newCachedThreadPool(work -> Daemons.thread("shardline-http", work));
 
     private HttpEndpoints(HttpServer server, ProxyMetrics metrics, BooleanSupplier ready) {
         this.server = server;
@@ -32,7 +32,7 @@ public final class HttpEndpoints implements AutoCloseable {
         this.ready = ready;
     }
 
-    /** @throws UncheckedIOException if the address cannot be bound */
+    /** Starts listening, or throws {@link UncheckedIOException} if the address cannot be bound. */
     public static HttpEndpoints start(InetSocketAddress address, ProxyMetrics metrics, BooleanSupplier ready) {
         HttpServer server;
         try {

@@ -1,0 +1,187 @@
+package io.shardline.server.id;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.server.id.SegmentStock.Demand;
+import io.shardline.server.id.SequenceTable.Reading;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ids for one table, in blocks from a row that all proxies share.
+ *
+ * <p>An explicit id may lie in a block that another proxy holds. So before it is stored, the row's epoch is changed,
+ * which cancels the others' blocks, and the statement waits until they must have noticed: a proxy issues only for a
+ * short time after it last read the epoch. Nobody waits where no other proxy issues ids.
+ *
+ * <p>The methods that use the server are synchronized, and run on the executor. Event loops touch only the stock.
+ */
+final class SegmentSequence {
+    /** All that a sequence depends on; when it changes, the sequence is replaced. */
+    record Definition(String database, String table, String server, IdColumn column, List<PhysicalTable> tables) {}
+
+    private final String self = UUID.randomUUID().toString();
+    private final Definition definition;
+    private final Primaries primaries;
+    private final Executor executor;
+    private final SequenceTable table;
+    private final SegmentStock stock;
+    private final BlockSize blockSize = new BlockSize();
+    private @Nullable SequenceRow known;
+    private boolean scanned;
+    private boolean listed;
+
+    SegmentSequence(Definition definition, Primaries primaries, Executor executor) {
+        this.definition = definition;
+        this.primaries = primaries;
+        this.executor = executor;
+        this.table = new SequenceTable(primaries, definition.server(), definition.database(), definition.table());
+        this.stock = new SegmentStock(() -> executor.execute(this::refill));
+    }
+
+    Definition definition() {
+        return definition;
+    }
+
+    CompletableFuture<Long> take(int count) {
+        return stock.take(count);
+    }
+
+    CompletableFuture<Void> observe(long id) {
+        // The server refuses a value that the column cannot hold, and that must not use up the sequence.
+        boolean storable = id <= limit() || limit() == IdColumn.BIGINT_LIMIT;
+        return id > 0 && storable ? stock.observe(Math.min(id, limit())) : CompletableFuture.completedFuture(null);
+    }
+
+    private long limit() {
+        return definition.column().limit();
+    }
+
+    private void refill() {
+        for (Demand demand = stock.demand(); demand != null; demand = stock.demand()) {
+            try {
+                meet(demand);
+            } catch (SQLException | InterruptedException | RuntimeException e) {
+                stock.failed(unavailable(String.valueOf(e.getMessage())));
+            }
+        }
+    }
+
+    /** One attempt. If another proxy changes the row meanwhile, those who still wait cause another. */
+    private synchronized void meet(Demand demand) throws SQLException, InterruptedException {
+        long sent = System.nanoTime();
+        Reading reading = read();
+        long stored = 0;
+        if (demand.issuing() && !scanned) {
+            // Rows may have been loaded without the proxy. After a restart, late inserts must arrive first.
+            Thread.sleep(reading.millisUntilQuiet());
+            stored = scan().highest();
+            stock.discardThrough(stored);
+        }
+        SequenceRow row = reading.row();
+        boolean fences = demand.explicitId() > 0 || stored >= row.next();
+        if (fences) {
+            row = row.fenced(self, Math.max(demand.explicitId(), stored), reading.nowMillis());
+        }
+        if (demand.issuing()) {
+            row = row.issuedBy(self);
+        }
+        long first = row.next();
+        long left = Math.max(0, limit() - first + 1);
+        boolean grants = (fences || demand.issuing()) && stock.runsLow(Math.max(1, demand.ids()));
+        // Explicit ids are given a block too: those that follow within it then need no write to the row.
+        long size = grants ? blockSize.next(sent, left) : 0;
+        if (grants) {
+            row = row.withNext(first + Math.min(left, size + demand.ids()));
+        }
+        if (!table.replace(reading.row(), row)) {
+            return;
+        }
+        known = row;
+        scanned |= demand.issuing();
+        listed = (listed || demand.issuing()) && row.listsIssuer(self);
+        boolean exhausted = row.next() > limit();
+        if (grants) {
+            stock.grant(first, row.next(), exhausted ? 0 : size / 2);
+        }
+        if (fences) {
+            stock.fenced(row.next() - 1, row.millisUntilQuiet(reading.nowMillis()));
+        }
+        stock.confirmed(sent, listed, exhausted ? this::exhausted : null);
+    }
+
+    /** Reads the row, and drops what it has cancelled. */
+    private Reading read() throws SQLException {
+        Reading reading = table.read();
+        SequenceRow row = reading.row();
+        // A row that has gone back, as after a failover that lost its last changes, would grant this proxy's ids again.
+        if (known != null && (known.epoch() != row.epoch() || known.next() > row.next())) {
+            boolean restarted = known.generation() != row.generation() || known.next() > row.next();
+            stock.cancel(restarted);
+            blockSize.reset();
+            scanned &= !restarted;
+            listed = false;
+        }
+        known = row;
+        return reading;
+    }
+
+    private StoredIds scan() throws SQLException {
+        return StoredIds.scan(primaries, definition.tables(), definition.column());
+    }
+
+    /** Follows the tables' own counters after DDL, as one server's sequence would. */
+    CompletableFuture<Void> afterDdl() {
+        return CompletableFuture.supplyAsync(this::restartOrScan, executor).thenCompose(this::observe);
+    }
+
+    /**
+     * Returns the id to raise the sequence past. It goes back only where no insert can be on its way with an id that
+     * would be issued again: when the table is empty, or the ids have run out.
+     */
+    private synchronized long restartOrScan() {
+        try {
+            StoredIds stored = scan();
+            while (true) {
+                Reading reading = read();
+                SequenceRow row = reading.row();
+                if (row.next() == 1) {
+                    scanned = false;
+                    return 0;
+                }
+                if (!stored.empty() && row.next() <= limit()) {
+                    return stored.highest();
+                }
+                if (table.replace(row, row.restarted(reading.nowMillis()))) {
+                    read();
+                    return 0;
+                }
+            }
+        } catch (SQLException e) {
+            scanned = false;
+            throw unavailable(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Gives back the unissued ids if they are still the last ones granted, so that a restart leaves no gap. */
+    synchronized void release() throws SQLException {
+        if (known != null) {
+            SequenceRow row = read().row();
+            table.replace(row, row.withNext(stock.surrender(row.next())).leftBy(self));
+        }
+    }
+
+    private SqlException exhausted() {
+        IdColumn column = definition.column();
+        return unavailable("column " + column.name() + " (" + column.type() + ") has too few values left; widen it");
+    }
+
+    private SqlException unavailable(String reason) {
+        return ErrorCode.IDS_UNAVAILABLE.exception(definition.table(), reason);
+    }
+}

@@ -1,0 +1,93 @@
+package io.shardline.server.id;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+
+/** One table's row in {@code _shardline.id_sequences_v1}, on the server of its database's default shard. */
+final class SequenceTable {
+    private static final String TABLE = "_shardline.id_sequences_v1";
+    private static final String CREATE = "CREATE TABLE IF NOT EXISTS " + TABLE
+            + " (database_name VARBINARY(256) NOT NULL, table_name VARBINARY(256) NOT NULL,"
+            + " next_id BIGINT NOT NULL, epoch BIGINT NOT NULL, generation BIGINT NOT NULL,"
+            + " issuer VARCHAR(36) CHARACTER SET ascii NOT NULL, quiet_at BIGINT NOT NULL,"
+            + " PRIMARY KEY (database_name, table_name)) ENGINE=InnoDB";
+    private static final String WHERE = " WHERE database_name = ? AND table_name = ?";
+    private static final String SELECT =
+            "SELECT next_id, epoch, generation, issuer, quiet_at, " + ControlSql.NOW_MILLIS + " FROM " + TABLE + WHERE;
+
+    /** The row, and the server's clock when it was read. */
+    record Reading(SequenceRow row, long nowMillis) {
+        long millisUntilQuiet() {
+            return row.millisUntilQuiet(nowMillis);
+        }
+    }
+
+    private final Primaries primaries;
+    private final String server;
+    private final String database;
+    private final String table;
+
+    SequenceTable(Primaries primaries, String server, String database, String table) {
+        this.primaries = primaries;
+        this.server = server;
+        this.database = database;
+        this.table = table;
+    }
+
+    /** Creates the row if it is missing. */
+    Reading read() throws SQLException {
+        try (Connection primary = primaries.connect(server)) {
+            while (true) {
+                List<Reading> found =
+                        ControlSql.queryCreating(primary, CREATE, SELECT, SequenceTable::reading, database, table);
+                if (!found.isEmpty()) {
+                    return found.get(0);
+                }
+                SequenceRow row = SequenceRow.initial();
+                ControlSql.update(
+                        primary,
+                        "INSERT INTO " + TABLE + " VALUES (?, ?, ?, ?, ?, '', 0) ON DUPLICATE KEY UPDATE epoch = epoch",
+                        database,
+                        table,
+                        row.next(),
+                        row.epoch(),
+                        row.generation());
+            }
+        }
+    }
+
+    /**
+     * Stores {@code changed} unless the row is no longer {@code expected}. One autocommitted statement, so a proxy that
+     * freezes holds no lock that others wait for.
+     */
+    boolean replace(SequenceRow expected, SequenceRow changed) throws SQLException {
+        if (expected.equals(changed)) {
+            return true;
+        }
+        try (Connection primary = primaries.connect(server)) {
+            return ControlSql.update(
+                            primary,
+                            "UPDATE " + TABLE + " SET next_id = ?, epoch = ?, generation = ?, issuer = ?, quiet_at = ?"
+                                    + WHERE + " AND next_id = ? AND epoch = ? AND issuer = ?",
+                            changed.next(),
+                            changed.epoch(),
+                            changed.generation(),
+                            changed.issuer(),
+                            changed.quietAt(),
+                            database,
+                            table,
+                            expected.next(),
+                            expected.epoch(),
+                            expected.issuer())
+                    > 0;
+        }
+    }
+
+    private static Reading reading(ResultSet row) throws SQLException {
+        return new Reading(
+                new SequenceRow(row.getLong(1), row.getLong(2), row.getLong(3), row.getString(4), row.getLong(5)),
+                row.getLong(6));
+    }
+}

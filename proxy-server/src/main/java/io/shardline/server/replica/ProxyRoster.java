@@ -1,0 +1,87 @@
+package io.shardline.server.replica;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The table on each primary that lists the proxies which may write to it. Every statement commits by itself. */
+final class ProxyRoster {
+    private static final String TABLE = "_shardline.proxies_v1";
+    private static final String NO_SUCH_TABLE = "42S02";
+
+    /**
+     * One proxy's row.
+     *
+     * @param beat a count that the proxy raises for as long as it lives
+     * @param mayLease whether it has replicas to read from, and so takes the sole-proxy lease when it is alone
+     */
+    record Member(String id, long beat, boolean mayLease) {}
+
+    private ProxyRoster() {}
+
+    static void add(Connection primary, Member member) throws SQLException {
+        try (Statement statement = primary.createStatement()) {
+            statement.execute("CREATE TABLE IF NOT EXISTS " + TABLE
+                    + " (id CHAR(36) CHARACTER SET ascii NOT NULL PRIMARY KEY, beat BIGINT NOT NULL,"
+                    + " may_lease BOOLEAN NOT NULL) ENGINE=InnoDB");
+        }
+        write(primary, "REPLACE INTO " + TABLE + " (beat, may_lease, id) VALUES (?, ?, ?)", member);
+    }
+
+    /** False if the member is no longer listed. */
+    static boolean renew(Connection primary, Member member) throws SQLException {
+        return write(primary, "UPDATE " + TABLE + " SET beat = ?, may_lease = ? WHERE id = ?", member) > 0;
+    }
+
+    /** Does nothing if the member has renewed since it was read. */
+    static void evict(Connection primary, Member member) throws SQLException {
+        write(primary, "DELETE FROM " + TABLE + " WHERE beat = ? AND may_lease = ? AND id = ?", member);
+    }
+
+    static void remove(Connection primary, String id) throws SQLException {
+        try (PreparedStatement statement = primary.prepareStatement("DELETE FROM " + TABLE + " WHERE id = ?")) {
+            statement.setString(1, id);
+            statement.executeUpdate();
+        }
+    }
+
+    private static int write(Connection primary, String sql, Member member) throws SQLException {
+        try (PreparedStatement statement = primary.prepareStatement(sql)) {
+            statement.setLong(1, member.beat());
+            statement.setBoolean(2, member.mayLease());
+            statement.setString(3, member.id());
+            return statement.executeUpdate();
+        }
+    }
+
+    static List<Member> members(Connection node) throws SQLException {
+        try (Statement statement = node.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT id, beat, may_lease FROM " + TABLE)) {
+            List<Member> members = new ArrayList<>();
+            while (rows.next()) {
+                members.add(new Member(rows.getString(1), rows.getLong(2), rows.getBoolean(3)));
+            }
+            return members;
+        }
+    }
+
+    /** A member's beat as a replica has it; 0 if neither the row nor the table has reached it. */
+    static long replicatedBeat(Connection replica, String id) throws SQLException {
+        try {
+            return members(replica).stream()
+                    .filter(member -> member.id().equals(id))
+                    .mapToLong(Member::beat)
+                    .findAny()
+                    .orElse(0);
+        } catch (SQLException e) {
+            if (NO_SUCH_TABLE.equals(e.getSQLState())) {
+                return 0;
+            }
+            throw e;
+        }
+    }
+}
