@@ -33,7 +33,12 @@ final class SegmentSequence {
     private final SegmentStock stock;
     private final BlockSize blockSize = new BlockSize();
     private @Nullable SequenceRow known;
+    private long grantedEnd;
     private boolean scanned;
+
+    /** The highest id in use at the last scan of this generation. */
+    private long stored;
+
     private boolean listed;
 
     SegmentSequence(Definition definition, Primaries primaries, Executor executor) {
@@ -74,14 +79,17 @@ final class SegmentSequence {
 
     /** One attempt. If another proxy changes the row meanwhile, those who still wait cause another. */
     private synchronized void meet(Demand demand) throws SQLException, InterruptedException {
-        long sent = System.nanoTime();
-        Reading reading = read();
-        long stored = 0;
         if (demand.issuing() && !scanned) {
             // Rows may have been loaded without the proxy. After a restart, late inserts must arrive first.
-            Thread.sleep(reading.millisUntilQuiet());
+            Thread.sleep(read().millisUntilQuiet());
             stored = scan().highest();
             stock.discardThrough(stored);
+            scanned = true;
+        }
+        long sent = System.nanoTime();
+        Reading reading = read();
+        if (demand.issuing() && !scanned) {
+            return;
         }
         SequenceRow row = reading.row();
         boolean fences = demand.explicitId() > 0 || stored >= row.next();
@@ -103,10 +111,10 @@ final class SegmentSequence {
             return;
         }
         known = row;
-        scanned |= demand.issuing();
         listed = (listed || demand.issuing()) && row.listsIssuer(self);
         boolean exhausted = row.next() > limit();
         if (grants) {
+            grantedEnd = row.next();
             stock.grant(first, row.next(), exhausted ? 0 : size / 2);
         }
         if (fences) {
@@ -120,11 +128,15 @@ final class SegmentSequence {
         Reading reading = table.read();
         SequenceRow row = reading.row();
         // A row that has gone back, as after a failover that lost its last changes, would grant this proxy's ids again.
-        if (known != null && (known.epoch() != row.epoch() || known.next() > row.next())) {
-            boolean restarted = known.generation() != row.generation() || known.next() > row.next();
+        boolean restarted = known != null && (known.generation() != row.generation() || grantedEnd > row.next());
+        if (restarted) {
+            scanned = false;
+            stored = 0;
+            grantedEnd = 0;
+        }
+        if (restarted || (known != null && known.epoch() != row.epoch())) {
             stock.cancel(restarted);
             blockSize.reset();
-            scanned &= !restarted;
             listed = false;
         }
         known = row;

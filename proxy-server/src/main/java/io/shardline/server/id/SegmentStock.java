@@ -2,7 +2,6 @@ package io.shardline.server.id;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.shardline.protocol.SqlException;
 import java.util.ArrayDeque;
@@ -19,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class SegmentStock {
     private static final long TRUST = MILLISECONDS.toNanos(SequenceRow.TRUST_MILLIS);
-
-    /** While the sequence's server is down nobody can cancel a block, so inserts into other servers may go on. */
-    private static final long TRUST_IN_OUTAGE = SECONDS.toNanos(10);
 
     private static final long NEVER = Long.MIN_VALUE;
 
@@ -170,14 +166,11 @@ final class SegmentStock {
         answers.forEach(Runnable::run);
     }
 
-    /** Answers what it can from the ids in hand, and fails the other statements. */
+    /** Fails the statements that wait. The ids in hand are no help: they may have been cancelled. */
     void failed(SqlException error) {
         List<Runnable> answers = new ArrayList<>();
         synchronized (this) {
-            trustedUntil = System.nanoTime() + TRUST_IN_OUTAGE;
-            refreshAt = System.nanoTime() + TRUST;
             refreshWanted = false;
-            answer(answers, () -> error);
             takes.forEach(take -> answers.add(() -> take.first().completeExceptionally(error)));
             observes.forEach(observe -> answers.add(() -> observe.done().completeExceptionally(error)));
             takes.clear();
