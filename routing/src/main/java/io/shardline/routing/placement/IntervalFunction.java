@@ -40,7 +40,7 @@ record IntervalFunction(KeyColumn column, Period every, int count) implements Sh
     public BitSet targets(KeySet[] values) {
         BitSet targets = new BitSet(count);
         for (Range<Key> wanted : values[0].ranges()) {
-            if (wanted.equals(Range.singleton(Key.NULL))) {
+            if (wanted.equals(Range.singleton(Key.Null.KEY))) {
                 targets.set(0);
             } else if (wanted.hasLowerBound()
                     && wanted.hasUpperBound()

@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * type are compared, and NULL sorts first.
  */
 public sealed interface Key extends Comparable<Key> {
-    Key NULL = new Null();
-
     /** Part of the stored format. */
     long hash();
 
@@ -67,6 +65,8 @@ public sealed interface Key extends Comparable<Key> {
     }
 
     record Null() implements Key {
+        static final Key KEY = new Null();
+
         @Override
         public long hash() {
             return 0;

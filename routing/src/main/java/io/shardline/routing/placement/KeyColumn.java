@@ -92,7 +92,7 @@ public final class KeyColumn {
     /** The key of the value that the server stores for the literal; null when in doubt. */
     public @Nullable Key stored(Literal literal, Dialect dialect) {
         if (literal instanceof Literal.Null) {
-            return nullable ? Key.NULL : type.implicitDefault();
+            return nullable ? Key.Null.KEY : type.implicitDefault();
         }
         return type.stored(literal, dialect);
     }
@@ -100,7 +100,7 @@ public final class KeyColumn {
     /** For {@code =} and {@code <=>}, and with {@link Literal#NULL} for {@code IS NULL}. */
     public KeySet equalTo(@Nullable Literal literal, Dialect dialect) {
         if (literal instanceof Literal.Null) {
-            return KeySet.of(Key.NULL);
+            return KeySet.of(Key.Null.KEY);
         }
         KeyType.Nearest nearest = literal == null ? null : type.compared(literal, dialect);
         return nearest == null ? KeySet.ANY : new KeySet(Range.closed(nearest.floor(), nearest.ceiling()));

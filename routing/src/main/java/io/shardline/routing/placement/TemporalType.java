@@ -54,7 +54,7 @@ record TemporalType(long unit) implements KeyType {
         String spelling = spelling(literal);
         Moment moment = parse(spelling);
         if (moment == null) {
-            return ZERO.matcher(spelling).matches() ? Key.NULL : null;
+            return ZERO.matcher(spelling).matches() ? Key.Null.KEY : null;
         }
         long truncated = floor(moment.micros, unit);
         boolean rounds = dialect.version().mariaDb()
@@ -116,7 +116,7 @@ record TemporalType(long unit) implements KeyType {
 
     @Override
     public Key implicitDefault() {
-        return Key.NULL;
+        return Key.Null.KEY;
     }
 
     @Override

@@ -1,0 +1,122 @@
+package io.shardline.routing.ddl;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.scan.Cursor;
+import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.TableSchema;
+import java.util.List;
+import java.util.Objects;
+
+/** The changes of one ALTER TABLE. */
+final class AlterTable {
+    private final Change change;
+    private final LogicalTable table;
+    private final TableSchema schema;
+    private final List<String> placing;
+    private final Definition added = new Definition();
+
+    AlterTable(Change change, LogicalTable table) {
+        this.change = change;
+        this.table = table;
+        this.schema = Objects.requireNonNull(table.schema());
+        this.placing = change.databaseOf(table).placingColumns(table);
+    }
+
+    Route route(Cursor cursor) {
+        if (cursor.accept("WAIT")) {
+            cursor.skip();
+        }
+        cursor.accept("NOWAIT");
+        cursor.split().forEach(this::read);
+        new TableChecks(change, table).checkAdded(added);
+        return change.everywhere(table);
+    }
+
+    private void read(Cursor part) {
+        if (part.accept("ADD")) {
+            add(part);
+        } else if (part.acceptAny("CHANGE", "MODIFY")) {
+            redefine(part, part.tokens().is(part.position() - 1, "CHANGE"));
+        } else if (part.accept("DROP")) {
+            drop(part);
+        } else if (part.accept("RENAME")) {
+            rename(part);
+        } else if (part.accept("CONVERT", "TO")) {
+            placing.stream().filter(this::isText).forEach(this::refuseIfPlacing);
+            TableOptions.read(part, table);
+        } else if (part.acceptAny("DISCARD", "IMPORT")) {
+            throw ErrorCode.UNSUPPORTED.exception("discarding or importing a tablespace");
+        } else if (!part.acceptAny("ALTER", "ORDER")) {
+            TableOptions.read(part, table);
+        }
+    }
+
+    private void add(Cursor part) {
+        if (part.sees("PARTITION") || part.sees("SYSTEM", "VERSIONING")) {
+            TableOptions.read(part, table);
+            return;
+        }
+        part.accept("COLUMN");
+        part.accept("IF", "NOT", "EXISTS");
+        int before = added.columns().size();
+        (part.sees("(") ? part.group().split() : List.of(part)).forEach(added::readElement);
+        for (ColumnSpec column : added.columns().subList(before, added.columns().size())) {
+            if (!table.isUnsharded() && column.autoIncrement()) {
+                throw refusal("each shard would number its rows in '" + column.name() + "' by itself");
+            }
+            if (!table.isUnsharded() && column.hasVolatileValue()) {
+                throw refusal("each shard would fill '" + column.name() + "' by itself; add the column first, and"
+                        + " then its default");
+            }
+        }
+    }
+
+    private void redefine(Cursor part, boolean renames) {
+        part.accept("COLUMN");
+        part.accept("IF", "EXISTS");
+        String name = (renames ? part : part.fork()).columnName();
+        refuseIfPlacing(name);
+        ColumnSchema current = schema.column(name);
+        ColumnSpec column = added.readColumn(part);
+        boolean wasNumbered = current != null && current.autoIncrement();
+        if (!table.isUnsharded() && column.autoIncrement() && !wasNumbered) {
+            throw refusal("each shard would number its rows in '" + name + "' by itself");
+        }
+    }
+
+    private void drop(Cursor part) {
+        // The words that start the other forms of DROP are reserved, so none can be an unquoted column.
+        part.accept("COLUMN");
+        part.accept("IF", "EXISTS");
+        if (!Definition.startsConstraint(part)) {
+            refuseIfPlacing(part.columnName());
+        }
+    }
+
+    private void rename(Cursor part) {
+        if (part.accept("COLUMN")) {
+            part.accept("IF", "EXISTS");
+            refuseIfPlacing(part.columnName());
+        } else if (!part.acceptAny("INDEX", "KEY")) {
+            part.acceptAny("TO", "AS", "=");
+            change.rename(table, part.tableName());
+        }
+    }
+
+    private boolean isText(String name) {
+        ColumnSchema column = schema.column(name);
+        return column != null && column.collation() != null;
+    }
+
+    private void refuseIfPlacing(String column) {
+        if (placing.stream().anyMatch(column::equalsIgnoreCase)) {
+            throw refusal("its rows are placed by '" + column + "', whose name, type and collation must stay");
+        }
+    }
+
+    private RuntimeException refusal(String reason) {
+        return ErrorCode.UNSAFE_DDL.exception(table.name(), reason);
+    }
+}

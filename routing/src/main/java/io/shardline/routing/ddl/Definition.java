@@ -1,0 +1,97 @@
+package io.shardline.routing.ddl;
+
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.scan.Cursor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** The columns and constraints that a statement declares, as far as sharding bears on them. */
+final class Definition {
+    private static final Set<String> CONSTRAINT_KINDS = Functions.words("CHECK FOREIGN PRIMARY UNIQUE");
+    private static final Set<String> OTHER_STARTS = Functions.words("CONSTRAINT FULLTEXT INDEX KEY PARTITION SPATIAL");
+
+    private final List<ColumnSpec> columns = new ArrayList<>();
+    private final List<List<String>> uniqueKeys = new ArrayList<>();
+    private final List<ForeignKey> foreignKeys = new ArrayList<>();
+    private boolean namesSchemaWideConstraint;
+
+    static boolean startsConstraint(Cursor element) {
+        return CONSTRAINT_KINDS.contains(element.word())
+                || OTHER_STARTS.contains(element.word())
+                || element.sees("PERIOD", "FOR")
+                || element.sees("VECTOR", "INDEX");
+    }
+
+    /** Reads a column, an index or a constraint. */
+    void readElement(Cursor element) {
+        if (!startsConstraint(element)) {
+            readColumn(element);
+            return;
+        }
+        boolean named = false;
+        if (element.accept("CONSTRAINT")) {
+            element.accept("IF", "NOT", "EXISTS");
+            named = !CONSTRAINT_KINDS.contains(element.word());
+            if (named) {
+                element.skip();
+            }
+        }
+        if (element.acceptAny("PRIMARY", "UNIQUE")) {
+            readUniqueKey(element);
+        } else if (element.accept("FOREIGN", "KEY")) {
+            boolean mariaDb = element.tokens().dialect().version().mariaDb();
+            // MariaDB names the constraint after its index.
+            namesSchemaWideConstraint |= named || (mariaDb && !element.sees("("));
+            element.seek("(");
+            List<String> own = ForeignKey.names(element.group());
+            element.expect("REFERENCES");
+            foreignKeys.add(ForeignKey.read(own, element));
+        } else if (element.sees("CHECK")) {
+            namesSchemaWideConstraint |=
+                    named && !element.tokens().dialect().version().mariaDb();
+        }
+    }
+
+    ColumnSpec readColumn(Cursor element) {
+        ColumnSpec column = new ColumnSpec(element.fork());
+        columns.add(column);
+        if (column.unique()) {
+            uniqueKeys.add(List.of(column.name()));
+        }
+        if (element.seek("REFERENCES")) {
+            element.skip();
+            foreignKeys.add(ForeignKey.read(List.of(column.name()), element));
+        }
+        return column;
+    }
+
+    /** Keeps only whole columns: rows that agree on a prefix or an expression need not agree on the column. */
+    void readUniqueKey(Cursor key) {
+        key.seek("(");
+        List<String> whole = new ArrayList<>();
+        for (Cursor part : key.group().split()) {
+            if (!part.fork().seek("(")) {
+                whole.add(part.name());
+            }
+        }
+        uniqueKeys.add(whole);
+    }
+
+    List<ColumnSpec> columns() {
+        return columns;
+    }
+
+    List<List<String>> uniqueKeys() {
+        return uniqueKeys;
+    }
+
+    List<ForeignKey> foreignKeys() {
+        return foreignKeys;
+    }
+
+    /** Whether it names a constraint of a kind whose names must be unique in a schema. */
+    boolean namesSchemaWideConstraint() {
+        return namesSchemaWideConstraint;
+    }
+}

@@ -1,0 +1,126 @@
+package io.shardline.routing.ddl;
+
+import io.shardline.config.IdKind;
+import io.shardline.config.RulesException;
+import io.shardline.config.TableRule;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.TableSchema;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses a definition that does not fit a table's rule, or whose constraints no single shard could enforce. */
+final class TableChecks {
+    private final Change change;
+    private final LogicalTable table;
+    private final LogicalDatabase database;
+    private final List<String> placing;
+
+    TableChecks(Change change, LogicalTable table) {
+        this.change = change;
+        this.table = table;
+        this.database = change.databaseOf(table);
+        this.placing = database.placingColumns(table);
+    }
+
+    /** Checks the columns and unique keys of a table that is being created. */
+    void checkNew(TableSchema schema) {
+        if (table.rule() instanceof TableRule.Sharded sharded) {
+            try {
+                database.trialPlacement(sharded, schema);
+            } catch (RulesException unfit) {
+                throw refusal(String.valueOf(unfit.getMessage()));
+            }
+        }
+        ColumnSchema id = schema.autoIncrement();
+        if (id != null
+                && table.rule().ids() == IdKind.SNOWFLAKE
+                && !id.dataType().equals("bigint")) {
+            throw refusal("snowflake ids need a BIGINT column, and '" + id.name() + "' is " + id.dataType());
+        }
+        schema.uniqueKeys().forEach(key -> checkUnique(key, id));
+    }
+
+    /** Checks what is being added to an existing table. */
+    void checkAdded(Definition added) {
+        ColumnSchema id = Objects.requireNonNull(table.schema()).autoIncrement();
+        added.uniqueKeys().forEach(key -> checkUnique(key, id));
+        checkConstraints(added);
+    }
+
+    private void checkUnique(List<String> key, @Nullable ColumnSchema id) {
+        boolean local = placing.stream().allMatch(column -> key.stream().anyMatch(column::equalsIgnoreCase));
+        if (!local && (id == null || key.stream().noneMatch(id.name()::equalsIgnoreCase))) {
+            throw refusal("no shard could enforce the unique key on (" + String.join(", ", key) + "); add "
+                    + String.join(" and ", placing) + " to that key");
+        }
+    }
+
+    /** Checks the foreign keys, and points each at its physical parent. */
+    void checkConstraints(Definition definition) {
+        boolean sharesSchemas = table.physicalTables().stream()
+                        .map(PhysicalTable::shard)
+                        .distinct()
+                        .count()
+                < table.physicalTables().size();
+        if (sharesSchemas && definition.namesSchemaWideConstraint()) {
+            throw refusal("its physical tables share schemas, where a constraint's name must be unique; leave the"
+                    + " name out");
+        }
+        for (ForeignKey key : definition.foreignKeys()) {
+            String parentDatabase = Objects.requireNonNullElse(key.parent().database(), table.database());
+            LogicalTable parent = Names.resolve(
+                    change.topology(),
+                    change.context(),
+                    parentDatabase,
+                    key.parent().name());
+            if (key.cascades() && !(table.isUnsharded() && parent.isUnsharded())) {
+                throw refusal("a cascade would change rows without the proxy's knowledge");
+            }
+            change.mention(key.parent(), physicalParent(key, parent));
+        }
+    }
+
+    private UnaryOperator<PhysicalTable> physicalParent(ForeignKey key, LogicalTable parent) {
+        List<PhysicalTable> parents = parent.physicalTables();
+        if (parent.database().equals(table.database())) {
+            if (parent.isBroadcast() || (parent.isUnsharded() && table.isUnsharded())) {
+                return child -> parents.stream()
+                        .filter(copy -> copy.shard().equals(child.shard()))
+                        .findFirst()
+                        .orElseThrow();
+            }
+            if (isColocated(key, parent)) {
+                return child -> parents.get(table.physicalTables().indexOf(child));
+            }
+        }
+        throw refusal("a row's parent in '" + parent.name() + "' may lie on another shard. A foreign key must refer"
+                + " to a broadcast table, or join the shard keys of tables with one layout");
+    }
+
+    /** Goes by the rules alone, since a dump creates children before parents. The server checks the types. */
+    private boolean isColocated(ForeignKey key, LogicalTable parent) {
+        List<String> parentPlacing = database.placingColumns(parent);
+        return table.rule() instanceof TableRule.Sharded own
+                && parent.rule() instanceof TableRule.Sharded other
+                && own.layout().equals(other.layout())
+                && own.key().size() == other.key().size()
+                && placing.size() == parentPlacing.size()
+                && placing.indexOf(own.tableKey()) == parentPlacing.indexOf(other.tableKey())
+                && placing.indexOf(own.salt()) == parentPlacing.indexOf(other.salt())
+                && IntStream.range(0, placing.size())
+                        .allMatch(index -> key.equates(placing.get(index), parentPlacing.get(index)));
+    }
+
+    private SqlException refusal(String reason) {
+        return ErrorCode.UNSAFE_DDL.exception(table.name(), reason);
+    }
+}

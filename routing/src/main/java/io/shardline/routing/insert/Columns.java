@@ -1,0 +1,44 @@
+package io.shardline.routing.insert;
+
+import io.shardline.routing.placement.KeyColumn;
+import java.util.List;
+
+/** The columns that a statement gives values for. Positions count a row's values, and are -1 for other columns. */
+final class Columns {
+    private final List<String> names;
+    private final int[] placing;
+    private final int id;
+
+    Columns(List<String> names, Target target) {
+        this.names = names;
+        this.placing = new int[target.placing().size()];
+        for (int index = 0; index < placing.length; index++) {
+            placing[index] = position(target.placing().get(index).name());
+        }
+        KeyColumn idColumn = target.id();
+        this.id = idColumn == null ? -1 : position(idColumn.name());
+    }
+
+    List<String> names() {
+        return names;
+    }
+
+    int position(String name) {
+        for (int position = 0; position < names.size(); position++) {
+            if (names.get(position).equalsIgnoreCase(name)) {
+                return position;
+            }
+        }
+        return -1;
+    }
+
+    /** The position of one of the target's placing columns. */
+    int placing(int index) {
+        return placing[index];
+    }
+
+    /** The position of the AUTO_INCREMENT column. */
+    int id() {
+        return id;
+    }
+}

@@ -1,0 +1,105 @@
+package io.shardline.routing.insert;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.placement.KeyColumn;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.schema.LogicalTable;
+import java.util.List;
+
+/** Refuses the inserts that would not do on the shards what they do on one server. */
+final class InsertChecks {
+    private InsertChecks() {}
+
+    /** Returns whether the statement calls a stored function. */
+    static boolean checkExpressions(Target target, Body body, Head head) {
+        boolean inRows = checkExpressions(target.table(), body, head.length(), body.tail());
+        boolean inUpdates = checkExpressions(
+                target.table(), body, body.updatesAt(), body.tokens().count());
+        return inRows || inUpdates;
+    }
+
+    private static boolean checkExpressions(LogicalTable table, Body body, int from, int to) {
+        Tokens tokens = body.tokens();
+        boolean callsFunction = false;
+        for (int at = from; at < to; at++) {
+            TokenKind kind = tokens.kind(at);
+            if (kind == TokenKind.USER_VARIABLE && tokens.is(at + 1, ":=")) {
+                throw ErrorCode.UNSUPPORTED.exception("assigning a user variable inside an INSERT");
+            }
+            if (!kind.isName() && kind != TokenKind.SYSTEM_VARIABLE) {
+                continue;
+            }
+            if (InsertPlanner.startsQuery(tokens, at)) {
+                throw ErrorCode.UNSUPPORTED.exception("a subquery in this INSERT");
+            }
+            Functions.refuseUnsafe(tokens, at);
+            if (Functions.isStoredFunction(tokens, at)) {
+                if (!table.isUnsharded() || tokens.is(at - 1, ".")) {
+                    throw ErrorCode.UNSUPPORTED.exception("stored function " + tokens.name(at) + "() in this INSERT");
+                }
+                callsFunction = true;
+            }
+            if (table.isBroadcast() && Functions.isVolatile(tokens, at)) {
+                throw ErrorCode.UNSUPPORTED.exception(tokens.source(at, at + 1) + " in a row of broadcast table '"
+                        + table.name() + "', whose copies would differ");
+            }
+            boolean seeded = tokens.is(at, "RAND") && tokens.is(at + 1, "(") && !tokens.is(at + 2, ")");
+            if (seeded && table.isSharded() && body.rows() > 1) {
+                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("a seeded RAND() runs through all rows in turn");
+            }
+        }
+        return callsFunction;
+    }
+
+    static void checkDefaults(Target target, Body body, Columns columns) {
+        for (String column : target.volatileDefaults()) {
+            if (columns.position(column) < 0 || mentionsDefault(body.tokens())) {
+                throw ErrorCode.UNSUPPORTED.exception("the default of '" + column + "' in broadcast table '"
+                        + target.table().name() + "', whose copies would differ");
+            }
+        }
+    }
+
+    private static boolean mentionsDefault(Tokens tokens) {
+        for (int at = 0; at < tokens.count(); at++) {
+            if (tokens.is(at, "DEFAULT")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    static void checkUpdates(Target target, Body body) {
+        String table = target.table().name();
+        for (Body.Assignment update : body.updates()) {
+            for (KeyColumn column : target.placing()) {
+                if (changes(update, column, body, table)) {
+                    throw ErrorCode.SHARD_KEY_CHANGE.exception(column.name(), table);
+                }
+            }
+            KeyColumn id = target.id();
+            if (id != null && target.proxyIds() && changes(update, id, body, table)) {
+                throw ErrorCode.UNSUPPORTED.exception(
+                        "changing AUTO_INCREMENT column '" + id.name() + "' in ON DUPLICATE KEY UPDATE");
+            }
+        }
+    }
+
+    private static boolean changes(Body.Assignment update, KeyColumn column, Body body, String table) {
+        return update.column().equalsIgnoreCase(column.name()) && !body.keepsValue(update, table);
+    }
+
+    /** REPLACE, IGNORE and upserts act on a conflicting row, which a shard sees only if it lies in the same table. */
+    static void checkConflicts(Target target, boolean allIdsGenerated) {
+        KeyColumn id = target.id();
+        for (List<String> key : target.unenforcedKeys()) {
+            if (!(allIdsGenerated && id != null && key.contains(id.name()))) {
+                throw ErrorCode.UNSUPPORTED.exception("REPLACE, IGNORE or ON DUPLICATE KEY UPDATE on unique key ("
+                        + String.join(", ", key) + ") of '" + target.table().name()
+                        + "', which lacks the shard key: the conflicting row may lie on another shard");
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package io.shardline.routing.insert;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.SqlMode;
+import io.shardline.routing.placement.Key;
+import io.shardline.routing.placement.KeyColumn;
+import io.shardline.routing.placement.Literal;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The AUTO_INCREMENT value of each row of one statement. */
+final class RowIds {
+    private static final Key ZERO = new Key.Whole(0);
+
+    private final Target target;
+    private final Dialect dialect;
+    private final boolean[] generated;
+    private final long[] ids;
+    private int wanted;
+    private long highestExplicit;
+
+    /** {@code values} gives the literal in a row's AUTO_INCREMENT column, or null for an expression. */
+    RowIds(Target target, Body body, Columns columns, IntFunction<@Nullable Literal> values) {
+        this.target = target;
+        this.dialect = body.tokens().dialect();
+        this.generated = new boolean[body.rows()];
+        this.ids = new long[body.rows()];
+        KeyColumn column = target.id();
+        for (int row = 0; column != null && row < body.rows(); row++) {
+            if (columns.id() < 0) {
+                generate(row);
+            } else if (!body.isDefault(row, columns.id())) {
+                read(row, column, values.apply(row));
+            } else if (dialect.has(SqlMode.NO_AUTO_VALUE_ON_ZERO)) {
+                // Some servers then store the default, 0, and others generate an id.
+                read(row, column, null);
+            } else {
+                generate(row);
+            }
+        }
+    }
+
+    private void generate(int row) {
+        generated[row] = true;
+        wanted++;
+    }
+
+    private void read(int row, KeyColumn column, @Nullable Literal value) {
+        Key stored = value == null ? null : column.stored(value, dialect);
+        boolean zeroGenerates = ZERO.equals(stored) && !dialect.has(SqlMode.NO_AUTO_VALUE_ON_ZERO);
+        if (value instanceof Literal.Null
+                || (zeroGenerates && value != null && ZERO.equals(column.compared(value, dialect)))) {
+            generate(row);
+        } else if (target.proxyIds() && (stored == null || zeroGenerates)) {
+            // If it came to NULL or 0, a shard's own counter would assign the id.
+            throw ErrorCode.UNSUPPORTED.exception("this value for AUTO_INCREMENT column '" + column.name()
+                    + "'; give a plain number, or NULL to have one generated");
+        } else {
+            long otherwise = stored == null ? 0 : Long.MAX_VALUE;
+            ids[row] = stored instanceof Key.Whole whole ? whole.value() : otherwise;
+            highestExplicit = Math.max(highestExplicit, ids[row]);
+        }
+    }
+
+    /** How many rows leave their id to be generated. */
+    int wanted() {
+        return wanted;
+    }
+
+    /** 0 if no row gives a positive id. */
+    long highestExplicit() {
+        return highestExplicit;
+    }
+
+    /** Numbers the rows that want an id. */
+    void assign(KeyColumn column, long first) {
+        long next = first;
+        long highestBefore = 0;
+        for (int row = 0; row < ids.length; row++) {
+            // One server would continue above an id that the statement gives; a run taken beforehand cannot.
+            if (generated[row] ? highestBefore >= next : ids[row] >= first && ids[row] < first + wanted) {
+                throw ErrorCode.UNSUPPORTED.exception(
+                        "generated ids in one INSERT with explicit ones that are ahead of them");
+            }
+            if (generated[row]) {
+                ids[row] = next++;
+                if (!new Key.Whole(ids[row]).equals(column.stored(new Literal.Whole(ids[row]), dialect))) {
+                    throw ErrorCode.OUT_OF_RANGE.exception(column.name(), row + 1);
+                }
+            }
+            highestBefore = Math.max(highestBefore, ids[row]);
+        }
+    }
+
+    /** Whether the proxy writes an id into this row. */
+    boolean fills(int row) {
+        return generated[row] && target.proxyIds();
+    }
+
+    long id(int row) {
+        return ids[row];
+    }
+}

@@ -1,0 +1,130 @@
+package io.shardline.routing.insert;
+
+import io.shardline.config.IdKind;
+import io.shardline.config.RulesException;
+import io.shardline.protocol.CharacterSet;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.placement.KeyColumn;
+import io.shardline.routing.placement.Literal;
+import io.shardline.routing.placement.Placement;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.TableSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What inserting needs to know of a table, worked out once for a plan. */
+final class Target {
+    private final LogicalTable table;
+    private final TableSchema schema;
+    private final List<KeyColumn> placing;
+    private final List<@Nullable Literal> placingDefaults = new ArrayList<>();
+    private final @Nullable KeyColumn id;
+    private final List<String> volatileDefaults;
+    private final List<List<String>> unenforcedKeys;
+
+    Target(LogicalTable table, PlanContext context) {
+        this.table = table;
+        this.schema = Objects.requireNonNull(table.schema());
+        Placement placement = table.placement();
+        this.placing = placement == null ? List.of() : placement.columns();
+        // The catalog spells defaults the same under every sql_mode.
+        Dialect catalog =
+                new Dialect(CharacterSet.UTF8MB4, Set.of(), context.dialect().version());
+        for (KeyColumn column : placing) {
+            placingDefaults.add(literalDefault(Objects.requireNonNull(schema.column(column.name())), catalog));
+        }
+        this.id = idColumn();
+        this.volatileDefaults = schema.columns().stream()
+                .filter(column -> table.isBroadcast() && hasVolatileDefault(column, catalog))
+                .map(ColumnSchema::name)
+                .toList();
+        List<String> placingNames = placing.stream().map(KeyColumn::name).toList();
+        this.unenforcedKeys = schema.uniqueKeys().stream()
+                .filter(key -> !key.containsAll(placingNames))
+                .toList();
+    }
+
+    private static @Nullable Literal literalDefault(ColumnSchema column, Dialect catalog) {
+        String text = column.defaultValue();
+        if (text == null) {
+            return Literal.NULL;
+        }
+        // information_schema shows binary defaults inexactly, and characters beyond utf8mb3 as question marks.
+        if (text.contains("?") || (column.dataType().endsWith("binary") && !text.equals("NULL"))) {
+            return null;
+        }
+        Tokens tokens = Lexer.lex(text, catalog);
+        return Literal.read(tokens, 0, tokens.count(), CharacterSet.UTF8MB4.sqlName());
+    }
+
+    private static boolean hasVolatileDefault(ColumnSchema column, Dialect catalog) {
+        String text = column.defaultValue();
+        if (text == null) {
+            return false;
+        }
+        Tokens tokens = Lexer.lex(text, catalog);
+        return IntStream.range(0, tokens.count()).anyMatch(at -> Functions.isVolatile(tokens, at));
+    }
+
+    private @Nullable KeyColumn idColumn() {
+        ColumnSchema column = schema.autoIncrement();
+        if (column == null) {
+            return null;
+        }
+        try {
+            return KeyColumn.of(column.name(), column.columnType(), null, false);
+        } catch (RulesException notAnInteger) {
+            throw ErrorCode.UNSUPPORTED.exception("AUTO_INCREMENT on a column of type " + column.dataType());
+        }
+    }
+
+    LogicalTable table() {
+        return table;
+    }
+
+    TableSchema schema() {
+        return schema;
+    }
+
+    /** The columns that place a row; empty unless the table is sharded. */
+    List<KeyColumn> placing() {
+        return placing;
+    }
+
+    /** The default of one of the {@link #placing} columns; null if only the server can tell its value. */
+    @Nullable
+    Literal placingDefault(int index) {
+        return placingDefaults.get(index);
+    }
+
+    /** The AUTO_INCREMENT column. */
+    @Nullable
+    KeyColumn id() {
+        return id;
+    }
+
+    /** Whether the proxy fills the AUTO_INCREMENT column, and not the server's own counter. */
+    boolean proxyIds() {
+        return id != null && (!table.isUnsharded() || table.rule().ids() == IdKind.SNOWFLAKE);
+    }
+
+    /** The columns whose defaults would differ between the copies of a broadcast table. */
+    List<String> volatileDefaults() {
+        return volatileDefaults;
+    }
+
+    /** The unique keys whose equal values can lie in different physical tables. */
+    List<List<String>> unenforcedKeys() {
+        return unenforcedKeys;
+    }
+}

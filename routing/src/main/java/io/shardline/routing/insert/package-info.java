@@ -1,0 +1,8 @@
+/**
+ * Plans INSERT and REPLACE with VALUES or SET: fills generated ids, and splits the rows by physical table. The entry
+ * point is {@link io.shardline.routing.insert.InsertPlanner}. Plans are immutable, and are bound on event loops.
+ */
+@NullMarked
+package io.shardline.routing.insert;
+
+import org.jspecify.annotations.NullMarked;

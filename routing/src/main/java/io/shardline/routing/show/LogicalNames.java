@@ -1,0 +1,141 @@
+package io.shardline.routing.show;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.shardline.protocol.CharacterSet;
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.Wire;
+import io.shardline.routing.merge.Merge;
+import io.shardline.routing.merge.MergedRows;
+import io.shardline.routing.merge.RowSource;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Shard;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites the fields of one shard's SHOW result. Fields are strings of their raw bytes, one character for each. */
+final class LogicalNames implements Merge {
+    private static final int CARDINALITY = 6;
+
+    /** Line breaks inside comments and defaults are escaped, so a line of a definition starts with its own syntax. */
+    private static final Pattern TABLE_NAME = Pattern.compile(
+            "(?m)^(CREATE TABLE |  CONSTRAINT .*? REFERENCES )(?:`((?:[^`]|``)++)`|\"((?:[^\"]|\"\")++)\"|(\\S+))");
+
+    private static final Pattern COUNTER = Pattern.compile("(?m)^(\\)(?: ENGINE=\\w+)?) AUTO_INCREMENT=\\d+");
+
+    private interface Edit {
+        @Nullable
+        String apply(int column, String field);
+    }
+
+    private final Edit edit;
+
+    private LogicalNames(Edit edit) {
+        this.edit = edit;
+    }
+
+    static LogicalNames ofDatabase(Shard shard, PlanContext context) {
+        String physical = raw(shard.schema(), context);
+        String logical = raw(shard.database(), context);
+        Pattern name = Pattern.compile("(?<=[ `\"])" + Pattern.quote(physical) + "(?=[ `\"]|$)");
+        return new LogicalNames((column, field) ->
+                column == 0 ? logical : name.matcher(field).replaceFirst(Matcher.quoteReplacement(logical)));
+    }
+
+    /** One physical table's cardinality says little of the logical one's. */
+    static LogicalNames ofIndexes(LogicalTable table, PlanContext context) {
+        String logical = raw(table.name(), context);
+        return new LogicalNames((column, field) -> column == 0 ? logical : column == CARDINALITY ? null : field);
+    }
+
+    static LogicalNames ofDefinition(LogicalDatabase database, LogicalTable table, PlanContext context) {
+        // The definition is that of the first physical table, whose parents are first ones too.
+        Map<String, String> suffixed = new HashMap<>();
+        for (LogicalTable each : database.tables()) {
+            PhysicalTable first = each.physicalTables().get(0);
+            suffixed.put(raw(first.name(), context), raw(each.name(), context));
+        }
+        return new LogicalNames((column, field) -> {
+            if (column == 0) {
+                return raw(table.name(), context);
+            }
+            String definition =
+                    table.isUnsharded() ? field : COUNTER.matcher(field).replaceFirst("$1");
+            return TABLE_NAME.matcher(definition).replaceAll(found -> {
+                int name = found.group(2) != null ? 2 : found.group(3) != null ? 3 : 4;
+                return Matcher.quoteReplacement(definition.substring(found.start(), found.start(name))
+                        + suffixed.getOrDefault(found.group(name), found.group(name))
+                        + definition.substring(found.end(name), found.end()));
+            });
+        });
+    }
+
+    private static String raw(String name, PlanContext context) {
+        CharacterSet results = Objects.requireNonNullElse(context.results(), CharacterSet.UTF8MB3);
+        return new String(name.getBytes(results.java()), ISO_8859_1);
+    }
+
+    @Override
+    public boolean needsEveryInput() {
+        return false;
+    }
+
+    @Override
+    public MergedRows open(List<ColumnDefinition> shardColumns, List<RowSource> inputs) {
+        RowSource input = inputs.get(0);
+        return new MergedRows() {
+            @Override
+            public List<ColumnDefinition> columns() {
+                return shardColumns;
+            }
+
+            @Override
+            public byte @Nullable [] poll() {
+                byte[] row = input.poll();
+                return row == null ? null : edited(row);
+            }
+
+            @Override
+            public boolean ended() {
+                return input.ended();
+            }
+        };
+    }
+
+    private byte[] edited(byte[] row) {
+        ByteBuf in = Unpooled.wrappedBuffer(row);
+        ByteBuf out = Unpooled.buffer(row.length);
+        for (int column = 0; in.isReadable(); column++) {
+            String field = null;
+            if (in.getUnsignedByte(in.readerIndex()) == Wire.NULL_VALUE) {
+                in.skipBytes(1);
+            } else {
+                field = edit.apply(column, new String(Wire.readString(in), ISO_8859_1));
+            }
+            if (field == null) {
+                out.writeByte(Wire.NULL_VALUE);
+            } else {
+                Wire.writeString(out, field.getBytes(ISO_8859_1));
+            }
+        }
+        byte[] edited = ByteBufUtil.getBytes(out);
+        out.release();
+        return edited;
+    }
+
+    @Override
+    public List<String> explain() {
+        return List.of("show logical names");
+    }
+}
