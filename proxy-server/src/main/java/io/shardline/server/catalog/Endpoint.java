@@ -47,7 +47,8 @@ public record Endpoint(Address address, String user, Secret password, BackendTls
         if (tls.serverPublicKey() == null) {
             properties.setProperty("allowPublicKeyRetrieval", "true");
         } else {
-            properties.setProperty("serverRsaPublicKeyFile", tls.serverPublicKey().toString());
+            properties.setProperty(
+                    "serverRsaPublicKeyFile", tls.serverPublicKey().toString());
         }
         return properties;
     }

@@ -41,7 +41,9 @@ public final class ControlPools implements AutoCloseable {
             server.replicas().forEach(replica -> used.add(Endpoint.of(server, replica.address())));
         }
         // Closing waits for a connection attempt in progress, which must not delay an edit.
-        removeAllBut(used).forEach(pool -> Daemons.thread("shardline-pool-close", pool::close).start());
+        removeAllBut(used)
+                .forEach(pool ->
+                        Daemons.thread("shardline-pool-close", pool::close).start());
     }
 
     @Override

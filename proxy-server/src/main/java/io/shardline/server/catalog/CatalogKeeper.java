@@ -1,0 +1,234 @@
+package io.shardline.server.catalog;
+
+import io.shardline.config.DatabaseRule;
+import io.shardline.config.Rules;
+import io.shardline.config.RulesException;
+import io.shardline.routing.schema.Catalog;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one proxy's knowledge of the servers current, and admits rules against it. Belongs to one thread. */
+public final class CatalogKeeper implements AutoCloseable {
+    /** How far {@link #load} goes. */
+    public enum Depth {
+        /** Definitions are read only where a server's generation or its table names have changed. */
+        CHANGES,
+        /** All definitions are read, which finds what was altered directly on a server. */
+        EVERYTHING
+    }
+
+    private record Key(String server, Endpoint endpoint) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(CatalogKeeper.class);
+
+    private final Map<Key, Link> links = new HashMap<>();
+    private final Collations collations = new Collations();
+    private Map<TableName, String> problems = Map.of();
+    private boolean settled = true;
+    private boolean mayHaveFenced;
+    private boolean liftFences;
+
+    /** Whether a server of these rules has changed since it was last read. One round trip to each server. */
+    public boolean poll(Rules inForce) {
+        Set<Link> changed = links.values().stream().filter(Link::poll).collect(Collectors.toSet());
+        return linksOf(inForce).values().stream().anyMatch(changed::contains);
+    }
+
+    /** Tells the servers that the snapshot in force reflects all that the last {@link #poll} saw. */
+    public void acknowledge() {
+        links.values().forEach(Link::acknowledge);
+    }
+
+    /** False while a table is withheld for a reason that should pass by itself. */
+    public boolean isSettled() {
+        return settled;
+    }
+
+    /** The catalog under accepted rules. A server that is down counts as unchanged. */
+    public Catalog load(Rules rules, Depth depth) {
+        Servers servers = new Servers(linksOf(rules), List.of(), List.of(rules));
+        servers.read(depth == Depth.CHANGES);
+        try {
+            Upkeep.Result result = new Upkeep(rules, servers, collations, liftFences).run();
+            result.problems().forEach((table, reason) -> {
+                if (!reason.equals(problems.get(table))) {
+                    LOG.warn("Table {} cannot be served: {}", table, reason);
+                }
+            });
+            problems = result.problems();
+            settled = result.settled();
+            liftFences = false;
+            return result.catalog();
+        } catch (SQLException e) {
+            throw new UnreachableException("the servers", UnreachableException.reason(e));
+        }
+    }
+
+    /**
+     * Connects to the servers of rules that are about to be admitted or resumed, and reads them.
+     *
+     * @param previous rules that were accepted before: a server may be down if nothing about it has to be checked
+     * @throws RulesException if a server that is needed is down, or is not the one that the rules take it for
+     */
+    public void connect(Rules rules, @Nullable Rules previous) {
+        Set<Link> opened = Set.copyOf(links.values());
+        Servers servers = serversOf(rules, previous);
+        Set<Link> unchanged =
+                previous == null ? Set.of() : Set.copyOf(linksOf(previous).values());
+        links.values().stream()
+                .filter(link -> !opened.contains(link) || !unchanged.contains(link))
+                .forEach(Link::awaitConnection);
+        servers.read(true);
+        for (Link link : servers.ruled()) {
+            boolean known = link.state() != null;
+            boolean dispensable = previous != null
+                    && unchanged.contains(link)
+                    && (known
+                            || (!link.foundWrongServer()
+                                    && databasesOn(link.server(), rules).equals(databasesOn(link.server(), previous))));
+            if (!link.isUp() && !dispensable) {
+                throw link.unreachable().toRejection();
+            }
+        }
+        if (servers.ruled().stream().allMatch(link -> link.state() == null)) {
+            throw servers.ruled().iterator().next().unreachable().toRejection();
+        }
+        if (previous != null) {
+            checkDroppedServers(rules, previous, servers);
+        }
+    }
+
+    /** What lies on a server that was never read is unknown, unless a promoted replica has taken its place. */
+    private void checkDroppedServers(Rules rules, Rules previous, Servers servers) {
+        for (Link old : linksOf(previous).values()) {
+            Link successor = rules.servers().containsKey(old.server()) ? servers.named(old.server()) : null;
+            ServerState taken = successor == null ? null : successor.state();
+            boolean succeeded = old.equals(successor) || (taken != null && !taken.isBlank());
+            if (old.state() == null
+                    && !succeeded
+                    && !databasesOn(old.server(), previous).isEmpty()) {
+                throw new RulesException(
+                        "the rules give up " + old + ", which may hold rows and cannot be asked: " + old.whyDown());
+            }
+        }
+    }
+
+    private static List<DatabaseRule> databasesOn(String server, Rules rules) {
+        return rules.databases().values().stream()
+                .filter(database -> database.shards().values().stream()
+                        .anyMatch(shard -> shard.server().equals(server)))
+                .toList();
+    }
+
+    /** By server name, for those of the rules that have been read. */
+    public Map<String, ServerSettings> settings(Rules rules) {
+        Map<String, ServerSettings> settings = new LinkedHashMap<>();
+        linksOf(rules).forEach((name, link) -> {
+            ServerState state = link.state();
+            if (state != null) {
+                settings.put(name, state.settings());
+            }
+        });
+        return settings;
+    }
+
+    /** Throws {@link RulesException} if a server that these accepted rules used has been replaced by a blank one. */
+    public void requireInitialised(Rules rules) {
+        for (Link link : linksOf(rules).values()) {
+            ServerState state = link.state();
+            if (state != null && state.isBlank()) {
+                throw new RulesException(
+                        link + " has no _shardline schema, so it is not the server that these rules used");
+            }
+        }
+    }
+
+    /**
+     * After {@link #connect}: checks that the rules find every existing row, and prepares the servers for them.
+     *
+     * @return false if it must be called again once the proxies, this one too, have polled and acknowledged
+     * @throws RulesException if the rules must not take effect
+     */
+    public boolean admit(Rules rules, @Nullable Rules previous) {
+        try {
+            boolean admitted = new Admission(rules, previous, serversOf(rules, previous), collations, problems).run();
+            mayHaveFenced = !admitted;
+            return admitted;
+        } catch (SQLException e) {
+            throw new RulesException(
+                    "the servers cannot be prepared for these rules: " + UnreachableException.reason(e), e);
+        } catch (UnreachableException e) {
+            throw e.toRejection();
+        }
+    }
+
+    /** Ends an edit, accepted or not: lets go of other rules' servers, and of the tables that it withdrew. */
+    public void settleOn(Rules rules) {
+        Set<Link> kept = Set.copyOf(linksOf(rules).values());
+        links.values().stream().filter(link -> !kept.contains(link)).forEach(Link::close);
+        links.values().retainAll(kept);
+        liftFences = mayHaveFenced;
+        settled = settled && !mayHaveFenced;
+        mayHaveFenced = false;
+    }
+
+    /** Throws {@link UnreachableException} unless these servers of the rules answer. */
+    public void requireUp(Rules rules, Set<String> serverNames) {
+        linksOf(rules).forEach((name, link) -> {
+            if (serverNames.contains(name)) {
+                link.awaitConnection();
+                if (!link.isUp()) {
+                    throw link.unreachable();
+                }
+            }
+        });
+    }
+
+    /** Makes every proxy read these servers again. One that is down is read when it comes back. */
+    public void announceChange(Rules rules, Set<String> serverNames) {
+        linksOf(rules).forEach((name, link) -> {
+            try {
+                if (serverNames.contains(name) && link.isUp()) {
+                    ShardlineSchema.advanceGeneration(link.jdbc());
+                }
+            } catch (SQLException e) {
+                link.lose(e);
+            }
+        });
+    }
+
+    private Servers serversOf(Rules rules, @Nullable Rules previous) {
+        Map<String, Link> ruled = linksOf(rules);
+        if (previous == null) {
+            return new Servers(ruled, List.of(), List.of(rules));
+        }
+        List<Link> dropped = linksOf(previous).values().stream()
+                .filter(link -> !ruled.containsValue(link))
+                .toList();
+        return new Servers(ruled, dropped, List.of(rules, previous));
+    }
+
+    private Map<String, Link> linksOf(Rules rules) {
+        Map<String, Link> named = new LinkedHashMap<>();
+        rules.servers()
+                .forEach((name, server) -> named.put(
+                        name,
+                        links.computeIfAbsent(
+                                new Key(name, Endpoint.primaryOf(server)), key -> new Link(name, key.endpoint()))));
+        return named;
+    }
+
+    @Override
+    public void close() {
+        links.values().forEach(Link::close);
+        links.clear();
+    }
+}

@@ -1,0 +1,20 @@
+package io.shardline.server.catalog;
+
+/** How one logical table differs from what the rules say. A table with no finding can be served as it is. */
+sealed interface Finding {
+    /** It exists with no record. Rows in a sharded or broadcast one were not placed by Shardline. */
+    record Unrecorded(TablePlacement wanted) implements Finding {}
+
+    /** Its rows lie where the rules look, but a copy of its record is missing, or covers fewer keys. */
+    record Outdated(TablePlacement wanted) implements Finding {}
+
+    /** The rules look for its rows elsewhere than they are recorded. */
+    record Misplaced(TablePlacement recorded, TablePlacement wanted) implements Finding {
+        String reason() {
+            return recorded.describeChangeTo(wanted);
+        }
+    }
+
+    /** Nothing that a proxy does can make it fit. */
+    record Unusable(String reason) implements Finding {}
+}

@@ -1,0 +1,109 @@
+package io.shardline.server.catalog;
+
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Looks into physical tables and changes their records, under the catalog lock. */
+final class Ledger {
+    static final String UNTRUSTED_ROWS =
+            "it has rows but no recorded placement, so they may not lie where its rule looks;"
+                    + " restore the _shardline schema that belongs with them, or empty the table and load them through the proxy";
+
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+
+    private final Servers servers;
+    private final Survey survey;
+
+    Ledger(Servers servers, Survey survey) {
+        this.servers = servers;
+        this.survey = survey;
+    }
+
+    /** An unsharded table has only one place for its rows, so they are trusted. */
+    boolean mayRecord(Finding.Unrecorded table) throws SQLException {
+        return table.wanted().function().equals(TablePlacement.UNSHARDED)
+                || firstWithRows(table.wanted().locations()).isEmpty();
+    }
+
+    /** Rows of open and prepared transactions count. Servers that are up are asked first, since one row decides. */
+    Optional<Location> firstWithRows(Collection<Location> locations) throws SQLException {
+        Holdings holdings = survey.holdings();
+        List<Location> candidates = locations.stream()
+                .filter(location -> holdings.exists(location) || !holdings.isKnown(location))
+                .sorted(Comparator.comparing(location -> !servers.isUp(location.serverId())))
+                .toList();
+        for (Location location : candidates) {
+            if (hasRows(servers.holding(location), location)) {
+                return Optional.of(location);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean hasRows(Jdbc jdbc, Location location) throws SQLException {
+        String probe = "SELECT 1 FROM " + location.sql() + " LIMIT 1";
+        try {
+            // The plain read spares a busy table the lock; the locking one waits for an uncommitted row.
+            return jdbc.number(probe) == 1 || jdbc.number(probe + " LOCK IN SHARE MODE") == 1;
+        } catch (SQLException e) {
+            if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
+                return true;
+            }
+            throw e;
+        }
+    }
+
+    /** Writes the record on each of the table's servers. */
+    void record(TablePlacement placement, boolean fenced) throws SQLException {
+        Map<String, Jdbc> holders = new LinkedHashMap<>();
+        placement
+                .locations()
+                .forEach(location -> holders.computeIfAbsent(location.serverId(), id -> servers.holding(location)));
+        for (Jdbc jdbc : holders.values()) {
+            Collations.store(jdbc, survey.collations());
+            PlacementRecord.write(jdbc, placement, fenced);
+            ShardlineSchema.advanceGeneration(jdbc);
+        }
+    }
+
+    void lift(PlacementRecord record) throws SQLException {
+        Jdbc jdbc = servers.withId(record.serverId());
+        PlacementRecord.write(jdbc, record.placement(), false);
+        ShardlineSchema.advanceGeneration(jdbc);
+    }
+
+    void forget(String serverId, TableName name) throws SQLException {
+        Jdbc jdbc = servers.withId(serverId);
+        PlacementRecord.delete(jdbc, name);
+        ShardlineSchema.advanceGeneration(jdbc);
+    }
+
+    /** Deletes the records of dropped tables, so that their names are free for any layout. */
+    void forgetObsolete() throws SQLException {
+        for (PlacementRecord record : survey.holdings().obsolete()) {
+            if (record.placement().serverIds().stream().allMatch(servers::isUp) && isGone(record.placement())) {
+                forget(record.serverId(), record.placement().name());
+            }
+        }
+    }
+
+    /** A listing can miss a table in the instant that ALTER swaps its copy in; opening it cannot. */
+    private boolean isGone(TablePlacement placement) throws SQLException {
+        for (Location location : placement.locations()) {
+            try {
+                servers.holding(location).execute("SELECT 1 FROM " + location.sql() + " LIMIT 0");
+                return false;
+            } catch (SQLException e) {
+                if (!Jdbc.isMissingTable(e)) {
+                    throw e;
+                }
+            }
+        }
+        return true;
+    }
+}

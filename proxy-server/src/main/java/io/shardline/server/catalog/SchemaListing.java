@@ -1,0 +1,41 @@
+package io.shardline.server.catalog;
+
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The names in one schema, which are cheap to read and compare.
+ *
+ * @param viewsByName for each table, whether it is a view
+ */
+record SchemaListing(String collation, Map<String, Boolean> viewsByName) {
+    /** Schemas that do not exist are left out. */
+    static Map<String, SchemaListing> readAll(Jdbc jdbc, Set<String> schemas) throws SQLException {
+        Map<String, SchemaListing> listings = new HashMap<>();
+        if (schemas.isEmpty()) {
+            return listings;
+        }
+        String among = Jdbc.placeholders(schemas.size());
+        jdbc.forEach(
+                "SELECT schema_name, default_collation_name FROM information_schema.schemata WHERE schema_name IN "
+                        + among,
+                row -> listings.put(row.getString(1), new SchemaListing(row.getString(2), new HashMap<>())),
+                schemas.toArray());
+        jdbc.forEach(
+                "SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema IN "
+                        + among,
+                row -> {
+                    SchemaListing listing = listings.get(row.getString(1));
+                    if (listing != null) {
+                        listing.viewsByName.put(
+                                row.getString(2), row.getString(3).equals("VIEW"));
+                    }
+                },
+                schemas.toArray());
+        // MariaDB compares these names without regard to case, also where it keeps such schemas apart.
+        listings.keySet().retainAll(schemas);
+        return listings;
+    }
+}

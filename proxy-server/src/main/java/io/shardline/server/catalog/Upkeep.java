@@ -1,0 +1,126 @@
+package io.shardline.server.catalog;
+
+import io.shardline.config.Rules;
+import io.shardline.routing.schema.Catalog;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings the records up to date under rules that are already accepted. It moves nothing and refuses nothing: a table
+ * that these rules cannot serve is withheld, with the reason.
+ */
+final class Upkeep {
+    /**
+     * The outcome.
+     *
+     * @param settled false if it should be tried again shortly
+     */
+    record Result(Catalog catalog, Map<TableName, String> problems, boolean settled) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+
+    private final Rules rules;
+    private final Servers servers;
+    private final Collations collations;
+
+    /** Set after a rejected edit, whose fences need not run their time. */
+    private final boolean liftsAllFences;
+
+    private final Set<TableName> untrusted = new HashSet<>();
+    private final Map<TableName, String> failures = new HashMap<>();
+
+    Upkeep(Rules rules, Servers servers, Collations collations, boolean liftsAllFences) {
+        this.rules = rules;
+        this.servers = servers;
+        this.collations = collations;
+        this.liftsAllFences = liftsAllFences;
+    }
+
+    Result run() throws SQLException {
+        Survey survey = survey();
+        if (needsRepair(survey)) {
+            try {
+                survey = servers.locked(this::repair);
+            } catch (SQLException | UnreachableException e) {
+                LOG.warn("Cannot update the recorded placements: {}", e.getMessage());
+                survey = survey();
+            }
+        }
+        Map<TableName, String> problems = new HashMap<>();
+        boolean settled = fences(survey).findAny().isEmpty();
+        for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
+            TableName name = entry.getKey();
+            if (entry.getValue() instanceof Finding.Misplaced misplaced) {
+                problems.put(name, misplaced.reason());
+            } else if (entry.getValue() instanceof Finding.Unusable unusable) {
+                problems.put(name, unusable.reason());
+            } else if (untrusted.contains(name)) {
+                problems.put(name, Ledger.UNTRUSTED_ROWS);
+            } else if (entry.getValue() instanceof Finding.Unrecorded) {
+                problems.put(name, "its placement is not recorded yet" + failures.getOrDefault(name, ""));
+                settled = false;
+            }
+        }
+        return new Result(survey.catalog(problems), problems, settled);
+    }
+
+    private Survey survey() throws SQLException {
+        return new Survey(rules, servers, collations, false);
+    }
+
+    private boolean needsRepair(Survey survey) {
+        return !survey.holdings().obsolete().isEmpty()
+                || fences(survey).anyMatch(this::isLiftable)
+                || survey.findings().values().stream()
+                        .anyMatch(finding ->
+                                finding instanceof Finding.Unrecorded || finding instanceof Finding.Outdated);
+    }
+
+    private Survey repair() throws SQLException {
+        Survey survey = survey();
+        Ledger ledger = new Ledger(servers, survey);
+        ledger.forgetObsolete();
+        for (PlacementRecord record : fences(survey).filter(this::isLiftable).toList()) {
+            ledger.lift(record);
+        }
+        for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
+            try {
+                if (entry.getValue() instanceof Finding.Unrecorded unrecorded) {
+                    if (ledger.mayRecord(unrecorded)) {
+                        ledger.record(unrecorded.wanted(), false);
+                    } else {
+                        untrusted.add(entry.getKey());
+                    }
+                } else if (entry.getValue() instanceof Finding.Outdated outdated
+                        && survey.holdings().recordsOf(entry.getKey()).stream().noneMatch(Upkeep::isFenced)) {
+                    ledger.record(outdated.wanted(), false);
+                }
+            } catch (SQLException | UnreachableException e) {
+                failures.put(entry.getKey(), ": " + UnreachableException.reason(e));
+            }
+        }
+        servers.read(true);
+        return survey();
+    }
+
+    private static Stream<PlacementRecord> fences(Survey survey) {
+        return survey.holdings().records().values().stream()
+                .flatMap(List::stream)
+                .filter(Upkeep::isFenced);
+    }
+
+    private static boolean isFenced(PlacementRecord record) {
+        return record.fence() != PlacementRecord.Fence.NONE;
+    }
+
+    private boolean isLiftable(PlacementRecord record) {
+        return servers.isUp(record.serverId()) && (liftsAllFences || record.fence() == PlacementRecord.Fence.EXPIRED);
+    }
+}

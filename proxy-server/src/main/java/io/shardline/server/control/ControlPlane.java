@@ -1,0 +1,293 @@
+package io.shardline.server.control;
+
+import io.shardline.config.Daemons;
+import io.shardline.config.Rules;
+import io.shardline.config.RulesDocument;
+import io.shardline.config.RulesException;
+import io.shardline.config.RulesStore;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.server.catalog.CatalogKeeper;
+import io.shardline.server.catalog.CatalogKeeper.Depth;
+import io.shardline.server.catalog.UnreachableException;
+import io.shardline.server.metrics.ProxyMetrics;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Follows the rules store and the servers, and hands the listener a snapshot whenever either has changed. The listener
+ * is called by one thread at a time; if it throws on new rules, they are rejected.
+ */
+public final class ControlPlane implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
+    private static final Duration TICK = Duration.ofMillis(200);
+    private static final int TICKS_PER_RETRY = 5;
+    private static final int TICKS_PER_FULL_READ = 150;
+
+    private final RulesStore store;
+    private final Map<String, String> environment;
+    private final ProxyMetrics metrics;
+    private final CatalogKeeper keeper = new CatalogKeeper();
+    private final RulesInForce inForce;
+    private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
+    private final Set<CompletableFuture<Void>> unfinished = ConcurrentHashMap.newKeySet();
+
+    /** Not yet started, so it can serve every caller that arrives meanwhile. Guarded by {@code this}. */
+    private @Nullable CompletableFuture<Void> queuedRefresh;
+
+    private @Nullable Edit edit;
+    private long ticks;
+
+    private ControlPlane(
+            RulesStore store,
+            Map<String, String> environment,
+            ControlPools pools,
+            ProxyMetrics metrics,
+            Consumer<Snapshot> listener) {
+        this.store = store;
+        this.environment = Map.copyOf(environment);
+        this.metrics = metrics;
+        this.inForce = new RulesInForce(keeper, pools, listener);
+    }
+
+    /**
+     * Returns once the listener has the first snapshot: of the store's rules, or else of the last accepted ones.
+     *
+     * @throws RulesException if neither can be used
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The ticks run until close().
+    public static ControlPlane start(
+            RulesStore store,
+            Map<String, String> environment,
+            ControlPools pools,
+            ProxyMetrics metrics,
+            Consumer<Snapshot> listener) {
+        ControlPlane plane = new ControlPlane(store, environment, pools, metrics, listener);
+        try {
+            plane.begin();
+        } catch (RuntimeException e) {
+            plane.close();
+            throw e;
+        }
+        plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
+        store.watch(document -> plane.submit(() -> {
+            plane.edit = new Edit(document);
+            plane.tick();
+        }));
+        return plane;
+    }
+
+    /** Fails with {@link SqlException} if the statement could not reach all its tables, or the rules have moved them. */
+    public CompletableFuture<Void> beforeDdl(Route.Ddl ddl) {
+        return submit(() -> {
+            keeper.poll(inForce.rules());
+            keeper.requireUp(inForce.rules(), serversOf(ddl));
+            inForce.reload(Depth.CHANGES);
+            checkStillPlaced(ddl);
+        });
+    }
+
+    /** Follows a DDL statement, failed or not. Completes once the listener has its effect; other proxies are told. */
+    public CompletableFuture<Void> afterDdl(Route.Ddl ddl) {
+        return submit(() -> {
+            keeper.announceChange(inForce.rules(), serversOf(ddl));
+            inForce.reload(Depth.CHANGES);
+        });
+    }
+
+    /** Completes once the listener has every table that existed at the call. Cheap when nothing has changed. */
+    public synchronized CompletableFuture<Void> refresh() {
+        if (queuedRefresh == null) {
+            queuedRefresh = submit(() -> {
+                synchronized (this) {
+                    queuedRefresh = null;
+                }
+                inForce.reload(Depth.CHANGES);
+            });
+        }
+        return queuedRefresh.copy();
+    }
+
+    /** Closes neither the store nor the pools. */
+    @Override
+    public void close() {
+        Daemons.stop(worker);
+        unfinished.forEach(task -> task.completeExceptionally(ErrorCode.INTERRUPTED.exception()));
+        keeper.close();
+    }
+
+    private void begin() {
+        Edit first = new Edit(store.read());
+        Optional<RulesDocument.Text> lastAccepted = store.lastAccepted();
+        Rules previous = lastAccepted.flatMap(this::parseIfPossible).orElse(null);
+        try {
+            Rules rules = first.document().parse(environment);
+            while (!inForce.replace(first.document().version(), rules, previous)) {
+                first.keepWaiting();
+                LockSupport.parkNanos(TICK.toNanos());
+                keeper.poll(rules);
+                keeper.acknowledge();
+            }
+            accepted((RulesDocument.Text) first.document());
+        } catch (RulesException | UnreachableException rejection) {
+            String reason = String.valueOf(rejection.getMessage());
+            if (previous == null || !resume(lastAccepted.orElseThrow(), previous)) {
+                store.rejected(first.document().version(), reason);
+                throw new RulesException(store.location() + ": " + reason, rejection);
+            }
+            edit = first;
+            rejected(first, reason);
+        }
+    }
+
+    private Optional<Rules> parseIfPossible(RulesDocument.Text text) {
+        try {
+            return Optional.of(text.parse(environment));
+        } catch (RulesException e) {
+            LOG.warn("The last accepted rules are of no use to this proxy: {}", e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private boolean resume(RulesDocument.Text text, Rules rules) {
+        try {
+            inForce.resume(text.version(), rules);
+        } catch (RulesException | UnreachableException e) {
+            LOG.warn("The last accepted rules cannot be used either: {}", e.getMessage());
+            return false;
+        }
+        accepted(text);
+        return true;
+    }
+
+    private void tick() {
+        try {
+            ticks++;
+            boolean changed = keeper.poll(inForce.rules());
+            // First, so that a placement which another proxy has recorded for this same edit is no surprise.
+            if (edit != null && edit.isDue()) {
+                attempt(edit);
+            }
+            if (ticks % TICKS_PER_FULL_READ == 0) {
+                inForce.reload(Depth.EVERYTHING);
+            } else if (changed || inForce.isBehind() || (!keeper.isSettled() && ticks % TICKS_PER_RETRY == 0)) {
+                inForce.reload(Depth.CHANGES);
+            }
+            keeper.acknowledge();
+        } catch (RuntimeException e) {
+            if (!worker.isShutdown()) {
+                LOG.warn("Cannot follow the servers' catalog", e);
+            }
+        }
+    }
+
+    private void attempt(Edit current) {
+        Rules rules;
+        try {
+            rules = current.document().parse(environment);
+        } catch (RulesException malformed) {
+            edit = null;
+            rejected(current, String.valueOf(malformed.getMessage()));
+            return;
+        }
+        try {
+            if (inForce.replace(current.document().version(), rules, inForce.rules())) {
+                edit = null;
+                accepted((RulesDocument.Text) current.document());
+            } else {
+                current.keepWaiting();
+            }
+        } catch (RulesException | UnreachableException rejection) {
+            rejected(current, String.valueOf(rejection.getMessage()));
+        } catch (RuntimeException failure) {
+            LOG.debug("The rules could not be applied", failure);
+            rejected(current, "they could not be applied: " + failure);
+        }
+    }
+
+    private void accepted(RulesDocument.Text text) {
+        LOG.info("Running version {} of the rules in {}", text.version(), store.location());
+        store.accepted(text);
+        metrics.rulesAccepted(text.version());
+    }
+
+    private void rejected(Edit refused, String reason) {
+        keeper.settleOn(inForce.rules());
+        long version = refused.document().version();
+        if (!reason.equals(refused.reason())) {
+            LOG.error(
+                    "Rejected the rules in {}; version {} stays in force: {}",
+                    store.location(),
+                    inForce.snapshot().version(),
+                    reason);
+            store.rejected(version, reason);
+        }
+        if (refused.reason() == null) {
+            metrics.rulesRejected();
+        }
+        refused.retryLater(reason);
+    }
+
+    private void checkStillPlaced(Route.Ddl ddl) {
+        LogicalDatabase database = inForce.snapshot().topology().database(ddl.database());
+        if (database == null) {
+            throw ErrorCode.UNKNOWN_DATABASE.exception(ddl.database());
+        }
+        Map<String, Set<PhysicalTable>> planned = ddl.statements().stream()
+                .flatMap(statement -> statement.tables().stream())
+                .filter(table -> table.shard().database().equals(ddl.database()))
+                .collect(Collectors.groupingBy(PhysicalTable::logicalName, Collectors.toSet()));
+        for (String table : ddl.tables()) {
+            Set<PhysicalTable> targets = planned.get(table);
+            if (targets != null
+                    && !targets.equals(Set.copyOf(database.tableToDrop(table).physicalTables()))) {
+                throw ErrorCode.UNSAFE_DDL.exception(table, "its rule has just changed, so repeat the statement");
+            }
+        }
+    }
+
+    private static Set<String> serversOf(Route.Ddl ddl) {
+        return ddl.statements().stream()
+                .map(statement -> statement.shard().server())
+                .collect(Collectors.toSet());
+    }
+
+    private CompletableFuture<Void> submit(Runnable work) {
+        CompletableFuture<Void> outcome = new CompletableFuture<>();
+        unfinished.add(outcome);
+        try {
+            worker.execute(() -> {
+                try {
+                    work.run();
+                    outcome.complete(null);
+                } catch (UnreachableException e) {
+                    outcome.completeExceptionally(e.toSqlException());
+                } catch (RuntimeException e) {
+                    outcome.completeExceptionally(e instanceof SqlException ? e : ErrorCode.INTERNAL.exception(e));
+                } finally {
+                    unfinished.remove(outcome);
+                }
+            });
+        } catch (RejectedExecutionException closed) {
+            unfinished.remove(outcome);
+            outcome.completeExceptionally(ErrorCode.INTERRUPTED.exception());
+        }
+        return outcome;
+    }
+}

@@ -1,0 +1,123 @@
+package io.shardline.server.control;
+
+import io.shardline.config.Rules;
+import io.shardline.config.RulesException;
+import io.shardline.config.ServerRule;
+import io.shardline.routing.schema.Catalog;
+import io.shardline.routing.schema.Topology;
+import io.shardline.server.catalog.CatalogKeeper;
+import io.shardline.server.catalog.CatalogKeeper.Depth;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The accepted rules with their latest snapshot, and the step from one set of rules to the next. One thread. */
+final class RulesInForce {
+    private record Published(Snapshot snapshot, Catalog catalog) {}
+
+    private final CatalogKeeper keeper;
+    private final ControlPools pools;
+    private final Consumer<Snapshot> listener;
+    private @Nullable Published published;
+    private boolean behind;
+
+    RulesInForce(CatalogKeeper keeper, ControlPools pools, Consumer<Snapshot> listener) {
+        this.keeper = keeper;
+        this.pools = pools;
+        this.listener = listener;
+    }
+
+    Snapshot snapshot() {
+        return Objects.requireNonNull(published).snapshot();
+    }
+
+    Rules rules() {
+        return snapshot().topology().rules();
+    }
+
+    /**
+     * Puts rules in force, or throws {@link RulesException}.
+     *
+     * @return false if other proxies must first withdraw a table: call it again
+     */
+    boolean replace(long version, Rules rules, @Nullable Rules previous) {
+        checkFiles(rules);
+        behind = true;
+        connect(rules, previous);
+        if (!keeper.admit(rules, previous)) {
+            return false;
+        }
+        take(version, rules);
+        return true;
+    }
+
+    /** Starts on rules that were accepted before. Tables that they can no longer serve are withheld. */
+    void resume(long version, Rules rules) {
+        connect(rules, rules);
+        keeper.requireInitialised(rules);
+        keeper.settleOn(rules);
+        take(version, rules);
+    }
+
+    /** Publishes a new snapshot if the servers hold something new. */
+    void reload(Depth depth) {
+        behind = true;
+        publish(snapshot().version(), rules(), keeper.load(rules(), depth));
+        behind = false;
+    }
+
+    /** Whether the servers may have been read since the snapshot was made, so that a poll shows no change. */
+    boolean isBehind() {
+        return behind;
+    }
+
+    private void connect(Rules rules, @Nullable Rules previous) {
+        keeper.connect(rules, previous);
+        Optional<String> objection = Profiles.objection(keeper.settings(rules));
+        // Servers that have drifted apart while in use are no reason to refuse a new password.
+        if (objection.isPresent()
+                && (published == null || !objection.equals(Profiles.objection(keeper.settings(rules()))))) {
+            throw new RulesException(objection.get());
+        }
+    }
+
+    private void take(long version, Rules rules) {
+        publish(version, rules, keeper.load(rules, Depth.CHANGES));
+        keeper.settleOn(rules);
+        pools.retain(rules);
+    }
+
+    /** An unchanged snapshot is not replaced, since the plan cache goes with it. */
+    private void publish(long version, Rules rules, Catalog catalog) {
+        ServerProfile profile = Profiles.of(keeper.settings(rules).values());
+        if (published != null
+                && published.snapshot().version() == version
+                && published.snapshot().profile().equals(profile)
+                && published.catalog().equals(catalog)
+                && rules().equals(rules)) {
+            return;
+        }
+        Snapshot snapshot = new Snapshot(version, Topology.tolerating(rules, catalog), profile);
+        listener.accept(snapshot);
+        published = new Published(snapshot, catalog);
+    }
+
+    private static void checkFiles(Rules rules) {
+        Stream<Path> listener =
+                Stream.ofNullable(rules.proxy().tls()).flatMap(tls -> Stream.of(tls.certificate(), tls.key()));
+        Stream<Path> backends = rules.servers().values().stream()
+                .map(ServerRule::tls)
+                .flatMap(tls -> Stream.concat(Stream.ofNullable(tls.ca()), Stream.ofNullable(tls.serverPublicKey())));
+        Stream.concat(listener, backends)
+                .filter(file -> !Files.isReadable(file))
+                .findFirst()
+                .ifPresent(file -> {
+                    throw new RulesException(
+                            "cannot read the TLS file " + file.toAbsolutePath() + "; check its path and permissions");
+                });
+    }
+}
