@@ -183,20 +183,13 @@ public final class CatalogKeeper implements AutoCloseable {
     /** Throws {@link UnreachableException} unless these servers of the rules answer. */
     public void requireUp(Rules rules, Set<String> serverNames) {
         linksOf(rules).forEach((name, link) -> {
-            if (serverNames.contains(name)) {
-                link.awaitConnection();
-                if (!link.isUp()) {
-                    throw link.unreachable();
-                }
-            }
+            if (serverNames.contains(name) && !link.awaitConnection()) { throw link.unreachable(); }
         });
     }
 
     /** Makes every proxy read these servers again. One that is down is read when it comes back. */
     public void announceChange(Rules rules, Set<String> serverNames) {
-        linksOf(rules).forEach((name, link) -> {
-            try {
-                if (serverNames.contains(name) && link.isUp()) {
+        linksOf(rules).forEach((name, link) -> { try { if (serverNames.contains(name) && link.awaitConnection()) {
                     ShardlineSchema.advanceGeneration(link.jdbc());
                 }
             } catch (SQLException e) {

@@ -78,18 +78,16 @@ final class Link implements AutoCloseable {
         return new Jdbc(connection);
     }
 
-    /** Waits for an attempt to connect, unless the link is up. A failure from before the call does not count. */
-    void awaitConnection() {
+    /** Whether the link is up, after waiting for an attempt to connect. A failure from before the call does not count. */
+    boolean awaitConnection() {
         for (int attempts = 0; attempts < 2 && connection == null; attempts++) {
             boolean fresh = attempt == null || !attempt.isDone();
             if (attempt == null) {
                 attempt = connect();
             }
             adopt(attempt);
-            if (fresh) {
-                return;
-            }
-        }
+            if (fresh) { break; } }
+return isUp();
     }
 
     /** Whether the server has changed since it was last read. Also notices that it has gone or come back. */

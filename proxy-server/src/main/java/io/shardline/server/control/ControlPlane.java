@@ -15,11 +15,13 @@ import io.shardline.server.catalog.CatalogKeeper.Depth;
 import io.shardline.server.catalog.UnreachableException;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -40,13 +42,15 @@ public final class ControlPlane implements AutoCloseable {
     private static final int TICKS_PER_RETRY = 5;
     private static final int TICKS_PER_FULL_READ = 150;
 
-    private final RulesStore store;
+    private record Call(CompletableFuture<Void> outcome) {}
+
+private final RulesStore store;
     private final Map<String, String> environment;
     private final ProxyMetrics metrics;
     private final CatalogKeeper keeper = new CatalogKeeper();
     private final RulesInForce inForce;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
-    private final Set<CompletableFuture<Void>> unfinished = ConcurrentHashMap.newKeySet();
+    private final Set<Call> unfinished = ConcurrentHashMap.newKeySet();
 
     /** Not yet started, so it can serve every caller that arrives meanwhile. Guarded by {@code this}. */
     private @Nullable CompletableFuture<Void> queuedRefresh;
@@ -106,7 +110,8 @@ public final class ControlPlane implements AutoCloseable {
     /** Follows a DDL statement, failed or not. Completes once the listener has its effect; other proxies are told. */
     public CompletableFuture<Void> afterDdl(Route.Ddl ddl) {
         return submit(() -> {
-            keeper.announceChange(inForce.rules(), serversOf(ddl));
+            keeper.poll(inForce.rules());
+keeper.announceChange(inForce.rules(), serversOf(ddl));
             inForce.reload(Depth.CHANGES);
         });
     }
@@ -128,7 +133,7 @@ public final class ControlPlane implements AutoCloseable {
     @Override
     public void close() {
         Daemons.stop(worker);
-        unfinished.forEach(task -> task.completeExceptionally(ErrorCode.INTERRUPTED.exception()));
+        unfinished.forEach(call -> call.outcome().completeExceptionally(ErrorCode.INTERRUPTED.exception()));
         keeper.close();
     }
 
@@ -270,7 +275,8 @@ public final class ControlPlane implements AutoCloseable {
 
     private CompletableFuture<Void> submit(Runnable work) {
         CompletableFuture<Void> outcome = new CompletableFuture<>();
-        unfinished.add(outcome);
+        Call call = new Call(outcome);
+unfinished.add(call);
         try {
             worker.execute(() -> {
                 try {
@@ -281,11 +287,11 @@ public final class ControlPlane implements AutoCloseable {
                 } catch (RuntimeException e) {
                     outcome.completeExceptionally(e instanceof SqlException ? e : ErrorCode.INTERNAL.exception(e));
                 } finally {
-                    unfinished.remove(outcome);
+                    unfinished.remove(call);
                 }
             });
         } catch (RejectedExecutionException closed) {
-            unfinished.remove(outcome);
+            unfinished.remove(call);
             outcome.completeExceptionally(ErrorCode.INTERRUPTED.exception());
         }
         return outcome;
