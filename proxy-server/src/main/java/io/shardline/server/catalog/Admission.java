@@ -79,8 +79,11 @@ final class Admission {
             Finding finding = entry.getValue();
             if (finding instanceof Finding.Outdated outdated) {
                 toRecord.add(outdated.wanted());
-            } else if (finding instanceof Finding.Unrecorded unrecorded && !knownProblems.containsKey(name)) { if (!ledger.mayRecord(unrecorded)) { throw new RulesException("table " + name + " cannot be served: " + Ledger.UNTRUSTED_ROWS); }
-toRecord.add(unrecorded.wanted());
+            } else if (finding instanceof Finding.Unrecorded unrecorded && !knownProblems.containsKey(name)) {
+                if (!ledger.mayRecord(unrecorded)) {
+                    throw new RulesException("table " + name + " cannot be served: " + Ledger.UNTRUSTED_ROWS);
+                }
+                toRecord.add(unrecorded.wanted());
             } else if (finding instanceof Finding.Misplaced move) {
                 Optional<String> obstacle = Relayout.obstacle(move, servers, survey.holdings(), ledger);
                 if (obstacle.isEmpty()) {

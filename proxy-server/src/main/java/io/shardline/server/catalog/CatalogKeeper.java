@@ -183,13 +183,17 @@ public final class CatalogKeeper implements AutoCloseable {
     /** Throws {@link UnreachableException} unless these servers of the rules answer. */
     public void requireUp(Rules rules, Set<String> serverNames) {
         linksOf(rules).forEach((name, link) -> {
-            if (serverNames.contains(name) && !link.awaitConnection()) { throw link.unreachable(); }
+            if (serverNames.contains(name) && !link.awaitConnection()) {
+                throw link.unreachable();
+            }
         });
     }
 
     /** Makes every proxy read these servers again. One that is down is read when it comes back. */
     public void announceChange(Rules rules, Set<String> serverNames) {
-        linksOf(rules).forEach((name, link) -> { try { if (serverNames.contains(name) && link.awaitConnection()) {
+        linksOf(rules).forEach((name, link) -> {
+            try {
+                if (serverNames.contains(name) && link.awaitConnection()) {
                     ShardlineSchema.advanceGeneration(link.jdbc());
                 }
             } catch (SQLException e) {

@@ -86,8 +86,11 @@ final class Link implements AutoCloseable {
                 attempt = connect();
             }
             adopt(attempt);
-            if (fresh) { break; } }
-return isUp();
+            if (fresh) {
+                break;
+            }
+        }
+        return isUp();
     }
 
     /** Whether the server has changed since it was last read. Also notices that it has gone or come back. */

@@ -15,13 +15,11 @@ import io.shardline.server.catalog.CatalogKeeper.Depth;
 import io.shardline.server.catalog.UnreachableException;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -44,7 +42,7 @@ public final class ControlPlane implements AutoCloseable {
 
     private record Call(CompletableFuture<Void> outcome) {}
 
-private final RulesStore store;
+    private final RulesStore store;
     private final Map<String, String> environment;
     private final ProxyMetrics metrics;
     private final CatalogKeeper keeper = new CatalogKeeper();
@@ -111,7 +109,7 @@ private final RulesStore store;
     public CompletableFuture<Void> afterDdl(Route.Ddl ddl) {
         return submit(() -> {
             keeper.poll(inForce.rules());
-keeper.announceChange(inForce.rules(), serversOf(ddl));
+            keeper.announceChange(inForce.rules(), serversOf(ddl));
             inForce.reload(Depth.CHANGES);
         });
     }
@@ -276,7 +274,7 @@ keeper.announceChange(inForce.rules(), serversOf(ddl));
     private CompletableFuture<Void> submit(Runnable work) {
         CompletableFuture<Void> outcome = new CompletableFuture<>();
         Call call = new Call(outcome);
-unfinished.add(call);
+        unfinished.add(call);
         try {
             worker.execute(() -> {
                 try {
