@@ -47,6 +47,7 @@ public enum ErrorCode {
     TOO_MANY_STATEMENTS(1461, "42000", "Can't create more than %s prepared statements on one connection"),
     TRANSACTION_IN_PROGRESS(
             1568, "25001", "Transaction characteristics can't be changed while a transaction is in progress"),
+    NEEDS_REPREPARE(1615, "HY000", "Prepared statement needs to be re-prepared"),
     VALUE_OUT_OF_RANGE(1690, "22003", "%s value is out of range in '%s'"),
     READ_ONLY_TRANSACTION(1792, "25006", "Cannot execute statement in a READ ONLY transaction"),
     MALFORMED_PACKET(1835, "HY000", "Malformed communication packet"),
@@ -76,7 +77,7 @@ public enum ErrorCode {
     INCOMPLETE_DDL(
             9007,
             "HY000",
-            "The change reached %s of %s physical tables and failed on shard %s: %s",
+            "The change reached %s of %s physical tables, but not those on %s: %s",
             "Remove the cause, and apply the change to the remaining tables"),
     TABLE_UNUSABLE(9008, "HY000", "Table '%s' cannot be served: %s", "Make the table and its rule agree"),
     LIMIT_EXCEEDED(9009, "54000", "The statement exceeds a limit: %s", "Narrow or split the statement"),
@@ -87,10 +88,7 @@ public enum ErrorCode {
             "No connection to %s became free within %s ms; all %s are in use",
             "Shorten transactions, or raise the server's pool size"),
     CONNECTION_LOST(
-            9012,
-            "HY000",
-            "Lost the connection to %s during the statement",
-            "Check whether a write took effect before repeating it"),
+            9012, "HY000", "Lost the connection to %s%s", "Check whether a write took effect before repeating it"),
     TRANSACTION_ABORTED(9013, "40000", "The transaction was rolled back: %s", "Send ROLLBACK and run it again"),
     COMMIT_UNKNOWN(
             9014,
@@ -98,7 +96,17 @@ public enum ErrorCode {
             "The outcome of the commit is unknown: %s",
             "Check whether the transaction took effect before repeating it"),
     IDS_UNAVAILABLE(9015, "HY000", "Cannot generate ids for '%s': %s", "Remove the cause and repeat the statement"),
-    INTERNAL(9016, "HY000", "Internal error: %s", "Report it, with the proxy's log");
+    INTERNAL(9016, "HY000", "Internal error: %s", "Report it, with the proxy's log"),
+    COMMIT_INCOMPLETE(
+            9017,
+            "08007",
+            "Transaction %s is committed, but not yet visible on every server: %s",
+            "Do not repeat it; see docs/transactions.md"),
+    SPILL_FAILED(
+            9018,
+            "HY000",
+            "Cannot keep rows in a temporary file: %s",
+            "Make room in the proxy's temporary directory, or narrow the statement");
 
     private final int code;
     private final String sqlState;

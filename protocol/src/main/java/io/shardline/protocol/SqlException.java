@@ -33,7 +33,7 @@ public final class SqlException extends RuntimeException {
     }
 
     public void write(ByteBuf out, Charset charset) {
-        out.writeByte(0xFF).writeShortLE(code).writeByte('#');
+        out.writeByte(OkPacket.ERROR_HEADER).writeShortLE(code).writeByte('#');
         out.writeCharSequence(sqlState, StandardCharsets.US_ASCII);
         out.writeCharSequence(text, charset);
     }
@@ -44,6 +44,10 @@ public final class SqlException extends RuntimeException {
 
     public String sqlState() {
         return sqlState;
+    }
+
+    public boolean is(ErrorCode error) {
+        return code == error.code();
     }
 
     @Override

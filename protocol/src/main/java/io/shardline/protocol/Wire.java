@@ -10,6 +10,11 @@ public final class Wire {
 
     private Wire() {}
 
+    /** A payload's first byte, or -1 if it is empty. */
+    public static int peek(ByteBuf in) {
+        return in.isReadable() ? in.getUnsignedByte(in.readerIndex()) : -1;
+    }
+
     /** Reads a length-encoded integer. */
     public static long readLength(ByteBuf in) {
         int first = in.readUnsignedByte();

@@ -20,6 +20,7 @@ final class Comments {
     private final byte[] text;
     private final Dialect dialect;
     private boolean executing;
+    private boolean sawAny;
     private @Nullable StringBuilder hints;
 
     Comments(byte[] text, Dialect dialect) {
@@ -29,6 +30,16 @@ final class Comments {
 
     /** Returns the offset after the comment or comment marker at {@code at}; {@code at} itself if there is none. */
     int skip(int at) {
+        int end = endOfComment(at);
+        sawAny |= end != at;
+        return end;
+    }
+
+    boolean sawAny() {
+        return sawAny;
+    }
+
+    private int endOfComment(int at) {
         int first = text[at];
         int second = peek(at + 1);
         if (first == '#' || (first == '-' && second == '-' && (peek(at + 2) <= ' ' || peek(at + 2) == 0x7F))) {

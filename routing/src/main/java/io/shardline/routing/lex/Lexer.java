@@ -60,7 +60,7 @@ public final class Lexer {
         if (comments.insideExecutableComment()) {
             throw error(at);
         }
-        return new Tokens(text, dialect, kinds, bounds, count, nextStatement(), comments.hints());
+        return new Tokens(text, dialect, kinds, bounds, count, nextStatement(), comments);
     }
 
     private int nextStatement() {

@@ -19,16 +19,18 @@ public final class Tokens {
     private final int[] bounds;
     private final int count;
     private final int next;
+    private final boolean hasComments;
     private final @Nullable String hints;
 
-    Tokens(byte[] text, Dialect dialect, byte[] kinds, int[] bounds, int count, int next, @Nullable String hints) {
+    Tokens(byte[] text, Dialect dialect, byte[] kinds, int[] bounds, int count, int next, Comments comments) {
         this.text = text;
         this.dialect = dialect;
         this.kinds = kinds;
         this.bounds = bounds;
         this.count = count;
         this.next = next;
-        this.hints = hints;
+        this.hasComments = comments.sawAny();
+        this.hints = comments.hints();
     }
 
     /** The whole command, which may hold other statements too. Not to be changed. */
@@ -131,6 +133,27 @@ public final class Tokens {
             }
         }
         throw syntaxError(count);
+    }
+
+    public boolean hasComments() {
+        return hasComments;
+    }
+
+    /** Whether the text certainly has the same tokens, values and operators under other settings. */
+    public boolean readsAlikeIn(Dialect other) {
+        boolean escapes = dialect.has(SqlMode.NO_BACKSLASH_ESCAPES) != other.has(SqlMode.NO_BACKSLASH_ESCAPES);
+        boolean quotes = dialect.has(SqlMode.ANSI_QUOTES) != other.has(SqlMode.ANSI_QUOTES);
+        boolean pipes = dialect.has(SqlMode.PIPES_AS_CONCAT) != other.has(SqlMode.PIPES_AS_CONCAT);
+        boolean encoding = !dialect.charset().java().equals(other.charset().java());
+        for (byte next : text) {
+            if ((escapes && next == '\\')
+                    || (quotes && next == '"')
+                    || (pipes && next == '|')
+                    || (encoding && next < 0)) {
+                return false;
+            }
+        }
+        return dialect.has(SqlMode.HIGH_NOT_PRECEDENCE) == other.has(SqlMode.HIGH_NOT_PRECEDENCE);
     }
 
     /** Whether the statement has a comment that starts with {@code shardline:}. */

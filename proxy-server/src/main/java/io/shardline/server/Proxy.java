@@ -1,0 +1,131 @@
+package io.shardline.server;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.shardline.config.RulesStore;
+import io.shardline.server.backend.Pools;
+import io.shardline.server.backend.Transport;
+import io.shardline.server.client.Listener;
+import io.shardline.server.control.ControlPlane;
+import io.shardline.server.control.ControlPools;
+import io.shardline.server.execute.QueryKiller;
+import io.shardline.server.execute.Services;
+import io.shardline.server.execute.SessionRegistry;
+import io.shardline.server.http.HttpEndpoints;
+import io.shardline.server.id.IdService;
+import io.shardline.server.metrics.ProxyMetrics;
+import io.shardline.server.replica.ReadBalancer;
+import io.shardline.server.transaction.Decisions;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A running proxy. */
+public final class Proxy implements AutoCloseable {
+    private static final int BLOCKING_THREADS = 8;
+    private static final int SHUTDOWN_SECONDS = 5;
+
+    /** How to stop each part, the last started first. */
+    private final Deque<Runnable> stops;
+
+    private final Listener listener;
+    private final HttpEndpoints http;
+
+    private Proxy(RulesStore store, ProxyOptions options, Deque<Runnable> stops) {
+        this.stops = stops;
+        int cores = Runtime.getRuntime().availableProcessors();
+        stops.push(store::close);
+        ProxyMetrics metrics = new ProxyMetrics();
+        ControlPools controlPools = new ControlPools();
+        stops.push(controlPools::close);
+        ReadBalancer balancer = new ReadBalancer(controlPools, metrics);
+        stops.push(balancer::close);
+        IdService ids = new IdService(controlPools);
+        stops.push(ids::close);
+        Decisions decisions = new Decisions(controlPools);
+        stops.push(decisions::close);
+        // A session has at most a few tasks queued on these, so the clients bound their queues.
+        Executor planners = workers("planner", cores, stops);
+        Executor files = workers("file", BLOCKING_THREADS, stops);
+        Executor killers = workers("kill", BLOCKING_THREADS, stops);
+        Executor resolvers = workers("resolver", BLOCKING_THREADS, stops);
+
+        // Fewer loops do more per wake-up, and wake-ups are most of a query's cost.
+        EventLoopGroup group =
+                Transport.newLoops(options.eventLoops() > 0 ? options.eventLoops() : Math.max(1, cores / 2));
+        stops.push(() ->
+                group.shutdownGracefully(0, SHUTDOWN_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly());
+        List<EventLoop> loops = new ArrayList<>();
+        group.forEach(loop -> loops.add((EventLoop) loop));
+        Pools pools = new Pools(loops, resolvers);
+        metrics.watchPools(pools::statuses);
+
+        Generations generations = new Generations(pools, metrics, balancer, ids);
+        ControlPlane control =
+                ControlPlane.start(store, options.environment(), controlPools, metrics, generations::publish);
+        stops.push(control::close);
+        Services services = new Services(
+                generations::newest,
+                control,
+                balancer,
+                ids,
+                decisions,
+                new QueryKiller(controlPools, killers),
+                new SessionRegistry(),
+                metrics,
+                planners,
+                files);
+        this.listener = new Listener(options.listen(), group, services);
+        stops.push(listener::close);
+        AtomicBoolean ready = new AtomicBoolean(true);
+        this.http = HttpEndpoints.start(options.http(), metrics, ready::get);
+        stops.push(http::close);
+        stops.push(() -> ready.set(false));
+    }
+
+    /**
+     * Returns once clients can connect. Takes the store, also when it fails.
+     *
+     * @throws io.shardline.config.RulesException if there are no rules that can be served
+     * @throws java.io.UncheckedIOException if an address cannot be bound
+     */
+    public static Proxy start(RulesStore store, ProxyOptions options) {
+        Deque<Runnable> stops = new ArrayDeque<>();
+        try {
+            return new Proxy(store, options, stops);
+        } catch (RuntimeException e) {
+            stops.forEach(Runnable::run);
+            throw e;
+        }
+    }
+
+    private static Executor workers(String name, int threads, Deque<Runnable> stops) {
+        ExecutorService workers =
+                Executors.newFixedThreadPool(threads, new DefaultThreadFactory("shardline-" + name, true));
+        stops.push(workers::shutdown);
+        return workers;
+    }
+
+    public InetSocketAddress address() {
+        return listener.address();
+    }
+
+    public InetSocketAddress httpAddress() {
+        return http.address();
+    }
+
+    @Override
+    public synchronized void close() {
+        while (!stops.isEmpty()) {
+            stops.pop().run();
+        }
+    }
+}

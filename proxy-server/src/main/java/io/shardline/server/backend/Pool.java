@@ -1,0 +1,234 @@
+package io.shardline.server.backend;
+
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.shardline.config.PoolRule;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.server.metrics.PoolStatus;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connections to one endpoint, under one limit for all event loops.
+ *
+ * <p>Each loop keeps its own idle connections, so borrowing takes no lock. At the limit, borrowers queue in order of
+ * arrival, and a connection that becomes free moves to the loop of the first.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches a waiter's own future.
+public final class Pool {
+    private record Waiter(EventLoop loop, Request request, CompletableFuture<BackendConnection> result) {}
+
+    private final Endpoint endpoint;
+    private final Connector connector;
+    private final IdentityHashMap<EventLoop, IdleConnections> idle = new IdentityHashMap<>();
+    /** Connections that are idle, borrowed or being opened. */
+    private final AtomicInteger slots = new AtomicInteger();
+
+    private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
+    private volatile PoolRule rule;
+    private volatile boolean retired;
+
+    Pool(Endpoint endpoint, PoolRule rule, List<EventLoop> loops, Executor workers) {
+        this.endpoint = endpoint;
+        this.rule = rule;
+        this.connector = new Connector(endpoint, workers);
+        loops.forEach(loop -> idle.put(loop, new IdleConnections()));
+    }
+
+    /** Borrows a connection, waiting for one up to the pool's timeout. Called, and completed, on {@code loop}. */
+    public CompletableFuture<BackendConnection> acquire(EventLoop loop, Request request) {
+        CompletableFuture<BackendConnection> free = tryAcquire(loop, request);
+        return free != null ? free : enqueue(new Waiter(loop, request, new CompletableFuture<>()));
+    }
+
+    /** Borrows a connection only if nobody has to wait for it. */
+    public @Nullable CompletableFuture<BackendConnection> tryAcquire(EventLoop loop, Request request) {
+        if (!waiters.isEmpty()) {
+            return null;
+        }
+        BackendConnection connection = idleOn(loop).take(request);
+        if (connection != null) {
+            return CompletableFuture.completedFuture(connection);
+        }
+        return reserveSlot() ? open(loop, request) : null;
+    }
+
+    private CompletableFuture<BackendConnection> enqueue(Waiter waiter) {
+        PoolRule limits = rule;
+        long timeoutMillis = limits.waitTimeout().toMillis();
+        Future<?> deadline = waiter.loop()
+                .schedule(
+                        () -> {
+                            if (waiters.remove(waiter)) {
+                                waiter.result()
+                                        .completeExceptionally(ErrorCode.POOL_TIMEOUT.exception(
+                                                endpoint, timeoutMillis, limits.size()));
+                            }
+                        },
+                        timeoutMillis,
+                        TimeUnit.MILLISECONDS);
+        // A loop that adds an idle connection looks at the queue afterwards, so one of us sees the other.
+        waiters.add(waiter);
+        serve(waiter.loop());
+        for (Map.Entry<EventLoop, IdleConnections> other : idle.entrySet()) {
+            EventLoop loop = other.getKey();
+            if (other.getValue().size() > 0 && !waiters.isEmpty()) {
+                loop.execute(() -> serve(loop));
+            }
+        }
+        return waiter.result().whenComplete((connection, failure) -> deadline.cancel(false));
+    }
+
+    void release(BackendConnection connection) {
+        EventLoop loop = connection.channel().eventLoop();
+        if (!connection.isOpen() || retired || slots.get() > rule.size()) {
+            discard(connection);
+        } else {
+            idleOn(loop).add(connection);
+        }
+        serve(loop);
+    }
+
+    /** Gives this loop's idle connections, and any free slots, to those who wait. */
+    private void serve(EventLoop loop) {
+        while (!waiters.isEmpty()) {
+            IdleConnections own = idleOn(loop);
+            boolean reuse = own.size() > 0;
+            if (!reuse && !reserveSlot()) {
+                return;
+            }
+            Waiter waiter = waiters.poll();
+            if (waiter == null) {
+                slots.addAndGet(reuse ? 0 : -1);
+                continue;
+            }
+            BackendConnection connection = reuse ? own.take(waiter.request()) : null;
+            if (connection != null) {
+                handOver(connection, waiter);
+            } else {
+                if (reuse) {
+                    // None will do, so the waiter gets the slot of one.
+                    own.takeOldest().close();
+                }
+                openFor(waiter);
+            }
+        }
+    }
+
+    private void handOver(BackendConnection connection, Waiter waiter) {
+        Channel channel = connection.channel();
+        // A task of its own: the connection may be in the middle of reading its last reply.
+        channel.eventLoop().execute(() -> {
+            if (!connection.isOpen()) {
+                openFor(waiter);
+            } else if (waiter.loop().inEventLoop()) {
+                waiter.result().complete(connection);
+            } else {
+                // Netty fires the old loop's last events in a task, which has to run before the new loop starts.
+                channel.deregister().addListener(left -> channel.eventLoop().execute(() -> move(connection, waiter)));
+            }
+        });
+    }
+
+    private void move(BackendConnection connection, Waiter waiter) {
+        if (!connection.isOpen()) {
+            openFor(waiter);
+            return;
+        }
+        waiter.loop().register(connection.channel()).addListener(joined -> {
+            if (joined.isSuccess()) {
+                waiter.loop().execute(() -> waiter.result().complete(connection));
+            } else {
+                connection.close();
+                openFor(waiter);
+            }
+        });
+    }
+
+    private void openFor(Waiter waiter) {
+        waiter.loop()
+                .execute(() -> open(waiter.loop(), waiter.request()).whenComplete((connection, failure) -> {
+                    if (failure == null) {
+                        waiter.result().complete(connection);
+                    } else {
+                        waiter.result().completeExceptionally(failure);
+                    }
+                }));
+    }
+
+    /** Opens a connection in a slot that the caller has reserved. */
+    private CompletableFuture<BackendConnection> open(EventLoop loop, Request request) {
+        return connector.open(this, loop, request.counting()).whenComplete((connection, failure) -> {
+            if (failure != null) {
+                slots.decrementAndGet();
+                serve(loop);
+            }
+        });
+    }
+
+    private boolean reserveSlot() {
+        int limit = rule.size();
+        return slots.getAndUpdate(used -> used < limit ? used + 1 : used) < limit;
+    }
+
+    private void discard(BackendConnection connection) {
+        connection.close();
+        slots.decrementAndGet();
+    }
+
+    /** Closes this loop's idle connections that are dead, old, or beyond a lowered limit. */
+    void sweep(EventLoop loop) {
+        IdleConnections own = idleOn(loop);
+        long now = System.nanoTime();
+        long limit = rule.idleTimeout().toNanos();
+        own.takeAll(connection -> retired || !connection.isOpen() || connection.isIdleTooLong(now, limit))
+                .forEach(this::discard);
+        while (own.size() > 0 && slots.get() > rule.size()) {
+            discard(own.takeOldest());
+        }
+        serve(loop);
+    }
+
+    void setRule(PoolRule newRule) {
+        rule = newRule;
+    }
+
+    /** Statements under the old rules may still borrow, but no connection is kept. */
+    void retire() {
+        retired = true;
+    }
+
+    boolean isDrained() {
+        return slots.get() == 0 && waiters.isEmpty();
+    }
+
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    PoolStatus status() {
+        int free = idle.values().stream().mapToInt(IdleConnections::size).sum();
+        return new PoolStatus(
+                endpoint.server(),
+                endpoint.role(),
+                endpoint.address(),
+                free,
+                Math.max(0, slots.get() - free),
+                waiters.size(),
+                rule.size());
+    }
+
+    private IdleConnections idleOn(EventLoop loop) {
+        return Objects.requireNonNull(idle.get(loop));
+    }
+}

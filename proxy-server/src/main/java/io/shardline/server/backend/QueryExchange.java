@@ -1,0 +1,78 @@
+package io.shardline.server.backend;
+
+import io.netty.buffer.ByteBuf;
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.ServerStatus;
+import io.shardline.protocol.Wire;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A reply that is OK or one result set. Under DEPRECATE_EOF the rows follow the columns directly. */
+final class QueryExchange extends Exchange<OkPacket> {
+    private enum State {
+        HEADER,
+        COLUMNS,
+        ROWS
+    }
+
+    private final @Nullable ResultSink sink;
+    private final List<ColumnDefinition> columns = new ArrayList<>();
+    private State state = State.HEADER;
+    private long columnCount;
+
+    /** @param sink null to drop any rows */
+    QueryExchange(@Nullable ResultSink sink) {
+        this.sink = sink;
+    }
+
+    @Override
+    @Nullable
+    OkPacket accept(ByteBuf payload) {
+        switch (state) {
+            case HEADER -> {
+                if (Wire.peek(payload) == OkPacket.HEADER) {
+                    return end(payload);
+                }
+                columnCount = Wire.readLength(payload);
+                state = State.COLUMNS;
+            }
+            case COLUMNS -> {
+                columns.add(ColumnDefinition.read(payload));
+                if (columns.size() == columnCount) {
+                    state = State.ROWS;
+                    if (sink != null) {
+                        sink.columns(columns);
+                    }
+                }
+            }
+            case ROWS -> {
+                if (OkPacket.endsRows(payload)) {
+                    return end(payload);
+                }
+                if (sink != null) {
+                    sink.row(payload);
+                }
+            }
+        }
+        return null;
+    }
+
+    private static OkPacket end(ByteBuf payload) {
+        OkPacket ok = OkPacket.read(payload);
+        if (ok.has(ServerStatus.MORE_RESULTS)) {
+            // The rest would be taken for the next command's reply.
+            throw ErrorCode.UNSUPPORTED.exception("statements with several results");
+        }
+        return ok;
+    }
+
+    @Override
+    void caughtUp() {
+        if (sink != null) {
+            sink.caughtUp();
+        }
+    }
+}

@@ -1,0 +1,259 @@
+package io.shardline.server.client;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.ssl.SslContext;
+import io.shardline.protocol.Command;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.HandshakeResponse;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.PacketReader;
+import io.shardline.protocol.SqlException;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.execute.Services;
+import io.shardline.server.session.Client;
+import io.shardline.server.session.Generation;
+import io.shardline.server.session.Session;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client's connection: takes its packets one command at a time, and keeps pipelined ones waiting in order. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every outcome is written to the client, or closes the channel.
+final class ClientConnection extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
+    private static final int MAX_LOGIN_PACKET = 128 << 10;
+    /** Reading goes on during a command, to notice a client that leaves, until this much is waiting. */
+    private static final int MAX_WAITING_BYTES = 256 << 10;
+
+    private final Services services;
+    private final SocketChannel channel;
+    private final long id;
+    private final String host;
+    private final PacketReader reader = new PacketReader(MAX_LOGIN_PACKET);
+    private final ClientWriter writer;
+    private final Login login;
+    private final Timeouts timeouts = new Timeouts();
+    private @Nullable SslContext offeredTls;
+    /** Null until the client has logged in, and while it changes user. */
+    private @Nullable Commands commands;
+
+    private boolean busy;
+    private boolean draining;
+    private boolean closing;
+
+    ClientConnection(Services services, SocketChannel channel) {
+        this.services = services;
+        this.channel = channel;
+        this.id = services.sessions().newConnectionId();
+        this.host = channel.remoteAddress().getAddress().getHostAddress();
+        this.writer = new ClientWriter(channel);
+        this.login = new Login(writer, host);
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        services.metrics().clientConnected();
+        Generation generation = services.newest().get();
+        offeredTls = generation.tls();
+        login.greet(id, generation);
+        writer.flush();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        reader.add((ByteBuf) bytes);
+        if (closing) {
+            reader.release();
+            return;
+        }
+        if (commands != null) {
+            timeouts.reset();
+        }
+        drain();
+    }
+
+    /** Starts waiting commands until one has to wait itself. Commands that finish at once share one flush. */
+    private void drain() {
+        if (draining) {
+            return;
+        }
+        draining = true;
+        try {
+            while (!busy && !closing && channel.isWritable()) {
+                ByteBuf payload = reader.next();
+                if (payload == null) {
+                    break;
+                }
+                writer.replyTo(reader.sequence());
+                accept(payload);
+            }
+            writer.flush();
+        } catch (RuntimeException e) {
+            hangUp(e);
+        } finally {
+            draining = false;
+        }
+        boolean full = (busy || !channel.isWritable()) && reader.unreadBytes() > MAX_WAITING_BYTES;
+        if (channel.config().isAutoRead() == full) {
+            channel.config().setAutoRead(!full);
+        }
+    }
+
+    private void accept(ByteBuf payload) {
+        Commands current = commands;
+        if (current == null) {
+            continueLogin(payload);
+            return;
+        }
+        int command = payload.isReadable() ? payload.readUnsignedByte() : -1;
+        switch (command) {
+            case Command.QUIT -> {
+                closing = true;
+                writer.flushAndClose();
+            }
+            case Command.CHANGE_USER -> {
+                HandshakeResponse response = current.session().client().login().readChangeUser(payload);
+                replaceSession(
+                        current,
+                        () -> start(login.changeUser(response, services.newest().get())));
+            }
+            case Command.RESET_CONNECTION -> {
+                Session session = current.session();
+                String database = Objects.requireNonNullElse(session.context().database(), "");
+                replaceSession(current, () -> start(session.client().login().withDatabase(database)));
+            }
+            default -> run(current, command, payload);
+        }
+    }
+
+    private void continueLogin(ByteBuf payload) {
+        if (offeredTls != null && login.asksForTls(payload)) {
+            channel.pipeline().addFirst(offeredTls.newHandler(channel.alloc()));
+            offeredTls = null;
+            // The start of the TLS handshake may have come in the same read.
+            channel.pipeline().fireChannelRead(reader.takeUnread());
+        } else {
+            start(login.accept(payload, services.newest().get()));
+        }
+    }
+
+    private void start(@Nullable HandshakeResponse proven) {
+        if (proven != null) {
+            writer.setCapabilities(proven.capabilities());
+            commands =
+                    new Commands(services, new Client(id, host, proven, channel.eventLoop()), writer, channel::close);
+            reader.limitTo(commands.session().generation().profile().maxAllowedPacket());
+            timeouts.reset();
+            writer.ok(OkPacket.EMPTY, commands.session().status());
+        }
+    }
+
+    private void replaceSession(Commands old, Runnable startNew) {
+        commands = null;
+        busy = true;
+        old.close().thenRun(startNew).whenComplete((started, failure) -> {
+            if (failure != null) {
+                hangUp(failure);
+            }
+            finished();
+        });
+    }
+
+    private void run(Commands current, int command, ByteBuf payload) {
+        busy = true;
+        CompletableFuture<?> reply;
+        try {
+            reply = current.run(command, payload);
+        } catch (RuntimeException e) {
+            reply = CompletableFuture.failedFuture(asError(e));
+        }
+        reply.whenComplete((written, failure) -> {
+            if (failure != null) {
+                SqlException error = Failures.toError(failure);
+                current.session().history().failed(error);
+                writer.error(error, current.session().resultEncoding());
+            }
+            finished();
+        });
+    }
+
+    private void finished() {
+        busy = false;
+        timeouts.reset();
+        if (channel.isActive()) {
+            drain();
+        } else {
+            closeSession();
+        }
+    }
+
+    private void hangUp(Throwable failure) {
+        closing = true;
+        writer.replyTo(reader.sequence());
+        writer.error(asError(failure), StandardCharsets.UTF_8);
+        writer.flushAndClose();
+    }
+
+    private static SqlException asError(Throwable failure) {
+        return failure instanceof IndexOutOfBoundsException
+                ? ErrorCode.MALFORMED_PACKET.exception()
+                : Failures.toError(failure);
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (channel.isWritable()) {
+            // Netty reports this in the middle of a flush, which may be in the middle of our own writing.
+            channel.eventLoop().execute(() -> {
+                writer.becameWritable();
+                drain();
+            });
+        }
+    }
+
+    /** Called once a second. */
+    void checkTimeouts() {
+        if (timeouts.tick(commands == null ? null : commands.session(), busy, writer)) {
+            channel.close();
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException || cause.getCause() instanceof IOException) {
+            LOG.debug("Lost client {} at {}", id, host, cause);
+        } else {
+            LOG.error("Closing client {} at {}", id, host, cause);
+        }
+        channel.close();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        services.metrics().clientDisconnected();
+        closing = true;
+        reader.release();
+        if (!busy) {
+            closeSession();
+        } else if (commands != null) {
+            commands.abandon();
+            writer.becameWritable();
+        }
+    }
+
+    private void closeSession() {
+        // On a closed channel, this only frees the unsent reply.
+        writer.flush();
+        if (commands != null) {
+            commands.close();
+            commands = null;
+        }
+    }
+}

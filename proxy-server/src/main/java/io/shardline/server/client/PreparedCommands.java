@@ -1,0 +1,153 @@
+package io.shardline.server.client;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.ColumnType;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.PrepareOk;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.execute.ResultStream;
+import io.shardline.server.execute.SpillFile;
+import io.shardline.server.execute.StatementExecutor;
+import io.shardline.server.session.Session;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** The COM_STMT commands of one session. Each method borrows the payload after the command byte. */
+final class PreparedCommands {
+    private static final int MAX_STATEMENTS = 16_382;
+    private static final int MAX_PARAMETERS = 0xFFFF;
+    private static final int CURSOR_READ_ONLY = 1;
+    private static final ColumnDefinition PARAMETER = ColumnDefinition.computed(
+            new byte[] {'?'}, ColumnType.VAR_STRING, ColumnDefinition.BINARY_COLLATION, 0, ColumnDefinition.BINARY);
+
+    private final ClientWriter writer;
+    private final StatementExecutor executor;
+    private final Session session;
+    private final Executor files;
+    private final Map<Integer, PreparedStatement> statements = new HashMap<>();
+    private int lastId;
+
+    PreparedCommands(ClientWriter writer, StatementExecutor executor, Executor files) {
+        this.writer = writer;
+        this.executor = executor;
+        this.session = executor.session();
+        this.files = files;
+    }
+
+    CompletableFuture<?> prepare(ByteBuf payload) {
+        if (statements.size() >= MAX_STATEMENTS) {
+            throw ErrorCode.TOO_MANY_STATEMENTS.exception(MAX_STATEMENTS);
+        }
+        Tokens tokens = Lexer.lex(ByteBufUtil.getBytes(payload), 0, session.dialect());
+        QueryCommand.requireLast(tokens);
+        if (PreparedStatement.markersOf(tokens).length > MAX_PARAMETERS) {
+            throw ErrorCode.TOO_MANY_PLACEHOLDERS.exception();
+        }
+        return executor.describe(tokens).thenAccept(columns -> {
+            PreparedStatement statement =
+                    new PreparedStatement(tokens, session.context().database(), columns);
+            do {
+                lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
+            } while (statements.putIfAbsent(lastId, statement) != null);
+            new PrepareOk(lastId, columns.size(), statement.parameterCount()).write(writer.begin());
+            writer.end();
+            writeDefinitions(Collections.nCopies(statement.parameterCount(), PARAMETER));
+            writeDefinitions(columns);
+        });
+    }
+
+    private void writeDefinitions(List<ColumnDefinition> definitions) {
+        if (!definitions.isEmpty()) {
+            writer.definitions(definitions);
+            writer.endDefinitions(session.status());
+        }
+    }
+
+    CompletableFuture<?> execute(ByteBuf payload) {
+        PreparedStatement statement = find(payload.readIntLE(), PreparedStatement.EXECUTE);
+        boolean wantsCursor = (payload.readByte() & CURSOR_READ_ONLY) != 0;
+        statement.setCursor(null);
+        Tokens tokens = statement.bind(payload.skipBytes(Integer.BYTES), session.dialect(), maxAllowedPacket());
+        if (!wantsCursor) {
+            Reply reply = new Reply(writer, session, statement);
+            return run(statement, tokens, reply).thenAccept(ok -> reply.finish(ok, session.status()));
+        }
+        Cursor cursor = new Cursor(
+                writer, statement, new SpillFile(files, session.client().loop()));
+        statement.setCursor(cursor);
+        return Failures.attempt(() -> run(statement, tokens, cursor))
+                .thenApply(ok -> cursor.open(ok, session.status()))
+                .whenComplete((open, failure) -> closeCursorUnless(failure == null && open, statement));
+    }
+
+    private CompletableFuture<OkPacket> run(PreparedStatement statement, Tokens tokens, ResultStream out) {
+        return executor.executePrepared(tokens, statement.database(), out);
+    }
+
+    CompletableFuture<?> fetch(ByteBuf payload) {
+        int id = payload.readIntLE();
+        PreparedStatement statement = find(id, "mysqld_stmt_fetch");
+        Cursor cursor = statement.cursor();
+        if (cursor == null) {
+            throw ErrorCode.NO_OPEN_CURSOR.exception(id);
+        }
+        return cursor.fetch(payload.readUnsignedIntLE(), session.status())
+                .whenComplete((open, failure) -> closeCursorUnless(failure == null && open, statement));
+    }
+
+    private static void closeCursorUnless(boolean open, PreparedStatement statement) {
+        if (!open) {
+            statement.setCursor(null);
+        }
+    }
+
+    void reset(ByteBuf payload) {
+        find(payload.readIntLE(), "mysqld_stmt_reset").reset();
+        writer.ok(OkPacket.EMPTY, session.status());
+    }
+
+    /** Has no reply, not even an error. */
+    void sendLongData(ByteBuf payload) {
+        if (payload.readableBytes() >= Integer.BYTES + Short.BYTES) {
+            PreparedStatement statement = statements.get(payload.readIntLE());
+            if (statement != null) {
+                statement.addLongData(payload.readUnsignedShortLE(), payload, maxAllowedPacket());
+            }
+        }
+    }
+
+    /** Has no reply, not even an error. */
+    void close(ByteBuf payload) {
+        PreparedStatement statement =
+                payload.readableBytes() < Integer.BYTES ? null : statements.remove(payload.readIntLE());
+        if (statement != null) {
+            statement.reset();
+        }
+    }
+
+    void closeAll() {
+        statements.values().forEach(PreparedStatement::reset);
+        statements.clear();
+    }
+
+    private PreparedStatement find(int id, String command) {
+        PreparedStatement statement = statements.get(id);
+        if (statement == null) {
+            throw ErrorCode.UNKNOWN_STATEMENT.exception(Integer.toUnsignedString(id), command);
+        }
+        return statement;
+    }
+
+    private long maxAllowedPacket() {
+        return session.generation().profile().maxAllowedPacket();
+    }
+}

@@ -1,0 +1,72 @@
+package io.shardline.server.client;
+
+import io.netty.buffer.ByteBuf;
+import io.shardline.protocol.BinaryRows;
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.Wire;
+import io.shardline.server.execute.ResultStream;
+import io.shardline.server.session.Session;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One statement's reply, streamed to the client in the text or the binary protocol. */
+final class Reply implements ResultStream {
+    private final ClientWriter writer;
+    private final Session session;
+    private final @Nullable PreparedStatement prepared;
+    private @Nullable List<ColumnDefinition> columns;
+
+    /** @param prepared null for the text protocol */
+    Reply(ClientWriter writer, Session session, @Nullable PreparedStatement prepared) {
+        this.writer = writer;
+        this.session = session;
+        this.prepared = prepared;
+    }
+
+    static void writeHeader(ClientWriter writer, List<ColumnDefinition> columns) {
+        Wire.writeLength(writer.begin(), columns.size());
+        writer.end();
+        writer.definitions(columns);
+    }
+
+    @Override
+    public void columns(List<ColumnDefinition> definitions) {
+        columns = prepared == null ? definitions : prepared.labelled(definitions);
+        writeHeader(writer, columns);
+        writer.endDefinitions(session.status());
+    }
+
+    @Override
+    public void row(ByteBuf row) {
+        if (prepared == null || columns == null) {
+            writer.begin().writeBytes(row);
+        } else {
+            BinaryRows.fromText(row, columns, writer.begin());
+        }
+        writer.end();
+    }
+
+    void finish(OkPacket ok, int status) {
+        if (columns == null) {
+            writer.ok(ok, status);
+        } else {
+            writer.eof(ok, status);
+        }
+    }
+
+    @Override
+    public boolean isReady() {
+        return writer.isReady();
+    }
+
+    @Override
+    public void whenReady(Runnable action) {
+        writer.whenReady(action);
+    }
+
+    @Override
+    public boolean needsExactFloats() {
+        return prepared != null && prepared.needsExactFloats();
+    }
+}

@@ -1,0 +1,85 @@
+package io.shardline.server.execute;
+
+import io.shardline.config.ReadMode;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.plan.Route;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.transaction.WrittenRows;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Carries out a {@link Route.Ddl}. One table goes first and alone, so that a statement which is simply wrong changes
+ * nothing and gets the server's own error.
+ */
+final class DdlRun {
+    private final Execution execution;
+    private final Services services;
+    private final Route.Ddl route;
+    private final List<Piece> pieces;
+
+    DdlRun(Execution execution, Route.Ddl route) {
+        this.execution = execution;
+        this.services = execution.services();
+        this.route = route;
+        this.pieces = Piece.of(route.statements());
+    }
+
+    CompletableFuture<OkPacket> run() {
+        CompletableFuture<Void> committed = execution.session().transactions().commit();
+        if (pieces.isEmpty()) {
+            return committed.thenApply(done -> OkPacket.EMPTY);
+        }
+        return committed
+                .thenCompose(done -> execution.onLoop(services.control().beforeDdl(route)))
+                .thenCompose(allowed -> Failures.always(Failures.attempt(this::apply), failure -> announce()))
+                .thenApply(done -> summary());
+    }
+
+    private CompletableFuture<Void> apply() {
+        execution.finishDespiteFailure();
+        // One clock, for the defaults that a new column gives the copies of a broadcast row.
+        Demand demand = new Demand(execution.settingsAtOneTime(), ReadMode.PRIMARY, false, false, false);
+        return execution.withConnections(
+                pieces,
+                demand,
+                () -> execution
+                        .runFirstPiece()
+                        .thenCompose(accepted -> execution
+                                .runPieces(Leg.Pace.STEPWISE)
+                                .exceptionally(failure -> {
+                                    throw incomplete(Failures.toError(failure));
+                                })));
+    }
+
+    private SqlException incomplete(SqlException cause) {
+        List<String> missed = pieces.stream()
+                .filter(piece -> !piece.hasSucceeded())
+                .map(piece -> piece.statement().shard().name())
+                .toList();
+        return ErrorCode.INCOMPLETE_DDL.exception(
+                pieces.size() - missed.size(),
+                pieces.size(),
+                String.join(", ", missed.stream().distinct().toList()),
+                cause.getMessage());
+    }
+
+    private CompletableFuture<Void> announce() {
+        WrittenRows written = new WrittenRows();
+        pieces.forEach(piece -> written.add(piece.statement(), true));
+        return written.publish(services.balancer(), execution.loop())
+                .thenCompose(pinned -> execution.onLoop(services.control().afterDdl(route)))
+                .thenCompose(known -> execution.onLoop(services.ids().afterDdl(route)));
+    }
+
+    private OkPacket summary() {
+        execution.keepWarnings(pieces.subList(0, 1));
+        long affected = pieces.stream()
+                .mapToLong(piece -> piece.result().affectedRows())
+                .sum();
+        execution.session().history().affected(affected);
+        return new OkPacket(affected, 0, 0, pieces.get(0).result().warnings(), OkPacket.EMPTY.info());
+    }
+}

@@ -1,0 +1,254 @@
+package io.shardline.server.execute;
+
+import io.netty.channel.EventLoop;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.Settings;
+import io.shardline.server.metrics.Role;
+import io.shardline.server.session.Condition;
+import io.shardline.server.session.Generation;
+import io.shardline.server.session.Session;
+import io.shardline.server.transaction.Transactions;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One run of one statement on the shards. Success, failure and interruption all leave through the same clean-up. */
+@SuppressWarnings("FutureReturnValueIgnored") // Kills are awaited through a field.
+final class Execution {
+    /** Not an error for the client: the rules changed while the statement waited, so it must be routed again. */
+    static final SqlException STALE_ROUTE = ErrorCode.INTERNAL.exception("the rules changed");
+
+    /** How long the other shards get to finish by themselves after one has failed, and the pause between kills. */
+    private static final long KILL_DELAY_MILLIS = 100;
+
+    private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+    private final Services services;
+    private final Session session;
+    private final Generation generation;
+    private final long arrivedNanos;
+    private @Nullable Borrowing borrowing;
+    private @Nullable SqlException failure;
+    private @Nullable Runnable onFailure;
+    private CompletableFuture<Void> kills = DONE;
+    private boolean sent;
+    private boolean marked;
+    private boolean stopsOnFailure = true;
+
+    Execution(Services services, Session session, long arrivedNanos) {
+        this.services = services;
+        this.session = session;
+        this.generation = session.generation();
+        this.arrivedNanos = arrivedNanos;
+    }
+
+    /** Gives the pieces their connections, does the work, and gives the connections back. */
+    <T> CompletableFuture<T> withConnections(List<Piece> pieces, Demand demand, Supplier<CompletableFuture<T>> work) {
+        Borrowing connections = new Borrowing(this, demand);
+        borrowing = connections;
+        CompletableFuture<T> worked = connections.acquire(pieces).thenCompose(ready -> {
+            requireNoFailure();
+            if (demand.mayWrite() && services.newest().get() != generation) {
+                throw STALE_ROUTE;
+            }
+            sent = true;
+            return work.get();
+        });
+        return Failures.always(worked, error -> cleanUp(connections, error));
+    }
+
+    private CompletableFuture<Void> cleanUp(Borrowing connections, @Nullable SqlException error) {
+        // A KILL on its way must land before its connection runs anything else.
+        CompletableFuture<Void> quiet = kills;
+        if (error != null) {
+            reportLostReplicas(connections);
+            if (connections.joins()) {
+                quiet = quiet.thenCompose(
+                        killed -> session.transactions().recover(error, connections.connections(), marked));
+            }
+        }
+        return quiet.thenRun(connections::release);
+    }
+
+    private void reportLostReplicas(Borrowing connections) {
+        for (Leg leg : connections.legs()) {
+            BackendConnection connection = leg.connection();
+            if (!connection.isOpen() && connection.endpoint().role() == Role.REPLICA) {
+                services.balancer()
+                        .failed(leg.server().rule(), connection.endpoint().address());
+            }
+        }
+    }
+
+    /** Runs every piece. Completes when all connections are quiet, and fails if any piece did. */
+    CompletableFuture<Void> runPieces(Leg.Pace pace) {
+        CompletableFuture<Void> all = null;
+        for (Leg leg : legs()) {
+            CompletableFuture<Void> one = leg.run(pace);
+            all = all == null ? one : CompletableFuture.allOf(all, one);
+        }
+        return (all == null ? DONE : all).thenCompose(quiet -> kills).thenRun(this::requireNoFailure);
+    }
+
+    /** Runs one piece alone. {@link #runPieces} then runs the rest. */
+    CompletableFuture<Void> runFirstPiece() {
+        return legs().get(0).runOne().thenCompose(quiet -> kills).thenRun(this::requireNoFailure);
+    }
+
+    /** Lets a failure undo this statement alone, on every server, and leave its transaction going. */
+    CompletableFuture<Void> markStatement() {
+        return borrowing == null
+                ? DONE
+                : session.transactions().markStatement(borrowing.connections()).thenRun(() -> marked = true);
+    }
+
+    /** Records a failure, and stops the rest of the statement. A deadlock outranks others, since it ends the transaction. */
+    void fail(SqlException error) {
+        boolean first = failure == null;
+        if (first || error.code() == Transactions.DEADLOCK) {
+            failure = error;
+        }
+        if (first) {
+            if (onFailure != null) {
+                onFailure.run();
+            }
+            // A connection that has finished may be serving someone else by now.
+            legs().stream()
+                    .filter(Leg::isRunning)
+                    .forEach(leg -> leg.connection().setPaused(false));
+            if (stopsOnFailure && legs().stream().anyMatch(Leg::isRunning)) {
+                killLater();
+            }
+        }
+    }
+
+    /** KILL QUERY. A write that the server completes all the same still succeeds, so that the client is told the truth. */
+    void interrupt(boolean write) {
+        if (!write || !sent) {
+            fail(ErrorCode.INTERRUPTED.exception());
+        }
+        killRunning();
+    }
+
+    private void killLater() {
+        loop().schedule(this::killRunning, KILL_DELAY_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Repeats, since a kill stops only the statement that is running at that moment. */
+    private void killRunning() {
+        if (!kills.isDone()) {
+            return;
+        }
+        List<CompletableFuture<?>> killing = new ArrayList<>();
+        for (Leg leg : legs()) {
+            if (leg.isRunning()) {
+                killing.add(services.killer()
+                        .kill(leg.server().rule(), leg.connection())
+                        .handleAsync((killed, notKilled) -> closeUnless(notKilled == null, leg), loop()));
+            }
+        }
+        if (!killing.isEmpty()) {
+            kills = CompletableFuture.allOf(killing.toArray(CompletableFuture<?>[]::new));
+            kills.thenRun(this::killLater);
+        }
+    }
+
+    private static boolean closeUnless(boolean killed, Leg leg) {
+        if (!killed) {
+            leg.connection().close();
+        }
+        return killed;
+    }
+
+    /** For DDL, which cannot be undone: what is running on other servers runs to its end. */
+    void finishDespiteFailure() {
+        stopsOnFailure = false;
+    }
+
+    void whenFailed(Runnable action) {
+        onFailure = action;
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
+    void requireNoFailure() {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    boolean choseReplica() {
+        return borrowing != null && borrowing.choseReplica();
+    }
+
+    /** The session's settings, with NOW() fixed so that every shard reads the same clock. */
+    Settings settingsAtOneTime() {
+        Settings settings = session.settings();
+        if (!settings.text("timestamp").isEmpty()) {
+            return settings;
+        }
+        long microseconds = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        return settings.with(
+                Map.of("timestamp", BigDecimal.valueOf(microseconds, 6).toPlainString()));
+    }
+
+    /** Makes the pieces' warnings the session's, and returns their number. */
+    int keepWarnings(List<Piece> pieces) {
+        int count = 0;
+        List<Condition> kept = List.of();
+        for (Piece piece : pieces) {
+            count += piece.result().warnings();
+            if (!piece.conditions().isEmpty() && kept.size() < Condition.MAX_KEPT) {
+                kept = new ArrayList<>(kept);
+                kept.addAll(piece.conditions());
+            }
+        }
+        // As on a server, a statement that uses no table and has nothing to say leaves the earlier ones.
+        if (count > 0 || !pieces.get(0).statement().tables().isEmpty()) {
+            session.history()
+                    .warned(kept.size() > Condition.MAX_KEPT ? kept.subList(0, Condition.MAX_KEPT) : kept, count);
+        }
+        return count;
+    }
+
+    /** Continues on the session's event loop. */
+    <T> CompletableFuture<T> onLoop(CompletableFuture<T> elsewhere) {
+        return elsewhere.isDone() ? elsewhere : elsewhere.whenCompleteAsync((value, error) -> {}, loop());
+    }
+
+    private List<Leg> legs() {
+        return borrowing == null ? List.of() : borrowing.legs();
+    }
+
+    Services services() {
+        return services;
+    }
+
+    Session session() {
+        return session;
+    }
+
+    Generation generation() {
+        return generation;
+    }
+
+    EventLoop loop() {
+        return session.client().loop();
+    }
+
+    long arrivedNanos() {
+        return arrivedNanos;
+    }
+}

@@ -1,0 +1,163 @@
+package io.shardline.server.execute;
+
+import io.shardline.protocol.OkPacket;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.CollectedRows;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.ServerPools;
+import io.shardline.server.session.Condition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One connection of an execution, and the pieces that it carries. */
+@SuppressWarnings("FutureReturnValueIgnored") // Each callback reports to the execution.
+final class Leg {
+    /** How a connection gets its pieces. */
+    enum Pace {
+        /** All at once. For reads, since a failure does not stop the rest. */
+        PIPELINED,
+        /** Each after the last has succeeded. */
+        STEPWISE,
+        /** Stepwise, and through the binary protocol. */
+        EXACT_FLOATS
+    }
+
+    /** A pooled connection is gone by the time that the client asks, so warnings are fetched as they occur. */
+    private static final String SHOW_WARNINGS = "SHOW WARNINGS LIMIT " + Condition.MAX_KEPT;
+
+    private final Execution execution;
+    private final ServerPools server;
+    private final BackendConnection connection;
+    private final List<Piece> pieces = new ArrayList<>(1);
+    private @Nullable CompletableFuture<Void> running;
+    private int next;
+    private long pieceStartNanos;
+
+    Leg(Execution execution, ServerPools server, BackendConnection connection) {
+        this.execution = execution;
+        this.server = server;
+        this.connection = connection;
+    }
+
+    void add(Piece piece, boolean last) {
+        pieces.add(piece);
+        piece.assignTo(connection, last);
+    }
+
+    /** Runs the remaining pieces. Completes when the connection is quiet again; failures go to {@link Execution#fail}. */
+    CompletableFuture<Void> run(Pace pace) {
+        if (pace == Pace.PIPELINED && pieces.size() > 1 && !execution.hasFailed() && !needsSchema()) {
+            while (next < pieces.size() - 1) {
+                Piece piece = pieces.get(next++);
+                connection
+                        .query(piece.statement().sql(), piece.receiver())
+                        .whenComplete((ok, failure) -> record(piece, ok, failure));
+                queueShowWarnings(piece);
+            }
+        }
+        return runUpTo(pieces.size(), pace);
+    }
+
+    /** Like {@link #run}, for the next piece only. */
+    CompletableFuture<Void> runOne() {
+        return runUpTo(next + 1, Pace.STEPWISE);
+    }
+
+    private CompletableFuture<Void> runUpTo(int end, Pace pace) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        running = done;
+        pieceStartNanos = System.nanoTime();
+        step(end, pace, done);
+        return done;
+    }
+
+    private boolean needsSchema() {
+        return pieces.stream().anyMatch(piece -> piece.statement().needsSchema());
+    }
+
+    private void step(int end, Pace pace, CompletableFuture<Void> done) {
+        if (next == end || execution.hasFailed()) {
+            done.complete(null);
+            return;
+        }
+        Piece piece = pieces.get(next++);
+        ShardStatement statement = piece.statement();
+        CompletableFuture<OkPacket> reply = statement.needsSchema()
+                ? connection.use(statement.shard().schema()).thenCompose(ready -> send(piece, pace))
+                : send(piece, pace);
+        reply.whenComplete((ok, failure) -> {
+            record(piece, ok, failure);
+            if (failure != null) {
+                done.complete(null);
+            } else if (ok.warnings() == 0) {
+                step(end, pace, done);
+            } else {
+                queueShowWarnings(piece).whenComplete((shown, notShown) -> step(end, pace, done));
+                connection.flush();
+            }
+        });
+    }
+
+    private CompletableFuture<OkPacket> send(Piece piece, Pace pace) {
+        Piece.Receiver receiver = piece.receiver();
+        if (pace == Pace.EXACT_FLOATS && receiver != null) {
+            return connection.queryExactly(piece.statement().sql(), receiver);
+        }
+        CompletableFuture<OkPacket> reply = connection.query(piece.statement().sql(), receiver);
+        connection.flush();
+        return reply;
+    }
+
+    private void record(Piece piece, OkPacket ok, @Nullable Throwable failure) {
+        long now = System.nanoTime();
+        execution
+                .services()
+                .metrics()
+                .shard(piece.statement().shard(), connection.endpoint().role())
+                .record(now - pieceStartNanos, failure != null);
+        pieceStartNanos = now;
+        connection.setPaused(false);
+        if (failure == null) {
+            piece.succeeded(ok);
+        } else {
+            execution.fail(LogicalNames.in(Failures.toError(failure), piece.statement()));
+        }
+    }
+
+    private CompletableFuture<Void> queueShowWarnings(Piece piece) {
+        return connection.select(SHOW_WARNINGS).thenAccept(rows -> {
+            // After a statement that had none, a server may still show those of an earlier one, maybe another client's.
+            if (piece.hasSucceeded() && piece.result().warnings() > 0) {
+                piece.warned(conditions(rows, piece));
+            }
+        });
+    }
+
+    private List<Condition> conditions(CollectedRows rows, Piece piece) {
+        List<Condition> conditions = new ArrayList<>();
+        for (int row = 0; row < rows.size(); row++) {
+            String message =
+                    String.valueOf(rows.text(row, 2, execution.session().resultEncoding()));
+            conditions.add(new Condition(
+                    rows.text(row, 0),
+                    Integer.parseInt(rows.text(row, 1)),
+                    LogicalNames.in(message, piece.statement())));
+        }
+        return conditions;
+    }
+
+    boolean isRunning() {
+        return running != null && !running.isDone();
+    }
+
+    ServerPools server() {
+        return server;
+    }
+
+    BackendConnection connection() {
+        return connection;
+    }
+}

@@ -1,0 +1,159 @@
+package io.shardline.server.execute;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.routing.merge.Merge;
+import io.shardline.routing.merge.MergedRows;
+import io.shardline.routing.merge.RowSource;
+import io.shardline.server.backend.Failures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds shards' rows to a merge, and its rows to the client, as fast as the slower side allows.
+ *
+ * <p>An input that is ahead stops its connection. But when the merge needs every input, one that has others waiting
+ * behind it on its connection must be read to its end, so it spills to disk instead.
+ */
+final class MergePump implements Delivery {
+    private final Execution execution;
+    private final List<Piece> pieces;
+    private final Merge merge;
+    private final ResultStream out;
+    private final SpillFile spillFile;
+    private final List<Input> inputs = new ArrayList<>();
+    private final List<Input> paused = new ArrayList<>();
+    private final CompletableFuture<Void> drained = new CompletableFuture<>();
+    private @Nullable MergedRows merged;
+    private long rows = NO_RESULT;
+    private long mergeNanos;
+
+    MergePump(Execution execution, List<Piece> pieces, Merge merge, ResultStream out) {
+        this.execution = execution;
+        this.pieces = pieces;
+        this.merge = merge;
+        this.out = out;
+        this.spillFile = new SpillFile(execution.services().files(), execution.loop());
+    }
+
+    @Override
+    public CompletableFuture<Void> run(Leg.Pace pace) {
+        for (Piece piece : pieces) {
+            boolean spills = merge.needsEveryInput() && !piece.isLastOnConnection();
+            Input input = new Input(piece, new RowSpool(pieces.size(), spills ? spillFile : null, this::pump));
+            inputs.add(input);
+            piece.sendRowsTo(input);
+        }
+        execution.whenFailed(() -> drained.complete(null));
+        return execution
+                .runPieces(pace)
+                .thenCompose(read -> merged == null ? CompletableFuture.completedFuture(null) : drained)
+                .thenRun(execution::requireNoFailure)
+                .whenComplete((done, failure) -> {
+                    spillFile.close();
+                    execution.services().metrics().merged(mergeNanos);
+                });
+    }
+
+    @Override
+    public long rows() {
+        return rows;
+    }
+
+    private void open(List<ColumnDefinition> columns, Piece from) {
+        List<RowSource> sources =
+                inputs.stream().<RowSource>map(input -> input.spool).toList();
+        merged = merge.open(
+                LogicalNames.in(columns, from.statement(), execution.session().resultEncoding()), sources);
+        rows = 0;
+        out.columns(merged.columns());
+    }
+
+    private void pump() {
+        MergedRows source = merged;
+        if (source == null || drained.isDone()) {
+            return;
+        }
+        long start = System.nanoTime();
+        try {
+            deliver(source);
+        } catch (RuntimeException e) {
+            execution.fail(Failures.toError(e));
+            return;
+        } finally {
+            mergeNanos += System.nanoTime() - start;
+        }
+        boolean ended = source.ended();
+        paused.removeIf(input -> input.resumeIf(ended || !input.spool.isFull()));
+        if (ended) {
+            drained.complete(null);
+        } else if (!out.isReady()) {
+            out.whenReady(this::pump);
+        }
+    }
+
+    private void deliver(MergedRows source) {
+        while (out.isReady()) {
+            byte[] row = source.poll();
+            if (row == null) {
+                return;
+            }
+            rows++;
+            out.row(Unpooled.wrappedBuffer(row));
+        }
+    }
+
+    private final class Input implements Piece.Receiver {
+        private final Piece piece;
+        private final RowSpool spool;
+
+        Input(Piece piece, RowSpool spool) {
+            this.piece = piece;
+            this.spool = spool;
+        }
+
+        @Override
+        public void columns(List<ColumnDefinition> columns) {
+            if (merged == null && !drained.isDone()) {
+                try {
+                    open(columns, piece);
+                } catch (RuntimeException e) {
+                    execution.fail(Failures.toError(e));
+                }
+            }
+        }
+
+        @Override
+        public void row(ByteBuf row) {
+            if (!drained.isDone()) {
+                spool.add(row);
+            }
+        }
+
+        @Override
+        public void caughtUp() {
+            pump();
+            if (!drained.isDone() && spool.isFull() && !paused.contains(this)) {
+                paused.add(this);
+                piece.connection().setPaused(true);
+            }
+        }
+
+        @Override
+        public void ended() {
+            paused.remove(this);
+            spool.end();
+            pump();
+        }
+
+        boolean resumeIf(boolean welcome) {
+            if (welcome) {
+                piece.connection().setPaused(false);
+            }
+            return welcome;
+        }
+    }
+}

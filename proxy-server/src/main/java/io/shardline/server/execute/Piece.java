@@ -1,0 +1,88 @@
+package io.shardline.server.execute;
+
+import io.shardline.protocol.OkPacket;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.ResultSink;
+import io.shardline.server.session.Condition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One shard statement of an execution, and what came of it. */
+final class Piece {
+    /** Takes the rows of one piece. */
+    interface Receiver extends ResultSink {
+        /** The statement succeeded, so no more rows will come. */
+        default void ended() {}
+    }
+
+    private final ShardStatement statement;
+    private @Nullable Receiver receiver;
+    private @Nullable BackendConnection connection;
+    private boolean lastOnConnection;
+    private @Nullable OkPacket result;
+    private List<Condition> conditions = List.of();
+
+    private Piece(ShardStatement statement) {
+        this.statement = statement;
+    }
+
+    static List<Piece> of(List<ShardStatement> statements) {
+        List<Piece> pieces = new ArrayList<>(statements.size());
+        for (ShardStatement statement : statements) {
+            pieces.add(new Piece(statement));
+        }
+        return pieces;
+    }
+
+    ShardStatement statement() {
+        return statement;
+    }
+
+    void assignTo(BackendConnection carrier, boolean last) {
+        connection = carrier;
+        lastOnConnection = last;
+    }
+
+    BackendConnection connection() {
+        return Objects.requireNonNull(connection);
+    }
+
+    boolean isLastOnConnection() {
+        return lastOnConnection;
+    }
+
+    void sendRowsTo(Receiver rows) {
+        receiver = rows;
+    }
+
+    @Nullable
+    Receiver receiver() {
+        return receiver;
+    }
+
+    void succeeded(OkPacket ok) {
+        result = ok;
+        if (receiver != null) {
+            receiver.ended();
+        }
+    }
+
+    boolean hasSucceeded() {
+        return result != null;
+    }
+
+    OkPacket result() {
+        return Objects.requireNonNull(result);
+    }
+
+    void warned(List<Condition> warnings) {
+        conditions = warnings;
+    }
+
+    List<Condition> conditions() {
+        return conditions;
+    }
+}

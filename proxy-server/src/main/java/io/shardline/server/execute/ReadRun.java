@@ -1,0 +1,111 @@
+package io.shardline.server.execute;
+
+import io.shardline.config.ReadMode;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.merge.Merge;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.CollectedRows;
+import io.shardline.server.session.Session;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Carries out a {@link Route.Read}. */
+final class ReadRun {
+    private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+    private final Execution execution;
+    private final Session session;
+    private final Route.Read route;
+    private final List<Piece> pieces;
+    private final Delivery delivery;
+    private final Leg.Pace pace;
+    private final List<String> variables;
+    private Map<String, VariableValue> assigned = Map.of();
+    private long foundRows = -1;
+
+    ReadRun(Execution execution, Route.Read route, ResultStream out) {
+        this.execution = execution;
+        this.session = execution.session();
+        this.route = route;
+        this.pieces = Piece.of(route.statements());
+        Merge merge = route.merge();
+        this.delivery =
+                merge == null ? new Relay(execution, pieces.get(0), out) : new MergePump(execution, pieces, merge, out);
+        this.pace = out.needsExactFloats() ? Leg.Pace.EXACT_FLOATS : Leg.Pace.PIPELINED;
+        this.variables =
+                route.assignedVariables().isEmpty() ? List.of() : VariableValue.keys(route.assignedVariables());
+    }
+
+    /** @param primaryOnly overrides the route's read mode */
+    CompletableFuture<OkPacket> run(boolean primaryOnly) {
+        ShardStatement first = route.statements().get(0);
+        // Only a stored function makes a read need its schema, and that may write.
+        boolean mayWrite = first.needsSchema();
+        boolean transactional = mayWrite || !first.tables().isEmpty();
+        boolean scatter = pieces.size() > 1;
+        Demand demand = new Demand(
+                scatter && route.usesClock() ? execution.settingsAtOneTime() : session.settings(),
+                primaryOnly ? ReadMode.PRIMARY : route.reads(),
+                false,
+                transactional,
+                true);
+        if (!transactional) {
+            return execution.withConnections(pieces, demand, this::read).thenApply(done -> summary());
+        }
+        CompletableFuture<Void> read = mayWrite
+                ? WriteRun.writing(execution, pieces, demand, true, this::read)
+                : session.transactions().around(false, () -> execution.withConnections(pieces, demand, this::read));
+        return read.thenApply(done -> summary());
+    }
+
+    private CompletableFuture<Void> read() {
+        if (variables.isEmpty() && !route.countsFoundRows()) {
+            return delivery.run(pace);
+        }
+        BackendConnection connection = pieces.get(0).connection();
+        VariableValue.markUnknown(connection, variables);
+        return delivery.run(pace)
+                .thenCompose(done -> route.countsFoundRows() ? readFoundRows(connection) : DONE)
+                .thenCompose(done -> variables.isEmpty()
+                        ? DONE
+                        : VariableValue.read(connection, variables).thenAccept(values -> assigned = values));
+    }
+
+    private CompletableFuture<Void> readFoundRows(BackendConnection connection) {
+        CompletableFuture<CollectedRows> count = connection.select("SELECT FOUND_ROWS() LIMIT 1");
+        connection.flush();
+        return count.thenAccept(rows -> foundRows = Long.parseLong(rows.text(0, 0)));
+    }
+
+    private OkPacket summary() {
+        int warnings = execution.keepWarnings(pieces);
+        OkPacket first = pieces.get(0).result();
+        if (delivery.rows() == Delivery.NO_RESULT) {
+            session.history().affected(first.affectedRows());
+        } else {
+            session.history().found(foundRows < 0 ? delivery.rows() : foundRows);
+        }
+        int status = 0;
+        for (Piece piece : pieces) {
+            status |= piece.result().status();
+        }
+        return new OkPacket(first.affectedRows(), 0, status, warnings, first.info());
+    }
+
+    /** The user variables that the statement assigned, once it has succeeded. */
+    Map<String, VariableValue> assigned() {
+        return assigned;
+    }
+
+    /** Whether the primary can answer instead, unnoticed by the client. */
+    boolean mayRetryOnPrimary(SqlException error) {
+        return execution.choseReplica()
+                && delivery.rows() == Delivery.NO_RESULT
+                && (error.is(ErrorCode.CONNECTION_LOST) || error.is(ErrorCode.SERVER_UNAVAILABLE));
+    }
+}

@@ -1,0 +1,190 @@
+package io.shardline.server.execute;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.shardline.routing.control.Assignment;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.CollectedRows;
+import io.shardline.server.backend.Settings;
+import io.shardline.server.session.Session;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/**
+ * Carries out a SET. Expressions are evaluated once, as a routed SELECT; a server checks and normalises the system
+ * variables; and only plain values are kept, to be given to each connection that the session borrows.
+ */
+final class SetRun {
+    private static final String SCRATCH_PREFIX = "_shardline_";
+    /** Setting one of these can change the others. */
+    private static final List<String> CHARSET_VARIABLES =
+            List.of(Settings.CLIENT_CHARSET, Settings.RESULTS_CHARSET, Settings.COLLATION);
+
+    private final StatementExecutor executor;
+    private final Session session;
+    private final Tokens tokens;
+    private final List<Assignment> assignments;
+    private final HeldVariables held;
+    private final Map<String, String> changes = new HashMap<>();
+    private final ByteArrayOutputStream forServer = new ByteArrayOutputStream();
+    private final Set<String> setOnServer = new LinkedHashSet<>();
+
+    SetRun(StatementExecutor executor, Tokens tokens, List<Assignment> assignments) {
+        this.executor = executor;
+        this.session = executor.session();
+        this.tokens = tokens;
+        this.assignments = assignments;
+        this.held = new HeldVariables(session);
+    }
+
+    CompletableFuture<Void> run() {
+        return evaluate()
+                .thenAccept(this::sort)
+                .thenCompose(sorted -> askServer())
+                .thenCompose(checked -> {
+                    if (!changes.isEmpty()) {
+                        session.setSettings(session.settings().with(changes));
+                    }
+                    return held.apply();
+                });
+    }
+
+    private CompletableFuture<Map<String, VariableValue>> evaluate() {
+        ByteArrayOutputStream select = new ByteArrayOutputStream();
+        for (int i = 0; i < assignments.size(); i++) {
+            if (needsEvaluation(assignments.get(i))) {
+                append(select, (select.size() == 0 ? "SELECT @" : ", @") + SCRATCH_PREFIX + i + " := (");
+                appendSource(select, assignments.get(i));
+                append(select, ")");
+            }
+        }
+        if (select.size() == 0) {
+            return CompletableFuture.completedFuture(Map.of());
+        }
+        append(select, " LIMIT 1");
+        return executor.evaluate(Lexer.lex(select.toByteArray(), 0, tokens.dialect()));
+    }
+
+    private boolean needsEvaluation(Assignment assignment) {
+        TokenKind first = tokens.kind(assignment.from());
+        boolean plain = assignment.to() == assignment.from() + 1 && (first.isLiteral() || first.isName());
+        return assignment instanceof Assignment.OfUserVariable
+                || (assignment instanceof Assignment.OfSystemVariable && !plain);
+    }
+
+    /** Sends each assignment its way: to the session's settings, to the proxy's own variables, or to a server. */
+    private void sort(Map<String, VariableValue> evaluated) {
+        for (int i = 0; i < assignments.size(); i++) {
+            Assignment assignment = assignments.get(i);
+            String scratch = Settings.userVariable(SCRATCH_PREFIX + i);
+            VariableValue value = evaluated.get(scratch);
+            if (assignment instanceof Assignment.OfUserVariable user) {
+                changes.put(
+                        VariableValue.keys(List.of(user.name())).get(0),
+                        Objects.requireNonNull(value).sql());
+            } else if (assignment instanceof Assignment.OfSystemVariable system) {
+                String name = system.variable().name();
+                String text = value == null ? tokens.name(system.from()) : value.text();
+                if (!SettableVariables.followsTheClient(name)) {
+                    held.add(system.variable(), text);
+                    continue;
+                }
+                startServerItem(Settings.assignment(name, value == null ? "" : value.sql()));
+                if (value == null) {
+                    appendSource(forServer, system);
+                }
+                noteServerVariable(name, tokens.is(system.from(), "DEFAULT"), text);
+            } else {
+                startServerItem("");
+                appendSource(forServer, assignment);
+                setOnServer.addAll(CHARSET_VARIABLES);
+            }
+        }
+        // Variables that the expressions assigned on the way, as in "SET @a = (@b := 1)".
+        VariableValue.asSettings(evaluated).forEach((key, sql) -> {
+            if (!key.startsWith("@`" + SCRATCH_PREFIX)) {
+                changes.putIfAbsent(key, sql);
+            }
+        });
+    }
+
+    private void noteServerVariable(String name, boolean reset, String text) {
+        changes.remove(name);
+        if (name.startsWith("character_set_") || name.equals(Settings.COLLATION)) {
+            setOnServer.addAll(CHARSET_VARIABLES);
+            return;
+        }
+        setOnServer.add(name);
+        // A timestamp of zero restarts the clock, and would read back as the present moment.
+        boolean restartsClock = name.equals("timestamp") && text.matches("0+(\\.0*)?");
+        if ((reset && !name.equals(Settings.SQL_MODE)) || restartsClock) {
+            changes.put(name, Settings.DEFAULT);
+        }
+    }
+
+    private CompletableFuture<Void> askServer() {
+        if (setOnServer.isEmpty()) {
+            return CompletableFuture.completedFuture(null);
+        }
+        ShardStatement statement = new ShardStatement(
+                executor.homeShard(), forServer.toByteArray(), List.of(), ShardStatement.NO_KEY, false);
+        return executor.onConnection(statement, connection -> setAndReadBack(connection, statement.sql()));
+    }
+
+    private CompletableFuture<Void> setAndReadBack(BackendConnection connection, byte[] sql) {
+        List<String> names = new ArrayList<>(setOnServer);
+        CompletableFuture<?> set = connection.query(sql, null);
+        CompletableFuture<CollectedRows> read = connection.select(names.stream()
+                .map(name -> VariableValue.binary("@@session." + name))
+                .collect(Collectors.joining(", ", "SELECT ", " LIMIT 1")));
+        connection.flush();
+        // A SET that fails changes nothing. After one that succeeds, the connection's state must be known.
+        return read.handle((rows, failure) -> rows)
+                .thenCompose(answered -> set)
+                .thenCompose(ok -> read.thenAccept(rows -> {
+                            Map<String, String> found = new HashMap<>();
+                            for (int i = 0; i < names.size(); i++) {
+                                String name = names.get(i);
+                                found.put(name, changes.getOrDefault(name, literal(name, rows, i)));
+                            }
+                            connection.noteVariables(found);
+                            changes.putAll(found);
+                        })
+                        .whenComplete((known, failure) -> {
+                            if (failure != null) {
+                                connection.close();
+                            }
+                        }));
+    }
+
+    private static String literal(String name, CollectedRows rows, int column) {
+        String text = rows.text(0, column, StandardCharsets.UTF_8);
+        return Settings.literal(name.equals(Settings.RESULTS_CHARSET) && "".equals(text) ? null : text);
+    }
+
+    private void startServerItem(String text) {
+        append(forServer, (forServer.size() == 0 ? "SET " : ", ") + text);
+    }
+
+    private void appendSource(ByteArrayOutputStream out, Assignment assignment) {
+        int start = tokens.start(assignment.from());
+        out.write(tokens.text(), start, tokens.end(assignment.to() - 1) - start);
+    }
+
+    private static void append(ByteArrayOutputStream out, String text) {
+        out.writeBytes(text.getBytes(US_ASCII));
+    }
+}

@@ -1,0 +1,301 @@
+package io.shardline.server.execute;
+
+import io.shardline.config.ReadMode;
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.Router;
+import io.shardline.routing.control.Characteristics;
+import io.shardline.routing.control.Control;
+import io.shardline.routing.control.ControlParser;
+import io.shardline.routing.control.Isolation;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Plan;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.Shard;
+import io.shardline.routing.schema.Topology;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.session.Client;
+import io.shardline.server.session.Generation;
+import io.shardline.server.session.Session;
+import io.shardline.server.transaction.Transactions;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one session's statements, one at a time. Its methods may throw {@link SqlException}, or fail their future with it. */
+public final class StatementExecutor {
+    /** XA has no WITH CONSISTENT SNAPSHOT, but the first read of any InnoDB table does the same. */
+    private static final byte[] TAKE_SNAPSHOT =
+            "SELECT 1 FROM _shardline.decisions LIMIT 1".getBytes(StandardCharsets.US_ASCII);
+
+    private final Services services;
+    private final Session session;
+    private final Runnable disconnect;
+    private @Nullable Execution current;
+    private boolean currentWrites;
+    private boolean interrupted;
+    private boolean abandoned;
+    private long arrivedNanos;
+
+    /** @param disconnect closes the client's connection */
+    public StatementExecutor(Services services, Client client, Runnable disconnect) {
+        Generation generation = services.newest().get();
+        Characteristics defaults =
+                new Characteristics(Isolation.ofVariable(generation.profile().isolation()), false);
+        this.services = services;
+        this.disconnect = disconnect;
+        this.session = new Session(
+                client,
+                generation,
+                new Transactions(defaults, services.decisions(), services.balancer(), client.loop()));
+        if (!client.login().database().isEmpty()) {
+            session.use(client.login().database());
+        }
+        services.sessions().add(this);
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    /** Call before reading a statement's text. */
+    public void startStatement() {
+        arrivedNanos = System.nanoTime();
+        interrupted = abandoned;
+        current = null;
+        session.follow(services.newest().get());
+    }
+
+    public CompletableFuture<OkPacket> execute(Tokens statement, ResultStream out) {
+        requireNotInterrupted();
+        Control control = ControlParser.parse(statement);
+        return control != null
+                ? ControlRun.run(control, statement, this, out)
+                : route(
+                        statement,
+                        out,
+                        variables -> session.setSettings(session.settings().with(VariableValue.asSettings(variables))));
+    }
+
+    /** Like {@link #execute}, but names are resolved in the database that was current at the PREPARE. */
+    public CompletableFuture<OkPacket> executePrepared(Tokens statement, @Nullable String database, ResultStream out) {
+        String sessionDatabase = session.context().database();
+        if (Objects.equals(database, sessionDatabase) || statement.is(0, "USE")) {
+            return execute(statement, out);
+        }
+        session.resolveNamesIn(database);
+        return Failures.attempt(() -> execute(statement, out))
+                .whenComplete((ok, failure) -> session.resolveNamesIn(sessionDatabase));
+    }
+
+    /** The columns that a statement with parameters will give, as far as they can be known before it runs. */
+    public CompletableFuture<List<ColumnDefinition>> describe(Tokens statement) {
+        if (ControlParser.parse(statement) != null) {
+            return CompletableFuture.completedFuture(List.of());
+        }
+        return underStableRules(() -> plan(statement).thenCompose(plan -> {
+            ShardStatement sample = plan.describe(statement, session);
+            return sample == null
+                    ? CompletableFuture.completedFuture(List.of())
+                    : onConnection(sample, connection -> describeOn(connection, sample));
+        }));
+    }
+
+    private CompletableFuture<List<ColumnDefinition>> describeOn(BackendConnection connection, ShardStatement sample) {
+        CompletableFuture<?> ready = sample.needsSchema()
+                ? connection.use(sample.shard().schema())
+                : CompletableFuture.completedFuture(null);
+        return ready.thenCompose(done -> connection.describe(sample.sql())).handle((columns, failure) -> {
+            if (failure != null) {
+                throw LogicalNames.in(Failures.toError(failure), sample);
+            }
+            return LogicalNames.in(columns, sample, session.resultEncoding());
+        });
+    }
+
+    /** Runs a query that assigns user variables, and returns them without keeping them. */
+    CompletableFuture<Map<String, VariableValue>> evaluate(Tokens query) {
+        Map<String, VariableValue> values = new HashMap<>();
+        long foundRows = session.history().foundRows();
+        return route(query, DroppedRows.INSTANCE, values::putAll).thenApply(ok -> {
+            session.history().found(foundRows);
+            return values;
+        });
+    }
+
+    private CompletableFuture<OkPacket> route(
+            Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
+        return underStableRules(() -> plan(statement).thenCompose(plan -> {
+            Route route = plan.bind(statement, session);
+            services.metrics().routed(System.nanoTime() - arrivedNanos);
+            return run(route, statement, out, assigned);
+        }));
+    }
+
+    /** Starts over if the rules changed before anything was sent, or if another proxy has just created the missing table. */
+    private <T> CompletableFuture<T> underStableRules(Supplier<CompletableFuture<T>> attempt) {
+        return Failures.attempt(attempt).exceptionallyCompose(failure -> {
+            SqlException error = Failures.toError(failure);
+            boolean stale = error.equals(Execution.STALE_ROUTE);
+            if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && current == null)) {
+                throw error;
+            }
+            CompletableFuture<Void> refreshed = stale
+                    ? CompletableFuture.completedFuture(null)
+                    : services.control().refresh();
+            return refreshed
+                    .handleAsync(
+                            (done, notRefreshed) -> services.newest().get(),
+                            session.client().loop())
+                    .thenCompose(newest -> {
+                        if (newest.equals(session.generation())) {
+                            throw error;
+                        }
+                        session.follow(newest);
+                        return underStableRules(attempt);
+                    });
+        });
+    }
+
+    private CompletableFuture<Plan> plan(Tokens statement) {
+        Router router = session.generation().router();
+        Plan cached = router.cached(statement, session);
+        return cached != null
+                ? CompletableFuture.completedFuture(cached)
+                : CompletableFuture.supplyAsync(() -> router.plan(statement, session), services.planners())
+                        .whenCompleteAsync(
+                                (plan, failure) -> {}, session.client().loop());
+    }
+
+    private CompletableFuture<OkPacket> run(
+            Route route, Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
+        if (route instanceof Route.Read read) {
+            return read(read, false, out, assigned);
+        } else if (route instanceof Route.Write write) {
+            return new WriteRun(newExecution(true), write, statement).run();
+        } else if (route instanceof Route.NeedsIds insert) {
+            return newExecution(false)
+                    .onLoop(services.ids().take(insert.table(), insert.count()))
+                    .thenCompose(first -> run(insert.withFirstId().apply(first), statement, out, assigned));
+        } else if (route instanceof Route.Ddl ddl) {
+            return new DdlRun(newExecution(true), ddl).run();
+        }
+        Route.Rows rows = (Route.Rows) route;
+        OwnRows.send(
+                rows.names().stream().map(name -> OwnRows.text(name, session)).toList(), rows.rows(), session, out);
+        return CompletableFuture.completedFuture(OkPacket.EMPTY);
+    }
+
+    private CompletableFuture<OkPacket> read(
+            Route.Read route, boolean primaryOnly, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
+        Execution execution = newExecution(false);
+        ReadRun read = new ReadRun(execution, route, out);
+        CompletableFuture<OkPacket> result =
+                read.run(primaryOnly || !route.assignedVariables().isEmpty());
+        if (!route.assignedVariables().isEmpty()) {
+            return result.thenApply(ok -> {
+                assigned.accept(read.assigned());
+                return ok;
+            });
+        }
+        return result.exceptionallyCompose(failure -> {
+            SqlException error = Failures.toError(failure);
+            return read.mayRetryOnPrimary(error)
+                    ? read(route, true, out, assigned)
+                    : CompletableFuture.failedFuture(error);
+        });
+    }
+
+    /** Lends a connection to the statement's server, with the session's settings, for work that concerns no rows. */
+    <T> CompletableFuture<T> onConnection(
+            ShardStatement statement, Function<BackendConnection, CompletableFuture<T>> work) {
+        List<Piece> pieces = Piece.of(List.of(statement));
+        return newExecution(false)
+                .withConnections(
+                        pieces,
+                        Demand.plain(session.settings()),
+                        () -> work.apply(pieces.get(0).connection()));
+    }
+
+    /** Makes every server that the user can reach join the transaction now. */
+    CompletableFuture<Void> takeSnapshots() {
+        Map<String, ShardStatement> byServer = new HashMap<>();
+        for (LogicalDatabase database : session.generation().topology().databases()) {
+            if (session.context().user().mayUse(database.name())) {
+                database.shards()
+                        .forEach(shard -> byServer.putIfAbsent(
+                                shard.server(),
+                                new ShardStatement(shard, TAKE_SNAPSHOT, List.of(), ShardStatement.NO_KEY, false)));
+            }
+        }
+        Execution execution = newExecution(false);
+        Demand demand = new Demand(session.settings(), ReadMode.PRIMARY, false, true, false);
+        return Failures.always(
+                execution.withConnections(
+                        Piece.of(List.copyOf(byServer.values())), demand, () -> execution.runPieces(Leg.Pace.STEPWISE)),
+                failure -> failure == null
+                        ? CompletableFuture.completedFuture(null)
+                        : session.transactions().rollback());
+    }
+
+    /** Where statements that name no table go. */
+    Shard homeShard() {
+        Topology topology = session.generation().topology();
+        String name = session.context().database();
+        LogicalDatabase database = name == null ? null : topology.database(name);
+        return (database != null ? database : topology.databases().iterator().next()).defaultShard();
+    }
+
+    private void requireNotInterrupted() {
+        if (interrupted) {
+            throw ErrorCode.INTERRUPTED.exception();
+        }
+    }
+
+    private Execution newExecution(boolean writes) {
+        requireNotInterrupted();
+        current = new Execution(services, session, arrivedNanos);
+        currentWrites = writes;
+        return current;
+    }
+
+    public void kill(long connectionId, boolean queryOnly) {
+        services.sessions().kill(session.context().user(), connectionId, queryOnly);
+    }
+
+    /** Stops the running statement, if there is one. A commit is never stopped. */
+    void interrupt() {
+        interrupted = true;
+        if (current != null) {
+            current.interrupt(currentWrites);
+        }
+    }
+
+    /** The client is gone: stops the running statement, and lets no other start. */
+    public void abandon() {
+        abandoned = true;
+        interrupt();
+    }
+
+    void disconnect() {
+        disconnect.run();
+    }
+
+    /** Ends the session, once no statement runs. */
+    public CompletableFuture<Void> close() {
+        services.sessions().remove(this);
+        return session.transactions().rollback();
+    }
+}

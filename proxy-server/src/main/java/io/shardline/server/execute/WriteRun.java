@@ -1,0 +1,101 @@
+package io.shardline.server.execute;
+
+import io.shardline.config.ReadMode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.ExplicitIds;
+import io.shardline.routing.plan.Route;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.session.Session;
+import io.shardline.server.transaction.Transaction;
+import io.shardline.server.transaction.Transactions;
+import io.shardline.server.transaction.WrittenRows;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Carries out a {@link Route.Write}, all or nothing. */
+final class WriteRun {
+    /** What an upsert of one row reports when it updated a row. */
+    private static final int UPDATED_BY_UPSERT = 2;
+
+    private final Execution execution;
+    private final Session session;
+    private final Route.Write route;
+    private final Tokens statement;
+    private final List<Piece> pieces;
+
+    WriteRun(Execution execution, Route.Write route, Tokens statement) {
+        this.execution = execution;
+        this.session = execution.session();
+        this.route = route;
+        this.statement = statement;
+        this.pieces = Piece.of(route.statements());
+    }
+
+    CompletableFuture<OkPacket> run() {
+        ExplicitIds explicit = route.explicitIds();
+        CompletableFuture<Void> written = explicit == null
+                ? write()
+                : execution
+                        .onLoop(execution.services().ids().observe(explicit.table(), explicit.highest()))
+                        .thenCompose(raised -> write());
+        return written.thenApply(done -> summary());
+    }
+
+    private CompletableFuture<Void> write() {
+        Demand demand = new Demand(
+                pieces.size() > 1 ? execution.settingsAtOneTime() : session.settings(),
+                ReadMode.PRIMARY,
+                true,
+                true,
+                false);
+        return writing(execution, pieces, demand, route.pinsServer(), () -> execution.runPieces(Leg.Pace.STEPWISE));
+    }
+
+    /** Does work that writes: atomically, and so that later reads see it. See {@link WrittenRows#add}. */
+    static CompletableFuture<Void> writing(
+            Execution execution,
+            List<Piece> pieces,
+            Demand demand,
+            boolean anywhere,
+            Supplier<CompletableFuture<Void>> work) {
+        Transactions transactions = execution.session().transactions();
+        boolean several = pieces.size() > 1;
+        return transactions.around(several, () -> {
+            Transaction transaction = transactions.current();
+            if (transaction == null) {
+                WrittenRows written = new WrittenRows();
+                written.add(pieces.get(0).statement(), anywhere);
+                return Failures.always(
+                        execution.withConnections(pieces, demand, work),
+                        failure -> written.publish(execution.services().balancer(), execution.loop()));
+            }
+            return execution.withConnections(pieces, demand, () -> {
+                pieces.forEach(piece -> transaction.willWrite(piece.statement(), anywhere));
+                return several && transactions.outlivesStatement()
+                        ? execution.markStatement().thenCompose(marked -> work.get())
+                        : work.get();
+            });
+        });
+    }
+
+    private OkPacket summary() {
+        List<Piece> counted = route.copies() ? pieces.subList(0, 1) : pieces;
+        OkPacket total = WriteTotals.of(counted, statement);
+        execution.keepWarnings(counted);
+        session.history().affected(total.affectedRows());
+        // A server reports an id only if it stored a row, and an updated row's id is not a generated one.
+        boolean inserted = total.insertId() != 0 && !isUpsertThatUpdated(total);
+        if (!inserted || (route.generatedId() == 0 && !route.serverIds())) {
+            return total;
+        }
+        long id = route.generatedId() != 0 ? route.generatedId() : total.insertId();
+        session.history().generated(id);
+        return new OkPacket(total.affectedRows(), id, total.status(), total.warnings(), total.info());
+    }
+
+    private boolean isUpsertThatUpdated(OkPacket total) {
+        return total.info().length == 0 && total.affectedRows() == UPDATED_BY_UPSERT && statement.is(0, "INSERT");
+    }
+}

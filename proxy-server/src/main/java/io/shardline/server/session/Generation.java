@@ -1,0 +1,33 @@
+package io.shardline.server.session;
+
+import io.netty.handler.ssl.SslContext;
+import io.shardline.config.Rules;
+import io.shardline.routing.Router;
+import io.shardline.routing.schema.Topology;
+import io.shardline.server.backend.ServerPools;
+import io.shardline.server.control.ServerProfile;
+import io.shardline.server.flavor.Flavor;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One immutable snapshot of the rules and table definitions, with what is built from it. A statement runs under one.
+ *
+ * @param tls what is offered to clients, if anything
+ */
+public record Generation(
+        Topology topology,
+        ServerProfile profile,
+        Flavor flavor,
+        Router router,
+        Map<String, ServerPools> servers,
+        @Nullable SslContext tls) {
+    public Rules rules() {
+        return topology.rules();
+    }
+
+    public ServerPools server(String name) {
+        return Objects.requireNonNull(servers.get(name), name);
+    }
+}

@@ -1,0 +1,61 @@
+package io.shardline.server.session;
+
+import io.shardline.protocol.SqlException;
+import java.util.List;
+
+/** What a session can ask about its earlier statements. */
+public final class History {
+    private long lastInsertId;
+    private long rowCount;
+    private long foundRows;
+    private List<Condition> conditions = List.of();
+    private long warningCount;
+
+    public void affected(long rows) {
+        rowCount = rows;
+    }
+
+    public void found(long rows) {
+        rowCount = -1;
+        foundRows = rows;
+    }
+
+    public void generated(long id) {
+        lastInsertId = id;
+    }
+
+    /** @param count may exceed what was kept */
+    public void warned(List<Condition> kept, long count) {
+        conditions = kept;
+        warningCount = count;
+    }
+
+    public void failed(SqlException error) {
+        rowCount = -1;
+        warned(List.of(Condition.of(error)), 1);
+    }
+
+    public long lastInsertId() {
+        return lastInsertId;
+    }
+
+    public long rowCount() {
+        return rowCount;
+    }
+
+    public long foundRows() {
+        return foundRows;
+    }
+
+    public List<Condition> conditions() {
+        return conditions;
+    }
+
+    public long warningCount() {
+        return warningCount;
+    }
+
+    public long errorCount() {
+        return conditions.stream().filter(Condition::isError).count();
+    }
+}

@@ -1,0 +1,199 @@
+package io.shardline.server.session;
+
+import io.shardline.config.UserRule;
+import io.shardline.protocol.Capability;
+import io.shardline.protocol.CharacterSet;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.ServerStatus;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.SessionReference;
+import io.shardline.routing.lex.SqlMode;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.plan.SessionView;
+import io.shardline.server.backend.RowCounting;
+import io.shardline.server.backend.Settings;
+import io.shardline.server.transaction.Transactions;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One client's state, from its login to a reset, a change of user or the end. It holds no connection outside a transaction. */
+public final class Session implements SessionView {
+    private static final long MAX_SETTINGS_BYTES = 8 << 20;
+    public static final long DEFAULT_NET_WRITE_TIMEOUT = 60;
+
+    private final Client client;
+    private final Transactions transactions;
+    private final History history = new History();
+    private Generation generation;
+    private Settings settings;
+    private PlanContext context;
+    private long waitTimeoutSeconds;
+    private long netWriteTimeoutSeconds = DEFAULT_NET_WRITE_TIMEOUT;
+
+    public Session(Client client, Generation generation, Transactions transactions) {
+        this.client = client;
+        this.generation = generation;
+        this.transactions = transactions;
+        this.settings = InitialSettings.of(client.login(), generation.profile());
+        this.context = contextFor(userIn(generation, client), null, settings, generation);
+        this.waitTimeoutSeconds = generation.profile().waitTimeoutSeconds();
+    }
+
+    /** Moves to the newest rules, between statements. Fails while they do not have this user. */
+    public void follow(Generation newest) {
+        if (newest != generation) {
+            context = contextFor(userIn(newest, client), context.database(), settings, newest);
+            generation = newest;
+        }
+    }
+
+    private static UserRule userIn(Generation generation, Client client) {
+        UserRule user = generation.rules().users().get(client.login().user());
+        if (user == null) {
+            throw ErrorCode.ACCESS_DENIED.exception(client.login().user(), client.host(), "YES");
+        }
+        return user;
+    }
+
+    public void use(String database) {
+        if (generation.topology().database(database) == null) {
+            throw ErrorCode.UNKNOWN_DATABASE.exception(database);
+        }
+        if (!context.user().mayUse(database)) {
+            throw ErrorCode.DATABASE_ACCESS_DENIED.exception(context.user().name(), database);
+        }
+        resolveNamesIn(database);
+    }
+
+    /** Sets the current database unchecked; the router checks every table that a statement names. */
+    public void resolveNamesIn(@Nullable String database) {
+        context = contextFor(context.user(), database, settings, generation);
+    }
+
+    /** Takes on new settings, or refuses them and keeps the old ones. */
+    public void setSettings(Settings changed) {
+        if (changed.size() > MAX_SETTINGS_BYTES) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception("a session's variables can hold 4 MB in all");
+        }
+        context = contextFor(context.user(), context.database(), changed, generation);
+        settings = changed;
+    }
+
+    private static PlanContext contextFor(
+            UserRule user, @Nullable String database, Settings settings, Generation generation) {
+        Set<SqlMode> modes = SqlMode.parse(settings.text(Settings.SQL_MODE));
+        if (modes.contains(SqlMode.ORACLE) || modes.contains(SqlMode.MSSQL)) {
+            throw ErrorCode.UNSUPPORTED.exception("sql_mode ORACLE and MSSQL");
+        }
+        String collation = settings.text(Settings.COLLATION);
+        String results = settings.text(Settings.RESULTS_CHARSET);
+        supported(collation);
+        return new PlanContext(
+                user,
+                database,
+                new Dialect(
+                        supported(settings.text(Settings.CLIENT_CHARSET)),
+                        modes,
+                        generation.profile().version()),
+                collation,
+                results.isEmpty() ? null : supported(results));
+    }
+
+    private static CharacterSet supported(String name) {
+        CharacterSet charset = CharacterSet.named(name);
+        if (charset == null) {
+            throw ErrorCode.UNSUPPORTED.exception(name + " as a connection's character set");
+        }
+        return charset;
+    }
+
+    /** The status flags that this session's replies carry. */
+    public int status() {
+        return transactions.status()
+                | (dialect().has(SqlMode.NO_BACKSLASH_ESCAPES) ? ServerStatus.NO_BACKSLASH_ESCAPES : 0);
+    }
+
+    @Override
+    public PlanContext context() {
+        return context;
+    }
+
+    @Override
+    public byte[] sqlFor(SessionReference reference) {
+        return SessionValues.sql(reference.value(), this).getBytes(StandardCharsets.US_ASCII);
+    }
+
+    @Override
+    public long lastInsertId() {
+        return history.lastInsertId();
+    }
+
+    @Override
+    public long selectLimit() {
+        String limit = settings.text("sql_select_limit");
+        // The default is the largest unsigned number, which is negative as a long.
+        return limit.isEmpty() ? -1 : Math.max(-1, Long.parseUnsignedLong(limit));
+    }
+
+    @Override
+    public int divPrecisionIncrement() {
+        String digits = settings.text("div_precision_increment");
+        return digits.isEmpty() ? generation.profile().divPrecisionIncrement() : Integer.parseInt(digits);
+    }
+
+    public Dialect dialect() {
+        return context.dialect();
+    }
+
+    /** How names, messages and the proxy's own rows are encoded for this client. */
+    public CharacterSet resultCharset() {
+        CharacterSet results = context.results();
+        return results == null || results == CharacterSet.BINARY ? CharacterSet.UTF8MB4 : results;
+    }
+
+    public Charset resultEncoding() {
+        return resultCharset().java();
+    }
+
+    public RowCounting counting() {
+        return client.login().has(Capability.FOUND_ROWS) ? RowCounting.MATCHED : RowCounting.CHANGED;
+    }
+
+    public Client client() {
+        return client;
+    }
+
+    public Generation generation() {
+        return generation;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Transactions transactions() {
+        return transactions;
+    }
+
+    public History history() {
+        return history;
+    }
+
+    public long waitTimeoutSeconds() {
+        return waitTimeoutSeconds;
+    }
+
+    public void setWaitTimeoutSeconds(long seconds) {
+        waitTimeoutSeconds = seconds;
+    }
+
+    public long netWriteTimeoutSeconds() {
+        return netWriteTimeoutSeconds;
+    }
+
+    public void setNetWriteTimeoutSeconds(long seconds) {
+        netWriteTimeoutSeconds = seconds;
+    }
+}

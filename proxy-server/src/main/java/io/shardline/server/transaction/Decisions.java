@@ -1,0 +1,81 @@
+package io.shardline.server.transaction;
+
+import com.google.common.collect.Lists;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.shardline.config.ServerRule;
+import io.shardline.server.control.ControlPools;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The decision rows of {@link AtomicCommit}. Those whose branches have all committed are deleted in batches. Thread-safe. */
+public final class Decisions implements AutoCloseable {
+    static final String TABLE = "_shardline.decisions";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Decisions.class);
+    private static final int BATCH = 500;
+
+    private record Finished(ServerRule decider, Xid xid) {}
+
+    private final ControlPools pools;
+    private final Queue<Finished> finished = new ConcurrentLinkedQueue<>();
+    private final ScheduledExecutorService cleaner =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("shardline-decisions", true));
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Ends with the executor.
+    public Decisions(ControlPools pools) {
+        this.pools = pools;
+        cleaner.scheduleWithFixedDelay(this::deleteFinished, 1, 1, TimeUnit.SECONDS);
+    }
+
+    static String insert(Xid xid) {
+        return "INSERT INTO " + TABLE + " (xid) VALUES ('" + xid.text() + "')";
+    }
+
+    void forget(ServerRule decider, Xid xid) {
+        finished.add(new Finished(decider, xid));
+    }
+
+    private void deleteFinished() {
+        Map<ServerRule, List<Xid>> byServer = new HashMap<>();
+        for (Finished next = finished.poll(); next != null; next = finished.poll()) {
+            byServer.computeIfAbsent(next.decider(), server -> new ArrayList<>())
+                    .add(next.xid());
+        }
+        byServer.forEach(this::delete);
+    }
+
+    private void delete(ServerRule server, List<Xid> xids) {
+        try (Connection connection = pools.source(server, server.primary()).getConnection();
+                Statement statement = connection.createStatement()) {
+            for (List<Xid> batch : Lists.partition(xids, BATCH)) {
+                // Joined by key: with IN, a small table is scanned, which waits for and blocks commits in progress.
+                String keys = batch.stream()
+                        .map(xid -> "SELECT _binary'" + xid.text() + "' AS xid")
+                        .collect(Collectors.joining(" UNION ALL "));
+                statement.executeUpdate("DELETE " + TABLE + " FROM (" + keys + ") AS done STRAIGHT_JOIN " + TABLE
+                        + " FORCE INDEX (PRIMARY) USING (xid)");
+            }
+        } catch (SQLException e) {
+            LOG.warn("Left {} finished decision rows on server {}: {}", xids.size(), server.name(), e.getMessage());
+        }
+    }
+
+    @Override
+    public void close() {
+        cleaner.shutdown();
+        deleteFinished();
+    }
+}

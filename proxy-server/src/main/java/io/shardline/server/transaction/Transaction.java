@@ -1,0 +1,151 @@
+package io.shardline.server.transaction;
+
+import static io.shardline.server.transaction.AtomicCommit.onEach;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.control.Characteristics;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.ServerPools;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One transaction. Its first server runs a plain transaction, so one that stays there pays nothing; others join by XA. */
+public final class Transaction {
+    private final Characteristics characteristics;
+    private final List<Branch> branches = new ArrayList<>(2);
+    private final Savepoints savepoints = new Savepoints();
+    private final WrittenRows written = new WrittenRows();
+    private @Nullable Xid xid;
+
+    Transaction(Characteristics characteristics) {
+        this.characteristics = characteristics;
+    }
+
+    /** The connection that this transaction holds on a server, if any. */
+    public @Nullable BackendConnection connection(String server) {
+        Branch branch = branch(server);
+        return branch == null ? null : branch.connection();
+    }
+
+    /**
+     * Takes a connection, and queues on it the start of this transaction.
+     *
+     * @param defaults what the connection's settings would give a transaction
+     */
+    CompletableFuture<Void> join(ServerPools server, BackendConnection connection, Characteristics defaults) {
+        boolean plain = branches.isEmpty() || isReadOnly();
+        if (!plain && xid == null) {
+            xid = Xid.next(branches.get(0).server().rule().name());
+        }
+        Branch branch = new Branch(server, connection, plain ? null : xid);
+        branches.add(branch);
+        List<CompletableFuture<?>> steps = new ArrayList<>();
+        if (!characteristics.equals(defaults)) {
+            steps.add(connection.queue("SET TRANSACTION ISOLATION LEVEL "
+                    + Objects.requireNonNull(characteristics.isolation()).keywords()
+                    + (isReadOnly() ? ", READ ONLY" : ", READ WRITE")));
+        }
+        steps.add(branch.queueBegin());
+        savepoints.aliases().forEach(alias -> steps.add(connection.queue("SAVEPOINT " + alias)));
+        return CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new))
+                .whenComplete((started, failure) -> {
+                    if (failure != null) {
+                        connection.close();
+                    }
+                });
+    }
+
+    /** Call before the statement is sent. See {@link WrittenRows#add}. */
+    public void willWrite(ShardStatement statement, boolean anywhere) {
+        Objects.requireNonNull(branch(statement.shard().server())).markWritten();
+        written.add(statement, anywhere);
+    }
+
+    public boolean isReadOnly() {
+        return characteristics.isReadOnly();
+    }
+
+    Characteristics characteristics() {
+        return characteristics;
+    }
+
+    Savepoints savepoints() {
+        return savepoints;
+    }
+
+    WrittenRows written() {
+        return written;
+    }
+
+    boolean hasBranches() {
+        return !branches.isEmpty();
+    }
+
+    /** Why the transaction cannot commit any more, if a connection of it is gone. */
+    @Nullable
+    String loss() {
+        for (Branch branch : branches) {
+            if (!branch.connection().isOpen()) {
+                return "its connection to " + branch.connection().endpoint() + " was lost";
+            }
+        }
+        return null;
+    }
+
+    CompletableFuture<Void> executeEverywhere(String statement) {
+        return onEach(branches, branch -> branch.connection().execute(statement));
+    }
+
+    CompletableFuture<Void> commit(Decisions decisions) {
+        List<Branch> writers = branches.stream().filter(Branch::wrote).toList();
+        List<Branch> readers = new ArrayList<>(branches);
+        readers.removeAll(writers);
+        CompletableFuture<Void> decided;
+        if (writers.size() > 1 && xid != null) {
+            Branch decider = branches.get(0);
+            readers.remove(decider);
+            List<Branch> participants = new ArrayList<>(writers);
+            participants.remove(decider);
+            decided = new AtomicCommit(xid, decider, participants, decisions).run();
+        } else {
+            decided = onEach(writers, Transaction::commitOnlyWriter);
+        }
+        // Readers hold their locks until the writes are in.
+        return Failures.always(
+                decided, failure -> release(onEach(readers, failure == null ? Branch::commitAlone : Branch::rollback)));
+    }
+
+    private static CompletableFuture<?> commitOnlyWriter(Branch writer) {
+        return writer.commitAlone().exceptionally(failure -> {
+            SqlException error = Failures.toError(failure);
+            throw error.is(ErrorCode.CONNECTION_LOST) ? AtomicCommit.unknown(writer) : error;
+        });
+    }
+
+    /** Never fails: a branch that cannot be rolled back is closed, which does the same. */
+    CompletableFuture<Void> rollback() {
+        return release(onEach(branches, Branch::rollback));
+    }
+
+    private CompletableFuture<Void> release(CompletableFuture<Void> ended) {
+        return ended.exceptionally(failure -> null).thenRun(() -> {
+            branches.forEach(Branch::release);
+            branches.clear();
+        });
+    }
+
+    private @Nullable Branch branch(String server) {
+        for (Branch branch : branches) {
+            if (branch.server().rule().name().equals(server)) {
+                return branch;
+            }
+        }
+        return null;
+    }
+}
