@@ -3,7 +3,7 @@ package io.shardline.cli;
 import io.shardline.config.EtcdRulesStore;
 import io.shardline.config.FileRulesStore;
 import io.shardline.config.RulesStore;
-import io.shardline.local.Proxy;
+import io.shardline.server.Proxy;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;

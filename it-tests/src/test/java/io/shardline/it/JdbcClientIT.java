@@ -194,15 +194,11 @@ class JdbcClientIT {
 
     @Test
     void metadataNamesTheLogicalTable() throws SQLException {
-        try (PreparedStatement select =
-                connection.prepareStatement("SELECT amount FROM notes WHERE user_id = ?")) {
+        try (PreparedStatement select = connection.prepareStatement("SELECT amount FROM notes WHERE user_id = ?")) {
             select.setInt(1, 6);
             ResultSetMetaData columns = select.executeQuery().getMetaData();
 
-            assertThat(List.of(
-                            columns.getCatalogName(1),
-                            columns.getTableName(1),
-                            columns.getColumnName(1)))
+            assertThat(List.of(columns.getCatalogName(1), columns.getTableName(1), columns.getColumnName(1)))
                     .containsExactly("shop", "notes", "amount");
             assertThat(columns.getColumnType(1)).isEqualTo(Types.DECIMAL);
             assertThat(columns.getScale(1)).isEqualTo(3);
