@@ -1,12 +1,9 @@
 package io.shardline.routing.ddl;
 
-import io.shardline.config.IdKind;
-import io.shardline.config.RulesException;
 import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.Names;
-import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -15,7 +12,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Refuses a definition that does not fit a table's rule, or whose constraints no single shard could enforce. */
 final class TableChecks {
@@ -33,35 +29,15 @@ final class TableChecks {
 
     /** Checks the columns and unique keys of a table that is being created. */
     void checkNew(TableSchema schema) {
-        if (table.rule() instanceof TableRule.Sharded sharded) {
-            try {
-                database.trialPlacement(sharded, schema);
-            } catch (RulesException unfit) {
-                throw refusal(String.valueOf(unfit.getMessage()));
-            }
-        }
-        ColumnSchema id = schema.autoIncrement();
-        if (id != null
-                && table.rule().ids() == IdKind.SNOWFLAKE
-                && !id.dataType().equals("bigint")) {
-            throw refusal("snowflake ids need a BIGINT column, and '" + id.name() + "' is " + id.dataType());
-        }
-        schema.uniqueKeys().forEach(key -> checkUnique(key, id));
+        database.objection(table, schema).ifPresent(reason -> {
+            throw refusal(reason);
+        });
     }
 
     /** Checks what is being added to an existing table. */
     void checkAdded(Definition added) {
-        ColumnSchema id = Objects.requireNonNull(table.schema()).autoIncrement();
-        added.uniqueKeys().forEach(key -> checkUnique(key, id));
+        checkNew(new TableSchema(Objects.requireNonNull(table.schema()).columns(), added.uniqueKeys(), false));
         checkConstraints(added);
-    }
-
-    private void checkUnique(List<String> key, @Nullable ColumnSchema id) {
-        boolean local = placing.stream().allMatch(column -> key.stream().anyMatch(column::equalsIgnoreCase));
-        if (!local && (id == null || key.stream().noneMatch(id.name()::equalsIgnoreCase))) {
-            throw refusal("no shard could enforce the unique key on (" + String.join(", ", key) + "); add "
-                    + String.join(" and ", placing) + " to that key");
-        }
     }
 
     /** Checks the foreign keys, and points each at its physical parent. */

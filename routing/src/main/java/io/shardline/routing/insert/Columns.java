@@ -1,16 +1,20 @@
 package io.shardline.routing.insert;
 
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.placement.KeyColumn;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The columns that a statement gives values for. Positions count a row's values, and are -1 for other columns. */
 final class Columns {
     private final List<String> names;
+    private final String quoted;
     private final int[] placing;
     private final int id;
 
     Columns(List<String> names, Target target) {
         this.names = names;
+        this.quoted = names.stream().map(SqlText::quoteName).collect(Collectors.joining(","));
         this.placing = new int[target.placing().size()];
         for (int index = 0; index < placing.length; index++) {
             placing[index] = position(target.placing().get(index).name());
@@ -21,6 +25,11 @@ final class Columns {
 
     List<String> names() {
         return names;
+    }
+
+    /** The names as a column list spells them. */
+    String quoted() {
+        return quoted;
     }
 
     int position(String name) {

@@ -159,16 +159,18 @@ final class Insertion {
     private InsertText begin(PhysicalTable physical) {
         InsertText text = new InsertText(tokens, session, head, physical);
         KeyColumn added = addedId();
-        if (added == null || head.assignments()) {
+        // Another proxy may just have reordered the columns, so a shard is told the order that placed the rows.
+        boolean assumesOrder = head.listed().isEmpty() && (target.table().isSharded() || target.proxyIds());
+        if (head.assignments() || (added == null && !assumesOrder)) {
             text.copy(head.listAt(), head.length());
             return text;
         }
         text.text(" (");
-        for (String name : columns.names()) {
-            text.name(name);
-            text.text(",");
+        text.text(columns.quoted());
+        if (added != null) {
+            text.text(body.width() == 0 ? "" : ",");
+            text.name(added.name());
         }
-        text.name(added.name());
         text.text(") VALUES");
         return text;
     }

@@ -143,10 +143,18 @@ public final class InformationSchema {
             StringJoiner cases = new StringJoiner(
                             " ", "CASE CAST(" + column + " AS BINARY) ", " ELSE " + column + " END")
                     .setEmptyValue(column);
-            tables.stream()
-                    .filter(table -> !table.name().equals(table.logicalName()))
+            suffixed(tables)
                     .forEach(table ->
                             cases.add("WHEN " + literal(table.name()) + " THEN " + literal(table.logicalName())));
+            return cases.toString();
+        }
+        if (name.equals("CONSTRAINT_NAME")) {
+            // A server names an unnamed constraint after its table.
+            StringJoiner cases = new StringJoiner(" ", "CASE ", " ELSE " + column + " END").setEmptyValue(column);
+            suffixed(tables)
+                    .forEach(table -> cases.add("WHEN CAST(TABLE_NAME AS BINARY) = " + literal(table.name())
+                            + " THEN REPLACE(" + column + ", " + literal(table.name() + "_") + ", "
+                            + literal(table.logicalName() + "_") + ")"));
             return cases.toString();
         }
         if (FIGURES.contains(name)) {
@@ -155,6 +163,10 @@ public final class InformationSchema {
             return "IF(CAST(TABLE_NAME AS BINARY) IN " + names(whole) + ", " + column + ", NULL)";
         }
         return column;
+    }
+
+    private static Stream<PhysicalTable> suffixed(List<PhysicalTable> tables) {
+        return tables.stream().filter(table -> !table.name().equals(table.logicalName()));
     }
 
     private static String names(Stream<PhysicalTable> tables) {

@@ -7,6 +7,7 @@ import io.shardline.config.RulesException;
 import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.placement.Collation;
+import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.placement.TableGrid;
 import java.util.Collection;
@@ -17,7 +18,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,11 +79,7 @@ public final class LogicalDatabase {
             problem = "it is a view";
         } else if (schema != null && table instanceof TableRule.Sharded sharded) {
             try {
-                placement = new Placement(
-                        name(),
-                        rule.layout(sharded.layout()),
-                        sharded,
-                        column -> KeyColumns.learned(schema, column, collations));
+                placement = placement(sharded, column -> KeyColumns.learned(schema, column, collations));
             } catch (RulesException unfit) {
                 problem = unfit.getMessage();
             }
@@ -167,14 +166,37 @@ public final class LogicalDatabase {
     }
 
     /**
-     * The placement that a sharded table would have with this definition, or {@link RulesException}. A collation that
-     * has not been learned yet orders the layout's values by their bytes.
+     * Why a table must not be created with this definition. A key collation that has not been learned yet orders the
+     * layout's values by their bytes.
      */
-    public Placement trialPlacement(TableRule.Sharded table, TableSchema definition) {
-        return new Placement(
-                name(),
-                rule.layout(table.layout()),
-                table,
-                column -> KeyColumns.describe(definition, column, collations));
+    public Optional<String> objection(LogicalTable table, TableSchema definition) {
+        if (table.rule() instanceof TableRule.Sharded sharded) {
+            try {
+                var unused = placement(sharded, column -> KeyColumns.describe(definition, column, collations));
+            } catch (RulesException unfit) {
+                return Optional.of(String.valueOf(unfit.getMessage()));
+            }
+        }
+        ColumnSchema id = definition.autoIncrement();
+        if (id != null
+                && table.rule().ids() == IdKind.SNOWFLAKE
+                && !id.dataType().equals("bigint")) {
+            return Optional.of("snowflake ids need a BIGINT column, and '" + id.name() + "' is " + id.dataType());
+        }
+        List<String> placing = placingColumns(table);
+        return definition.uniqueKeys().stream()
+                .filter(key -> !placing.stream().allMatch(column -> includes(key, column)))
+                .filter(key -> id == null || !includes(key, id.name()))
+                .findFirst()
+                .map(key -> "no shard could enforce the unique key on (" + String.join(", ", key) + "); add "
+                        + String.join(" and ", placing) + " to that key");
+    }
+
+    private static boolean includes(List<String> columns, String column) {
+        return columns.stream().anyMatch(column::equalsIgnoreCase);
+    }
+
+    private Placement placement(TableRule.Sharded table, Function<String, KeyColumn> describe) {
+        return new Placement(name(), rule.layout(table.layout()), table, describe);
     }
 }

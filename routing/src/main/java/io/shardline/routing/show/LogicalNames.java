@@ -61,23 +61,32 @@ final class LogicalNames implements Merge {
 
     static LogicalNames ofDefinition(LogicalDatabase database, LogicalTable table, PlanContext context) {
         // The definition is that of the first physical table, whose parents are first ones too.
-        Map<String, String> suffixed = new HashMap<>();
+        Map<String, String> logicalNames = new HashMap<>();
         for (LogicalTable each : database.tables()) {
             PhysicalTable first = each.physicalTables().get(0);
-            suffixed.put(raw(first.name(), context), raw(each.name(), context));
+            logicalNames.put(raw(first.name(), context), raw(each.name(), context));
         }
+        String logical = raw(table.name(), context);
+        // A server names an unnamed constraint after its table.
+        Pattern constraint = Pattern.compile("(?m)^(  CONSTRAINT [`\"]?)"
+                + Pattern.quote(raw(table.physicalTables().get(0).name(), context)) + "(?=_(?:ibfk|chk)_)");
         return new LogicalNames((column, field) -> {
             if (column == 0) {
-                return raw(table.name(), context);
+                return logical;
             }
             String definition =
                     table.isUnsharded() ? field : COUNTER.matcher(field).replaceFirst("$1");
-            return TABLE_NAME.matcher(definition).replaceAll(found -> {
-                int name = found.group(2) != null ? 2 : found.group(3) != null ? 3 : 4;
-                return Matcher.quoteReplacement(definition.substring(found.start(), found.start(name))
-                        + suffixed.getOrDefault(found.group(name), found.group(name))
-                        + definition.substring(found.end(name), found.end()));
-            });
+            return renamed(
+                    constraint.matcher(definition).replaceAll("$1" + Matcher.quoteReplacement(logical)), logicalNames);
+        });
+    }
+
+    private static String renamed(String definition, Map<String, String> names) {
+        return TABLE_NAME.matcher(definition).replaceAll(found -> {
+            int name = found.group(2) != null ? 2 : found.group(3) != null ? 3 : 4;
+            return Matcher.quoteReplacement(definition.substring(found.start(), found.start(name))
+                    + names.getOrDefault(found.group(name), found.group(name))
+                    + definition.substring(found.end(name), found.end()));
         });
     }
 

@@ -55,7 +55,9 @@ class InsertPlannerTest {
     void rowsKeepTheirOrderAndTheirBytes() {
         assertThat(texts(write("insert t values (1, 5), (2,'06'), (3 /* ),( */, 1.0)")
                         .statements()))
-                .containsExactly("insert p1.t_1 values (1, 5), (3 /* ),( */, 1.0)", "insert p0.t_2 values (2,'06')");
+                .containsExactly(
+                        "insert p1.t_1 (id,k) VALUES (1, 5), (3 /* ),( */, 1.0)",
+                        "insert p0.t_2 (id,k) VALUES (2,'06')");
     }
 
     @Test
@@ -65,15 +67,15 @@ class InsertPlannerTest {
                 .collect(Collectors.joining(","));
         Route.Write write =
                 (Route.Write) plan("INSERT INTO t VALUES (1, 1)").bind(lex("INSERT INTO t VALUES " + rows), shop);
-        assertThat(texts(write.statements())).hasSize(4).allMatch(text -> text.split("\\(", -1).length == 12_501);
+        assertThat(texts(write.statements())).hasSize(4).allMatch(text -> text.split("\\(", -1).length == 12_502);
         assertThat(write.explicitIds().highest()).isEqualTo(50_000);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             INSERT INTO t (k) VALUES (1), (5)              | INSERT INTO p1.t_1 (k,id) VALUES (1,100), (5,101)
-            INSERT INTO t VALUES (NULL,1),('0',1),(9,1)    | INSERT INTO p1.t_1 VALUES (100,1), (101,1), (9,1)
-            INSERT INTO t VALUES (DEFAULT, DEFAULT)        | INSERT INTO p1.t_3 VALUES (100, DEFAULT)
+            INSERT INTO t VALUES (NULL,1),('0',1),(9,1)    | INSERT INTO p1.t_1 (id,k) VALUES (100,1), (101,1), (9,1)
+            INSERT INTO t VALUES (DEFAULT, DEFAULT)        | INSERT INTO p1.t_3 (id,k) VALUES (100, DEFAULT)
             INSERT INTO t VALUES ()                        | INSERT INTO p1.t_3 (id) VALUES (100)
             REPLACE shop.t SET t.k = 2                     | REPLACE p0.t_2 SET p0.t_2.k = 2,id=100
             INSERT INTO t SET id = 0, k = LAST_INSERT_ID() | INSERT INTO p1.t_3 SET id =100, k = <LAST_INSERT_ID>
@@ -99,7 +101,7 @@ class InsertPlannerTest {
                                 "INSERT INTO own VALUES (1, 1) AS n ON DUPLICATE KEY UPDATE id = n.id, k = shop.own.k + 1")
                         .statements()))
                 .containsExactly(
-                        "INSERT INTO p1.own_1 VALUES (1, 1) AS n ON DUPLICATE KEY UPDATE id = n.id, k = p1.own_1.k + 1");
+                        "INSERT INTO p1.own_1 (id,k) VALUES (1, 1) AS n ON DUPLICATE KEY UPDATE id = n.id, k = p1.own_1.k + 1");
     }
 
     @Test
