@@ -8,16 +8,19 @@ import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.placement.Collation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Placement against the server's own idea of which values are equal, and of what it stores. */
@@ -92,19 +95,17 @@ class KeyTypesIT {
         compare(type, DATES.subList(0, 6), mariaDb ? "TIME_ROUND_FRACTIONAL" : "TIME_TRUNCATE_FRACTIONAL");
     }
 
+    /** Every key collation that this server has. */
+    static Stream<String> stringTypes() throws SQLException {
+        return Stream.concat(
+                Stream.of("BINARY(4)", "VARBINARY(4)", "CHAR(4) COLLATE utf8mb4_general_ci NOT NULL"),
+                Sql.column(single, "SHOW COLLATION").stream()
+                        .filter(Collation::isSupported)
+                        .map(collation -> "VARCHAR(4) COLLATE " + collation));
+    }
+
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "VARCHAR(4) COLLATE utf8mb4_general_ci",
-                "CHAR(4) COLLATE utf8mb4_unicode_ci NOT NULL",
-                "VARCHAR(4) COLLATE utf8mb4_unicode_520_ci",
-                "VARCHAR(4) COLLATE utf8mb4_bin",
-                "VARCHAR(4) COLLATE utf8mb3_general_ci",
-                "VARCHAR(4) COLLATE latin1_swedish_ci",
-                "VARCHAR(4) COLLATE gbk_chinese_ci",
-                "BINARY(4)",
-                "VARBINARY(4)"
-            })
+    @MethodSource("stringTypes")
     void strings(String type) throws SQLException {
         List<String> values = new ArrayList<>(STRINGS);
         int[] alphabet = "aAáäsßS \t\u00a0\u0301æ中🙂".codePoints().toArray();

@@ -1,6 +1,8 @@
 package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.schema.ColumnSchema;
@@ -58,6 +60,9 @@ final class AlterTable {
             TableOptions.read(part, table);
             return;
         }
+        if (part.fork().seek("PRIMARY") && !isStrict() && placing.stream().anyMatch(this::isNullable)) {
+            throw refusal("outside strict mode, a primary key would turn NULL shard keys into other values");
+        }
         part.accept("COLUMN");
         part.accept("IF", "NOT", "EXISTS");
         int before = added.columns().size();
@@ -84,6 +89,11 @@ final class AlterTable {
         if (!table.isUnsharded() && column.autoIncrement() && !wasNumbered) {
             throw refusal("each shard would number its rows in '" + name + "' by itself");
         }
+        if (wasNumbered
+                && !column.autoIncrement()
+                && !schema.uniqueKeysWithout(placing).isEmpty()) {
+            throw refusal("only generated ids keep '" + name + "' unique across shards");
+        }
     }
 
     private void drop(Cursor part) {
@@ -103,6 +113,16 @@ final class AlterTable {
             part.acceptAny("TO", "AS", "=");
             change.rename(table, part.tableName());
         }
+    }
+
+    private boolean isStrict() {
+        Dialect dialect = change.context().dialect();
+        return dialect.has(SqlMode.STRICT_TRANS_TABLES) || dialect.has(SqlMode.STRICT_ALL_TABLES);
+    }
+
+    private boolean isNullable(String name) {
+        ColumnSchema column = schema.column(name);
+        return column != null && column.nullable();
     }
 
     private boolean isText(String name) {

@@ -48,10 +48,8 @@ final class Target {
                 .filter(column -> table.isBroadcast() && hasVolatileDefault(column, catalog))
                 .map(ColumnSchema::name)
                 .toList();
-        List<String> placingNames = placing.stream().map(KeyColumn::name).toList();
-        this.unenforcedKeys = schema.uniqueKeys().stream()
-                .filter(key -> !key.containsAll(placingNames))
-                .toList();
+        this.unenforcedKeys =
+                schema.uniqueKeysWithout(placing.stream().map(KeyColumn::name).toList());
     }
 
     private static @Nullable Literal literalDefault(ColumnSchema column, Dialect catalog) {

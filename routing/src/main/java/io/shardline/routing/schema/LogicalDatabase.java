@@ -184,16 +184,11 @@ public final class LogicalDatabase {
             return Optional.of("snowflake ids need a BIGINT column, and '" + id.name() + "' is " + id.dataType());
         }
         List<String> placing = placingColumns(table);
-        return definition.uniqueKeys().stream()
-                .filter(key -> !placing.stream().allMatch(column -> includes(key, column)))
-                .filter(key -> id == null || !includes(key, id.name()))
+        return definition.uniqueKeysWithout(placing).stream()
+                .filter(key -> id == null || key.stream().noneMatch(id.name()::equalsIgnoreCase))
                 .findFirst()
                 .map(key -> "no shard could enforce the unique key on (" + String.join(", ", key) + "); add "
                         + String.join(" and ", placing) + " to that key");
-    }
-
-    private static boolean includes(List<String> columns, String column) {
-        return columns.stream().anyMatch(column::equalsIgnoreCase);
     }
 
     private Placement placement(TableRule.Sharded table, Function<String, KeyColumn> describe) {

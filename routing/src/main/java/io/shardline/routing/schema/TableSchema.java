@@ -23,6 +23,13 @@ public record TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueK
         return null;
     }
 
+    /** The unique keys that lack one of these columns. */
+    public List<List<String>> uniqueKeysWithout(List<String> names) {
+        return uniqueKeys.stream()
+                .filter(key -> names.stream().anyMatch(name -> key.stream().noneMatch(name::equalsIgnoreCase)))
+                .toList();
+    }
+
     public @Nullable ColumnSchema autoIncrement() {
         return columns.stream().filter(ColumnSchema::autoIncrement).findFirst().orElse(null);
     }
