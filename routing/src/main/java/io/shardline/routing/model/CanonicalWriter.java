@@ -19,7 +19,7 @@ import java.util.Set;
  * the whole chain of operands opaque, so it does not matter how JSqlParser grouped them.
  */
 final class CanonicalWriter {
-    static final int MAX_DEPTH = 200;
+    private static final int MAX_DEPTH = 200;
 
     private static final int NOT_HANDLED = -1;
 
@@ -53,6 +53,7 @@ final class CanonicalWriter {
     private final Deque<Open> open = new ArrayDeque<>();
     private Term term = Term.PLAIN;
     private boolean afterOperand;
+    private int prefixes;
 
     CanonicalWriter(CanonicalText text) {
         this(text, 0, false);
@@ -67,7 +68,7 @@ final class CanonicalWriter {
     }
 
     private void checkDepth() {
-        if (depth + open.size() > MAX_DEPTH) {
+        if (depth + open.size() + prefixes > MAX_DEPTH) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("it is nested more than " + MAX_DEPTH + " levels deep");
         }
     }
@@ -93,13 +94,7 @@ final class CanonicalWriter {
             return Clauses.limit(tokens, i).span().to();
         }
         return switch (keyword) {
-            case "SELECT" -> {
-                int next = separator("SELECT", i, 1);
-                while (Clauses.isSelectOption(tokens, next)) {
-                    next++;
-                }
-                yield next;
-            }
+            case "SELECT" -> Syntax.afterSelectOptions(tokens, separator(keyword, i, 1));
             case "FROM" -> Syntax.keyword(tokens, i + 1).equals("DUAL") ? i + 2 : separator(keyword, i, 1);
             case "WHERE", "HAVING", "ON", "USING", "JOIN", "NATURAL" -> separator(keyword, i, 1);
             case "STRAIGHT_JOIN" -> separator("JOIN", i, 1);
@@ -120,7 +115,7 @@ final class CanonicalWriter {
                 if (tokens.is(i + 1, "SYSTEM_TIME") || tokens.is(i + 1, "PORTION")) {
                     throw ErrorCode.UNREADABLE_STATEMENT.exception("it has FOR " + Syntax.keyword(tokens, i + 1));
                 }
-                if (!Clauses.startsLocking(tokens, i)) {
+                if (!Syntax.startsLocking(tokens, i)) {
                     throw tokens.syntaxError(i);
                 }
                 yield Clauses.afterLocking(tokens, i);
@@ -226,6 +221,9 @@ final class CanonicalWriter {
         if (PREFIXES.contains(keyword)) {
             return prefix(keyword, i);
         }
+        if (tokens.kind(i + 1).isLiteral() && (keyword.equals("TIME") || keyword.startsWith("_"))) {
+            return atom(Atom.Kind.OPAQUE, i, i + 2);
+        }
         boolean parenthesis = tokens.is(i + 1, "(");
         return switch (keyword) {
             case "(" -> {
@@ -266,6 +264,8 @@ final class CanonicalWriter {
 
     private int prefix(String keyword, int i) {
         boolean repeated = PREFIXES.contains(Syntax.keyword(tokens, i + 1));
+        prefixes = repeated ? prefixes + 1 : 0;
+        checkDepth();
         if (keyword.equals("NOT") && !tokens.dialect().has(SqlMode.HIGH_NOT_PRECEDENCE)) {
             return tokens.is(i + 1, "NOT") ? opaquePrefix("AND", i) : infix("NOT", i, 1);
         }

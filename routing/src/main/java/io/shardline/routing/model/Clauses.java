@@ -2,20 +2,10 @@ package io.shardline.routing.model;
 
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.plan.Functions;
-import java.util.Set;
 
 /** Reads the clauses that hold no expressions, and which JSqlParser therefore need not see. */
 final class Clauses {
-    private static final Set<String> SELECT_OPTIONS = Functions.words("""
-            ALL DISTINCT DISTINCTROW HIGH_PRIORITY STRAIGHT_JOIN SQL_SMALL_RESULT SQL_BIG_RESULT SQL_BUFFER_RESULT
-            SQL_CACHE SQL_NO_CACHE SQL_CALC_FOUND_ROWS""");
-
     private Clauses() {}
-
-    static boolean isSelectOption(Tokens tokens, int i) {
-        return SELECT_OPTIONS.contains(Syntax.keyword(tokens, i));
-    }
 
     static boolean startsLimit(Tokens tokens, int i) {
         return switch (Syntax.keyword(tokens, i)) {
@@ -85,7 +75,7 @@ final class Clauses {
     /** The end of any locking clauses that start at a token. */
     static int afterLocking(Tokens tokens, int from) {
         int i = from;
-        while (startsLocking(tokens, i)) {
+        while (Syntax.startsLocking(tokens, i)) {
             i += tokens.is(i, "LOCK") ? 4 : 2;
             if (tokens.is(i, "OF")) {
                 do {
@@ -99,14 +89,6 @@ final class Clauses {
             }
         }
         return i;
-    }
-
-    static boolean startsLocking(Tokens tokens, int i) {
-        return (tokens.is(i, "FOR") && (tokens.is(i + 1, "UPDATE") || tokens.is(i + 1, "SHARE")))
-                || (tokens.is(i, "LOCK")
-                        && tokens.is(i + 1, "IN")
-                        && tokens.is(i + 2, "SHARE")
-                        && tokens.is(i + 3, "MODE"));
     }
 
     /** The end of any WINDOW clause that starts at a token. MariaDB does not reserve the word. */

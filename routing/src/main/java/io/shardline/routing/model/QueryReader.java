@@ -69,7 +69,7 @@ final class QueryReader {
                 && with.isEmpty()
                 && orderBy.isEmpty()
                 && limit == null
-                && !Clauses.startsLocking(tokens, span.to());
+                && !Syntax.startsLocking(tokens, span.to());
         return new Located(
                 bare
                         ? branches.get(0).query()
@@ -100,7 +100,7 @@ final class QueryReader {
         int firstItem = items.get(0).span().from();
         int keyword = firstItem - 1;
         boolean distinct = false;
-        while (Clauses.isSelectOption(tokens, keyword)) {
+        while (Syntax.isSelectOption(tokens, keyword)) {
             distinct |= tokens.is(keyword, "DISTINCT") || tokens.is(keyword, "DISTINCTROW");
             keyword--;
         }
@@ -120,7 +120,7 @@ final class QueryReader {
         int end = Syntax.find(tokens, new Span(afterItems, tokens.count()), this::endsBlock);
         Span clauses = new Span(afterItems, end);
         int windows = Syntax.find(tokens, clauses, i -> Clauses.afterWindows(tokens, i) > i);
-        int locking = Syntax.find(tokens, clauses, i -> Clauses.startsLocking(tokens, i));
+        int locking = Syntax.find(tokens, clauses, i -> Syntax.startsLocking(tokens, i));
         int rollup = Syntax.find(tokens, clauses, i -> tokens.is(i, "WITH") && tokens.is(i + 1, "ROLLUP"));
         return new Query.Select(
                 with,
@@ -148,7 +148,7 @@ final class QueryReader {
                 || Syntax.keyword(tokens, i).equals("HAVING")
                 || Clauses.afterWindows(tokens, i) > i
                 || Clauses.startsLimit(tokens, i)
-                || Clauses.startsLocking(tokens, i);
+                || Syntax.startsLocking(tokens, i);
     }
 
     private SelectItem item(net.sf.jsqlparser.statement.select.SelectItem<?> node) {

@@ -25,28 +25,27 @@ public final class StatementReader {
     }
 
     /**
-     * Reads the query, DO, UPDATE, DELETE, INSERT or REPLACE that starts at a token.
+     * Reads a query, DO, UPDATE, DELETE, INSERT or REPLACE.
      *
      * @throws io.shardline.protocol.SqlException if it is malformed, too large, or of a form that is not understood
      */
-    public static Statement read(Tokens tokens, int from) {
+    public static Statement read(Tokens tokens) {
         StatementReader reader = new StatementReader(tokens);
-        Statement statement = reader.statement(from);
-        reader.requireNothingMissed(from);
+        Statement statement = reader.statement();
+        reader.requireNothingMissed();
         return statement;
     }
 
-    private Statement statement(int from) {
-        Span rest = new Span(afterOptions(from + 1), tokens.count());
-        return switch (Syntax.keyword(tokens, from)) {
+    private Statement statement() {
+        Span rest = new Span(afterOptions(1), tokens.count());
+        return switch (Syntax.keyword(tokens, 0)) {
             case "UPDATE" -> update(rest);
             case "DELETE" -> delete(rest);
             case "INSERT", "REPLACE" -> insert(rest);
-            case "DO" -> new Statement.Read(items(List.of(new Span(from + 1, tokens.count())), null, null));
+            case "DO" -> new Statement.Read(items(List.of(new Span(1, tokens.count())), null, null));
             default -> {
-                Span all = new Span(from, tokens.count());
-                if (tokens.is(from, "WITH")
-                        && findKeyword(all, "UPDATE", "DELETE") < findKeyword(all, "SELECT", "FOR")) {
+                Span all = new Span(0, tokens.count());
+                if (tokens.is(0, "WITH") && findKeyword(all, "UPDATE", "DELETE") < findKeyword(all, "SELECT", "FOR")) {
                     throw ErrorCode.UNREADABLE_STATEMENT.exception("it has WITH before UPDATE or DELETE");
                 }
                 yield new Statement.Read(query(all));
@@ -124,10 +123,25 @@ public final class StatementReader {
                 : List.of();
         Span values = new Span(i + 1, duplicate);
         return switch (Syntax.keyword(tokens, i)) {
-            case "VALUES", "VALUE" ->
-                new Statement.Insert(target, columns, items(List.of(values), null, null), false, onDuplicate);
-            case "SET" -> new Statement.Insert(target, columns, items(sidesOf(values), null, null), false, onDuplicate);
-            default -> new Statement.Insert(target, columns, query(new Span(i, duplicate)), true, onDuplicate);
+            case "VALUES", "VALUE" -> {
+                boolean oneRow = Syntax.afterGroup(tokens, values.from()) == duplicate;
+                List<Span> items = Syntax.split(tokens, oneRow ? Syntax.inside(tokens, values.from()) : values);
+                yield new Statement.Insert(target, columns, items(items, null, null), oneRow, onDuplicate);
+            }
+            case "SET" -> {
+                List<Span> sides = sidesOf(values);
+                List<String> assigned = new ArrayList<>();
+                List<Span> items = new ArrayList<>();
+                for (int side = 0; side < sides.size(); side += 2) {
+                    assigned.add(tokens.name(sides.get(side).to() - 1));
+                    items.add(sides.get(side + 1));
+                }
+                yield new Statement.Insert(target, assigned, items(items, null, null), true, onDuplicate);
+            }
+            default -> {
+                Query query = query(new Span(i, duplicate));
+                yield new Statement.Insert(target, columns, query, query instanceof Query.Select, onDuplicate);
+            }
         };
     }
 
@@ -198,10 +212,10 @@ public final class StatementReader {
     }
 
     /** Checks the model against the tokens, so that no subquery or table can go unrouted. */
-    private void requireNothingMissed(int from) {
+    private void requireNothingMissed() {
         List<Integer> expected = new ArrayList<>();
-        TableScan.tableNames(tokens, from).forEach(name -> expected.add(name.from()));
-        for (int i = from; i < tokens.count(); i++) {
+        TableScan.tableNames(tokens).forEach(name -> expected.add(name.from()));
+        for (int i = 0; i < tokens.count(); i++) {
             if (tokens.is(i, "SELECT") && !Syntax.keyword(tokens, i).isEmpty()) {
                 expected.add(i);
             }

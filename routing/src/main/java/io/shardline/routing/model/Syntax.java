@@ -3,12 +3,18 @@ package io.shardline.routing.model;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.placement.Literal;
+import io.shardline.routing.plan.Functions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 
 /** Small pieces of MySQL's grammar that can be read from tokens alone. */
 public final class Syntax {
+
+    private static final Set<String> SELECT_OPTIONS = Functions.words("""
+            ALL DISTINCT DISTINCTROW HIGH_PRIORITY STRAIGHT_JOIN SQL_SMALL_RESULT SQL_BIG_RESULT SQL_BUFFER_RESULT
+            SQL_CACHE SQL_NO_CACHE SQL_CALC_FOUND_ROWS""");
 
     private Syntax() {}
 
@@ -76,6 +82,28 @@ public final class Syntax {
             from = comma + 1;
         }
         return parts;
+    }
+
+    /** The first token, from one on, that is not DISTINCT or another option of SELECT. */
+    public static int afterSelectOptions(Tokens tokens, int from) {
+        int i = from;
+        while (isSelectOption(tokens, i)) {
+            i++;
+        }
+        return i;
+    }
+
+    static boolean isSelectOption(Tokens tokens, int i) {
+        return SELECT_OPTIONS.contains(keyword(tokens, i));
+    }
+
+    /** Whether FOR UPDATE, FOR SHARE or LOCK IN SHARE MODE starts at a token. */
+    public static boolean startsLocking(Tokens tokens, int i) {
+        return (tokens.is(i, "FOR") && (tokens.is(i + 1, "UPDATE") || tokens.is(i + 1, "SHARE")))
+                || (tokens.is(i, "LOCK")
+                        && tokens.is(i + 1, "IN")
+                        && tokens.is(i + 2, "SHARE")
+                        && tokens.is(i + 3, "MODE"));
     }
 
     /** The column names listed in the parentheses that open at a token; none if no parenthesis is there. */

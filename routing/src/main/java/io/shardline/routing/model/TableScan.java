@@ -27,11 +27,11 @@ public final class TableScan {
         this.tokens = tokens;
     }
 
-    /** The names, each with its database, in the statement that starts at a token. */
-    public static List<Span> tableNames(Tokens tokens, int from) {
+    /** The names, each with its database. */
+    public static List<Span> tableNames(Tokens tokens) {
         TableScan scan = new TableScan(tokens);
         List<Span> names = new ArrayList<>();
-        int i = from;
+        int i = 0;
         while (i < tokens.count()) {
             String keyword = Syntax.keyword(tokens, i);
             if (scan.tableNext && Syntax.isName(tokens, i) && !scan.precedesTable(keyword, i)) {
@@ -39,7 +39,7 @@ public final class TableScan {
                 scan.tableNext = false;
                 i = Syntax.endOfName(tokens, i);
             } else {
-                scan.step(keyword, i, i == from);
+                scan.step(keyword, i);
                 i++;
             }
         }
@@ -63,7 +63,7 @@ public final class TableScan {
         };
     }
 
-    private void step(String keyword, int i, boolean first) {
+    private void step(String keyword, int i) {
         boolean inTablePlace = tableNext;
         if (inTablePlace && isModifier(keyword, i)) {
             return;
@@ -97,7 +97,7 @@ public final class TableScan {
                 deleteUsingPossible &= !outer.isEmpty();
             }
             case "USING" -> tableNext = level.tableList && deleteUsingPossible && outer.isEmpty();
-            case "INSERT", "REPLACE" -> tableNext = first;
+            case "INSERT", "REPLACE" -> tableNext = i == 0;
             case "TABLE" -> tableNext = true;
             case "GROUP", "ORDER" -> level.tableList &= hint;
             case "SHARE" -> level.tableList &= !hint;

@@ -1,5 +1,6 @@
 package io.shardline.routing.rewrite;
 
+import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.model.Span;
 
@@ -18,7 +19,11 @@ public sealed interface Edit {
     record LocalSchema(Span span) implements Edit {}
 
     /** Fixed text, in the client's character set. */
-    record Text(Span span, byte[] sql) implements Edit {}
+    record Text(Span span, byte[] sql) implements Edit {
+        public static Text of(Span span, String sql, Dialect dialect) {
+            return new Text(span, sql.getBytes(dialect.charset().java()));
+        }
+    }
 
     record SessionValue(Span span, SessionReference reference) implements Edit {}
 

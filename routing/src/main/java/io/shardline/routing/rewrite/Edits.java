@@ -21,10 +21,9 @@ public final class Edits {
     private final int[] listCloses;
 
     /**
-     * @param from the first token of the text that shards get
      * @param labelled the select items whose label is their text, which must not show a change
      */
-    public Edits(Tokens tokens, int from, Collection<Edit> changes, Collection<SelectItem> labelled) {
+    public Edits(Tokens tokens, Collection<Edit> changes, Collection<SelectItem> labelled) {
         List<Edit> all = new ArrayList<>(changes);
         NavigableSet<Integer> changed = new TreeSet<>();
         changes.stream()
@@ -37,7 +36,7 @@ public final class Edits {
         }
         all.sort(Comparator.comparingInt((Edit edit) -> edit.span().from())
                 .thenComparingInt(edit -> edit.span().to()));
-        this.statement = new Span(from, tokens.count());
+        this.statement = new Span(0, tokens.count());
         this.edits = all.toArray(Edit[]::new);
 
         List<Span> lists = new ArrayList<>();
@@ -52,9 +51,9 @@ public final class Edits {
     }
 
     /** The edits that put the session's own values in place of DATABASE(), LAST_INSERT_ID() and the like. */
-    public static List<Edit> sessionValues(Tokens tokens, int from) {
+    public static List<Edit> sessionValues(Tokens tokens) {
         List<Edit> edits = new ArrayList<>();
-        for (int i = from; i < tokens.count(); i++) {
+        for (int i = 0; i < tokens.count(); i++) {
             SessionReference reference = SessionReference.at(tokens, i);
             if (reference != null) {
                 edits.add(new Edit.SessionValue(new Span(i, i + reference.tokenCount()), reference));

@@ -3,8 +3,10 @@ package io.shardline.routing.rewrite;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.SessionView;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One statement being bound to a plan. A plan's spans count the tokens of the statement that it was made for, whose IN
@@ -51,6 +53,20 @@ public final class Execution {
     /** Where a span of the planned statement is in this one. */
     public Span span(Span planned) {
         return new Span(token(planned.from()), token(planned.to()));
+    }
+
+    /** The value that a constant of the planned statement has in this one; null if it is not certain. */
+    public @Nullable Literal literal(Span planned) {
+        return read(token(planned.from()), token(planned.to()));
+    }
+
+    /** The same for a span of this statement's own tokens. */
+    public @Nullable Literal literalAt(Span span) {
+        return read(span.from(), span.to());
+    }
+
+    private @Nullable Literal read(int from, int to) {
+        return Literal.read(tokens, from, to, session.context().connectionCollation());
     }
 
     /** Whether two planned spans have the same tokens here: names in any case or quoting, literals exactly. */

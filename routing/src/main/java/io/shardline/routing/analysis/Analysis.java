@@ -1,0 +1,279 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.config.ReadMode;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.From;
+import io.shardline.routing.model.Query;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Statement;
+import io.shardline.routing.model.Syntax;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.InformationSchema;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.rewrite.Edit;
+import io.shardline.routing.rewrite.Edits;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.Shard;
+import io.shardline.routing.schema.Topology;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A statement with its names resolved and its sharded tables related to each other. Plans are made from it. */
+public final class Analysis {
+    final Tokens tokens;
+    final PlanContext context;
+    final Binder names;
+    final Block top;
+    final Colocation colocation;
+
+    /** The table that an INSERT writes. */
+    final @Nullable TableUse inserted;
+
+    private final Topology topology;
+    private final Statement statement;
+    private final Query query;
+    private final Traits traits;
+    private final List<Expression.Call> storedFunctions;
+
+    /** @throws io.shardline.protocol.SqlException if the statement names what the user cannot reach */
+    public Analysis(Statement statement, Tokens tokens, PlanContext context, Topology topology) {
+        this.statement = statement;
+        this.tokens = tokens;
+        this.context = context;
+        this.topology = topology;
+        this.traits = Traits.of(tokens);
+        this.query = statement.query();
+        this.names = new Binder(tokens, context, topology);
+        this.top = names.bind(query);
+        this.inserted = statement instanceof Statement.Insert insert ? names.bind(insert, top) : null;
+        if (statement instanceof Statement.Read && !tokens.is(0, "DO")) {
+            names.keepLabels(query);
+        }
+        this.colocation = new Colocation(
+                names.uses.stream().filter(use -> !use.equals(inserted)).toList(),
+                query instanceof Query.Select ? top : null,
+                !traits.carriesState() && !names.outerAggregate);
+        this.storedFunctions = names.calls.stream()
+                .filter(call -> Functions.isStoredFunction(
+                        tokens, Syntax.endOfName(tokens, call.span().from()) - 1))
+                .toList();
+        storedFunctions.forEach(call -> Names.requireWriter(context, "EXECUTE", call.name()));
+    }
+
+    public Traits traits() {
+        return traits;
+    }
+
+    /** False if an alias is a string without AS: it looks like a literal, so another statement's may differ. */
+    public boolean namesAreInShape() {
+        return names.blocks.stream()
+                .flatMap(block -> block.select().items().stream())
+                .noneMatch(item -> item.alias() != null
+                        && tokens.kind(item.span().to() - 1).isLiteral()
+                        && !tokens.is(item.span().to() - 2, "AS"));
+    }
+
+    boolean callsStoredFunction() {
+        return !storedFunctions.isEmpty();
+    }
+
+    /** How fresh a replica must be, as the tables' and the user's rules say. */
+    public ReadMode reads() {
+        boolean primary = traits.locking()
+                || traits.readsServerState()
+                || callsStoredFunction()
+                || !names.informationSchema.isEmpty()
+                // Writes to the tables behind a view are not recorded under the view's name.
+                || names.uses.stream()
+                        .anyMatch(use ->
+                                Objects.requireNonNull(use.table().schema()).view());
+        return primary
+                ? ReadMode.PRIMARY
+                : names.uses.stream()
+                        .map(use -> reads(use.table()))
+                        .max(Comparator.naturalOrder())
+                        .orElse(ReadMode.PRIMARY);
+    }
+
+    private ReadMode reads(LogicalTable table) {
+        return Stream.concat(
+                        Stream.ofNullable(table.rule().reads()),
+                        Stream.ofNullable(context.user().reads()))
+                .max(Comparator.naturalOrder())
+                .orElse(ReadMode.FRESH);
+    }
+
+    /** Where and how a query runs. */
+    public Dispatch dispatch() {
+        return dispatch(null);
+    }
+
+    /** @param insertedRole the role of a sharded table that is inserted into */
+    Dispatch dispatch(Distribution.@Nullable Role insertedRole) {
+        List<Edit> edits = new ArrayList<>(Edits.sessionValues(tokens));
+        edits.addAll(Renaming.of(tokens, statement, names, withoutAlias()));
+        List<Distribution.Role> roles = new ArrayList<>();
+        Distribution.Role.Driven driver = null;
+        for (TableUse use : names.uses) {
+            Distribution.Role role = insertedRole != null && use.equals(inserted) ? insertedRole : role(use);
+            roles.add(role);
+            if (role instanceof Distribution.Role.Driven driven) {
+                driven.lists().forEach(list -> edits.add(new Edit.KeyList(list.list())));
+                driver = use.equals(colocation.driver()) ? driven : driver;
+            }
+        }
+        names.informationSchema.forEach(table -> edits.add(logicalView(table)));
+        String functionDatabase = functionDatabase(edits);
+        boolean listsTargets = statement instanceof Statement.Delete delete
+                && !delete.targets().isEmpty();
+        return new Dispatch(
+                new Edits(tokens, edits, names.labelled),
+                new Distribution(roles, driver, home(functionDatabase)),
+                listsTargets || functionDatabase != null,
+                functionDatabase);
+    }
+
+    /** Puts a derived table that shows logical names in place of a table of information_schema. */
+    private Edit logicalView(From.Table table) {
+        if (!names.uses.isEmpty() || !(statement instanceof Statement.Read)) {
+            throw ErrorCode.UNSUPPORTED.exception("information_schema together with other tables, or in a write");
+        }
+        String alias = table.alias() == null ? " AS " + SqlText.quoteName(table.name()) : "";
+        return Edit.Text.of(
+                table.span(),
+                InformationSchema.derivedTable(table.name(), context, topology) + alias,
+                tokens.dialect());
+    }
+
+    private @Nullable TableUse withoutAlias() {
+        return statement instanceof Statement.Delete delete && delete.targets().isEmpty()
+                ? top.relation().sources().get(0).use()
+                : inserted;
+    }
+
+    private Distribution.Role role(TableUse use) {
+        if (!use.table().isSharded()) {
+            return new Distribution.Role.Whole(use.table());
+        }
+        ShardPruner pruner = new ShardPruner(use.placement(), KeyFilter.of(use, colocation.factsAbout(use)));
+        if (!colocation.isDriven(use)) {
+            return new Distribution.Role.Pruned(use.table(), pruner, colocation.whyNotDriven(use, query, top));
+        }
+        List<KeyFilter.Listed> lists = new ArrayList<>();
+        if (use.source().block().equals(top)) {
+            addKeyLists(use.source().filters(), use.keyColumns(), lists);
+        }
+        return new Distribution.Role.Driven(use.table(), pruner, lists);
+    }
+
+    private static void addKeyLists(List<Condition> conditions, List<SourceColumn> keys, List<KeyFilter.Listed> lists) {
+        for (Condition condition : conditions) {
+            if (condition instanceof Condition.Listed listed && keys.contains(listed.column())) {
+                lists.add(new KeyFilter.Listed(keys.indexOf(listed.column()), listed.list()));
+            } else if (condition instanceof Condition.Either either) {
+                either.branches().forEach(branch -> addKeyLists(branch, keys, lists));
+            }
+        }
+    }
+
+    /** The database of the stored functions, which are looked up in the schema of the shard that runs them. */
+    private @Nullable String functionDatabase(List<Edit> edits) {
+        String common = null;
+        for (Expression.Call call : storedFunctions) {
+            int first = call.span().from();
+            boolean qualified = tokens.is(first + 1, ".");
+            String database = Names.database(topology, context, qualified ? tokens.name(first) : null)
+                    .name();
+            if (common != null && !common.equals(database)) {
+                throw ErrorCode.UNSUPPORTED.exception("stored functions of several databases in one statement");
+            }
+            if (qualified) {
+                edits.add(new Edit.LocalSchema(Span.at(first)));
+            }
+            common = database;
+        }
+        return common;
+    }
+
+    private Shard home(@Nullable String functionDatabase) {
+        String database = names.uses.isEmpty()
+                ? functionDatabase
+                : names.uses.get(0).table().database();
+        return database == null
+                ? Names.anyShard(topology, context)
+                : Names.database(topology, context, database).defaultShard();
+    }
+
+    /**
+     * The query, ready to be merged from several shards.
+     *
+     * @throws io.shardline.protocol.SqlException if it is right only where one physical table drives it
+     */
+    public ScatterSelect scatter() {
+        TableUse driver = requireSeparableRows();
+        Query.Select select = top.select();
+        Facts guaranteed = colocation.guaranteedBy(top);
+        refuseIf(tokens.is(0, "DO"), "it is a DO");
+        refuseIf(traits.countsFoundRows(), "it has SQL_CALC_FOUND_ROWS");
+        refuseIf(traits.locking() && select.limit() != null, "with LIMIT it would lock rows that it does not return");
+        refuseIf(
+                !top.windowsAllPartition(columns -> !select.aggregates() && guaranteed.fixes(driver, columns)),
+                "a window function is not partitioned by the shard key, or is used with an aggregate");
+        return new ScatterSelect(top, driver, guaranteed);
+    }
+
+    /** Refuses unless each shard can tell by itself which of its rows match, and their values. Returns the driver. */
+    TableUse requireSeparableRows() {
+        TableUse driver = colocation.driver();
+        if (driver == null) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("no sharded table drives it");
+        }
+        refuseIf(!traits.assignedVariables().isEmpty(), "it assigns a user variable");
+        refuseIf(traits.countsRows(), "it has ROWNUM()");
+        refuseIf(names.outerAggregate, "a subquery aggregates columns of an outer query");
+        for (Expression.Call call : names.calls) {
+            Span span = call.span();
+            refuseIf(call.name().equals("RAND") && !call.arguments().isEmpty(), "RAND() has a seed");
+            refuseIf(
+                    Functions.isVolatile(tokens, span.from()) && !isEvaluatedPerRow(call),
+                    "each shard would get its own value of " + call.name() + "() in a subquery");
+            refuseIf(
+                    call.name().equals("MATCH") && !isBooleanFilter(call),
+                    "full-text relevance depends on each shard's rows; only a filter IN BOOLEAN MODE does not");
+        }
+        return driver;
+    }
+
+    private boolean isEvaluatedPerRow(Expression.Call call) {
+        return Stream.concat(
+                        top.select().outputExpressions(),
+                        Stream.ofNullable(top.select().where()))
+                .flatMap(Expression::walk)
+                .anyMatch(expression -> expression.span().equals(call.span()));
+    }
+
+    private boolean isBooleanFilter(Expression.Call match) {
+        return tokens.is(match.span().to() - 3, "BOOLEAN")
+                && isCondition(match, top.select().where());
+    }
+
+    private static boolean isCondition(Expression wanted, @Nullable Expression clause) {
+        return clause instanceof Expression.And || clause instanceof Expression.Or || clause instanceof Expression.Not
+                ? clause.children().stream().anyMatch(child -> isCondition(wanted, child))
+                : clause != null && clause.span().equals(wanted.span());
+    }
+
+    static void refuseIf(boolean condition, String reason) {
+        if (condition) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(reason);
+        }
+    }
+}

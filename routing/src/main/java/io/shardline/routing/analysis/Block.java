@@ -1,0 +1,206 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.OrderItem;
+import io.shardline.routing.model.Query;
+import io.shardline.routing.model.SelectItem;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One SELECT block with its names resolved, and its place in the statement. Filled in as the statement is bound. */
+final class Block {
+    /**
+     * A column of the result.
+     *
+     * @param name null where the server makes one from the text
+     * @param expression null for a column of {@code *}
+     * @param column the column that it shows, if it is nothing more
+     */
+    record Output(
+            @Nullable String name,
+            @Nullable Expression expression,
+            @Nullable SourceColumn column) {}
+
+    private final Query.Select select;
+    private final boolean aggregates;
+    private final @Nullable Block enclosing;
+    private final List<Source> consumers = new ArrayList<>();
+    private final List<Condition> comparisons = new ArrayList<>();
+    private Scope scope = new Scope(Relation.EMPTY, List.of(), null);
+    private @Nullable List<Output> outputs;
+    private Set<SourceColumn> grouped = Set.of();
+
+    /** @param enclosing for a subquery, the block for whose rows alone its value matters */
+    Block(Query.Select select, @Nullable Block enclosing) {
+        this.select = select;
+        this.aggregates = select.aggregates();
+        this.enclosing = enclosing;
+    }
+
+    /** Gives the block its tables, with WHERE applied. */
+    void complete(Scope itemScope) {
+        scope = itemScope;
+        outputs = listOutputs();
+        grouped = groupColumns();
+    }
+
+    private @Nullable List<Output> listOutputs() {
+        List<Output> all = new ArrayList<>();
+        for (SelectItem item : select.items()) {
+            if (item.expression() instanceof Expression.Star star) {
+                List<SourceColumn> columns =
+                        scope.columnsOf(star.database(), star.table()).star();
+                if (columns == null) {
+                    return null;
+                }
+                columns.forEach(column -> all.add(new Output(column.name(), null, column)));
+            } else if (item.expression() instanceof Expression.Column column) {
+                all.add(new Output(item.alias() != null ? item.alias() : column.name(), column, scope.own(column)));
+            } else {
+                all.add(new Output(item.alias(), item.expression(), null));
+            }
+        }
+        return all;
+    }
+
+    private Set<SourceColumn> groupColumns() {
+        Set<SourceColumn> columns = new HashSet<>();
+        List<Output> known = outputs == null ? List.of() : outputs;
+        for (OrderItem item : select.groupBy()) {
+            SourceColumn column = null;
+            if (item.ordinal() >= 1 && item.ordinal() <= known.size()) {
+                column = known.get(item.ordinal() - 1).column();
+            } else if (item.expression() instanceof Expression.Column name) {
+                // In GROUP BY, a column wins over an alias.
+                column = scope.mayHave(name) || name.table() != null ? scope.own(name) : aliased(known, name.name());
+            }
+            if (column != null) {
+                columns.add(column);
+            }
+        }
+        return columns;
+    }
+
+    private static @Nullable SourceColumn aliased(List<Output> outputs, String alias) {
+        List<Output> named = outputs.stream()
+                .filter(output -> alias.equalsIgnoreCase(output.name()))
+                .toList();
+        return named.size() == 1 ? named.get(0).column() : null;
+    }
+
+    Query.Select select() {
+        return select;
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    Relation relation() {
+        return scope.relation();
+    }
+
+    @Nullable
+    Block enclosing() {
+        return enclosing;
+    }
+
+    /** Null if a {@code *} stands for columns that are not known. */
+    @Nullable
+    List<Output> outputs() {
+        return outputs;
+    }
+
+    /** The column whose value, in the rows behind a result row, an output always has. */
+    @Nullable
+    SourceColumn copied(Output output) {
+        SourceColumn column = output.column();
+        return column == null || select.rollup() || (aggregates && !grouped.contains(column)) ? null : column;
+    }
+
+    void consumedBy(Source source) {
+        consumers.add(source);
+    }
+
+    /** The derived table that this block is, unless several read it. */
+    @Nullable
+    Source consumer() {
+        return consumers.size() == 1 ? consumers.get(0) : null;
+    }
+
+    /**
+     * Notes that the block is the right side of IN, so only its rows that equal the left side matter. For NOT IN, a
+     * NULL on either side would matter as well.
+     */
+    void comparedWith(List<@Nullable SourceColumn> operands, boolean negated) {
+        List<Output> known = outputs;
+        for (int i = 0; known != null && known.size() == operands.size() && i < known.size(); i++) {
+            SourceColumn left = operands.get(i);
+            SourceColumn right = copied(known.get(i));
+            if (left != null
+                    && right != null
+                    && filtersBy(right)
+                    && (!negated || (left.neverNull() && right.neverNull()))) {
+                comparisons.add(new Condition.Equal(left, right));
+            }
+        }
+    }
+
+    List<Condition> comparisons() {
+        return comparisons;
+    }
+
+    /** Whether filtering the result by a {@linkplain #copied copied} column is the same as filtering the input. */
+    boolean filtersBy(SourceColumn column) {
+        return select.limit() == null && windowsAllPartition(columns -> columns.contains(column));
+    }
+
+    /**
+     * Whether the block's result is the sum of its results on parts of its input.
+     *
+     * @param confines tells whether rows that are equal on some columns are always in the same part
+     */
+    boolean decomposes(Predicate<Set<SourceColumn>> confines) {
+        return select.limit() == null
+                && !select.rollup()
+                && (!aggregates || confines.test(grouped))
+                && (!select.distinct() || confines.test(copiedColumns()))
+                && windowsAllPartition(confines);
+    }
+
+    private Set<SourceColumn> copiedColumns() {
+        Set<SourceColumn> columns = new HashSet<>();
+        for (Output output : outputs == null ? List.<Output>of() : outputs) {
+            SourceColumn column = copied(output);
+            if (column != null) {
+                columns.add(column);
+            }
+        }
+        return columns;
+    }
+
+    /** Whether the partition columns of every window function pass a test. */
+    boolean windowsAllPartition(Predicate<Set<SourceColumn>> test) {
+        return select.outputExpressions()
+                .flatMap(Expression::walk)
+                .allMatch(expression -> !(expression instanceof Expression.Window window)
+                        || test.test(plainColumns(window.partitionBy())));
+    }
+
+    /** The columns among expressions in which an alias would win over a column. */
+    Set<SourceColumn> plainColumns(List<Expression> expressions) {
+        Set<SourceColumn> columns = new HashSet<>();
+        for (Expression expression : expressions) {
+            SourceColumn column =
+                    expression instanceof Expression.Column name && !scope.isAlias(name) ? scope.own(name) : null;
+            if (column != null && (!aggregates || grouped.contains(column))) {
+                columns.add(column);
+            }
+        }
+        return columns;
+    }
+}

@@ -1,0 +1,128 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Operator;
+import io.shardline.routing.model.OrderItem;
+import io.shardline.routing.model.Query;
+import io.shardline.routing.model.Statement;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.TableSchema;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses a write to a broadcast table unless it is certain to do the same to every copy. */
+final class BroadcastRules {
+    private final Analysis analysis;
+    private final LogicalTable table;
+
+    private BroadcastRules(Analysis analysis, LogicalTable table) {
+        this.analysis = analysis;
+        this.table = table;
+    }
+
+    static void check(Analysis analysis, Statement statement, LogicalTable table) {
+        BroadcastRules rules = new BroadcastRules(analysis, table);
+        rules.checkInputs();
+        rules.checkOrder(statement);
+    }
+
+    private void checkInputs() {
+        for (TableUse use : analysis.names.uses) {
+            refuseIf(
+                    !use.table().isBroadcast() || !use.table().database().equals(table.database()),
+                    "'" + use.table().name() + "', which not every shard has in full");
+        }
+        refuseIf(analysis.callsStoredFunction(), "a stored function");
+        Tokens tokens = analysis.tokens;
+        for (int i = 0; i < tokens.count(); i++) {
+            if (Functions.isVolatile(tokens, i)) {
+                refuseIf(true, tokens.name(i) + ", whose value would differ between its copies");
+            }
+            refuseIf(
+                    tokens.is(i, "DEFAULT") && hasVolatileDefault(),
+                    "a default whose value would differ between its copies");
+        }
+    }
+
+    private boolean hasVolatileDefault() {
+        return analysis.names.uses.stream()
+                .flatMap(use -> schemaOf(use).columns().stream())
+                .anyMatch(column -> InsertedRows.hasVolatileDefault(column, analysis.tokens.dialect()));
+    }
+
+    /** The copies may be read in different orders. */
+    private void checkOrder(Statement statement) {
+        String limit = "a LIMIT whose ORDER BY lacks a unique key";
+        refuseIf(analysis.names.limitedCompound, limit);
+        refuseIf(!analysis.names.blocks.stream().allMatch(this::hasCertainRows), limit);
+        if (statement instanceof Statement.Update update) {
+            for (Statement.Assignment assignment : update.assignments()) {
+                Source written = sourceOf(assignment.column());
+                refuseIf(
+                        assignment
+                                .value()
+                                .walk()
+                                .map(this::sourceOf)
+                                .anyMatch(read -> read != null && !read.equals(written)),
+                        "a joined row, of which there may be several");
+            }
+        }
+    }
+
+    private @Nullable Source sourceOf(Expression expression) {
+        SourceColumn column = expression instanceof Expression.Column
+                ? analysis.names.resolved.get(expression.span().from())
+                : null;
+        return column == null ? null : column.source();
+    }
+
+    private boolean hasCertainRows(Block block) {
+        Query.Select select = block.select();
+        if (select.limit() == null) {
+            return true;
+        }
+        List<Source> sources = block.relation().sources();
+        TableUse use = sources.size() == 1 ? sources.get(0).use() : null;
+        Set<SourceColumn> fixed = block.plainColumns(
+                select.orderBy().stream().map(OrderItem::expression).toList());
+        block.relation().guaranteed().forEach(condition -> {
+            if (condition instanceof Condition.Compared compared && isOneValue(compared)) {
+                fixed.add(compared.column());
+            }
+        });
+        return use != null
+                && schemaOf(use).uniqueKeys().stream()
+                        .anyMatch(key -> key.stream()
+                                .map(use.source().columns()::only)
+                                .allMatch(column -> column != null && column.neverNull() && fixed.contains(column)));
+    }
+
+    // A number equals many strings: 7, '7' and '007'.
+    private boolean isOneValue(Condition.Compared compared) {
+        ColumnSchema column = compared.column().schema();
+        TokenKind kind = analysis.tokens.kind(compared.constant().to() - 1);
+        return compared.operator() == Operator.EQUAL
+                && column != null
+                && (column.collation() == null
+                        ? kind != TokenKind.DOUBLE && !column.dataType().contains("binary")
+                        : kind == TokenKind.STRING || kind == TokenKind.PARAMETER);
+    }
+
+    private static TableSchema schemaOf(TableUse use) {
+        return Objects.requireNonNull(use.table().schema());
+    }
+
+    private void refuseIf(boolean condition, String dependency) {
+        if (condition) {
+            throw ErrorCode.UNSUPPORTED.exception(
+                    "a change to broadcast table '" + table.name() + "' that depends on " + dependency);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Operator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the {@link Condition}s that follow from a WHERE or ON clause. What it does not understand, it leaves out. */
+final class ConditionReader {
+    private final Tokens tokens;
+    private final Scope scope;
+    private final Map<Integer, Block> subqueries;
+    private final List<Condition> found = new ArrayList<>();
+
+    private ConditionReader(Tokens tokens, Scope scope, Map<Integer, Block> subqueries) {
+        this.tokens = tokens;
+        this.scope = scope;
+        this.subqueries = subqueries;
+    }
+
+    /** @param subqueries by first token, those that are one block; they are told what IN compares their rows with */
+    static List<Condition> read(Expression clause, Tokens tokens, Scope scope, Map<Integer, Block> subqueries) {
+        ConditionReader reader = new ConditionReader(tokens, scope, subqueries);
+        reader.add(clause);
+        return reader.found;
+    }
+
+    private void add(Expression expression) {
+        if (expression instanceof Expression.And and) {
+            and.children().forEach(this::add);
+        } else if (expression instanceof Expression.Or or) {
+            found.add(new Condition.Either(or.children().stream()
+                    .map(branch -> read(branch, tokens, scope, subqueries))
+                    .toList()));
+        } else if (expression instanceof Expression.Binary binary) {
+            compare(binary.left(), binary.operator(), binary.right());
+            if (binary.right() instanceof Expression.Column && binary.left() instanceof Expression.Constant) {
+                compare(binary.right(), binary.operator().mirrored(), binary.left());
+            }
+        } else if (expression instanceof Expression.In in) {
+            in(in);
+        } else if (expression instanceof Expression.IsNull isNull && !isNull.negated()) {
+            SourceColumn column = column(isNull.operand());
+            if (column != null) {
+                found.add(new Condition.IsNull(column));
+            }
+        } else if (expression instanceof Expression.Between between && !between.negated()) {
+            SourceColumn column = column(between.operand());
+            if (column != null
+                    && between.low() instanceof Expression.Constant low
+                    && between.high() instanceof Expression.Constant high) {
+                found.add(new Condition.Between(column, low.span(), high.span()));
+            }
+        }
+    }
+
+    private void compare(Expression left, Operator operator, Expression right) {
+        if (left instanceof Expression.Row && right instanceof Expression.Row) {
+            if (operator == Operator.EQUAL
+                    && left.children().size() == right.children().size()) {
+                for (int i = 0; i < left.children().size(); i++) {
+                    compare(left.children().get(i), operator, right.children().get(i));
+                }
+            }
+            return;
+        }
+        SourceColumn column = column(left);
+        SourceColumn other = column(right);
+        if (column != null && other != null && operator == Operator.EQUAL) {
+            found.add(new Condition.Equal(column, other));
+        } else if (column != null && right instanceof Expression.Constant constant) {
+            switch (operator) {
+                case NULL_SAFE_EQUAL ->
+                    found.add(
+                            tokens.is(constant.span().from(), "NULL")
+                                    ? new Condition.IsNull(column)
+                                    : new Condition.Compared(column, operator, constant.span()));
+                case EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL ->
+                    found.add(new Condition.Compared(column, operator, constant.span()));
+                default -> {}
+            }
+        }
+    }
+
+    private void in(Expression.In in) {
+        List<@Nullable SourceColumn> columns = new ArrayList<>();
+        boolean row = in.operand() instanceof Expression.Row;
+        (row ? in.operand().children() : List.of(in.operand())).forEach(operand -> columns.add(column(operand)));
+        SourceColumn first = columns.get(0);
+        if (in.set() instanceof Expression.Subquery subquery) {
+            Block block = subqueries.get(subquery.span().from());
+            if (block != null) {
+                block.comparedWith(columns, in.negated());
+            }
+        } else if (in.set() instanceof Expression.ConstantList list && !in.negated()) {
+            if (row) {
+                found.add(new Condition.RowListed(columns, list.span()));
+            } else if (first != null) {
+                found.add(new Condition.Listed(first, list.span()));
+            }
+        }
+    }
+
+    private @Nullable SourceColumn column(Expression expression) {
+        return expression instanceof Expression.Column column ? scope.resolve(column) : null;
+    }
+}

@@ -1,0 +1,221 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.placement.Key;
+import io.shardline.routing.placement.Placement;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.rewrite.Target;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Shard;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the physical tables of a statement for one execution. Immutable.
+ *
+ * <p>The statement runs once for each physical table of its <i>driving</i> table that can hold matching rows. Tables
+ * that are joined to it by their keys <i>follow</i> it. Every other sharded table must come down to one physical table.
+ * All the tables of one run must lie on one server.
+ */
+public final class Distribution {
+    /** How the physical table is chosen for one mention of a logical table. */
+    sealed interface Role {
+        LogicalTable table();
+
+        /** The driving table, or one that follows it. */
+        record Driven(LogicalTable table, ShardPruner pruner, List<KeyFilter.Listed> lists) implements Role {}
+
+        /** @param refusal why the statement cannot run if more than one physical table is left */
+        record Pruned(LogicalTable table, ShardPruner pruner, String refusal) implements Role {}
+
+        /** The target of an insert whose key is constant. */
+        record Placed(LogicalTable table, ToIntFunction<Execution> index) implements Role {}
+
+        /** Unsharded or broadcast. */
+        record Whole(LogicalTable table) implements Role {}
+    }
+
+    /** @param keySlot see {@link ShardStatement#keySlot} */
+    public record Targets(List<Target> all, int keySlot) {}
+
+    private final List<Role> roles;
+    private final Role.@Nullable Driven driver;
+    private final Shard home;
+    private final boolean allDriven;
+
+    /** @param home where the statement runs if no table decides that */
+    Distribution(List<Role> roles, Role.@Nullable Driven driver, Shard home) {
+        this.roles = roles;
+        this.driver = driver;
+        this.home = home;
+        this.allDriven = roles.stream()
+                .allMatch(role -> role instanceof Role.Driven || role.table().isBroadcast());
+    }
+
+    /** One target for each run of the statement; at least one, since even an empty result needs its metadata. */
+    public Targets targets(Execution execution) {
+        @Nullable PhysicalTable[] fixed = new PhysicalTable[roles.size()];
+        if (driver != null && allDriven) {
+            Key key = driver.pruner().point(execution);
+            int index = key == null ? -1 : placement(driver).tableOf(key);
+            if (key != null && index >= 0) {
+                return new Targets(List.of(target(driver, index, fixed, Map.of())), key.slot());
+            }
+        }
+        List<Integer> slots = new ArrayList<>();
+        Shard fixedShard = fix(fixed, slots, execution);
+        if (driver == null) {
+            return new Targets(
+                    List.of(target(fixedShard != null ? fixedShard : home, -1, fixed, Map.of())), common(slots));
+        }
+        ShardPruner.Reach reach = driver.pruner().reach(execution);
+        slots.add(reach.slot());
+        BitSet tables = reach.tables();
+        if (tables.cardinality() > 1) {
+            return new Targets(scatter(driver, tables, fixed, execution), ShardStatement.NO_KEY);
+        }
+        int index = tables.isEmpty()
+                ? driver.table()
+                        .physicalTables()
+                        .indexOf(nearest(driver.table(), fixedShard != null ? fixedShard : home))
+                : tables.nextSetBit(0);
+        return new Targets(List.of(target(driver, index, fixed, Map.of())), common(slots));
+    }
+
+    private static Placement placement(Role role) {
+        return Objects.requireNonNull(role.table().placement());
+    }
+
+    /** Chooses the tables that are the same in every run, and returns the shard of one of them. */
+    private @Nullable Shard fix(@Nullable PhysicalTable[] fixed, List<Integer> slots, Execution execution) {
+        Shard shard = null;
+        for (int i = roles.size() - 1; i >= 0; i--) {
+            Role role = roles.get(i);
+            int index = role.table().isUnsharded() ? 0 : -1;
+            if (role instanceof Role.Pruned pruned) {
+                ShardPruner.Reach reach = pruned.pruner().reach(execution);
+                if (reach.tables().cardinality() > 1) {
+                    throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(pruned.refusal());
+                }
+                index = reach.tables().nextSetBit(0);
+                slots.add(reach.slot());
+            } else if (role instanceof Role.Placed placed) {
+                index = placed.index().applyAsInt(execution);
+                slots.add(ShardStatement.NO_KEY);
+            }
+            if (index >= 0) {
+                PhysicalTable table = role.table().physicalTables().get(index);
+                fixed[i] = table;
+                shard = table.shard();
+            }
+        }
+        return shard;
+    }
+
+    private static int common(List<Integer> slots) {
+        return slots.stream().distinct().count() == 1 ? slots.get(0) : ShardStatement.NO_KEY;
+    }
+
+    private List<Target> scatter(
+            Role.Driven driving, BitSet tables, @Nullable PhysicalTable[] fixed, Execution execution) {
+        Map<Span, Map<Integer, List<Span>>> splits = new HashMap<>();
+        for (Role role : roles) {
+            if (role instanceof Role.Driven driven) {
+                driven.lists()
+                        .forEach(list -> splits.put(list.list(), driven.pruner().split(list, execution)));
+            }
+        }
+        List<Target> targets = new ArrayList<>();
+        for (int index = tables.nextSetBit(0); index >= 0; index = tables.nextSetBit(index + 1)) {
+            Map<Span, List<Span>> lists = new HashMap<>();
+            for (Map.Entry<Span, Map<Integer, List<Span>>> split : splits.entrySet()) {
+                if (!split.getValue().isEmpty()) {
+                    // A list cannot be empty. Under OR, a table may hold none of it; any one item is then as good.
+                    List<Span> own = split.getValue().get(index);
+                    lists.put(
+                            split.getKey(),
+                            own != null
+                                    ? own
+                                    : split.getValue()
+                                            .values()
+                                            .iterator()
+                                            .next()
+                                            .subList(0, 1));
+                }
+            }
+            targets.add(target(driving, index, fixed, lists));
+        }
+        return targets;
+    }
+
+    private Target target(
+            Role.Driven driving, int index, @Nullable PhysicalTable[] fixed, Map<Span, List<Span>> lists) {
+        return target(driving.table().physicalTables().get(index).shard(), index, fixed, lists);
+    }
+
+    private Target target(Shard shard, int index, @Nullable PhysicalTable[] fixed, Map<Span, List<Span>> lists) {
+        PhysicalTable[] tables = new PhysicalTable[roles.size()];
+        for (int i = 0; i < tables.length; i++) {
+            Role role = roles.get(i);
+            PhysicalTable table =
+                    role instanceof Role.Driven ? role.table().physicalTables().get(index) : fixed[i];
+            tables[i] = onServerOf(shard, table != null ? table : nearest(role.table(), shard));
+        }
+        return new Target(shard, List.of(tables), lists);
+    }
+
+    private PhysicalTable onServerOf(Shard shard, PhysicalTable table) {
+        if (!table.shard().server().equals(shard.server())) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("the rows that it needs of '" + table.logicalName()
+                    + "' are not on the server of its other tables");
+        }
+        return table;
+    }
+
+    /** A broadcast table's copy, or any table if none has matching rows: on the shard, else on its server, else any. */
+    private static PhysicalTable nearest(LogicalTable table, Shard shard) {
+        PhysicalTable best = table.physicalTables().get(0);
+        for (PhysicalTable candidate : table.physicalTables()) {
+            if (candidate.shard().equals(shard)) {
+                return candidate;
+            }
+            if (candidate.shard().server().equals(shard.server())) {
+                best = candidate;
+            }
+        }
+        return best;
+    }
+
+    /** For a statement on broadcast tables only: one target for each copy of the given one. */
+    public List<Target> everyCopy(LogicalTable written) {
+        return written.physicalTables().stream()
+                .map(copy -> target(copy.shard(), -1, new PhysicalTable[roles.size()], Map.of()))
+                .toList();
+    }
+
+    /** Tables on one server, chosen without regard to any value, where a server can check the statement. */
+    public Target anywhere() {
+        Shard shard = roles.stream()
+                .map(Role::table)
+                .filter(table -> !table.isBroadcast())
+                .min((a, b) -> Integer.compare(
+                        a.physicalTables().size(), b.physicalTables().size()))
+                .map(table -> table.physicalTables().get(0).shard())
+                .orElse(home);
+        return new Target(
+                shard,
+                roles.stream()
+                        .map(role -> onServerOf(shard, nearest(role.table(), shard)))
+                        .toList(),
+                Map.of());
+    }
+}

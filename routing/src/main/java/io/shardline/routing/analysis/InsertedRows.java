@@ -1,0 +1,152 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Statement;
+import io.shardline.routing.placement.Key;
+import io.shardline.routing.placement.Literal;
+import io.shardline.routing.placement.Placement;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.TableSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Proves where the rows of an INSERT belong when the proxy does not see their values. */
+final class InsertedRows {
+    private InsertedRows() {}
+
+    /** The role of the target, if it is sharded. */
+    static Distribution.@Nullable Role place(Statement.Insert insert, TableUse target, Analysis analysis) {
+        LogicalTable table = target.table();
+        if (table.isUnsharded()) {
+            return null;
+        }
+        TableSchema schema = Objects.requireNonNull(table.schema());
+        List<String> columns = insert.columns().isEmpty()
+                ? schema.columns().stream()
+                        .filter(column -> !column.invisible())
+                        .map(ColumnSchema::name)
+                        .toList()
+                : insert.columns();
+        for (ColumnSchema column : schema.columns()) {
+            if (column.autoIncrement()) {
+                throw refusal(table, "whose ids the proxy must give out or see");
+            }
+            if (table.isBroadcast()
+                    && indexOf(columns, column.name()) < 0
+                    && hasVolatileDefault(column, analysis.tokens.dialect())) {
+                throw refusal(table, "whose copies would get different defaults for '" + column.name() + "'");
+            }
+        }
+        if (table.isBroadcast()) {
+            return null;
+        }
+        List<Block.Output> outputs = insert.aligned() ? analysis.top.outputs() : null;
+        if (outputs != null && outputs.size() != columns.size()) {
+            throw ErrorCode.VALUE_COUNT.exception(1);
+        }
+        List<Block.Output> keys = new ArrayList<>();
+        for (SourceColumn key : target.keyColumns()) {
+            int position = indexOf(columns, key.name());
+            if (outputs == null || position < 0) {
+                throw unplaceable(table);
+            }
+            keys.add(outputs.get(position));
+        }
+        return keys.stream().allMatch(key -> key.expression() instanceof Expression.Constant)
+                ? constant(target, keys)
+                : copied(target, keys, analysis);
+    }
+
+    private static Distribution.Role constant(TableUse target, List<Block.Output> keys) {
+        List<Span> values = keys.stream()
+                .map(key -> Objects.requireNonNull(key.expression()).span())
+                .toList();
+        LogicalTable table = target.table();
+        Placement placement = target.placement();
+        return new Distribution.Role.Placed(table, execution -> indexOf(table, placement, values, execution));
+    }
+
+    private static int indexOf(LogicalTable table, Placement placement, List<Span> values, Execution execution) {
+        Key[] keys = new Key[values.size()];
+        for (int i = 0; i < keys.length; i++) {
+            Literal literal = execution.literal(values.get(i));
+            Key key = literal == null
+                    ? null
+                    : placement
+                            .columns()
+                            .get(i)
+                            .stored(literal, execution.tokens().dialect());
+            if (key == null) {
+                throw ErrorCode.UNPLACEABLE_ROW.exception(table.name(), "the value that the server stores is in doubt");
+            }
+            keys[i] = key;
+        }
+        int index = placement.tableOf(keys);
+        if (index < 0) {
+            throw ErrorCode.UNPLACEABLE_ROW.exception(table.name(), "its layout has no shard for this key");
+        }
+        return index;
+    }
+
+    /** Rows whose key is copied, unchanged, from the driving table belong beside the rows that they come from. */
+    private static Distribution.Role copied(TableUse target, List<Block.Output> keys, Analysis analysis) {
+        TableUse driver = analysis.colocation.driver();
+        if (driver == null || !driver.placement().colocatedWith(target.placement())) {
+            throw unplaceable(target.table());
+        }
+        Facts facts = analysis.colocation.guaranteedBy(analysis.top);
+        for (int i = 0; i < keys.size(); i++) {
+            SourceColumn from = analysis.top.copied(keys.get(i));
+            if (from == null
+                    || !facts.equalTo(driver.keyColumns().get(i)).contains(from)
+                    || !keepsValues(from, target.keyColumns().get(i))) {
+                throw unplaceable(target.table());
+            }
+        }
+        return new Distribution.Role.Driven(target.table(), new ShardPruner(target.placement(), List.of()), List.of());
+    }
+
+    // IGNORE and a lenient sql_mode would clamp, cut or replace a value that does not fit.
+    private static boolean keepsValues(SourceColumn from, SourceColumn to) {
+        ColumnSchema source = Objects.requireNonNull(from.schema());
+        ColumnSchema target = Objects.requireNonNull(to.schema());
+        return source.columnType().equals(target.columnType()) && (target.nullable() || !source.nullable());
+    }
+
+    static boolean hasVolatileDefault(ColumnSchema column, Dialect dialect) {
+        String value = column.defaultValue();
+        if (value == null || value.startsWith("'")) {
+            return false;
+        }
+        Tokens tokens = Lexer.lex(value, dialect);
+        return IntStream.range(0, tokens.count()).anyMatch(i -> Functions.isVolatile(tokens, i));
+    }
+
+    private static int indexOf(List<String> columns, String name) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).equalsIgnoreCase(name))
+                .findFirst()
+                .orElse(-1);
+    }
+
+    private static SqlException unplaceable(LogicalTable table) {
+        return refusal(table, "unless its shard key is a constant, or the shard key of a table with the same layout");
+    }
+
+    private static SqlException refusal(LogicalTable table, String reason) {
+        return ErrorCode.UNSUPPORTED.exception(
+                "inserting the result of a query into '" + table.name() + "', " + reason);
+    }
+}

@@ -1,0 +1,68 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.SelectItem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns that an expression can name. Where it is not certain which column the server would take, there is none.
+ *
+ * @param aliased the select items whose aliases a subquery can see from here
+ */
+record Scope(
+        Relation relation,
+        List<SelectItem> aliased,
+        @Nullable Scope outer) {
+
+    @Nullable
+    SourceColumn resolve(Expression.Column column) {
+        for (Scope scope = this; scope != null; scope = scope.outer) {
+            if (scope != this && scope.isAlias(column)) {
+                return null;
+            }
+            if (scope.mayHave(column)) {
+                return scope.own(column);
+            }
+        }
+        return null;
+    }
+
+    /** The column among this scope's own tables. */
+    @Nullable
+    SourceColumn own(Expression.Column column) {
+        return columnsOf(column.database(), column.table()).only(column.name());
+    }
+
+    boolean mayHave(Expression.Column column) {
+        return columnsOf(column.database(), column.table()).mayHave(column.name());
+    }
+
+    /** Whether the name could mean a select item other than that very column. */
+    boolean isAlias(Expression.Column column) {
+        return column.table() == null
+                && aliased.stream().anyMatch(item -> column.name().equalsIgnoreCase(item.alias()));
+    }
+
+    /** The columns of the table with this name, or of all tables for null. */
+    Columns columnsOf(@Nullable String database, @Nullable String table) {
+        if (table == null) {
+            return relation.columns();
+        }
+        // Whether case matters in a table's name depends on the server's settings.
+        List<Source> named = relation.sources().stream()
+                .filter(source -> source.name().equalsIgnoreCase(table) && isIn(source, database))
+                .toList();
+        if (named.isEmpty()) {
+            return Columns.NONE;
+        }
+        return named.size() == 1 && named.get(0).name().equals(table)
+                ? named.get(0).columns()
+                : Columns.UNKNOWN;
+    }
+
+    private static boolean isIn(Source source, @Nullable String database) {
+        TableUse use = source.use();
+        return database == null || use == null || use.table().database().equals(database);
+    }
+}

@@ -1,0 +1,214 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.From;
+import io.shardline.routing.model.Operator;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Statement;
+import io.shardline.routing.placement.Key;
+import io.shardline.routing.placement.KeyColumn;
+import io.shardline.routing.placement.Literal;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.LogicalTable;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Proves that an UPDATE, DELETE or INSERT ... SELECT leaves every row where it belongs, and all copies alike. */
+public final class WriteRules {
+    private final Analysis analysis;
+    private final Statement statement;
+    private final Set<TableUse> targets = new LinkedHashSet<>();
+    private final List<Consumer<Execution>> checks = new ArrayList<>();
+
+    private WriteRules(Analysis analysis, Statement statement) {
+        this.analysis = analysis;
+        this.statement = statement;
+    }
+
+    /** @throws SqlException if no execution of the statement can be served */
+    public static Write check(Statement statement, Analysis analysis) {
+        return new WriteRules(analysis, statement).check();
+    }
+
+    private Write check() {
+        findTargets();
+        targets.forEach(use -> Names.requireWriter(
+                analysis.context, analysis.tokens.word(0), use.table().name()));
+        analysis.traits().refuseAssignmentsInWrite();
+        assignments().forEach(this::checkAssignment);
+        LogicalTable copied = targets.stream()
+                .map(TableUse::table)
+                .filter(LogicalTable::isBroadcast)
+                .findFirst()
+                .orElse(null);
+        if (copied != null) {
+            BroadcastRules.check(analysis, statement, copied);
+        }
+        TableUse inserted = analysis.inserted;
+        Distribution.Role role = statement instanceof Statement.Insert insert && inserted != null
+                ? InsertedRows.place(insert, inserted, analysis)
+                : null;
+        return new Write(
+                analysis.dispatch(role),
+                copied,
+                scatterRefusal(role),
+                List.copyOf(checks),
+                // Only unsharded tables can have triggers and cascading keys, or be views.
+                analysis.callsStoredFunction()
+                        || targets.stream().anyMatch(use -> use.table().isUnsharded()),
+                inserted != null && inserted.table().isUnsharded());
+    }
+
+    private void findTargets() {
+        if (analysis.inserted != null) {
+            targets.add(analysis.inserted);
+        } else if (statement instanceof Statement.Delete delete) {
+            List<Source> sources = analysis.top.relation().sources();
+            if (delete.targets().isEmpty()) {
+                targets.add(writable(sources.get(0)));
+            }
+            delete.targets().forEach(target -> targets.add(writable(deleted(target, sources))));
+        } else {
+            assignments()
+                    .forEach(assignment ->
+                            targets.add(writable(assigned(assignment).source())));
+        }
+    }
+
+    private static Source deleted(From.Table target, List<Source> sources) {
+        List<Source> named = sources.stream()
+                .filter(source -> source.name().equals(target.name()))
+                .toList();
+        if (named.size() > 1) {
+            throw ErrorCode.DUPLICATE_ALIAS.exception(target.name());
+        }
+        TableUse use = named.isEmpty() ? null : named.get(0).use();
+        if (named.isEmpty()
+                || (use != null
+                        && target.database() != null
+                        && !use.table().database().equals(target.database()))) {
+            throw ErrorCode.UNKNOWN_TABLE.exception(target.name());
+        }
+        return named.get(0);
+    }
+
+    private static TableUse writable(Source source) {
+        TableUse use = source.use();
+        if (use == null) {
+            throw ErrorCode.UNSUPPORTED.exception("changing '" + source.name() + "', which is not a stored table");
+        }
+        return use;
+    }
+
+    private List<Statement.Assignment> assignments() {
+        return statement instanceof Statement.Update update
+                ? update.assignments()
+                : statement instanceof Statement.Insert insert ? insert.onDuplicate() : List.of();
+    }
+
+    private SourceColumn assigned(Statement.Assignment assignment) {
+        Expression.Column name = assignment.column();
+        SourceColumn column = meaning(name);
+        if (column == null) {
+            boolean ambiguous = analysis.inserted == null
+                    && analysis.top.relation().sources().size() > 1
+                    && analysis.top.scope().mayHave(name);
+            throw (ambiguous ? ErrorCode.AMBIGUOUS_COLUMN : ErrorCode.UNKNOWN_COLUMN).exception(name.name(), "SET");
+        }
+        return column;
+    }
+
+    private @Nullable SourceColumn meaning(Expression expression) {
+        return expression instanceof Expression.Column
+                ? analysis.names.resolved.get(expression.span().from())
+                : null;
+    }
+
+    /** A key must not move its row, and an id is unique across shards only as the proxy gave it out. */
+    private void checkAssignment(Statement.Assignment assignment) {
+        SourceColumn column = assigned(assignment);
+        TableUse use = writable(column.source());
+        if (!use.table().isSharded() || column.equals(meaning(assignment.value()))) {
+            return;
+        }
+        int key = use.keyColumns().indexOf(column);
+        ColumnSchema schema = Objects.requireNonNull(column.schema());
+        if (key < 0 && !schema.autoIncrement()) {
+            return;
+        }
+        SqlException refusal = key >= 0
+                ? ErrorCode.SHARD_KEY_CHANGE.exception(
+                        column.name(), use.table().name())
+                : ErrorCode.UNSUPPORTED.exception(
+                        "changing '" + column.name() + "', the AUTO_INCREMENT column of a sharded table");
+        Span held = heldTo(column);
+        if (held == null || !(assignment.value() instanceof Expression.Constant constant)) {
+            throw refusal;
+        }
+        Span value = constant.span();
+        KeyColumn keyColumn = key < 0 ? null : use.placement().columns().get(key);
+        Predicate<Execution> unchanged = keyColumn == null
+                ? execution -> execution.sameText(value, held)
+                : execution -> sameKey(keyColumn, value, held, execution);
+        checks.add(execution -> {
+            if (!unchanged.test(execution)) {
+                throw refusal;
+            }
+        });
+    }
+
+    /** The constant that a column equals in every row that is changed. */
+    private static @Nullable Span heldTo(SourceColumn column) {
+        for (Condition condition : column.source().filters()) {
+            if (condition instanceof Condition.Compared compared
+                    && compared.operator() == Operator.EQUAL
+                    && compared.column().equals(column)) {
+                return compared.constant();
+            }
+        }
+        return null;
+    }
+
+    private static boolean sameKey(KeyColumn column, Span assigned, Span held, Execution execution) {
+        Literal value = execution.literal(assigned);
+        Literal old = execution.literal(held);
+        Key key = value == null ? null : column.stored(value, execution.tokens().dialect());
+        return key != null
+                && old != null
+                && key.equals(column.compared(old, execution.tokens().dialect()));
+    }
+
+    private @Nullable SqlException scatterRefusal(Distribution.@Nullable Role insertedRole) {
+        try {
+            TableUse driver = analysis.requireSeparableRows();
+            Analysis.refuseIf(analysis.top.select().limit() != null, "its LIMIT would apply to each shard");
+            Analysis.refuseIf(
+                    !analysis.colocation.decomposes(analysis.top, driver), "it groups rows of several shards");
+            for (TableUse target : targets) {
+                String name = "'" + target.table().name() + "'";
+                Analysis.refuseIf(
+                        !analysis.colocation.isDriven(target) && !(insertedRole instanceof Distribution.Role.Driven),
+                        "it changes " + name + " according to rows of other shards");
+                Analysis.refuseIf(
+                        analysis.names.uses.stream()
+                                .anyMatch(use -> !targets.contains(use)
+                                        && !analysis.colocation.isDriven(use)
+                                        && use.table().equals(target.table())),
+                        "it reads rows of " + name + " that it may already have changed");
+            }
+            return null;
+        } catch (SqlException refusal) {
+            return refusal;
+        }
+    }
+}
