@@ -4,6 +4,7 @@ import io.shardline.config.RulesException;
 import io.shardline.local.LocalClusterException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -22,12 +23,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Main.Version.class,
         sortOptions = false,
         sortSynopsis = false,
-        usageHelpAutoWidth = true,
+        usageHelpWidth = 110,
         scope = ScopeType.INHERIT)
 public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // gRPC and the JDK's HTTP server log through java.util.logging.
+        SLF4JBridgeHandler.removeHandlersForRootLogger();
+        SLF4JBridgeHandler.install();
         System.exit(commandLine().execute(arguments));
     }
 

@@ -21,7 +21,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-@Command(name = "serve", description = "Runs the proxy until it is stopped. Edits to the rules apply while it runs.")
+@Command(
+        name = "serve",
+        customSynopsis = "shardline serve (--rules FILE | --etcd URL[,URL] [--prefix KEY]) [OPTIONS]",
+        description = "Runs the proxy until it is stopped. Edits to the rules apply while it runs.")
 final class ServeCommand implements Callable<Integer> {
     private static final Logger LOG = LoggerFactory.getLogger(ServeCommand.class);
 

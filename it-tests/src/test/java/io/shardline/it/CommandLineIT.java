@@ -73,8 +73,8 @@ class CommandLineIT {
 
         assertFailsInOneLine(
                 "absent.yaml does not exist", "serve", "--rules", "absent.yaml", "--listen", any, "--http", any);
-        assertFailsInOneLine("cannot listen on " + taken, "serve", "--rules", rules, "--listen", taken, "--http", any);
-        assertFailsInOneLine("cannot listen on " + taken, "serve", "--rules", rules, "--listen", any, "--http", taken);
+        assertFailsInOneLine(taken + ": ", "serve", "--rules", rules, "--listen", taken, "--http", any);
+        assertFailsInOneLine(taken + ": ", "serve", "--rules", rules, "--listen", any, "--http", taken);
     }
 
     @Test
@@ -107,7 +107,7 @@ class CommandLineIT {
                 Sql.execute(connection, suggested.toArray(String[]::new));
                 assertThat(Sql.value(connection, "SELECT COUNT(*) FROM orders")).isEqualTo("2001");
             }
-            assertThat(demo.output()).doesNotContain("WARN", "ERROR");
+            assertThat(demo.output()).doesNotContain("WARN", "ERROR", "grpc");
             assertThat(processesUsing(temporary)).hasSizeGreaterThan(3);
 
             if (signal.equals("SIGTERM")) {
