@@ -38,6 +38,7 @@ public final class Failures {
     }
 
     /** Runs a clean-up after a step, however it ended. The step's failure wins over the clean-up's. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The nested future is flattened.
     public static <T> CompletableFuture<T> always(
             CompletableFuture<T> step, Function<@Nullable SqlException, CompletableFuture<?>> cleanUp) {
         return step.handle((value, failure) -> {

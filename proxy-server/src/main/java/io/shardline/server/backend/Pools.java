@@ -50,14 +50,9 @@ public final class Pools {
                     new ServerPools(server, pool(server, Role.PRIMARY, server.primary(), next), replicas));
         }
         current = next;
-        for (Pool pool : swept) {
-            if (!next.containsValue(pool)) {
-                pool.retire();
-                if (pool.isDrained()) {
-                    swept.remove(pool);
-                }
-            }
-        }
+        List<Pool> unused = swept.stream().filter(pool -> !next.containsValue(pool)).toList();
+        unused.forEach(Pool::retire);
+        swept.removeAll(unused.stream().filter(Pool::isDrained).toList());
         return servers;
     }
 

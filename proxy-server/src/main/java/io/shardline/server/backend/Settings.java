@@ -71,10 +71,14 @@ public final class Settings {
 
     /** A system variable's value if it is set to a number or a plain word; otherwise empty. */
     public String text(String name) {
-        String value = values.getOrDefault(name, "");
-        return value.startsWith("'")
-                ? value.substring(1, value.length() - 1)
-                : NUMBER.matcher(value).matches() ? value : "";
+        String value = values.get(name);
+        if (value == null) {
+            return "";
+        }
+        if (value.startsWith("'")) {
+            return value.substring(1, value.length() - 1);
+        }
+        return NUMBER.matcher(value).matches() ? value : "";
     }
 
     /** How a server with these settings encodes ({@link #RESULTS_CHARSET}) or decodes text. */

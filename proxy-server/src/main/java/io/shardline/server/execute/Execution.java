@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Kills are awaited through a field.
 final class Execution {
     /** Not an error for the client: the rules changed while the statement waited, so it must be routed again. */
+    @SuppressWarnings("StaticAssignmentOfThrowable") // It is immutable, and has no stack trace.
     static final SqlException STALE_ROUTE = ErrorCode.INTERNAL.exception("the rules changed");
 
     /** How long the other shards get to finish by themselves after one has failed, and the pause between kills. */
@@ -58,7 +59,7 @@ final class Execution {
         borrowing = connections;
         CompletableFuture<T> worked = connections.acquire(pieces).thenCompose(ready -> {
             requireNoFailure();
-            if (demand.mayWrite() && services.newest().get() != generation) {
+            if (demand.mayWrite() && !services.newest().get().isSameAs(generation)) {
                 throw STALE_ROUTE;
             }
             sent = true;

@@ -160,7 +160,7 @@ public final class StatementExecutor {
                             (done, notRefreshed) -> services.newest().get(),
                             session.client().loop())
                     .thenCompose(newest -> {
-                        if (newest.equals(session.generation())) {
+                        if (newest.isSameAs(session.generation())) {
                             throw error;
                         }
                         session.follow(newest);

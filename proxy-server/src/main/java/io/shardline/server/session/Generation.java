@@ -23,6 +23,12 @@ public record Generation(
         Router router,
         Map<String, ServerPools> servers,
         @Nullable SslContext tls) {
+    /** Each snapshot is built once, so identity tells them apart. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isSameAs(Generation other) {
+        return this == other;
+    }
+
     public Rules rules() {
         return topology.rules();
     }

@@ -24,7 +24,7 @@ public final class History {
         lastInsertId = id;
     }
 
-    /** @param count may exceed what was kept */
+    /** Replaces the conditions; {@code count} may exceed what was kept. */
     public void warned(List<Condition> kept, long count) {
         conditions = kept;
         warningCount = count;

@@ -43,7 +43,7 @@ public final class Session implements SessionView {
 
     /** Moves to the newest rules, between statements. Fails while they do not have this user. */
     public void follow(Generation newest) {
-        if (newest != generation) {
+        if (!newest.isSameAs(generation)) {
             context = contextFor(userIn(newest, client), context.database(), settings, newest);
             generation = newest;
         }

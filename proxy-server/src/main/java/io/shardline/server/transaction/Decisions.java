@@ -6,7 +6,7 @@ import io.shardline.config.ServerRule;
 import io.shardline.server.control.ControlPools;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.sql.PreparedStatement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +25,6 @@ public final class Decisions implements AutoCloseable {
     static final String TABLE = "_shardline.decisions";
 
     private static final Logger LOG = LoggerFactory.getLogger(Decisions.class);
-    private static final int BATCH = 500;
 
     private record Finished(ServerRule decider, Xid xid) {}
 
@@ -59,15 +58,15 @@ public final class Decisions implements AutoCloseable {
 
     private void delete(ServerRule server, List<Xid> xids) {
         try (Connection connection = pools.source(server, server.primary()).getConnection();
-                Statement statement = connection.createStatement()) {
-            for (List<Xid> batch : Lists.partition(xids, BATCH)) {
-                // Joined by key: with IN, a small table is scanned, which waits for and blocks commits in progress.
-                String keys = batch.stream()
-                        .map(xid -> "SELECT _binary'" + xid.text() + "' AS xid")
-                        .collect(Collectors.joining(" UNION ALL "));
-                statement.executeUpdate("DELETE " + TABLE + " FROM (" + keys + ") AS done STRAIGHT_JOIN " + TABLE
-                        + " FORCE INDEX (PRIMARY) USING (xid)");
+                PreparedStatement delete = connection.prepareStatement("DELETE FROM " + TABLE + " WHERE xid = ?")) {
+            // Row by row: a range or a list may be scanned, which waits for and blocks commits in progress.
+            connection.setAutoCommit(false);
+            for (Xid xid : xids) {
+                delete.setString(1, xid.text());
+                delete.addBatch();
             }
+            delete.executeBatch();
+            connection.commit();
         } catch (SQLException e) {
             LOG.warn("Left {} finished decision rows on server {}: {}", xids.size(), server.name(), e.getMessage());
         }

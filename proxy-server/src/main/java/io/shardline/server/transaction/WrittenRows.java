@@ -18,7 +18,7 @@ public final class WrittenRows {
     private final Set<String> servers = new HashSet<>();
     private final Set<String> wholeServers = new HashSet<>();
 
-    /** @param anywhere whether the statement may write other tables than those that it names */
+    /** Notes a write; {@code anywhere} if it may reach other tables than those that it names. */
     public void add(ShardStatement statement, boolean anywhere) {
         String server = statement.shard().server();
         servers.add(server);

@@ -18,7 +18,7 @@ public sealed interface Control {
 
     record ReleaseSavepoint(String name) implements Control {}
 
-    /** @param session for all later transactions, rather than the next one only */
+    /** Applies to all later transactions if {@code session}, and otherwise to the next one only. */
     record SetTransaction(boolean session, Characteristics characteristics) implements Control {}
 
     record SetVariables(List<Assignment> assignments) implements Control {}

@@ -1,0 +1,107 @@
+package io.shardline.it.server;
+
+import java.util.ArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.sql.Connection;
+import java.util.concurrent.Future;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.sql.SQLException;
+import java.util.Set;
+import io.shardline.it.harness.Sql;
+import org.junit.jupiter.api.Test;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
+import org.junit.jupiter.params.provider.ValueSource;
+import io.shardline.local.Wait;
+import static org.assertj.core.api.Assertions.assertThat;
+class PoolsIT {
+    @RegisterExtension
+    final TestCluster cluster = new TestCluster();
+
+    static double connections(TestProxy proxy) {
+        return proxy.metric("shardline_connections", "shard=s0") + proxy.metric("shardline_connections", "shard=s2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void manyClientsShareFewConnections(int size) throws Exception {
+        TestProxy proxy = Items.start(cluster, Items.rulesWith("pool: {size: " + size + ", wait-timeout: 30s}"));
+        Set<String> threads = ConcurrentHashMap.newKeySet();
+        List<Future<Integer>> clients = new ArrayList<>();
+        for (int client = 0; client < 12; client++) {
+            int own = client;
+            clients.add(Items.inBackground(() -> {
+                try (Connection connection = proxy.connect()) {
+                    Sql.execute(connection, "SET @own = " + own);
+                    for (int round = 0; round < 15; round++) {
+                        Sql.update(connection, "UPDATE items SET amount = amount + 1 WHERE id IN (1, 2)");
+                        assertThat(Sql.lines(connection, "SELECT id, @own FROM items WHERE id < 4 ORDER BY id"))
+                                .containsExactly("0|" + own, "1|" + own, "2|" + own, "3|" + own);
+                        threads.addAll(Sql.lines(connection, "SHOW SESSION VARIABLES LIKE 'pseudo_thread_id'"));
+                    }
+                }
+                return own;
+            }));
+        }
+        for (Future<Integer> client : clients) {
+            client.get();
+        }
+
+        assertThat(threads.size()).isBetween(1, size);
+        try (Connection connection = proxy.connect()) {
+            assertThat(Sql.column(connection, "SELECT amount FROM items WHERE id IN (1, 2)")).containsExactly("190", "190");
+        }
+    }
+
+    @Test
+    void aStatementWaitsForAConnectionUpToTheTimeout() throws Exception {
+        TestProxy proxy = Items.start(cluster, Items.rulesWith("pool: {size: 1, wait-timeout: 1s}"));
+        try (Connection holder = proxy.connect();
+                Connection waiter = proxy.connect()) {
+            Sql.execute(holder, "BEGIN", "UPDATE items SET amount = 1 WHERE id = 0");
+
+            assertThat(Sql.error(waiter, "SELECT amount FROM items WHERE id = 0"))
+                    .hasMessageContaining("No connection to server db0");
+            assertThat(Sql.value(waiter, "SELECT amount FROM items WHERE id = 2")).isEqualTo("10");
+
+            Future<String> queued = Items.inBackground(() -> Sql.value(waiter, "SELECT amount FROM items WHERE id = 0"));
+            Wait.until("it waits", () -> proxy.metric("shardline_pool_waiting", "shard=s0") == 1);
+            Sql.execute(holder, "COMMIT");
+            assertThat(queued.get()).isEqualTo("1");
+        }
+    }
+
+    @Test
+    void idleConnectionsAreRetiredBeforeTheServerWouldDropThem() throws SQLException {
+        cluster.setGlobal(cluster.db0(), "wait_timeout", "2");
+        cluster.setGlobal(cluster.db1(), "wait_timeout", "2");
+        TestProxy proxy = Items.start(cluster, Items.RULES);
+        String thread;
+        try (Connection connection = proxy.connect()) {
+            thread = Sql.rows(connection, "SHOW SESSION VARIABLES LIKE 'pseudo_thread_id'").get(0).get(1);
+        }
+
+        List<String> idleSeconds = new ArrayList<>();
+        Wait.until("it is closed", () -> !idleSeconds.addAll(
+                cluster.db0().column("SELECT time FROM information_schema.processlist WHERE id = " + thread)));
+
+        assertThat(idleSeconds).isNotEmpty().isSubsetOf("0", "1");
+        Wait.until("the pools are empty", () -> connections(proxy) == 0);
+    }
+
+    @Test
+    void aDeadServerFailsOnlyItsOwnStatementsAndComesBack() throws SQLException {
+        TestProxy proxy = Items.start(cluster, Items.RULES);
+        try (Connection connection = proxy.connect()) {
+            cluster.db1().kill();
+
+            assertThat(Sql.error(connection, "SELECT COUNT(*) FROM items")).hasMessageContaining("server db1");
+            assertThat(Sql.value(connection, "SELECT amount FROM items WHERE id = 1")).isEqualTo("10");
+
+            cluster.db1().start();
+            assertThat(Sql.value(connection, "SELECT COUNT(*) FROM items")).isEqualTo("8");
+        }
+    }
+}
