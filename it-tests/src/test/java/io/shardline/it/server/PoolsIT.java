@@ -21,7 +21,7 @@ class PoolsIT {
     final TestCluster cluster = new TestCluster();
 
     static double connections(TestProxy proxy) {
-        return proxy.metric("shardline_connections", "shard=s0") + proxy.metric("shardline_connections", "shard=s2");
+        return proxy.metric("shardline_pool_connections");
     }
 
     @ParameterizedTest
@@ -67,7 +67,7 @@ class PoolsIT {
             assertThat(Sql.value(waiter, "SELECT amount FROM items WHERE id = 2")).isEqualTo("10");
 
             Future<String> queued = Items.inBackground(() -> Sql.value(waiter, "SELECT amount FROM items WHERE id = 0"));
-            Wait.until("it waits", () -> proxy.metric("shardline_pool_waiting", "shard=s0") == 1);
+            Wait.until("it waits", () -> proxy.metric("shardline_pool_waiting", "server=db0") == 1);
             Sql.execute(holder, "COMMIT");
             assertThat(queued.get()).isEqualTo("1");
         }
