@@ -43,7 +43,8 @@ class ErrorCodeTest {
                 .filter(error -> !error.remedy().isEmpty())
                 .sorted(Comparator.comparingInt(ErrorCode::code))
                 .map(error -> "| %d | %s | %s | %s |\n"
-                        .formatted(error.code(), error.sqlState(), error.pattern().replace("%s", "…"), error.remedy()))
+                        .formatted(
+                                error.code(), error.sqlState(), error.pattern().replace("%s", "…"), error.remedy()))
                 .collect(Collectors.joining());
         return """
                 # Errors

@@ -1,22 +1,24 @@
 package io.shardline.it.server;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.ByteBuffer;
-import io.shardline.local.DatabaseServer;
-import java.io.IOException;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardline.it.harness.Payload;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.shardline.it.harness.Reply;
-import java.sql.SQLException;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.WireClient;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.shardline.local.DatabaseServer;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** The protocol at the level of packets, compared with one server's where both should agree. */
 class CommandsIT {
     private static final int MULTI_STATEMENTS = 1 << 16;
@@ -70,8 +72,10 @@ class CommandsIT {
         try (WireClient changed = connect(0);
                 WireClient matched = connect(FOUND_ROWS)) {
             for (int round = 0; round < 3; round++) {
-                assertThat(affected(changed.query("UPDATE items SET amount = 10"))).isZero();
-                assertThat(affected(matched.query("UPDATE items SET amount = 10"))).isEqualTo(8);
+                assertThat(affected(changed.query("UPDATE items SET amount = 10")))
+                        .isZero();
+                assertThat(affected(matched.query("UPDATE items SET amount = 10")))
+                        .isEqualTo(8);
             }
         }
     }
@@ -89,8 +93,9 @@ class CommandsIT {
     @Test
     void aMultiStatementRunsInOrderUntilItsFirstError() throws IOException {
         try (WireClient client = connect(MULTI_STATEMENTS)) {
-            Reply first = client.query("SET sql_mode = 'NO_BACKSLASH_ESCAPES'; SELECT '\\', ';'; SELECT nope FROM items;"
-                    + " DELETE FROM items");
+            Reply first =
+                    client.query("SET sql_mode = 'NO_BACKSLASH_ESCAPES'; SELECT '\\', ';'; SELECT nope FROM items;"
+                            + " DELETE FROM items");
 
             assertThat(flags(first) & 0x8).isNotZero();
             assertThat(rows(client.readReply())).containsExactly(List.of("\\", ";"));
@@ -119,7 +124,8 @@ class CommandsIT {
     void pipelinedCommandsAreAnsweredInOrder() throws IOException {
         try (WireClient client = connect(0)) {
             for (int i = 0; i < 300; i++) {
-                client.send(Payload.command(WireClient.COM_QUERY).text("SELECT id, " + i + " FROM items WHERE id = " + i % 8));
+                client.send(Payload.command(WireClient.COM_QUERY)
+                        .text("SELECT id, " + i + " FROM items WHERE id = " + i % 8));
                 client.send(Payload.command(0x0E));
             }
             for (int i = 0; i < 300; i++) {
@@ -135,10 +141,13 @@ class CommandsIT {
             // With its length prefix, the first value fills a packet exactly.
             for (int length : new int[] {0xFFFFFF - 4, 17 << 20}) {
                 String value = "x".repeat(length - 1) + "y";
-                assertThat(affected(client.query("UPDATE items SET note = '" + value + "' WHERE id = 2"))).isOne();
+                assertThat(affected(client.query("UPDATE items SET note = '" + value + "' WHERE id = 2")))
+                        .isOne();
 
                 for (String where : List.of("id = 2", "note IS NOT NULL ORDER BY id")) {
-                    String found = rows(client.query("SELECT note FROM items WHERE " + where)).get(0).get(0);
+                    String found = rows(client.query("SELECT note FROM items WHERE " + where))
+                            .get(0)
+                            .get(0);
                     assertThat(found.equals(value)).as(where).isTrue();
                 }
             }
@@ -148,7 +157,9 @@ class CommandsIT {
     @Test
     void metadataAndErrorsNameLogicalTables() throws IOException {
         try (WireClient client = connect(0)) {
-            Reply.Column column = ((Reply.Rows) client.query("SELECT i.id FROM items i WHERE id = 3")).columns().get(0);
+            Reply.Column column = ((Reply.Rows) client.query("SELECT i.id FROM items i WHERE id = 3"))
+                    .columns()
+                    .get(0);
             assertThat(List.of(column.schema(), column.table(), column.originalTable()))
                     .containsExactly("shop", "i", "items");
 
@@ -175,7 +186,8 @@ class CommandsIT {
     void smallCommands() throws IOException {
         try (WireClient client = connect(0)) {
             client.send(Payload.command(0x09));
-            assertThat(StandardCharsets.US_ASCII.decode(client.readPacket()).toString()).startsWith("Uptime: ");
+            assertThat(StandardCharsets.US_ASCII.decode(client.readPacket()).toString())
+                    .startsWith("Uptime: ");
             client.send(Payload.command(0x02).text("shop_0"));
             assertThat(code(client.readReply())).isEqualTo(1049);
             client.send(Payload.command(0x7F));
@@ -217,7 +229,10 @@ class CommandsIT {
     }
 
     private static int flags(Reply reply) {
-        return SESSION_FLAGS & (reply instanceof Reply.Ok ok ? ok.status() : as(Reply.Rows.class, reply).status());
+        return SESSION_FLAGS
+                & (reply instanceof Reply.Ok ok
+                        ? ok.status()
+                        : as(Reply.Rows.class, reply).status());
     }
 
     private static long affected(Reply reply) {

@@ -1,14 +1,15 @@
 package io.shardline.it.server;
 
-import java.util.concurrent.Callable;
-import io.shardline.local.DatabaseServer;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import java.util.List;
-import java.sql.SQLException;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
+import io.shardline.local.DatabaseServer;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+
 /** A small sharded table whose placement is easy to follow: ids 0 and 1 modulo 4 lie on db0, 2 and 3 on db1. */
 final class Items {
     static final String RULES = TestRules.fourShards("""
@@ -19,7 +20,8 @@ final class Items {
               wide: {layout: by-id, key: id}
             """);
     static final String CREATE = "CREATE TABLE items (id BIGINT PRIMARY KEY, amount INT NOT NULL, note LONGBLOB)";
-    static final String FILL = "INSERT INTO items (id, amount) VALUES (0,10),(1,10),(2,10),(3,10),(4,10),(5,10),(6,10),(7,10)";
+    static final String FILL =
+            "INSERT INTO items (id, amount) VALUES (0,10),(1,10),(2,10),(3,10),(4,10),(5,10),(6,10),(7,10)";
 
     private Items() {}
 

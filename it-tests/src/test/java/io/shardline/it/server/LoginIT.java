@@ -1,21 +1,22 @@
 package io.shardline.it.server;
 
-import io.shardline.local.Account;
-import java.sql.Connection;
-import io.shardline.it.harness.Driver;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.sql.SQLException;
-import io.shardline.it.harness.Sql;
-import org.junit.jupiter.api.Test;
-import io.shardline.it.harness.TestCluster;
-import io.shardline.it.harness.TestProxy;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.shardline.local.Wait;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.mysql.cj.jdbc.JdbcConnection;
+import io.shardline.it.harness.Driver;
+import io.shardline.it.harness.Sql;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
+import io.shardline.local.Account;
+import io.shardline.local.Wait;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LoginIT {
     @RegisterExtension
@@ -53,11 +54,14 @@ class LoginIT {
 
         // Two clients are on two event loops, so the one encrypted backend connection moves between them.
         try (Connection verifying = proxy.connect(
-                        "sslMode=verify-full", "serverSslCert=" + cluster.environment().get("TLS_CA"));
+                        "sslMode=verify-full",
+                        "serverSslCert=" + cluster.environment().get("TLS_CA"));
                 Connection other = proxy.connect(Driver.CONNECTOR_J, "sslMode=REQUIRED")) {
             for (Connection connection : List.of(verifying, other, verifying, other)) {
-                assertThat(Sql.value(connection, "SELECT SUM(amount) FROM items")).isEqualTo("80");
-                assertThat(Sql.lines(connection, "SHOW SESSION STATUS LIKE 'Ssl_version'").get(0))
+                assertThat(Sql.value(connection, "SELECT SUM(amount) FROM items"))
+                        .isEqualTo("80");
+                assertThat(Sql.lines(connection, "SHOW SESSION STATUS LIKE 'Ssl_version'")
+                                .get(0))
                         .startsWith("Ssl_version|TLS");
             }
         }
@@ -76,7 +80,8 @@ class LoginIT {
         Wait.until("the pools are empty", () -> PoolsIT.connections(proxy) == 0);
 
         try (Connection connection = proxy.connect()) {
-            assertThat(Sql.error(connection, "SELECT * FROM items WHERE id = 2")).hasMessageContaining("recorded as 'other'");
+            assertThat(Sql.error(connection, "SELECT * FROM items WHERE id = 2").getMessage())
+                    .contains("recorded as 'other'");
         }
     }
 }

@@ -1,21 +1,23 @@
 package io.shardline.it.server;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.sql.Connection;
-import java.util.concurrent.Future;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.sql.SQLException;
-import java.util.Set;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardline.it.harness.Sql;
-import org.junit.jupiter.api.Test;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.shardline.local.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class PoolsIT {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
@@ -51,7 +53,8 @@ class PoolsIT {
 
         assertThat(threads.size()).isBetween(1, size);
         try (Connection connection = proxy.connect()) {
-            assertThat(Sql.column(connection, "SELECT amount FROM items WHERE id IN (1, 2)")).containsExactly("190", "190");
+            assertThat(Sql.column(connection, "SELECT amount FROM items WHERE id IN (1, 2)"))
+                    .containsExactly("190", "190");
         }
     }
 
@@ -62,11 +65,14 @@ class PoolsIT {
                 Connection waiter = proxy.connect()) {
             Sql.execute(holder, "BEGIN", "UPDATE items SET amount = 1 WHERE id = 0");
 
-            assertThat(Sql.error(waiter, "SELECT amount FROM items WHERE id = 0"))
-                    .hasMessageContaining("No connection to server db0");
-            assertThat(Sql.value(waiter, "SELECT amount FROM items WHERE id = 2")).isEqualTo("10");
+            assertThat(Sql.error(waiter, "SELECT amount FROM items WHERE id = 0")
+                            .getMessage())
+                    .contains("No connection to server db0");
+            assertThat(Sql.value(waiter, "SELECT amount FROM items WHERE id = 2"))
+                    .isEqualTo("10");
 
-            Future<String> queued = Items.inBackground(() -> Sql.value(waiter, "SELECT amount FROM items WHERE id = 0"));
+            Future<String> queued =
+                    Items.inBackground(() -> Sql.value(waiter, "SELECT amount FROM items WHERE id = 0"));
             Wait.until("it waits", () -> proxy.metric("shardline_pool_waiting", "server=db0") == 1);
             Sql.execute(holder, "COMMIT");
             assertThat(queued.get()).isEqualTo("1");
@@ -80,12 +86,16 @@ class PoolsIT {
         TestProxy proxy = Items.start(cluster, Items.RULES);
         String thread;
         try (Connection connection = proxy.connect()) {
-            thread = Sql.rows(connection, "SHOW SESSION VARIABLES LIKE 'pseudo_thread_id'").get(0).get(1);
+            thread = Sql.rows(connection, "SHOW SESSION VARIABLES LIKE 'pseudo_thread_id'")
+                    .get(0)
+                    .get(1);
         }
 
         List<String> idleSeconds = new ArrayList<>();
-        Wait.until("it is closed", () -> !idleSeconds.addAll(
-                cluster.db0().column("SELECT time FROM information_schema.processlist WHERE id = " + thread)));
+        Wait.until(
+                "it is closed",
+                () -> !idleSeconds.addAll(
+                        cluster.db0().column("SELECT time FROM information_schema.processlist WHERE id = " + thread)));
 
         assertThat(idleSeconds).isNotEmpty().isSubsetOf("0", "1");
         Wait.until("the pools are empty", () -> connections(proxy) == 0);
@@ -97,8 +107,10 @@ class PoolsIT {
         try (Connection connection = proxy.connect()) {
             cluster.db1().kill();
 
-            assertThat(Sql.error(connection, "SELECT COUNT(*) FROM items")).hasMessageContaining("server db1");
-            assertThat(Sql.value(connection, "SELECT amount FROM items WHERE id = 1")).isEqualTo("10");
+            assertThat(Sql.error(connection, "SELECT COUNT(*) FROM items").getMessage())
+                    .contains("server db1");
+            assertThat(Sql.value(connection, "SELECT amount FROM items WHERE id = 1"))
+                    .isEqualTo("10");
 
             cluster.db1().start();
             assertThat(Sql.value(connection, "SELECT COUNT(*) FROM items")).isEqualTo("8");

@@ -1,36 +1,38 @@
 package io.shardline.it.server;
 
-import org.junit.jupiter.api.BeforeAll;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardline.it.harness.Driver;
+import io.shardline.it.harness.Reply;
+import io.shardline.it.harness.Sql;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
+import io.shardline.it.harness.WireClient;
+import io.shardline.local.DatabaseServer;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringReader;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.io.ByteArrayInputStream;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.shardline.local.DatabaseServer;
-import io.shardline.it.harness.Driver;
-import java.io.IOException;
-import java.util.List;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.PreparedStatement;
+import java.util.List;
 import java.util.Random;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.shardline.it.harness.Reply;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import io.shardline.it.harness.Sql;
-import java.nio.charset.StandardCharsets;
-import java.io.StringReader;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import io.shardline.it.harness.TestCluster;
-import io.shardline.it.harness.TestProxy;
-import java.sql.Types;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import io.shardline.it.harness.WireClient;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class PreparedStatementsIT {
     private static final String WIDE = """
             CREATE TABLE wide (id BIGINT PRIMARY KEY, t TINYINT, s SMALLINT, u BIGINT UNSIGNED, f FLOAT, d DOUBLE,
@@ -60,7 +62,8 @@ class PreparedStatementsIT {
         }
         try (WireClient ours = new WireClient(proxy.port(), TestCluster.APP, "shop");
                 WireClient theirs = new WireClient(cluster.reference().port(), DatabaseServer.ADMIN, "shop")) {
-            for (String sql : List.of("SELECT * FROM wide WHERE id = ?", "SELECT * FROM wide WHERE id >= ? ORDER BY id")) {
+            for (String sql :
+                    List.of("SELECT * FROM wide WHERE id = ?", "SELECT * FROM wide WHERE id >= ? ORDER BY id")) {
                 Reply.Rows expected = (Reply.Rows) theirs.execute(theirs.prepare(sql), List.of(-2L));
                 Reply.Rows found = (Reply.Rows) ours.execute(ours.prepare(sql), List.of(-2L));
 
@@ -76,7 +79,8 @@ class PreparedStatementsIT {
         Sql.execute(connection, "DELETE FROM wide", "SET sql_mode = '" + mode + "'");
         byte[] data = new byte[100_000];
         new Random(1).nextBytes(data);
-        try (PreparedStatement insert = connection.prepareStatement("INSERT INTO wide VALUES (?" + ",?".repeat(13) + ")")) {
+        try (PreparedStatement insert =
+                connection.prepareStatement("INSERT INTO wide VALUES (?" + ",?".repeat(13) + ")")) {
             for (long id = -2; id < 2; id++) {
                 insert.setLong(1, id);
                 insert.setByte(2, Byte.MIN_VALUE);
@@ -106,20 +110,23 @@ class PreparedStatementsIT {
     @Test
     void labelsKeepTheirMarkersAndValuesStayValues() throws IOException {
         try (WireClient client = new WireClient(proxy.port(), TestCluster.APP, "shop")) {
-            WireClient.Prepared statement = client.prepare("SELECT id-? FROM items WHERE id>?AND id<5 ORDER BY id LIMIT ?,?");
+            WireClient.Prepared statement =
+                    client.prepare("SELECT id-? FROM items WHERE id>?AND id<5 ORDER BY id LIMIT ?,?");
             Reply.Rows rows = (Reply.Rows) client.execute(statement, List.of(-5L, 0L, 1L, new byte[] {'2'}));
 
             assertThat(rows.columns().get(0).label()).isEqualTo("id-?");
             assertThat(rows.rows()).containsExactly(List.of("7"), List.of("8"));
             byte[] notACount = "1 UNION SELECT 9".getBytes(StandardCharsets.US_ASCII);
-            assertThat(((Reply.Failure) client.execute(statement, List.of(1L, 0L, 1L, notACount))).code()).isEqualTo(1210);
+            assertThat(((Reply.Failure) client.execute(statement, List.of(1L, 0L, 1L, notACount))).code())
+                    .isEqualTo(1210);
         }
     }
 
     @Test
     void prepareReportsAWrongStatement() throws IOException {
         try (WireClient client = new WireClient(proxy.port(), TestCluster.APP, "shop")) {
-            assertThatThrownBy(() -> client.prepare("SELECT nope FROM items WHERE id = ?")).hasMessageContaining("1054");
+            assertThatThrownBy(() -> client.prepare("SELECT nope FROM items WHERE id = ?"))
+                    .hasMessageContaining("1054");
             assertThatThrownBy(() -> client.prepare("SELECT 1; SELECT 2")).hasMessageContaining("1064");
         }
     }
@@ -131,7 +138,8 @@ class PreparedStatementsIT {
             WireClient.Prepared plain = client.prepare("SELECT id FROM items WHERE id = 1");
             client.query("SET sql_mode = 'ANSI_QUOTES'");
 
-            assertThat(((Reply.Failure) client.execute(quoted, List.of())).code()).isEqualTo(1615);
+            assertThat(((Reply.Failure) client.execute(quoted, List.of())).code())
+                    .isEqualTo(1615);
             assertThat(((Reply.Rows) client.execute(plain, List.of())).rows()).containsExactly(List.of("1"));
         }
     }
@@ -140,16 +148,18 @@ class PreparedStatementsIT {
     @ValueSource(ints = {1, 3, 4, 100})
     void aCursorHoldsNoConnectionAndSpillsWhatDoesNotFit(int fetchSize) throws SQLException {
         try (Connection connection = proxy.connect(Driver.CONNECTOR_J, "useCursorFetch=true");
-                PreparedStatement query =
-                        connection.prepareStatement("SELECT id, REPEAT(id, 400000) FROM items WHERE id >= ? ORDER BY id")) {
+                PreparedStatement query = connection.prepareStatement(
+                        "SELECT id, REPEAT(id, 400000) FROM items WHERE id >= ? ORDER BY id")) {
             query.setFetchSize(fetchSize);
             query.setInt(1, 0);
             int seen = 0;
             try (ResultSet rows = query.executeQuery()) {
                 for (; rows.next(); seen++) {
                     assertThat(rows.getInt(1)).isEqualTo(seen);
-                    assertThat(rows.getString(2).equals(Integer.toString(seen).repeat(400_000))).isTrue();
-                    assertThat(Sql.value(connection, "SELECT COUNT(*) FROM items")).isEqualTo("8");
+                    assertThat(rows.getString(2).equals(Integer.toString(seen).repeat(400_000)))
+                            .isTrue();
+                    assertThat(Sql.value(connection, "SELECT COUNT(*) FROM items"))
+                            .isEqualTo("8");
                 }
             }
             assertThat(seen).isEqualTo(8);

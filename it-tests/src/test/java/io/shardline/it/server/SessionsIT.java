@@ -1,21 +1,23 @@
 package io.shardline.it.server;
 
-import org.junit.jupiter.api.BeforeAll;
-import java.sql.Connection;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.EOFException;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.sql.SQLException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.shardline.it.harness.Sql;
-import org.junit.jupiter.api.Test;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.WireClient;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.io.EOFException;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** With a pool of one, every client shares the same two backend connections. */
 class SessionsIT {
     @RegisterExtension
@@ -66,12 +68,16 @@ class SessionsIT {
     @Test
     void aFailedSetChangesNothing() throws SQLException {
         try (Connection connection = proxy.connect()) {
-            assertThat(Sql.error(connection, "SET @a = 1, autocommit = 0, lc_time_names = 'de_DE', time_zone = 'nowhere'")
+            assertThat(Sql.error(
+                                    connection,
+                                    "SET @a = 1, autocommit = 0, lc_time_names = 'de_DE', time_zone = 'nowhere'")
                             .getErrorCode())
                     .isEqualTo(1298);
             assertThat(Sql.error(connection, "SET NAMES cp850").getErrorCode()).isEqualTo(9001);
-            assertThat(Sql.error(connection, "SET insert_id = 5").getErrorCode()).isEqualTo(9001);
-            assertThat(Sql.error(connection, "SET GLOBAL time_zone = '+01:00'").getErrorCode()).isEqualTo(1227);
+            assertThat(Sql.error(connection, "SET insert_id = 5").getErrorCode())
+                    .isEqualTo(9001);
+            assertThat(Sql.error(connection, "SET GLOBAL time_zone = '+01:00'").getErrorCode())
+                    .isEqualTo(1227);
 
             assertThat(Sql.lines(connection, "SELECT @a, @@autocommit, @@lc_time_names, @@character_set_client"))
                     .containsExactly("null|1|en_US|utf8mb4");
@@ -82,10 +88,12 @@ class SessionsIT {
     void aVariableAssignedByAFailedStatementDoesNotLeak() throws SQLException {
         try (Connection failing = proxy.connect();
                 Connection other = proxy.connect()) {
-            assertThat(Sql.error(failing, "SELECT @secret := 7, (SELECT 1 UNION SELECT amount) FROM items WHERE id = 0"))
+            assertThat(Sql.error(
+                            failing, "SELECT @secret := 7, (SELECT 1 UNION SELECT amount) FROM items WHERE id = 0"))
                     .isNotNull();
 
-            assertThat(Sql.value(other, "SELECT @secret FROM items WHERE id = 0")).isNull();
+            assertThat(Sql.value(other, "SELECT @secret FROM items WHERE id = 0"))
+                    .isNull();
         }
     }
 
@@ -97,7 +105,8 @@ class SessionsIT {
                     "SET @old = @@autocommit, autocommit = 0, timestamp = 5, sql_select_limit = 0",
                     "SET autocommit = @old, timestamp = 0, sql_select_limit = DEFAULT");
 
-            assertThat(Sql.lines(connection, "SELECT @@autocommit, UNIX_TIMESTAMP() > 5")).containsExactly("1|1");
+            assertThat(Sql.lines(connection, "SELECT @@autocommit, UNIX_TIMESTAMP() > 5"))
+                    .containsExactly("1|1");
         }
     }
 

@@ -1,24 +1,26 @@
 package io.shardline.it.server;
 
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.shardline.it.harness.Payload;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.sql.SQLException;
-import io.shardline.it.harness.Sql;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
-import io.shardline.it.harness.TestCluster;
-import io.shardline.it.harness.TestProxy;
-import io.shardline.local.Wait;
-import io.shardline.it.harness.WireClient;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardline.it.harness.Payload;
+import io.shardline.it.harness.Sql;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
+import io.shardline.it.harness.WireClient;
+import io.shardline.local.Wait;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** Results of 2 GB through a proxy with 256 MB of heap and 64 MB of buffers, to a client that stalls. */
 class StreamingIT {
     private static final int ROWS = 32_768;
@@ -32,9 +34,11 @@ class StreamingIT {
     @BeforeAll
     static void start() throws SQLException {
         proxy = cluster.packagedProxy(cluster.rulesInFile(Items.RULES), "-Xmx256m", "-XX:MaxDirectMemorySize=64m");
-        String values = IntStream.range(0, ROWS).mapToObj(id -> "(" + id + ",0)").collect(Collectors.joining(","));
+        String values =
+                IntStream.range(0, ROWS).mapToObj(id -> "(" + id + ",0)").collect(Collectors.joining(","));
         for (String table : List.of("items", "unsharded")) {
-            proxy.execute(Items.CREATE.replace("items", table), "INSERT INTO " + table + " (id, amount) VALUES " + values);
+            proxy.execute(
+                    Items.CREATE.replace("items", table), "INSERT INTO " + table + " (id, amount) VALUES " + values);
         }
     }
 
@@ -66,7 +70,9 @@ class StreamingIT {
             client.send(Payload.command(WireClient.COM_QUERY).text("SELECT REPEAT('y', " + ROW_BYTES + ") FROM items"));
             client.readPacket();
 
-            Wait.until("the query stops", () -> Items.running(cluster.db0(), "REPEAT").isEmpty());
+            Wait.until(
+                    "the query stops",
+                    () -> Items.running(cluster.db0(), "REPEAT").isEmpty());
             assertThatThrownBy(() -> {
                         for (int row = 0; row < ROWS; row++) {
                             client.readPacket();

@@ -1,25 +1,27 @@
 package io.shardline.it.server;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.sql.Connection;
-import io.shardline.local.DatabaseServer;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardline.it.harness.Driver;
-import java.util.concurrent.Future;
-import java.io.IOException;
-import java.util.List;
 import io.shardline.it.harness.Payload;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.sql.SQLException;
 import io.shardline.it.harness.Sql;
-import org.junit.jupiter.api.Test;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
-import io.shardline.local.Wait;
 import io.shardline.it.harness.WireClient;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.shardline.local.DatabaseServer;
+import io.shardline.local.Wait;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 class TransactionsIT {
     private static final String AMOUNTS = "SELECT amount FROM items WHERE id < 4 ORDER BY id";
 
@@ -61,7 +63,11 @@ class TransactionsIT {
 
         assertThat(Sql.column(other, AMOUNTS)).containsExactly("1", "10", "2", "10");
         assertThat(prepares()).isEqualTo(prepares + 1);
-        Wait.until("the decision is deleted", () -> cluster.db0().column("SELECT xid FROM _shardline.decisions").isEmpty());
+        Wait.until(
+                "the decision is deleted",
+                () -> cluster.db0()
+                        .column("SELECT xid FROM _shardline.decisions")
+                        .isEmpty());
     }
 
     @Test
@@ -77,10 +83,12 @@ class TransactionsIT {
 
     @Test
     void aFailureToRecordTheDecisionRollsEverythingBack() throws SQLException {
-        cluster.db0().execute("CREATE TRIGGER _shardline.refuse BEFORE INSERT ON _shardline.decisions FOR EACH ROW"
-                + " SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'no decisions today'");
+        cluster.db0()
+                .execute("CREATE TRIGGER _shardline.refuse BEFORE INSERT ON _shardline.decisions FOR EACH ROW"
+                        + " SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'no decisions today'");
         try {
-            assertThat(Sql.error(client, "UPDATE items SET amount = 0")).hasMessageContaining("no decisions today");
+            assertThat(Sql.error(client, "UPDATE items SET amount = 0").getMessage())
+                    .contains("no decisions today");
         } finally {
             cluster.db0().execute("DROP TRIGGER _shardline.refuse");
         }
@@ -91,7 +99,9 @@ class TransactionsIT {
     void aFailedStatementIsUndoneAloneOnEveryServer() throws SQLException {
         Sql.execute(client, "BEGIN", set(1, 5));
 
-        assertThat(Sql.error(client, "UPDATE items SET amount = IF(id = 7, NULL, 0)").getErrorCode()).isEqualTo(1048);
+        assertThat(Sql.error(client, "UPDATE items SET amount = IF(id = 7, NULL, 0)")
+                        .getErrorCode())
+                .isEqualTo(1048);
         Sql.execute(client, "COMMIT");
 
         assertThat(Sql.column(other, AMOUNTS)).containsExactly("10", "5", "10", "10");
@@ -99,7 +109,8 @@ class TransactionsIT {
 
     @Test
     void aSavepointReachesServersThatJoinLater() throws SQLException {
-        Sql.execute(client, "BEGIN", set(0, 1), "SAVEPOINT a", set(1, 2), set(2, 3), "ROLLBACK TO a", set(3, 4), "COMMIT");
+        Sql.execute(
+                client, "BEGIN", set(0, 1), "SAVEPOINT a", set(1, 2), set(2, 3), "ROLLBACK TO a", set(3, 4), "COMMIT");
 
         assertThat(Sql.column(other, AMOUNTS)).containsExactly("1", "10", "10", "4");
     }
@@ -183,7 +194,9 @@ class TransactionsIT {
     @Test
     void onlyTheSameUserOrAnAdminMayKill() throws SQLException {
         try (Connection admin = Driver.MARIADB.connect(proxy.port(), TestCluster.OPS, "")) {
-            assertThat(Sql.error(client, "KILL " + Sql.value(admin, "SELECT CONNECTION_ID()")).getErrorCode()).isEqualTo(1095);
+            assertThat(Sql.error(client, "KILL " + Sql.value(admin, "SELECT CONNECTION_ID()"))
+                            .getErrorCode())
+                    .isEqualTo(1095);
             assertThat(Sql.error(client, "KILL 0").getErrorCode()).isEqualTo(1094);
 
             Sql.execute(admin, "KILL " + Sql.value(client, "SELECT CONNECTION_ID()"));
@@ -213,8 +226,9 @@ class TransactionsIT {
         long count = 0;
         for (DatabaseServer server : List.of(cluster.db0(), cluster.db1())) {
             try (Connection connection = server.connect()) {
-                count += Long.parseLong(
-                        Sql.rows(connection, "SHOW GLOBAL STATUS LIKE 'Com_xa_prepare'").get(0).get(1));
+                count += Long.parseLong(Sql.rows(connection, "SHOW GLOBAL STATUS LIKE 'Com_xa_prepare'")
+                        .get(0)
+                        .get(1));
             }
         }
         return count;

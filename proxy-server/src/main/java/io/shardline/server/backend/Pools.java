@@ -50,7 +50,8 @@ public final class Pools {
                     new ServerPools(server, pool(server, Role.PRIMARY, server.primary(), next), replicas));
         }
         current = next;
-        List<Pool> unused = swept.stream().filter(pool -> !next.containsValue(pool)).toList();
+        List<Pool> unused =
+                swept.stream().filter(pool -> !next.containsValue(pool)).toList();
         unused.forEach(Pool::retire);
         swept.removeAll(unused.stream().filter(Pool::isDrained).toList());
         return servers;
