@@ -1,23 +1,92 @@
 package io.shardline.routing;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.ddl.DdlPlanner;
+import io.shardline.routing.insert.InsertPlanner;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Plan;
+import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.schema.Topology;
+import io.shardline.routing.show.ShowPlanner;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Plans statements under one snapshot of the rules and schemas. Shared by all event loops. */
+/** Plans statements under one snapshot of the rules and schemas, and caches the plans. Shared by all event loops. */
 public final class Router {
-    public Router(Topology topology) {}
+    /** The cache holds this many bytes of shapes, counting {@link #PLAN_WEIGHT} more for each. */
+    private static final long CACHE_WEIGHT = 4 << 20;
+
+    private static final int PLAN_WEIGHT = 256;
+
+    /** The first words of the other statements that a server knows. */
+    private static final Set<String> UNSUPPORTED = Functions.words("""
+            BACKUP BINLOG CACHE CALL CHANGE CHECKSUM CLONE DEALLOCATE EXECUTE FLUSH GET GRANT HANDLER HELP IMPORT INSTALL
+            LOAD LOCK PREPARE PURGE REPAIR RESET RESIGNAL RESTART REVOKE SHUTDOWN SIGNAL START STOP UNINSTALL UNLOCK XA""");
+
+    private final Topology topology;
+    private final Cache<Shape, Plan> plans = Caffeine.newBuilder()
+            .maximumWeight(CACHE_WEIGHT)
+            .weigher((Shape shape, Plan plan) -> shape.size() + PLAN_WEIGHT)
+            .build();
+
+    public Router(Topology topology) {
+        this.topology = topology;
+    }
 
     /** The plan of an earlier statement of the same shape, if there is one. Cheap enough for an event loop. */
     public @Nullable Plan cached(Tokens statement, SessionView session) {
-        return null;
+        return plans.getIfPresent(shapeOf(statement, session.context()));
     }
 
-    /** Plans a statement and caches the plan. Runs on a worker thread. */
+    /**
+     * Plans a statement, and caches the plan if it holds for others of its shape. Runs on a worker thread.
+     *
+     * @throws io.shardline.protocol.SqlException if the statement is wrong or cannot be served
+     */
     public Plan plan(Tokens statement, SessionView session) {
-        throw ErrorCode.UNSUPPORTED.exception(statement.word(0));
+        PlanContext context = session.context();
+        String first = statement.is(0, "(") ? "SELECT" : statement.word(0);
+        if (isPlainInsert(statement)) {
+            return cache(statement, context, InsertPlanner.plan(statement, context, topology));
+        }
+        return switch (first) {
+            case "SELECT", "WITH", "VALUES", "TABLE", "DO", "UPDATE", "DELETE", "INSERT", "REPLACE" -> {
+                QueryPlanner.Planned planned = QueryPlanner.plan(statement, context, topology);
+                yield planned.reusable() ? cache(statement, context, planned.plan()) : planned.plan();
+            }
+            case "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME" -> DdlPlanner.plan(statement, context, topology);
+            case "EXPLAIN", "DESCRIBE", "DESC" -> {
+                Plan explain = Explain.plan(statement, explained -> plan(explained, session));
+                yield explain != null ? explain : ShowPlanner.plan(statement, context, topology);
+            }
+            case "SHOW", "ANALYZE", "OPTIMIZE", "CHECK" -> ShowPlanner.plan(statement, context, topology);
+            default -> {
+                if (statement.count() == 0) {
+                    throw ErrorCode.EMPTY_QUERY.exception();
+                }
+                throw UNSUPPORTED.contains(first)
+                        ? ErrorCode.UNSUPPORTED.exception(first + " statements")
+                        : statement.syntaxError(0);
+            }
+        };
+    }
+
+    private Plan cache(Tokens statement, PlanContext context, Plan plan) {
+        plans.put(shapeOf(statement, context), plan);
+        return plan;
+    }
+
+    /** A plain INSERT's plan reads the rows when it is bound, so they are no part of its shape. */
+    private static Shape shapeOf(Tokens statement, PlanContext context) {
+        int count = isPlainInsert(statement) ? InsertPlanner.headLength(statement) : statement.count();
+        return Shape.of(statement, count, context);
+    }
+
+    private static boolean isPlainInsert(Tokens statement) {
+        return (statement.is(0, "INSERT") || statement.is(0, "REPLACE")) && InsertPlanner.handles(statement);
     }
 }

@@ -5,6 +5,7 @@ import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.SessionReference;
+import io.shardline.routing.lex.SystemVariable;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import java.io.IOException;
@@ -43,6 +44,11 @@ public final class Functions {
             BINLOG_GTID_POS GET_LOCK IS_FREE_LOCK IS_USED_LOCK LASTVAL LOAD_FILE NEXTVAL RELEASE_ALL_LOCKS RELEASE_LOCK
             SETVAL""");
 
+    /** System variables that a session has alike on every server. */
+    private static final Set<String> SESSION_SETTINGS = words("""
+            character_set_client character_set_connection character_set_results collation_connection
+            div_precision_increment sql_mode time_zone""");
+
     private Functions() {}
 
     public static boolean isAggregate(String upperCaseName) {
@@ -52,7 +58,9 @@ public final class Functions {
     /** Whether the token starts something whose value can differ between two servers given the same timestamp. */
     public static boolean isVolatile(Tokens tokens, int i) {
         if (tokens.kind(i) == TokenKind.SYSTEM_VARIABLE) {
-            return SessionReference.at(tokens, i) == null;
+            SystemVariable variable = SystemVariable.at(tokens, i);
+            return SessionReference.variable(variable) == null
+                    && (variable.scope() == SystemVariable.Scope.GLOBAL || !SESSION_SETTINGS.contains(variable.name()));
         }
         return isCall(tokens, i) && VOLATILE.contains(upperCase(tokens, i));
     }

@@ -1,0 +1,123 @@
+package io.shardline.routing;
+
+import io.shardline.protocol.CharacterSet;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.merge.Merge;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.Plan;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.rewrite.SqlBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * EXPLAIN ROUTE, which the proxy answers without running anything, and the server's own EXPLAIN, which goes to the first
+ * physical table that the statement would reach.
+ *
+ * @param start the first token of the statement to explain
+ */
+record Explain(Plan explained, int start, boolean route) implements Plan {
+    private static final Set<String> STATEMENTS = Functions.words("SELECT WITH ( INSERT REPLACE UPDATE DELETE");
+    private static final List<String> COLUMNS = List.of("tier", "shard", "tables", "statement");
+
+    /** Null if the statement describes a table. */
+    static @Nullable Plan plan(Tokens tokens, Function<Tokens, Plan> planner) {
+        if (tokens.is(0, "EXPLAIN") && tokens.is(1, "ROUTE") && tokens.count() > 2 && !tokens.is(2, ".")) {
+            if (tokens.is(2, "EXPLAIN")) {
+                throw tokens.syntaxError(2);
+            }
+            return new Explain(planner.apply(rest(tokens, 2)), 2, true);
+        }
+        if (tokens.is(1, "ANALYZE") || tokens.is(1, "FOR")) {
+            throw ErrorCode.UNSUPPORTED.exception("EXPLAIN " + tokens.word(1));
+        }
+        int start = tokens.is(1, "FORMAT") && tokens.is(2, "=")
+                ? 4
+                : tokens.is(1, "EXTENDED") || tokens.is(1, "PARTITIONS") ? 2 : 1;
+        return STATEMENTS.contains(tokens.is(start, "(") ? "(" : tokens.word(start))
+                ? new Explain(planner.apply(rest(tokens, start)), start, false)
+                : null;
+    }
+
+    private static Tokens rest(Tokens tokens, int start) {
+        return Lexer.lex(tokens.text(), tokens.start(start), tokens.dialect());
+    }
+
+    @Override
+    public Route bind(Tokens statement, SessionView session) {
+        Route bound = explained.bind(rest(statement, start), session);
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        if (bound instanceof Route.NeedsIds ids) {
+            rows.add(row("ids", null, ids.table().name(), "take " + ids.count() + "; shown as if they began at 1"));
+            bound = ids.withFirstId().apply(1);
+        }
+        if (!route) {
+            return Route.Read.onPrimary(
+                    List.of(prefixed(statement, statementsOf(bound).get(0))), null);
+        }
+        CharacterSet charset = statement.dialect().charset();
+        for (ShardStatement each : statementsOf(bound)) {
+            String tables = each.tables().stream()
+                    .map(table -> table.shard().schema() + "." + table.name())
+                    .distinct()
+                    .collect(Collectors.joining(", "));
+            rows.add(row(tierOf(bound), each.shard().name(), tables, new String(each.sql(), charset.java())));
+        }
+        Merge merge = bound instanceof Route.Read read ? read.merge() : null;
+        if (merge != null) {
+            merge.explain().forEach(step -> rows.add(row("merge", null, null, step)));
+        }
+        if (statementsOf(bound).isEmpty()) {
+            rows.add(row("proxy", null, null, "answered without a shard"));
+        }
+        return new Route.Rows(COLUMNS, rows);
+    }
+
+    private static List<@Nullable String> row(@Nullable String... values) {
+        return Arrays.asList(values);
+    }
+
+    private static List<ShardStatement> statementsOf(Route route) {
+        if (route instanceof Route.Read read) {
+            return read.statements();
+        }
+        if (route instanceof Route.Write write) {
+            return write.statements();
+        }
+        return route instanceof Route.Ddl ddl ? ddl.statements() : List.of();
+    }
+
+    private static String tierOf(Route route) {
+        if (route instanceof Route.Read read) {
+            return read.merge() == null ? "relay" : "merge";
+        }
+        if (route instanceof Route.Write write) {
+            return write.copies() ? "broadcast" : "write";
+        }
+        return "ddl";
+    }
+
+    private ShardStatement prefixed(Tokens statement, ShardStatement first) {
+        byte[] sql = new SqlBuffer(statement.dialect().charset(), first.sql().length)
+                .copy(statement, 0, start)
+                .text(" ")
+                .append(first.sql())
+                .toBytes();
+        return new ShardStatement(first.shard(), sql, first.tables(), ShardStatement.NO_KEY, first.needsSchema());
+    }
+
+    @Override
+    public @Nullable ShardStatement describe(Tokens statement, SessionView session) {
+        ShardStatement described = route ? null : explained.describe(rest(statement, start), session);
+        return described == null ? null : prefixed(statement, described);
+    }
+}

@@ -1,0 +1,88 @@
+package io.shardline.routing;
+
+import io.shardline.config.ReadMode;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.analysis.Analysis;
+import io.shardline.routing.analysis.Dispatch;
+import io.shardline.routing.analysis.Traits;
+import io.shardline.routing.analysis.UnshardedQuery;
+import io.shardline.routing.analysis.Write;
+import io.shardline.routing.analysis.WriteRules;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Statement;
+import io.shardline.routing.model.StatementReader;
+import io.shardline.routing.model.Syntax;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.plan.Plan;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.schema.Topology;
+import java.util.List;
+
+/** Plans queries, DO, UPDATE, DELETE, and inserts that have a query in them. */
+final class QueryPlanner {
+    /** @param reusable whether the plan holds for every statement of the same {@link Shape} */
+    record Planned(Plan plan, boolean reusable) {}
+
+    private QueryPlanner() {}
+
+    static Planned plan(Tokens tokens, PlanContext context, Topology topology) {
+        Functions.refuseUnsafe(tokens);
+        Span all = new Span(0, tokens.count());
+        boolean writes = Syntax.find(tokens, all, i -> startsWrite(tokens, i)) < all.to();
+        if (writes && Syntax.find(tokens, all, i -> Syntax.keyword(tokens, i).equals("RETURNING")) < all.to()) {
+            throw ErrorCode.UNSUPPORTED.exception("RETURNING");
+        }
+        Statement statement;
+        try {
+            statement = StatementReader.read(tokens);
+        } catch (SqlException unreadable) {
+            Dispatch dispatch = UnshardedQuery.dispatch(tokens, context, topology, !writes);
+            if (dispatch == null) {
+                throw unreadable;
+            }
+            return new Planned(unread(dispatch, writes, tokens, context), true);
+        }
+        Analysis analysis = new Analysis(statement, tokens, context, topology);
+        Plan plan = statement instanceof Statement.Read
+                ? new ReadPlan(analysis.dispatch(), scatter(analysis, tokens), analysis.reads(), analysis.traits())
+                : new WritePlan(WriteRules.check(statement, analysis));
+        return new Planned(plan, analysis.namesAreInShape());
+    }
+
+    private static boolean startsWrite(Tokens tokens, int i) {
+        return switch (Syntax.keyword(tokens, i)) {
+            case "INSERT", "REPLACE" -> !tokens.is(i + 1, "(");
+            case "UPDATE" -> !tokens.is(i - 1, "FOR");
+            case "DELETE" -> true;
+            default -> false;
+        };
+    }
+
+    private static ReadPlan.Scatter scatter(Analysis analysis, Tokens tokens) {
+        try {
+            analysis.scatter();
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("it needs a merge");
+        } catch (SqlException reason) {
+            return new ReadPlan.Scatter.Declined(reason);
+        }
+    }
+
+    /** A plan for a statement of which only the tables are known, and so the worst is assumed. */
+    private static Plan unread(Dispatch dispatch, boolean writes, Tokens tokens, PlanContext context) {
+        Traits traits = Traits.of(tokens);
+        if (!writes) {
+            SqlException never = ErrorCode.INTERNAL.exception("an unsharded query has several targets");
+            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), ReadMode.PRIMARY, traits);
+        }
+        dispatch.distribution()
+                .anywhere()
+                .tables()
+                .forEach(table -> Names.requireWriter(context, tokens.word(0), table.logicalName()));
+        traits.refuseAssignmentsInWrite();
+        boolean inserts = tokens.is(0, "INSERT") || tokens.is(0, "REPLACE");
+        return new WritePlan(new Write(dispatch, null, null, List.of(), true, inserts));
+    }
+}
