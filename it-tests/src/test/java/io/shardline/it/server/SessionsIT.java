@@ -89,8 +89,7 @@ class SessionsIT {
         try (Connection failing = proxy.connect();
                 Connection other = proxy.connect()) {
             assertThat(Sql.error(
-                            failing, "SELECT @secret := 7, (SELECT 1 UNION SELECT amount) FROM items WHERE id = 0"))
-                    .isNotNull();
+                            failing, "SELECT @secret := 7, (SELECT 1 UNION SELECT amount) FROM items WHERE id = 0").getErrorCode()).isEqualTo(1242);
 
             assertThat(Sql.value(other, "SELECT @secret FROM items WHERE id = 0"))
                     .isNull();
