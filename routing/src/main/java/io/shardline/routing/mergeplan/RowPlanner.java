@@ -1,0 +1,144 @@
+package io.shardline.routing.mergeplan;
+
+import io.shardline.routing.analysis.SourceColumn;
+import io.shardline.routing.merge.SortKey;
+import io.shardline.routing.merge.Step;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Query;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Plans a SELECT whose result rows each come whole from one shard: it has no groups, or none that spans tables. */
+final class RowPlanner {
+    private final Query.Select select;
+    private final Scope scope;
+    private final Terms terms;
+    private final ShardColumns columns;
+    private final Keys keys;
+    private final boolean sortsGroups;
+
+    /** {@code sortsGroups} says that GROUP BY without ORDER BY sorts, as it does on MariaDB. */
+    RowPlanner(Query.Select select, Scope scope, Terms terms, ShardColumns columns, boolean sortsGroups) {
+        this.select = select;
+        this.scope = scope;
+        this.terms = terms;
+        this.columns = columns;
+        this.keys = new Keys(columns);
+        this.sortsGroups = sortsGroups;
+    }
+
+    Pushdown plan() {
+        if (!select.groupBy().isEmpty()) {
+            columns.groupRows();
+        }
+        boolean implicitOrder = select.orderBy().isEmpty() && sortsGroups && !select.distinct();
+        List<Term.Key> order = implicitOrder ? scope.groupKeys() : scope.orderKeys();
+        Pushdown pushdown = select.distinct() ? distinct(order) : sorted(keys.then(order, List.of()));
+        if (select.having() != null && !columns.hidden().isEmpty()) {
+            // A hidden column must not give meaning to a name that HAVING could not have used.
+            scope.havingTerm(select.having());
+        }
+        return pushdown;
+    }
+
+    private Pushdown sorted(List<Term.Key> order) {
+        return new Pushdown(clauses(order, true), keys.comparable(decisive(order)), List.of());
+    }
+
+    /** Rows that agree on the shard key come from one table, already in order of any later keys. */
+    private List<Term.Key> decisive(List<Term.Key> order) {
+        List<Term> prefix = new ArrayList<>();
+        for (int i = 0; i < order.size(); i++) {
+            Term term = order.get(i).term();
+            prefix.add(term);
+            if (term.column() != null && scope.confinesToOneTable(prefix)) {
+                return order.subList(0, i + 1);
+            }
+        }
+        return order;
+    }
+
+    /** Whether DISTINCT can be written as GROUP BY. */
+    private boolean regroupable() {
+        return !select.aggregates()
+                && select.having() == null
+                && select.outputExpressions().flatMap(Expression::walk).noneMatch(Expression.Window.class::isInstance)
+                && scope.selected().stream().noneMatch(terms::isVolatile);
+    }
+
+    /**
+     * A weight tells 'a' from 'a ', which DISTINCT does not. So where there are weights, the shards group by the visible
+     * columns instead if they can, and otherwise return near-duplicates that must not count towards a limit.
+     */
+    private Pushdown distinct(List<Term.Key> order) {
+        boolean regroupable = regroupable();
+        List<Term.Key> selected = Keys.ascending(scope.selected());
+        boolean ordersBySelected = ordersBySelected(order, scope, terms, columns);
+        boolean local = regroupable && ordersBySelected && scope.confinesToOneTable(scope.selected());
+        List<Term.Key> shardOrder = keys.then(ordersBySelected ? order : List.of(), local ? List.of() : selected);
+        List<Term.Key> compared = local ? decisive(shardOrder) : shardOrder;
+        boolean weighed = !ordersBySelected
+                || compared.stream()
+                        .anyMatch(key -> ValueKind.of(key.term(), terms).isWeighed());
+        if (weighed && regroupable) {
+            columns.groupRows();
+        }
+        List<SortKey> mergeOrder = keys.comparable(compared);
+        List<Step> steps = new ArrayList<>();
+        if (!local) {
+            steps.add(new Step.Group(mergeOrder, List.of()));
+        }
+        if (!ordersBySelected) {
+            steps.add(new Step.Sort(keys.comparable(order)));
+        }
+        Pushdown.Clauses clauses = weighed && regroupable
+                ? new Pushdown.Clauses(
+                        false, keys.byPosition(selected), null, keys.byPosition(shardOrder), ordersBySelected)
+                : clauses(shardOrder, !weighed);
+        return new Pushdown(clauses, mergeOrder, steps);
+    }
+
+    /**
+     * Whether a DISTINCT block is ordered by its own columns. If not, it must at least be ordered by functions of them:
+     * otherwise the order depends on which duplicate the server happened to keep.
+     */
+    static boolean ordersBySelected(List<Term.Key> order, Scope scope, Terms terms, ShardColumns columns) {
+        Set<SourceColumn> selected = scope.selected().stream()
+                .map(Term::column)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toSet());
+        List<Term> others = Keys.terms(order).stream()
+                .filter(term -> !columns.isSelected(term))
+                .toList();
+        for (Term other : others) {
+            if (!terms.parts(other).allMatch(part -> dependsOnlyOn(selected, part))) {
+                throw Refusals.because(
+                        "it has DISTINCT and is ordered by " + other.label() + ", which is not selected");
+            }
+        }
+        return others.isEmpty();
+    }
+
+    private static boolean dependsOnlyOn(Set<SourceColumn> selected, Terms.Part part) {
+        Expression node = part.node();
+        if (node == null || node instanceof Expression.Column) {
+            return selected.contains(part.column());
+        }
+        return !(node instanceof Expression.Aggregate
+                || node instanceof Expression.Window
+                || node instanceof Expression.Subquery);
+    }
+
+    private Pushdown.Clauses clauses(List<Term.Key> order, boolean limit) {
+        Expression having = select.having();
+        return new Pushdown.Clauses(
+                select.distinct(),
+                Keys.asWritten(select.groupBy()),
+                having == null ? null : Fragment.copy(having.span()),
+                keys.byPosition(order),
+                limit);
+    }
+}

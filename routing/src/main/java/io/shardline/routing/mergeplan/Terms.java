@@ -1,0 +1,178 @@
+package io.shardline.routing.mergeplan;
+
+import io.shardline.routing.analysis.ScatterSelect;
+import io.shardline.routing.analysis.SourceColumn;
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.plan.Functions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes {@link Term}s of one statement's expressions, writing out the aliases in them, and looks inside them. */
+final class Terms {
+    private static final int LABEL_TOKENS = 24;
+
+    private final ScatterSelect block;
+    private final Tokens tokens;
+    private final Map<Expression.Column, Term> substitutes = new HashMap<>();
+
+    Terms(ScatterSelect block, Tokens tokens) {
+        this.block = block;
+        this.tokens = tokens;
+    }
+
+    /** Records that this occurrence of a name stands for {@code target}. */
+    void substitute(Expression.Column name, Term target) {
+        substitutes.put(name, target);
+    }
+
+    static Term of(SourceColumn column, int position) {
+        String qualifier = column.qualifier();
+        String name = column.name();
+        return new Term(sql -> sql.name(qualifier).text(".").name(name), name, null, column, position);
+    }
+
+    Term of(Expression expression, int position) {
+        SourceColumn column = null;
+        if (expression instanceof Expression.Column name) {
+            Term substitute = substitutes.get(name);
+            if (substitute != null) {
+                return substitute;
+            }
+            column = block.resolve(name);
+        }
+        return new Term(sql(expression), label(expression.span()), expression, column, position);
+    }
+
+    List<Term> arguments(Expression expression) {
+        return expression.children().stream()
+                .map(child -> of(child, Term.UNSELECTED))
+                .toList();
+    }
+
+    /** The term and all that it is made of, without entering subqueries. */
+    Stream<Part> parts(Term term) {
+        Expression expression = term.expression();
+        if (expression == null) {
+            return Stream.of(new Part(null, term.column()));
+        }
+        return expression.walk().flatMap(node -> {
+            if (!(node instanceof Expression.Column name)) {
+                return Stream.of(new Part(node, null));
+            }
+            Term substitute = substitutes.get(name);
+            return substitute != null ? parts(substitute) : Stream.of(new Part(name, block.resolve(name)));
+        });
+    }
+
+    /** A node of an expression; {@code column} is set for a column that is known. */
+    record Part(@Nullable Expression node, @Nullable SourceColumn column) {}
+
+    boolean has(Term term, Class<? extends Expression> kind) {
+        return parts(term).anyMatch(part -> kind.isInstance(part.node()));
+    }
+
+    boolean hasAggregate(Term term) {
+        return has(term, Expression.Aggregate.class);
+    }
+
+    /** Whether writing the term twice would give two values. */
+    boolean isVolatile(Term term) {
+        return parts(term)
+                .anyMatch(part -> part.node() instanceof Expression.Call call
+                        && Functions.isVolatile(tokens, call.span().from()));
+    }
+
+    /** Whether it is an integer literal, perhaps under signs. */
+    boolean isInteger(Expression expression) {
+        return expression instanceof Expression.Negation negation
+                ? isInteger(negation.operand())
+                : expression instanceof Expression.Constant && lastToken(expression) == TokenKind.INTEGER;
+    }
+
+    TokenKind lastToken(Expression expression) {
+        return tokens.kind(expression.span().to() - 1);
+    }
+
+    /**
+     * Equal for terms that are written alike, but for the case of function names and the qualifiers of columns. Null for one
+     * that uses an alias inside an expression, since its literals then lie elsewhere.
+     */
+    @Nullable
+    Object signature(Term term) {
+        Expression expression = term.expression();
+        if (term.column() != null || expression == null) {
+            return term.column();
+        }
+        List<Object> signature = new ArrayList<>();
+        int at = expression.span().from();
+        for (Expression.Column name : names(expression)) {
+            if (substitutes.containsKey(name)) {
+                return null;
+            }
+            SourceColumn column = block.resolve(name);
+            if (column != null) {
+                IntStream.range(at, name.span().from()).forEach(i -> signature.add(canonical(i)));
+                signature.add(column);
+                at = name.span().to();
+            }
+        }
+        IntStream.range(at, expression.span().to()).forEach(i -> signature.add(canonical(i)));
+        return signature;
+    }
+
+    boolean hasLiterals(Expression expression) {
+        Span span = expression.span();
+        return IntStream.range(span.from(), span.to())
+                .anyMatch(i -> tokens.kind(i).isLiteral() || tokens.is(i, "IN"));
+    }
+
+    private String canonical(int token) {
+        String source = tokens.source(token, token + 1);
+        return tokens.kind(token) == TokenKind.WORD && tokens.is(token + 1, "(")
+                ? source.toUpperCase(Locale.ROOT)
+                : source;
+    }
+
+    private static List<Expression.Column> names(Expression expression) {
+        return expression
+                .walk()
+                .filter(Expression.Column.class::isInstance)
+                .map(Expression.Column.class::cast)
+                .sorted(Comparator.comparingInt(name -> name.span().from()))
+                .toList();
+    }
+
+    private Fragment sql(Expression expression) {
+        List<Fragment> pieces = new ArrayList<>();
+        int at = expression.span().from();
+        for (Expression.Column name : names(expression)) {
+            Term substitute = substitutes.get(name);
+            if (substitute != null) {
+                pieces.add(Fragment.copy(new Span(at, name.span().from())));
+                pieces.add(substitute.sql().between("(", ")"));
+                at = name.span().to();
+            }
+        }
+        pieces.add(Fragment.copy(new Span(at, expression.span().to())));
+        return Fragment.join(" ", pieces);
+    }
+
+    private String label(Span span) {
+        StringBuilder label = new StringBuilder();
+        for (int i = span.from(); i < Math.min(span.to(), span.from() + LABEL_TOKENS); i++) {
+            label.append(i > span.from() && tokens.start(i) > tokens.end(i - 1) ? " " : "");
+            label.append(tokens.kind(i).isLiteral() ? "?" : tokens.source(i, i + 1));
+        }
+        return span.length() > LABEL_TOKENS ? label + "..." : label.toString();
+    }
+}

@@ -1,0 +1,138 @@
+package io.shardline.routing.mergeplan;
+
+import io.shardline.routing.analysis.SourceColumn;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.schema.ColumnSchema;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * What a value is, as far as that decides which hidden columns it needs. A wrong guess costs bytes or a refusal, since
+ * the merge goes by the types that the shards report; only ENUM, BIT, TIMESTAMP and BINARY must be certain.
+ */
+enum ValueKind {
+    /** An integer or a DECIMAL. */
+    EXACT,
+    /** A DOUBLE that is printed with all its digits. */
+    DOUBLE,
+    /** A number that may be printed rounded. */
+    NUMBER,
+    /** A DATE, DATETIME or TIME. */
+    TEMPORAL,
+    TIMESTAMP,
+    /** An ENUM or a SET. */
+    ENUM,
+    BIT,
+    BINARY,
+    STRING,
+    /** A column type whose order neither its text nor its weight gives. */
+    UNORDERED,
+    UNKNOWN;
+
+    /** Bounds the work on deeply nested expressions. */
+    private static final int MAX_DEPTH = 4;
+
+    private static final Set<String> EXACT_FUNCTIONS = Functions.words("""
+            CHAR_LENGTH CRC32 DATEDIFF DAY DAYOFMONTH DAYOFWEEK DAYOFYEAR EXTRACT FIELD FIND_IN_SET HOUR INSTR ISNULL
+            LENGTH LOCATE MINUTE MONTH QUARTER SECOND SIGN TIMESTAMPDIFF TO_DAYS UNIX_TIMESTAMP WEEK WEEKDAY YEAR
+            YEARWEEK""");
+    private static final Set<String> STRING_FUNCTIONS = Functions.words("""
+            CONCAT CONCAT_WS DATE_FORMAT HEX JSON_UNQUOTE LEFT LOWER LPAD LTRIM MD5 REPLACE REVERSE RIGHT RPAD RTRIM SUBSTR
+            SUBSTRING SUBSTRING_INDEX TRIM UPPER""");
+    /** These return one of their arguments. */
+    private static final Set<String> CHOICES = Functions.words("COALESCE GREATEST IFNULL LEAST");
+
+    /** Whether a key of this kind is compared by its {@code WEIGHT_STRING}. */
+    boolean isWeighed() {
+        return this == STRING || this == UNKNOWN;
+    }
+
+    static ValueKind of(Term term, Terms terms) {
+        return of(term, terms, MAX_DEPTH);
+    }
+
+    private static ValueKind of(Term term, Terms terms, int depth) {
+        SourceColumn column = term.column();
+        Expression expression = term.expression();
+        if (column != null) {
+            ColumnSchema schema = column.schema();
+            return schema == null ? UNKNOWN : of(schema);
+        }
+        if (expression == null || depth == 0) {
+            return UNKNOWN;
+        }
+        List<ValueKind> operands = terms.arguments(expression).stream()
+                .map(operand -> of(operand, terms, depth - 1))
+                .toList();
+        if (expression instanceof Expression.Aggregate aggregate) {
+            return ofAggregate(aggregate.name(), operands.isEmpty() ? UNKNOWN : operands.get(0));
+        }
+        if (expression instanceof Expression.Call call) {
+            return ofCall(call.name(), operands);
+        }
+        if (expression instanceof Expression.Binary binary) {
+            return switch (binary.operator()) {
+                case ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO -> ofArithmetic(operands);
+                default -> EXACT;
+            };
+        }
+        if (expression instanceof Expression.Constant) {
+            return switch (terms.lastToken(expression)) {
+                case INTEGER, DECIMAL -> EXACT;
+                case DOUBLE -> DOUBLE;
+                default -> UNKNOWN;
+            };
+        }
+        if (expression instanceof Expression.Negation) {
+            return ofArithmetic(operands);
+        }
+        return expression instanceof Expression.IsNull || expression instanceof Expression.In ? EXACT : UNKNOWN;
+    }
+
+    private static ValueKind of(ColumnSchema column) {
+        return switch (column.dataType().toLowerCase(Locale.ROOT)) {
+            case "tinyint", "smallint", "mediumint", "int", "bigint", "decimal", "year" -> EXACT;
+            case "double" -> column.columnType().contains("(") ? NUMBER : DOUBLE;
+            case "float" -> NUMBER;
+            case "date", "datetime", "time" -> TEMPORAL;
+            case "timestamp" -> TIMESTAMP;
+            case "enum", "set" -> ENUM;
+            case "bit" -> BIT;
+            case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> BINARY;
+            case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> STRING;
+            default -> UNORDERED;
+        };
+    }
+
+    static ValueKind ofAggregate(String name, ValueKind argument) {
+        return switch (name) {
+            case "COUNT", "BIT_AND", "BIT_OR", "BIT_XOR" -> EXACT;
+            case "SUM", "AVG" -> argument == EXACT || argument == DOUBLE ? argument : NUMBER;
+            case "MIN", "MAX" -> argument;
+            default -> UNKNOWN;
+        };
+    }
+
+    private static ValueKind ofCall(String name, List<ValueKind> arguments) {
+        if (CHOICES.contains(name) && arguments.stream().distinct().count() == 1) {
+            ValueKind common = arguments.get(0);
+            return common == EXACT || common == TEMPORAL || common == TIMESTAMP ? common : UNKNOWN;
+        }
+        if (STRING_FUNCTIONS.contains(name)) {
+            return STRING;
+        }
+        return switch (name) {
+            case "DATE", "TIME", "LAST_DAY" -> TEMPORAL;
+            case "ABS", "CEIL", "CEILING", "FLOOR", "MOD", "ROUND", "TRUNCATE" -> ofArithmetic(arguments);
+            case "RAND" -> DOUBLE;
+            default -> EXACT_FUNCTIONS.contains(name) ? EXACT : UNKNOWN;
+        };
+    }
+
+    private static ValueKind ofArithmetic(List<ValueKind> operands) {
+        // An unknown operand may be an INTERVAL, which makes a date or a string.
+        return operands.contains(UNKNOWN) ? UNKNOWN : operands.stream().allMatch(EXACT::equals) ? EXACT : NUMBER;
+    }
+}
