@@ -10,6 +10,7 @@ import io.shardline.routing.analysis.UnshardedQuery;
 import io.shardline.routing.analysis.Write;
 import io.shardline.routing.analysis.WriteRules;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.mergeplan.MergePlanner;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.model.StatementReader;
@@ -63,8 +64,7 @@ final class QueryPlanner {
 
     private static ReadPlan.Scatter scatter(Analysis analysis, Tokens tokens) {
         try {
-            analysis.scatter();
-            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("it needs a merge");
+            return new ReadPlan.Scatter.Merged(MergePlanner.plan(analysis.scatter(), tokens));
         } catch (SqlException reason) {
             return new ReadPlan.Scatter.Declined(reason);
         }

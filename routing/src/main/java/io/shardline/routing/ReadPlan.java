@@ -8,6 +8,8 @@ import io.shardline.routing.analysis.Distribution;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.merge.Merge;
+import io.shardline.routing.mergeplan.BoundMerge;
+import io.shardline.routing.mergeplan.MergePlan;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits traits) implements Plan {
     /** What to do when several targets are left. */
     sealed interface Scatter {
+        record Merged(MergePlan plan) implements Scatter {}
+
         record Declined(SqlException reason) implements Scatter {}
     }
 
@@ -34,7 +38,21 @@ record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits trait
             return route(
                     List.of(dispatch.statement(execution, targets.all().get(0), targets.keySlot())), null, statement);
         }
-        throw ((Scatter.Declined) scatter).reason();
+        if (scatter instanceof Scatter.Declined declined) {
+            throw declined.reason();
+        }
+        if (traits.locking() && session.selectLimit() >= 0) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                    "under sql_select_limit it would lock rows that it does not return");
+        }
+        BoundMerge merge = ((Scatter.Merged) scatter).plan().bind(execution);
+        List<ShardStatement> statements = new ArrayList<>(targets.all().size());
+        for (Target target : targets.all()) {
+            ShardSql sql = new ShardSql(dispatch.edits(), execution, target);
+            merge.sql().accept(sql);
+            statements.add(dispatch.statement(sql.toBytes(), target, targets.keySlot()));
+        }
+        return route(statements, merge.merge(), statement);
     }
 
     private Route route(List<ShardStatement> statements, @Nullable Merge merge, Tokens statement) {

@@ -239,36 +239,8 @@ public final class Analysis {
         refuseIf(!traits.assignedVariables().isEmpty(), "it assigns a user variable");
         refuseIf(traits.countsRows(), "it has ROWNUM()");
         refuseIf(names.outerAggregate, "a subquery aggregates columns of an outer query");
-        for (Expression.Call call : names.calls) {
-            Span span = call.span();
-            refuseIf(call.name().equals("RAND") && !call.arguments().isEmpty(), "RAND() has a seed");
-            refuseIf(
-                    Functions.isVolatile(tokens, span.from()) && !isEvaluatedPerRow(call),
-                    "each shard would get its own value of " + call.name() + "() in a subquery");
-            refuseIf(
-                    call.name().equals("MATCH") && !isBooleanFilter(call),
-                    "full-text relevance depends on each shard's rows; only a filter IN BOOLEAN MODE does not");
-        }
+        ShardDependence.refuse(top.select(), tokens);
         return driver;
-    }
-
-    private boolean isEvaluatedPerRow(Expression.Call call) {
-        return Stream.concat(
-                        top.select().outputExpressions(),
-                        Stream.ofNullable(top.select().where()))
-                .flatMap(Expression::walk)
-                .anyMatch(expression -> expression.span().equals(call.span()));
-    }
-
-    private boolean isBooleanFilter(Expression.Call match) {
-        return tokens.is(match.span().to() - 3, "BOOLEAN")
-                && isCondition(match, top.select().where());
-    }
-
-    private static boolean isCondition(Expression wanted, @Nullable Expression clause) {
-        return clause instanceof Expression.And || clause instanceof Expression.Or || clause instanceof Expression.Not
-                ? clause.children().stream().anyMatch(child -> isCondition(wanted, child))
-                : clause != null && clause.span().equals(wanted.span());
     }
 
     static void refuseIf(boolean condition, String reason) {

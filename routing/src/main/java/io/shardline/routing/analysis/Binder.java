@@ -15,9 +15,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a statement's model once, resolving its names as the server will, and keeps what it finds. */
@@ -77,9 +80,9 @@ final class Binder {
         TableUse target = table(insert.target(), rows);
         Relation own = Relation.of(target.source());
         // The values can name the query's columns too.
-        Scope both = new Scope(Relation.sideBySide(own, rows.relation()), List.of(), null);
+        Scope both = new Scope(Relation.sideBySide(own, rows.relation()), null);
         for (Statement.Assignment assignment : insert.onDuplicate()) {
-            column(assignment.column(), new Scope(own, List.of(), null));
+            column(assignment.column(), new Scope(own, null));
             expression(assignment.value(), both, null, null);
         }
         return target;
@@ -100,8 +103,7 @@ final class Binder {
             limitedCompound |= compound.limit() != null;
             List<Block> branches = new ArrayList<>();
             compound.branches().forEach(branch -> branches.add(query(branch, inner)));
-            Scope result = new Scope(new Relation(List.of(), Columns.UNKNOWN, List.of()), List.of(), null);
-            compound.orderBy().forEach(item -> expression(item.expression(), result, inner.common(), null));
+            compound.orderBy().forEach(item -> expression(item.expression(), Scope.UNKNOWN, inner.common(), null));
             return branches.get(0);
         }
         return select(query.first(), inner);
@@ -136,14 +138,15 @@ final class Binder {
         requireUniqueNames(relation);
         Expression where = select.where();
         if (where != null) {
-            Scope scope = new Scope(relation, List.of(), around.outer());
+            Scope scope = new Scope(relation, around.outer());
             expression(where, scope, around.common(), block);
             relation = relation.where(ConditionReader.read(where, tokens, scope, subqueries));
         }
-        Scope scope = new Scope(
-                relation,
-                select.items().stream().filter(item -> item.alias() != null).toList(),
-                around.outer());
+        Set<String> aliases = select.items().stream()
+                .flatMap(item -> Stream.ofNullable(item.alias()))
+                .map(alias -> alias.toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+        Scope scope = new Scope(relation, aliases, around.outer());
         block.complete(scope);
         select.outputExpressions().forEach(expression -> expression(expression, scope, around.common(), block));
         return block;
@@ -167,7 +170,7 @@ final class Binder {
             if (on == null) {
                 return Relation.join(join, left, right, List.of());
             }
-            Scope scope = new Scope(Relation.sideBySide(left, right), List.of(), around.outer());
+            Scope scope = new Scope(Relation.sideBySide(left, right), around.outer());
             expression(on, scope, around.common(), null);
             return Relation.join(join, left, right, ConditionReader.read(on, tokens, scope, subqueries));
         }
@@ -179,8 +182,7 @@ final class Binder {
             return Relation.of(source);
         }
         if (from instanceof From.TableFunction function) {
-            Scope unknown = new Scope(new Relation(List.of(), Columns.UNKNOWN, List.of()), List.of(), null);
-            expression(function.call(), unknown, around.common(), null);
+            expression(function.call(), Scope.UNKNOWN, around.common(), null);
             return Relation.of(new Source(block, function.alias()));
         }
         return Relation.of(named((From.Table) from, block, around.common()));

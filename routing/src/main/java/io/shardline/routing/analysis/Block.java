@@ -30,9 +30,10 @@ final class Block {
     private final @Nullable Block enclosing;
     private final List<Source> consumers = new ArrayList<>();
     private final List<Condition> comparisons = new ArrayList<>();
-    private Scope scope = new Scope(Relation.EMPTY, List.of(), null);
+    private Scope scope = Scope.UNKNOWN;
     private @Nullable List<Output> outputs;
     private Set<SourceColumn> grouped = Set.of();
+    private List<Set<SourceColumn>> partitions = List.of();
 
     /** @param enclosing for a subquery, the block for whose rows alone its value matters */
     Block(Query.Select select, @Nullable Block enclosing) {
@@ -46,6 +47,12 @@ final class Block {
         scope = itemScope;
         outputs = listOutputs();
         grouped = groupColumns();
+        partitions = select.outputExpressions()
+                .flatMap(Expression::walk)
+                .filter(Expression.Window.class::isInstance)
+                .map(window -> plainColumns(((Expression.Window) window).partitionBy()))
+                .distinct()
+                .toList();
     }
 
     private @Nullable List<Output> listOutputs() {
@@ -185,10 +192,7 @@ final class Block {
 
     /** Whether the partition columns of every window function pass a test. */
     boolean windowsAllPartition(Predicate<Set<SourceColumn>> test) {
-        return select.outputExpressions()
-                .flatMap(Expression::walk)
-                .allMatch(expression -> !(expression instanceof Expression.Window window)
-                        || test.test(plainColumns(window.partitionBy())));
+        return partitions.stream().allMatch(test);
     }
 
     /** The columns among expressions in which an alias would win over a column. */

@@ -1,19 +1,24 @@
 package io.shardline.routing.analysis;
 
 import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.SelectItem;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that an expression can name. Where it is not certain which column the server would take, there is none.
  *
- * @param aliased the select items whose aliases a subquery can see from here
+ * @param aliases those of the select list, in lower case, if they can be named here
  */
 record Scope(
-        Relation relation,
-        List<SelectItem> aliased,
-        @Nullable Scope outer) {
+        Relation relation, Set<String> aliases, @Nullable Scope outer) {
+    /** Where the columns are not known, so that no name is resolved. */
+    static final Scope UNKNOWN = new Scope(new Relation(List.of(), Columns.UNKNOWN, List.of()), null);
+
+    Scope(Relation relation, @Nullable Scope outer) {
+        this(relation, Set.of(), outer);
+    }
 
     @Nullable
     SourceColumn resolve(Expression.Column column) {
@@ -38,10 +43,9 @@ record Scope(
         return columnsOf(column.database(), column.table()).mayHave(column.name());
     }
 
-    /** Whether the name could mean a select item other than that very column. */
+    /** Whether the name could mean a select item. */
     boolean isAlias(Expression.Column column) {
-        return column.table() == null
-                && aliased.stream().anyMatch(item -> column.name().equalsIgnoreCase(item.alias()));
+        return column.table() == null && aliases.contains(column.name().toLowerCase(Locale.ROOT));
     }
 
     /** The columns of the table with this name, or of all tables for null. */
