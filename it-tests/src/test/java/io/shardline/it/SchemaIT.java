@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -69,7 +70,9 @@ class SchemaIT {
                 ResultSet rows = statement.executeQuery(query)) {
             List<String> labels = new ArrayList<>();
             for (int column = 1; column <= rows.getMetaData().getColumnCount(); column++) {
-                labels.add(rows.getMetaData().getColumnLabel(column));
+                String label = rows.getMetaData().getColumnLabel(column);
+                // MySQL labels the columns of information_schema in upper case, however a query spells them.
+                labels.add(query.startsWith("SELECT") ? label.toUpperCase(Locale.ROOT) : label);
             }
             List<List<String>> result = new ArrayList<>(List.of(labels));
             result.addAll(Sql.rows(rows));

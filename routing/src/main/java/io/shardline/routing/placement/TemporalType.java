@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
+import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -54,7 +55,8 @@ record TemporalType(long unit) implements KeyType {
         String spelling = spelling(literal);
         Moment moment = parse(spelling);
         if (moment == null) {
-            return ZERO.matcher(spelling).matches() ? Key.Null.KEY : null;
+            boolean zeroed = !dialect.has(SqlMode.ALLOW_INVALID_DATES) && isImpossibleDate(spelling);
+            return zeroed || ZERO.matcher(spelling).matches() ? Key.Null.KEY : null;
         }
         long truncated = floor(moment.micros, unit);
         boolean rounds = dialect.version().mariaDb()
@@ -69,6 +71,16 @@ record TemporalType(long unit) implements KeyType {
         boolean disputed =
                 unit == DAY ? rounded != truncated : unit > 1 && rounded != floor(moment.micros + step / 2, step);
         return disputed || rounded >= LAST_SECOND + SECOND ? null : new Key.Whole(rounded);
+    }
+
+    /** Such as February 30, for which a lenient server stores the zero date. A zero day or month may be kept. */
+    private static boolean isImpossibleDate(String spelling) {
+        Matcher parts = DELIMITED.matcher(spelling);
+        if (!parts.matches() || part(parts, 1) < 100 || part(parts, 2) == 0) {
+            return false;
+        }
+        return part(parts, 2) > 12
+                || part(parts, 3) > YearMonth.of(part(parts, 1), part(parts, 2)).lengthOfMonth();
     }
 
     private static long floor(long micros, long step) {
