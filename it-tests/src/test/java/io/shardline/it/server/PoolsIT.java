@@ -13,14 +13,22 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PoolsIT {
+    private static final String BACKEND_ID = "SELECT id FROM backend";
+
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
+
+    @BeforeEach
+    void createAViewOfTheBackendConnection() {
+        cluster.db0().execute("CREATE SCHEMA shop_0", "CREATE VIEW shop_0.backend AS SELECT CONNECTION_ID() AS id");
+    }
 
     static double connections(TestProxy proxy) {
         return proxy.metric("shardline_pool_connections");
@@ -41,7 +49,7 @@ class PoolsIT {
                         Sql.update(connection, "UPDATE items SET amount = amount + 1 WHERE id IN (1, 2)");
                         assertThat(Sql.lines(connection, "SELECT id, @own FROM items WHERE id < 4 ORDER BY id"))
                                 .containsExactly("0|" + own, "1|" + own, "2|" + own, "3|" + own);
-                        threads.addAll(Sql.lines(connection, "SHOW SESSION VARIABLES LIKE 'pseudo_thread_id'"));
+                        threads.add(Sql.value(connection, BACKEND_ID));
                     }
                 }
                 return own;
@@ -86,9 +94,7 @@ class PoolsIT {
         TestProxy proxy = Items.start(cluster, Items.RULES);
         String thread;
         try (Connection connection = proxy.connect()) {
-            thread = Sql.rows(connection, "SHOW SESSION VARIABLES LIKE 'pseudo_thread_id'")
-                    .get(0)
-                    .get(1);
+            thread = Sql.value(connection, BACKEND_ID);
         }
 
         List<String> idleSeconds = new ArrayList<>();

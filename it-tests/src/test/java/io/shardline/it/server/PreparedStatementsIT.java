@@ -14,7 +14,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -67,12 +66,19 @@ class PreparedStatementsIT {
                 Reply.Rows expected = (Reply.Rows) theirs.execute(theirs.prepare(sql), List.of(-2L));
                 Reply.Rows found = (Reply.Rows) ours.execute(ours.prepare(sql), List.of(-2L));
 
-                assertThat(found.rows()).isNotEmpty().isEqualTo(expected.rows());
+                assertThat(abridged(found)).isNotEmpty().isEqualTo(abridged(expected));
                 assertThat(found.columns()).isEqualTo(expected.columns());
             }
         } catch (IOException e) {
             throw new AssertionError(e);
         }
+    }
+
+    private static List<String> abridged(Reply.Rows result) {
+        return result.rows().stream()
+                .flatMap(List::stream)
+                .map(value -> value == null || value.length() < 80 ? value : value.length() + "#" + value.hashCode())
+                .toList();
     }
 
     private static void store(Connection connection, String mode) throws SQLException {
@@ -85,7 +91,7 @@ class PreparedStatementsIT {
                 insert.setLong(1, id);
                 insert.setByte(2, Byte.MIN_VALUE);
                 insert.setShort(3, Short.MIN_VALUE);
-                insert.setObject(4, new BigInteger("18446744073709551615"));
+                insert.setBigDecimal(4, new BigDecimal("18446744073709551615"));
                 insert.setFloat(5, 16_777_216f);
                 insert.setDouble(6, -0.1 - 1e-16 * id);
                 insert.setBigDecimal(7, new BigDecimal("-12345678901234567890.0123456789"));
@@ -111,7 +117,7 @@ class PreparedStatementsIT {
     void labelsKeepTheirMarkersAndValuesStayValues() throws IOException {
         try (WireClient client = new WireClient(proxy.port(), TestCluster.APP, "shop")) {
             WireClient.Prepared statement =
-                    client.prepare("SELECT id-? FROM items WHERE id>?AND id<5 ORDER BY id LIMIT ?,?");
+                    client.prepare("SELECT id-? FROM items WHERE id>? AND id<5 ORDER BY id LIMIT ?,?");
             Reply.Rows rows = (Reply.Rows) client.execute(statement, List.of(-5L, 0L, 1L, new byte[] {'2'}));
 
             assertThat(rows.columns().get(0).label()).isEqualTo("id-?");

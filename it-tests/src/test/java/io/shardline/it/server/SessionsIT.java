@@ -47,7 +47,7 @@ class SessionsIT {
             SET @v = 1e0 / 3                                       | @v * 3                     | 1
             SET @v = 18446744073709551615                          | @v                         | 18446744073709551615
             SET @v = x'00ff'                                       | HEX(@v)                    | 00FF
-            SET @v = _latin1 'a' COLLATE latin1_bin                | COLLATION(@v)              | latin1_bin
+            SET @v = _latin1 'a' COLLATE latin1_danish_ci          | COLLATION(@v)              | latin1_danish_ci
             SET @v = (SELECT amount FROM items WHERE id = 3)       | @v                         | 10
             SELECT @v := amount + 1 FROM items WHERE id = 2        | @v                         | 11
             """)
@@ -88,8 +88,9 @@ class SessionsIT {
     void aVariableAssignedByAFailedStatementDoesNotLeak() throws SQLException {
         try (Connection failing = proxy.connect();
                 Connection other = proxy.connect()) {
-            assertThat(Sql.error(
-                            failing, "SELECT @secret := 7, (SELECT 1 UNION SELECT amount) FROM items WHERE id = 0").getErrorCode()).isEqualTo(1242);
+            assertThat(Sql.error(failing, "SELECT @secret := 7, (SELECT 1 UNION SELECT amount) FROM items WHERE id = 0")
+                            .getErrorCode())
+                    .isEqualTo(1242);
 
             assertThat(Sql.value(other, "SELECT @secret FROM items WHERE id = 0"))
                     .isNull();

@@ -131,6 +131,30 @@ class TransactionsIT {
     }
 
     @Test
+    void statementsThatLockTheSameRowsOnSeveralServersOnlyQueue() throws Exception {
+        List<Future<Connection>> workers = new ArrayList<>();
+        for (Connection connection : List.of(client, other)) {
+            workers.add(Items.inBackground(() -> {
+                Sql.execute(connection, "SET innodb_lock_wait_timeout = 10");
+                for (int round = 0; round < 40; round++) {
+                    Sql.execute(
+                            connection,
+                            "UPDATE items SET amount = amount + 1 WHERE id IN (3, 0)",
+                            "BEGIN",
+                            AMOUNTS + " FOR UPDATE",
+                            "COMMIT");
+                }
+                return connection;
+            }));
+        }
+
+        for (Future<Connection> worker : workers) {
+            worker.get();
+        }
+        assertThat(Sql.column(client, AMOUNTS)).containsExactly("90", "10", "10", "90");
+    }
+
+    @Test
     void afterALostConnectionTheRestOfTheTransactionIsNotCommittedAlone() throws SQLException {
         Sql.execute(client, "BEGIN", set(0, 1), set(2, 1));
         killTransactionOn(cluster.db1());

@@ -106,7 +106,9 @@ final class Borrowing {
         return pool.acquire(loop, request).thenCompose(first -> {
             List<BackendConnection> connections = new ArrayList<>(1);
             connections.add(take(first, server));
-            int wanted = demand.spread() && !joins() ? Math.min(pieces.size(), MAX_CONNECTIONS_PER_SERVER) : 1;
+            int wanted = demand.concurrency() == Demand.Concurrency.FULL && !joins()
+                    ? Math.min(pieces.size(), MAX_CONNECTIONS_PER_SERVER)
+                    : 1;
             CompletableFuture<Void> gathered = DONE;
             for (int i = 1; i < wanted; i++) {
                 CompletableFuture<BackendConnection> spare = pool.tryAcquire(loop, request);
@@ -149,10 +151,14 @@ final class Borrowing {
         for (int i = 0; i < count; i++) {
             Leg leg = new Leg(execution, server, connections.get(i));
             for (int piece = i; piece < pieces.size(); piece += count) {
-                leg.add(pieces.get(piece), piece + count >= pieces.size());
+                leg.add(pieces.get(piece), piece + count < pieces.size() || isSerial());
             }
             legs.add(leg);
         }
+    }
+
+    boolean isSerial() {
+        return demand.concurrency() == Demand.Concurrency.NONE;
     }
 
     boolean joins() {

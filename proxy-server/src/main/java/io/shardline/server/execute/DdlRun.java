@@ -1,6 +1,5 @@
 package io.shardline.server.execute;
 
-import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
@@ -41,7 +40,7 @@ final class DdlRun {
     private CompletableFuture<Void> apply() {
         execution.finishDespiteFailure();
         // One clock, for the defaults that a new column gives the copies of a broadcast row.
-        Demand demand = new Demand(execution.settingsAtOneTime(), ReadMode.PRIMARY, false, false, false);
+        Demand demand = Demand.plain(execution.settingsAtOneTime());
         return execution.withConnections(
                 pieces,
                 demand,

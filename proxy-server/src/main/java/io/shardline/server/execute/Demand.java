@@ -8,11 +8,22 @@ import io.shardline.server.backend.Settings;
  *
  * @param reads PRIMARY unless a replica may answer
  * @param transactional whether it belongs to the session's transaction, if there is one
- * @param spread whether to use several connections to one server, where they are free
  */
-record Demand(Settings settings, ReadMode reads, boolean mayWrite, boolean transactional, boolean spread) {
+record Demand(Settings settings, ReadMode reads, boolean mayWrite, boolean transactional, Concurrency concurrency) {
+    enum Concurrency {
+        /** All servers at once, each over several connections where they are free. */
+        FULL,
+        /** All servers at once, each over one connection. */
+        PER_SERVER,
+        /**
+         * One server after another, always in the same order. Statements that lock rows would otherwise deadlock across
+         * servers, where on one server they would only queue.
+         */
+        NONE
+    }
+
     /** For work that concerns no rows. */
     static Demand plain(Settings settings) {
-        return new Demand(settings, ReadMode.PRIMARY, false, false, false);
+        return new Demand(settings, ReadMode.PRIMARY, false, false, Concurrency.PER_SERVER);
     }
 }

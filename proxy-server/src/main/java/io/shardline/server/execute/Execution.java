@@ -95,8 +95,13 @@ final class Execution {
     CompletableFuture<Void> runPieces(Leg.Pace pace) {
         CompletableFuture<Void> all = null;
         for (Leg leg : legs()) {
-            CompletableFuture<Void> one = leg.run(pace);
-            all = all == null ? one : CompletableFuture.allOf(all, one);
+            if (all == null) {
+                all = leg.run(pace);
+            } else if (borrowing != null && borrowing.isSerial()) {
+                all = all.thenCompose(previous -> leg.run(pace));
+            } else {
+                all = CompletableFuture.allOf(all, leg.run(pace));
+            }
         }
         return (all == null ? DONE : all).thenCompose(quiet -> kills).thenRun(this::requireNoFailure);
     }

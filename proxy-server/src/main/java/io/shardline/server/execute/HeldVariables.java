@@ -6,6 +6,7 @@ import io.shardline.routing.control.Characteristics;
 import io.shardline.routing.control.Isolation;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SessionValue;
+import io.shardline.routing.lex.SettableVariables;
 import io.shardline.routing.lex.SystemVariable;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.flavor.Flavor;

@@ -42,9 +42,9 @@ final class Leg {
         this.connection = connection;
     }
 
-    void add(Piece piece, boolean last) {
+    void add(Piece piece, boolean holdsUpOthers) {
         pieces.add(piece);
-        piece.assignTo(connection, last);
+        piece.assignTo(connection, holdsUpOthers);
     }
 
     /** Runs the remaining pieces. Completes when the connection is quiet again; failures go to {@link Execution#fail}. */

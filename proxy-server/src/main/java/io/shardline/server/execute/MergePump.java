@@ -42,7 +42,7 @@ final class MergePump implements Delivery {
     @Override
     public CompletableFuture<Void> run(Leg.Pace pace) {
         for (Piece piece : pieces) {
-            boolean spills = merge.needsEveryInput() && !piece.isLastOnConnection();
+            boolean spills = merge.needsEveryInput() && piece.holdsUpOthers();
             Input input = new Input(piece, new RowSpool(pieces.size(), spills ? spillFile : null, this::pump));
             inputs.add(input);
             piece.sendRowsTo(input);

@@ -21,7 +21,7 @@ final class Piece {
     private final ShardStatement statement;
     private @Nullable Receiver receiver;
     private @Nullable BackendConnection connection;
-    private boolean lastOnConnection;
+    private boolean holdsUpOthers;
     private @Nullable OkPacket result;
     private List<Condition> conditions = List.of();
 
@@ -41,17 +41,18 @@ final class Piece {
         return statement;
     }
 
-    void assignTo(BackendConnection carrier, boolean last) {
+    void assignTo(BackendConnection carrier, boolean blocking) {
         connection = carrier;
-        lastOnConnection = last;
+        holdsUpOthers = blocking;
     }
 
     BackendConnection connection() {
         return Objects.requireNonNull(connection);
     }
 
-    boolean isLastOnConnection() {
-        return lastOnConnection;
+    /** Whether other pieces may have to wait until this one has been read to its end. */
+    boolean holdsUpOthers() {
+        return holdsUpOthers;
     }
 
     void sendRowsTo(Receiver rows) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.shardline.routing.control.Assignment;
 import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.SettableVariables;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.ShardStatement;

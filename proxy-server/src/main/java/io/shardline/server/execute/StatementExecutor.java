@@ -241,7 +241,7 @@ public final class StatementExecutor {
             }
         }
         Execution execution = newExecution(false);
-        Demand demand = new Demand(session.settings(), ReadMode.PRIMARY, false, true, false);
+        Demand demand = new Demand(session.settings(), ReadMode.PRIMARY, false, true, Demand.Concurrency.PER_SERVER);
         return Failures.always(
                 execution.withConnections(
                         Piece.of(List.copyOf(byServer.values())), demand, () -> execution.runPieces(Leg.Pace.STEPWISE)),

@@ -49,7 +49,7 @@ final class WriteRun {
                 ReadMode.PRIMARY,
                 true,
                 true,
-                false);
+                Demand.Concurrency.NONE);
         return writing(execution, pieces, demand, route.pinsServer(), () -> execution.runPieces(Leg.Pace.STEPWISE));
     }
 

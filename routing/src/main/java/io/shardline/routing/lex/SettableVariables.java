@@ -1,4 +1,4 @@
-package io.shardline.server.execute;
+package io.shardline.routing.lex;
 
 import java.util.List;
 import java.util.Locale;
@@ -9,7 +9,7 @@ import java.util.Set;
  * The system variables that a session may set. The list names what is known to be safe on a shared connection, since
  * the backend account may have privileges that clients must not borrow.
  */
-final class SettableVariables {
+public final class SettableVariables {
     private static final Set<String> FOLLOW_THE_CLIENT = Set.of("""
             big_tables block_encryption_mode bulk_insert_buffer_size character_set_client character_set_connection
             character_set_results check_constraint_checks collation_connection cte_max_recursion_depth
@@ -37,11 +37,11 @@ final class SettableVariables {
 
     private SettableVariables() {}
 
-    static boolean followsTheClient(String name) {
+    public static boolean followsTheClient(String name) {
         return FOLLOW_THE_CLIENT.contains(name);
     }
 
-    static boolean changesNothing(String name, String value) {
+    public static boolean changesNothing(String name, String value) {
         // The proxy does not offer session tracking, so there is nothing for those variables to choose.
         if (name.startsWith("session_track_")) {
             return true;
