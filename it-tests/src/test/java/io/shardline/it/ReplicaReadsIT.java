@@ -281,9 +281,12 @@ class ReplicaReadsIT {
     }
 
     @Test
-    void aProxyThatWasEvictedRegistersAgain() {
-        cluster.db0().execute("DELETE FROM _shardline.proxies_v1");
-        Wait.until("the proxy is listed again", () -> proxiesListed() == 1);
+    void anEvictedProxyRegistersAgainAndACrashedOneIsEvicted() throws SQLException {
+        cluster.db0().execute("UPDATE _shardline.proxies_v1 SET id = 'crashed'");
+        Wait.until("the proxy is listed again", () -> proxiesListed() == 2);
+        proxy.execute("INSERT INTO notes VALUES (0, 'new')");
+        Wait.until("the silent one is gone", () -> proxiesListed() == 1);
+        assertThat(cluster.db0().column("SELECT id FROM _shardline.proxies_v1")).doesNotContain("crashed");
         awaitReplica(proxy, 0);
     }
 }
