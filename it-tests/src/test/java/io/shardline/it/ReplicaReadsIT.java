@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -268,11 +269,16 @@ class ReplicaReadsIT {
                 cluster.db1(),
                 "server_id",
                 cluster.db0().column("SELECT @@server_id").get(0));
-        String listedUnderBoth = rules().replace("replicas: []", "replicas: [\"127.0.0.1:${REPLICA_PORT}\"]");
+        String underWrongServer = TestRules.fourShards(TABLES)
+                .replace("${DB1_PORT}\", replicas: []", "${DB1_PORT}\", replicas: [\"127.0.0.1:${REPLICA_PORT}\"]");
         proxy.close();
-        proxy = cluster.proxy(listedUnderBoth);
+        proxy = cluster.proxy(underWrongServer);
         proxy.execute("INSERT INTO notes VALUES (2, 'on db1')");
-        awaitReplica(proxy, 0);
+        // Puts the replica's position far ahead of db1's.
+        proxy.execute(IntStream.range(0, 50)
+                .mapToObj(i -> "INSERT INTO notes VALUES (8, '" + i + "')")
+                .toArray(String[]::new));
+        assertThat(proxy.http("/metrics")).contains("shardline_replica_in_rotation{server=\"db1\"");
         for (int i = 0; i < 30; i++, Thread.sleep(20)) {
             assertThat(read(proxy, select(2))).containsExactly("on db1");
             assertThat(proxy.metric("shardline_replica_in_rotation", "server=db1"))
