@@ -108,11 +108,10 @@ class ReplicaReadsIT {
     @Test
     void aLaggingReplicaServesOnlyTheReadsThatNoPendingWriteAffects() throws Exception {
         try (Connection unused = holdReplicaBack()) {
-            proxy.execute("INSERT INTO notes VALUES (0, 'new')", "DELETE FROM parents");
+            proxy.execute("INSERT INTO notes VALUES (0, 'new')");
             assertThat(read(proxy, select(0))).containsExactly("new");
             assertThat(read(proxy, "SELECT note FROM notes")).containsExactly("new");
-            assertThat(read(proxy, "SELECT id FROM children")).isEmpty();
-            assertThat(proxy.metric("shardline_pinned_reads_total", "shard=s0")).isGreaterThanOrEqualTo(3);
+            assertThat(proxy.metric("shardline_pinned_reads_total", "shard=s0")).isGreaterThanOrEqualTo(2);
             awaitReplica(proxy, 4);
             assertThat(read(proxy, "/* shardline: reads=eventual */ " + select(0)))
                     .containsExactly(REPLICA);
@@ -122,6 +121,11 @@ class ReplicaReadsIT {
             assertThat(read(proxy, select(0))).containsExactly("new");
             awaitReplica(proxy, 4);
 
+            proxy.execute("DELETE FROM parents");
+            assertThat(read(proxy, "SELECT id FROM children")).isEmpty();
+        }
+        awaitReplica(proxy, 0);
+        try (Connection unused = holdReplicaBack()) {
             proxy.execute("ALTER TABLE notes ADD COLUMN extra INT");
             assertThat(read(proxy, "SELECT extra FROM notes WHERE id = 4")).isEmpty();
         }

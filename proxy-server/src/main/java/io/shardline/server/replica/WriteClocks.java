@@ -30,16 +30,20 @@ final class WriteClocks {
         KEY,
         /** A broadcast table: the same, but it has no key. */
         TABLE,
-        /** An unsharded table: a foreign key may cascade to any other. */
-        UNSHARDED_TABLES
+        /** An unsharded table: its triggers and cascading foreign keys may write any other. */
+        SERVER
     }
 
     /** All that gives a table's clocks their meaning. */
     private record Shape(Reach reach, TableSchema schema, String placement) {}
 
-    private record TableClock(boolean keyed, AtomicLong anyKey, AtomicLong everyKey) {
-        TableClock(boolean keyed) {
-            this(keyed, new AtomicLong(NEVER), new AtomicLong(NEVER));
+    private record TableClock(Reach reach, AtomicLong anyKey, AtomicLong everyKey) {
+        TableClock(Reach reach) {
+            this(reach, new AtomicLong(NEVER), new AtomicLong(NEVER));
+        }
+
+        boolean isHeldToOneKeyBy(ShardStatement statement) {
+            return reach == Reach.KEY && statement.keySlot() != ShardStatement.NO_KEY;
         }
     }
 
@@ -65,11 +69,8 @@ final class WriteClocks {
         if (next.equals(shapes)) {
             return;
         }
-        TableClock unsharded = new TableClock(false);
         Map<PhysicalTable, TableClock> clocks = new HashMap<>();
-        next.forEach((table, shape) -> clocks.put(
-                table,
-                shape.reach() == Reach.UNSHARDED_TABLES ? unsharded : new TableClock(shape.reach() == Reach.KEY)));
+        next.forEach((table, shape) -> clocks.put(table, new TableClock(shape.reach())));
         shapes = next;
         // The first stamp is for readers who find the new, empty clocks; the second for writes that went to the old.
         wroteAnywhere();
@@ -88,7 +89,7 @@ final class WriteClocks {
                 Placement placement = table.placement();
                 Shape shape = placement != null
                         ? new Shape(Reach.KEY, schema, placement.fingerprint())
-                        : new Shape(table.isUnsharded() ? Reach.UNSHARDED_TABLES : Reach.TABLE, schema, "");
+                        : new Shape(table.isUnsharded() ? Reach.SERVER : Reach.TABLE, schema, "");
                 table.physicalTables().stream()
                         .filter(physical -> physical.shard().server().equals(server))
                         .forEach(physical -> shapes.put(physical, shape));
@@ -103,12 +104,12 @@ final class WriteClocks {
         advance(anything, now);
         for (PhysicalTable table : statement.tables()) {
             TableClock clock = clocks.get(table);
-            if (clock == null) {
+            if (clock == null || clock.reach() == Reach.SERVER) {
                 advance(everything, now);
                 continue;
             }
             advance(clock.anyKey(), now);
-            if (clock.keyed() && statement.keySlot() >= 0) {
+            if (clock.isHeldToOneKeyBy(statement)) {
                 keys.accumulateAndGet(cell(table, statement.keySlot()), now, Math::max);
             } else {
                 advance(clock.everyKey(), now);
@@ -136,7 +137,7 @@ final class WriteClocks {
                 if (clock == null) {
                     return anything.get();
                 }
-                long written = clock.keyed() && statement.keySlot() >= 0
+                long written = clock.isHeldToOneKeyBy(statement)
                         ? Math.max(clock.everyKey().get(), keys.get(cell(table, statement.keySlot())))
                         : clock.anyKey().get();
                 last = Math.max(last, written);

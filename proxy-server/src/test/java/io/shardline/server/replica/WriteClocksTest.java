@@ -51,7 +51,8 @@ class WriteClocksTest {
             regions users,  2, regions users,  4, true
             parents users,  2, parents users,  4, true
             parents,       -1, children,      -1, true
-            parents,       -1, regions,       -1, false
+            parents,       -1, regions,       -1, true
+            users,          2, parents,       -1, false
             users,          2, a_view,        -1, true
             a_view,        -1, regions,       -1, true
             users,          2, unknown,       -1, true
