@@ -40,7 +40,7 @@ final class Insertion {
         this.session = session;
         this.tokens = body.tokens();
         this.callsFunction = InsertChecks.checkExpressions(target, body, head);
-        this.ids = new RowIds(target, body, columns, row -> value(body, session, row, columns.id()));
+        this.ids = new RowIds(head, target, body, columns, row -> value(body, session, row, columns.id()));
     }
 
     private static @Nullable Literal value(Body body, SessionView session, int row, int position) {

@@ -6,24 +6,29 @@ import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
+import java.math.BigDecimal;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The AUTO_INCREMENT value of each row of one statement. */
 final class RowIds {
     private static final Key ZERO = new Key.Whole(0);
+    private static final Literal HUGE = new Literal.Exact(new BigDecimal("1e20"));
 
     private final Target target;
     private final Dialect dialect;
+    private final boolean rejectsBadValues;
     private final boolean[] generated;
     private final long[] ids;
     private int wanted;
     private long highestExplicit;
 
     /** {@code values} gives the literal in a row's AUTO_INCREMENT column, or null for an expression. */
-    RowIds(Target target, Body body, Columns columns, IntFunction<@Nullable Literal> values) {
+    RowIds(Head head, Target target, Body body, Columns columns, IntFunction<@Nullable Literal> values) {
         this.target = target;
         this.dialect = body.tokens().dialect();
+        this.rejectsBadValues = !head.resolvesConflicts()
+                && (dialect.has(SqlMode.STRICT_TRANS_TABLES) || dialect.has(SqlMode.STRICT_ALL_TABLES));
         this.generated = new boolean[body.rows()];
         this.ids = new long[body.rows()];
         KeyColumn column = target.id();
@@ -48,19 +53,26 @@ final class RowIds {
 
     private void read(int row, KeyColumn column, @Nullable Literal value) {
         Key stored = value == null ? null : column.stored(value, dialect);
+        Key written = value == null ? null : column.compared(value, dialect);
         boolean zeroGenerates = ZERO.equals(stored) && !dialect.has(SqlMode.NO_AUTO_VALUE_ON_ZERO);
-        if (value instanceof Literal.Null
-                || (zeroGenerates && value != null && ZERO.equals(column.compared(value, dialect)))) {
+        if (value instanceof Literal.Null || (zeroGenerates && ZERO.equals(written))) {
             generate(row);
-        } else if (target.proxyIds() && (stored == null || zeroGenerates)) {
-            // If it came to NULL or 0, a shard's own counter would assign the id.
+        } else if (target.proxyIds() && (stored == null || zeroGenerates || isClamped(column, stored, written))) {
+            if (written != null && rejectsBadValues) {
+                throw ErrorCode.OUT_OF_RANGE.exception(column.name(), row + 1);
+            }
+            // NULL or 0 would have a shard's own counter assign the id, and a clamped value would use up the sequence.
             throw ErrorCode.UNSUPPORTED.exception("this value for AUTO_INCREMENT column '" + column.name()
-                    + "'; give a plain number, or NULL to have one generated");
+                    + "'; give an integer that fits, or NULL to have one generated");
         } else {
             long otherwise = stored == null ? 0 : Long.MAX_VALUE;
             ids[row] = stored instanceof Key.Whole whole ? whole.value() : otherwise;
             highestExplicit = Math.max(highestExplicit, ids[row]);
         }
+    }
+
+    private boolean isClamped(KeyColumn column, Key stored, @Nullable Key written) {
+        return written == null ? stored.equals(column.stored(HUGE, dialect)) : !written.equals(stored);
     }
 
     /** How many rows leave their id to be generated. */

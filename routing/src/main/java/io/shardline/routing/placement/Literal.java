@@ -1,8 +1,6 @@
 package io.shardline.routing.placement;
 
 import io.shardline.protocol.CharacterSet;
-import io.shardline.routing.lex.Dialect;
-import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
@@ -20,12 +18,6 @@ public sealed interface Literal {
     /** The literal that these tokens spell; null if they are anything else, or if its value is not certain. */
     static @Nullable Literal read(Tokens tokens, int from, int to, String connectionCollation) {
         return LiteralReader.read(tokens, from, to, connectionCollation);
-    }
-
-    /** Like {@link #read}, for SQL text that has not been lexed. */
-    static @Nullable Literal parse(byte[] sql, Dialect dialect, String connectionCollation) {
-        Tokens tokens = Lexer.lex(sql.clone(), 0, dialect);
-        return read(tokens, 0, tokens.count(), connectionCollation);
     }
 
     static Text text(String value) {

@@ -126,25 +126,6 @@ public final class Placement {
         return columns;
     }
 
-    /** A column's place in {@link #columns}, or -1. */
-    public int columnIndex(String name) {
-        for (int index = 0; index < columns.size(); index++) {
-            if (columns.get(index).name().equalsIgnoreCase(name)) {
-                return index;
-            }
-        }
-        return -1;
-    }
-
-    public int tableCount() {
-        return grid.tableCount();
-    }
-
-    /** Whether equal shard keys always share a table: not with a table key or a salt. */
-    public boolean keyDecidesTable() {
-        return columns.size() == keyCount;
-    }
-
     /** Whether rows that are equal, pair by pair, on all {@link #columns} lie in tables of the same index. */
     public boolean colocatedWith(Placement other) {
         return database.equals(other.database) && shape.equals(other.shape);
@@ -163,7 +144,7 @@ public final class Placement {
 
     /** The tables that can hold a matching row, given the values of each of {@link #columns}. */
     public BitSet tables(KeySet... values) {
-        BitSet tables = new BitSet(tableCount());
+        BitSet tables = new BitSet(grid.tableCount());
         for (KeySet column : values) {
             if (column.isEmpty()) {
                 return tables;

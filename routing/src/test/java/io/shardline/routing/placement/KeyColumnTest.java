@@ -4,7 +4,6 @@ import static io.shardline.routing.placement.Sql.MARIADB;
 import static io.shardline.routing.placement.Sql.MYSQL;
 import static io.shardline.routing.placement.Sql.column;
 import static io.shardline.routing.placement.Sql.literal;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -49,8 +48,8 @@ class KeyColumnTest {
 
     @Test
     void textThatTheConnectionWouldConvertIsNotALiteral() {
-        assertThat(Literal.parse("'é'".getBytes(UTF_8), MARIADB, "ascii_bin")).isNull();
-        assertThat(Literal.parse("'e'".getBytes(UTF_8), MARIADB, "ascii_bin")).isNotNull();
+        assertThat(literal("'é'", "ascii_bin")).isNull();
+        assertThat(literal("'e'", "ascii_bin")).isNotNull();
     }
 
     @ParameterizedTest

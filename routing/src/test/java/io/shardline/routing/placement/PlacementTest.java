@@ -100,7 +100,6 @@ class PlacementTest {
         assertThat(tablesOf(placement, "42,1;43,1;7,1;7,2;7,4")).containsExactly(2, 1, 1, 0, 3);
         assertThat(placement.tables(KeySet.of(new Key.Whole(42)), KeySet.ANY).stream())
                 .containsExactly(2);
-        assertThat(placement.keyDecidesTable()).isFalse();
     }
 
     @Test

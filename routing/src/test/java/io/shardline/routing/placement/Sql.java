@@ -1,11 +1,12 @@
 package io.shardline.routing.placement;
 
 import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardline.protocol.CharacterSet;
 import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.ServerVersion;
+import io.shardline.routing.lex.Tokens;
 import java.util.Set;
 
 /** Literals, dialects and a collation for the placement tests. */
@@ -19,7 +20,12 @@ final class Sql {
     private Sql() {}
 
     static Literal literal(String sql) {
-        return Literal.parse(sql.getBytes(UTF_8), MARIADB, "utf8mb4_general_ci");
+        return literal(sql, "utf8mb4_general_ci");
+    }
+
+    static Literal literal(String sql, String connectionCollation) {
+        Tokens tokens = Lexer.lex(sql, MARIADB);
+        return Literal.read(tokens, 0, tokens.count(), connectionCollation);
     }
 
     static KeyColumn column(String name, String type) {
