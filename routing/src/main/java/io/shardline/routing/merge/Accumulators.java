@@ -52,7 +52,7 @@ record Accumulators(List<ColumnDefinition> columns, int divPrecisionIncrement, M
             throw ValueOrder.incomparable(argument, "which is not a number");
         }
         Accumulator target = of(distinct.aggregate());
-        RowOrder order = new RowOrder(distinct.arguments(), columns);
+        RowOrder order = RowOrder.forGrouping(distinct.arguments(), columns);
         return distinct.sorted() ? new FirstOfRun(target, order, columns.size()) : new FirstSeen(target, order, budget);
     }
 

@@ -27,7 +27,7 @@ final class GroupedRows implements RowSource {
             Accumulators factory) {
         int columns = factory.columns().size();
         this.input = input;
-        this.order = new RowOrder(keys, factory.columns());
+        this.order = RowOrder.forGrouping(keys, factory.columns());
         this.accumulators = aggregates.stream().map(factory::of).toArray(Accumulator[]::new);
         this.rowCount = rowCount.orElse(Operand.ABSENT);
         this.builder = new RowBuilder(columns);

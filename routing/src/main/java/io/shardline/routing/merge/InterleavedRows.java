@@ -35,7 +35,7 @@ final class InterleavedRows implements RowSource {
 
     InterleavedRows(List<SortKey> keys, List<ColumnDefinition> columns, List<RowSource> inputs) {
         this.keys = keys;
-        this.order = new RowOrder(keys, columns);
+        this.order = RowOrder.forSorting(keys, columns);
         this.inputs = inputs;
         this.heap = new Cursor[inputs.size()];
         this.spare = new Row(keys.isEmpty() ? 0 : columns.size());
@@ -80,9 +80,10 @@ final class InterleavedRows implements RowSource {
             spare = previous;
             int step = order.compare(previous, top.row);
             if (step > 0) {
-                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("a shard's rows are not in order of "
-                        + SortKey.explain(keys)
-                        + ", as happens when long strings agree in their first max_sort_length bytes");
+                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                        "a shard's rows are not in order of "
+                                + SortKey.explain(keys)
+                                + ", as happens when it sorts by rounded numbers or by the first max_sort_length bytes of strings");
             }
             if (step < 0) {
                 siftDown(0);

@@ -8,8 +8,19 @@ import java.util.List;
 final class RowOrder implements Comparator<Row> {
     private final ValueOrder[] values;
     private final boolean[] descending;
+    private final boolean groups;
 
-    RowOrder(List<SortKey> keys, List<ColumnDefinition> columns) {
+    static RowOrder forSorting(List<SortKey> keys, List<ColumnDefinition> columns) {
+        return new RowOrder(keys, columns, false);
+    }
+
+    /** An order that decides which rows are duplicates. */
+    static RowOrder forGrouping(List<SortKey> keys, List<ColumnDefinition> columns) {
+        return new RowOrder(keys, columns, true);
+    }
+
+    private RowOrder(List<SortKey> keys, List<ColumnDefinition> columns, boolean groups) {
+        this.groups = groups;
         values = new ValueOrder[keys.size()];
         descending = new boolean[keys.size()];
         for (int i = 0; i < values.length; i++) {
@@ -23,6 +34,9 @@ final class RowOrder implements Comparator<Row> {
         for (int i = 0; i < values.length; i++) {
             int order = values[i].compare(left, right);
             if (order != 0) {
+                if (groups) {
+                    values[i].requireVisibleDifference(left, right);
+                }
                 return descending[i] ? -order : order;
             }
         }

@@ -22,7 +22,7 @@ final class SortedRows implements RowSource {
 
     SortedRows(RowSource input, List<SortKey> keys, List<ColumnDefinition> columns, long wanted, MemoryBudget budget) {
         this.input = input;
-        this.order = new RowOrder(keys, columns);
+        this.order = RowOrder.forSorting(keys, columns);
         this.wanted = Math.max(wanted, 1);
         this.budget = budget;
         this.incoming = new Row(columns.size());

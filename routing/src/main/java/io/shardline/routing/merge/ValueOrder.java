@@ -24,11 +24,17 @@ final class ValueOrder {
     private final Format format;
     private final int value;
     private final int compared;
+    private final boolean fixedDecimals;
 
     /** Learned from the first row, where only the shards know the collation. */
     private @Nullable WeightOrder weights;
 
     private ValueOrder(Operand operand, Format format, int compared) {
+        this(operand, format, compared, false);
+    }
+
+    private ValueOrder(Operand operand, Format format, int compared, boolean fixedDecimals) {
+        this.fixedDecimals = fixedDecimals;
         this.operand = operand;
         this.format = format;
         this.value = operand.column();
@@ -44,7 +50,12 @@ final class ValueOrder {
             case TINY, SHORT, INT24, LONG, LONGLONG, YEAR, TIME ->
                 new ValueOrder(operand, Format.FIXED, operand.column());
             case DECIMAL, NEWDECIMAL -> new ValueOrder(operand, Format.NUMBER, operand.column());
-            case FLOAT, DOUBLE -> new ValueOrder(operand, Format.NUMBER, allDigits(operand, columns));
+            case FLOAT, DOUBLE ->
+                new ValueOrder(
+                        operand,
+                        Format.NUMBER,
+                        allDigits(operand, columns),
+                        column.decimals() < ColumnDefinition.FLOATING_DECIMALS);
             case DATE, NEWDATE, DATETIME, NULL -> new ValueOrder(operand, Format.BYTES, operand.column());
             case VARCHAR, VAR_STRING, STRING, TINY_BLOB, BLOB, MEDIUM_BLOB, LONG_BLOB -> ofString(operand, column);
             case TIMESTAMP, BIT, ENUM, SET, JSON, GEOMETRY, VECTOR ->
@@ -99,6 +110,19 @@ final class ValueOrder {
             case BYTES -> WeightOrder.BYTES.compare(left, right, compared);
             case WEIGHT -> weights(left).compare(left, right, compared);
         };
+    }
+
+    /**
+     * Refuses to tell apart two unequal values that fixed decimals make look alike. The server takes them for one value
+     * when it groups in a temporary table, and for two when it groups by sorting.
+     */
+    void requireVisibleDifference(Row left, Row right) {
+        if (fixedDecimals
+                && !left.isNull(value)
+                && !right.isNull(value)
+                && NumberText.compare(left, value, right, value) == 0) {
+            throw incomparable(operand, "whose values differ only in digits that the server does not show");
+        }
     }
 
     private WeightOrder weights(Row row) {

@@ -108,6 +108,7 @@ final class GroupPlanner {
 
     private Pushdown pushdown(Step combine, List<Term.Key> groupOrder, List<List<Term>> subgroups) {
         List<Fragment> groupBy = new ArrayList<>(Keys.asWritten(select.groupBy()));
+        groupBy.addAll(keys.nullGuards(groupOrder));
         List<Term.Key> shardOrder = groupOrder;
         if (!subgroups.isEmpty()) {
             requireFullGroupBy();
@@ -116,7 +117,10 @@ final class GroupPlanner {
                     .forEach(key -> groupBy.add(key.term().sql()));
             shardOrder = keys.then(groupOrder, Keys.ascending(subgroups.get(0)));
         }
-        boolean limit = laterSteps.isEmpty() && subgroups.isEmpty();
+        // A shard may return several groups for a key that is equal only once it is rounded.
+        boolean limit = laterSteps.isEmpty()
+                && subgroups.isEmpty()
+                && Keys.terms(groupOrder).stream().noneMatch(aggregates::mayHideDigits);
         return new Pushdown(
                 new Pushdown.Clauses(false, groupBy, null, keys.byPosition(shardOrder), limit),
                 keys.comparable(shardOrder),

@@ -51,6 +51,14 @@ record Keys(ShardColumns columns) {
                 .toList();
     }
 
+    /** Further GROUP BY items that keep NULLs in a group of their own when the groups are read in this order. */
+    List<Fragment> nullGuards(List<Term.Key> order) {
+        return order.stream()
+                .filter(key -> key.descending() && columns.mayAbsorbNulls(key.term()))
+                .map(key -> key.term().sql().between("(", ") IS NULL"))
+                .toList();
+    }
+
     List<SortKey> comparable(List<Term.Key> keys) {
         return keys.stream().map(columns::sortKey).toList();
     }

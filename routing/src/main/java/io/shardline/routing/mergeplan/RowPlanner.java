@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Plans a SELECT whose result rows each come whole from one shard: it has no groups, or none that spans tables. */
 final class RowPlanner {
@@ -70,8 +71,8 @@ final class RowPlanner {
     }
 
     /**
-     * A weight tells 'a' from 'a ', which DISTINCT does not. So where there are weights, the shards group by the visible
-     * columns instead if they can, and otherwise return near-duplicates that must not count towards a limit.
+     * Hidden columns can keep duplicates apart under DISTINCT. The shards then group by the visible columns instead if
+     * they can, and otherwise return duplicates, which must not count towards a limit.
      */
     private Pushdown distinct(List<Term.Key> order) {
         boolean regroupable = regroupable();
@@ -80,10 +81,10 @@ final class RowPlanner {
         boolean local = regroupable && ordersBySelected && scope.confinesToOneTable(scope.selected());
         List<Term.Key> shardOrder = keys.then(ordersBySelected ? order : List.of(), local ? List.of() : selected);
         List<Term.Key> compared = local ? decisive(shardOrder) : shardOrder;
-        boolean weighed = !ordersBySelected
+        boolean finer = !ordersBySelected
                 || compared.stream()
-                        .anyMatch(key -> ValueKind.of(key.term(), terms).isWeighed());
-        if (weighed && regroupable) {
+                        .anyMatch(key -> ValueKind.of(key.term(), terms).hasFinerHelpers());
+        if (finer && regroupable) {
             columns.groupRows();
         }
         List<SortKey> mergeOrder = keys.comparable(compared);
@@ -94,10 +95,15 @@ final class RowPlanner {
         if (!ordersBySelected) {
             steps.add(new Step.Sort(keys.comparable(order)));
         }
-        Pushdown.Clauses clauses = weighed && regroupable
+        Pushdown.Clauses clauses = finer && regroupable
                 ? new Pushdown.Clauses(
-                        false, keys.byPosition(selected), null, keys.byPosition(shardOrder), ordersBySelected)
-                : clauses(shardOrder, !weighed);
+                        false,
+                        Stream.concat(keys.byPosition(selected).stream(), keys.nullGuards(shardOrder).stream())
+                                .toList(),
+                        null,
+                        keys.byPosition(shardOrder),
+                        ordersBySelected)
+                : clauses(shardOrder, !finer);
         return new Pushdown(clauses, mergeOrder, steps);
     }
 

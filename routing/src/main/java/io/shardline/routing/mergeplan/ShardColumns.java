@@ -108,6 +108,14 @@ final class ShardColumns {
         return needsAggregate ? term.sql().between("MIN(", ")") : term.sql();
     }
 
+    /** Grouping sorted rows by a DECIMAL expression, MariaDB 10.11 adds NULLs to the group that precedes them. */
+    boolean mayAbsorbNulls(Term term) {
+        ValueKind kind = ValueKind.of(term, terms);
+        return dialect.version().mariaDb()
+                && term.column() == null
+                && (kind == ValueKind.EXACT || kind == ValueKind.NUMBER || kind == ValueKind.UNKNOWN);
+    }
+
     SortKey sortKey(Term.Key key) {
         Term term = key.term();
         if (term.expression() instanceof Expression.Aggregate && ValueKind.of(term, terms) == ValueKind.ENUM) {

@@ -44,9 +44,9 @@ enum ValueKind {
     /** These return one of their arguments. */
     private static final Set<String> CHOICES = Functions.words("COALESCE GREATEST IFNULL LEAST");
 
-    /** Whether a key of this kind is compared by its {@code WEIGHT_STRING}. */
-    boolean isWeighed() {
-        return this == STRING || this == UNKNOWN;
+    /** Whether its hidden columns can differ between values that DISTINCT takes for one, such as 'a' and 'a '. */
+    boolean hasFinerHelpers() {
+        return this == STRING || this == NUMBER || this == UNKNOWN;
     }
 
     static ValueKind of(Term term, Terms terms) {

@@ -1,0 +1,253 @@
+package io.shardline.it.merge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardline.it.harness.Reply;
+import io.shardline.it.harness.Sql;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
+import io.shardline.it.harness.TestRules;
+import io.shardline.it.harness.WireClient;
+import io.shardline.local.DatabaseServer;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.merge.WeightOrder;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Queries over eight physical tables give the bytes that one server gives. {@code -Dmerge.queries=N} runs more. */
+class MergeIT {
+    private static final int QUERIES = Integer.getInteger("merge.queries", 120);
+    private static final int ZONE_ID = 990_001;
+
+    @RegisterExtension
+    static final TestCluster cluster = new TestCluster();
+
+    private static TestProxy proxy;
+
+    private WireClient sharded;
+    private WireClient single;
+
+    @BeforeAll
+    static void load() throws SQLException {
+        proxy = cluster.proxy(TestRules.fourShards("""
+                layouts:
+                  eight: {function: mod, shards: [s0, s1, s2, s3], tables-per-shard: 2}
+                tables:
+                  t: {layout: eight, key: k}
+                """));
+        String[] statements = EveryType.statements().toArray(String[]::new);
+        proxy.execute(statements);
+        try (Connection reference = cluster.reference().connect()) {
+            Sql.execute(reference, "CREATE SCHEMA shop", "USE shop");
+            Sql.execute(reference, statements);
+        }
+        // Two hours ahead of UTC until 2026-10-25 01:00 UTC, then one.
+        onEveryServer(
+                "INSERT INTO mysql.time_zone VALUES (%d, 'N')",
+                "INSERT INTO mysql.time_zone_name VALUES ('Test/Autumn', %d)",
+                "INSERT INTO mysql.time_zone_transition_type VALUES (%1$d, 0, 3600, 0, 'W'), (%1$d, 1, 7200, 1, 'S')",
+                "INSERT INTO mysql.time_zone_transition VALUES (%1$d, 1774746000, 1), (%1$d, 1792890000, 0)");
+    }
+
+    @AfterAll
+    static void removeZone() {
+        onEveryServer(Stream.of("", "_name", "_transition_type", "_transition")
+                .map(suffix -> "DELETE FROM mysql.time_zone" + suffix + " WHERE Time_zone_id = %d")
+                .toArray(String[]::new));
+    }
+
+    private static void onEveryServer(String... statements) {
+        for (DatabaseServer server : List.of(cluster.db0(), cluster.db1(), cluster.reference())) {
+            server.execute(
+                    Stream.of(statements).map(sql -> sql.formatted(ZONE_ID)).toArray(String[]::new));
+        }
+    }
+
+    @BeforeEach
+    void connect() throws IOException {
+        sharded = new WireClient(proxy.port(), TestCluster.APP, "shop");
+        single = new WireClient(cluster.reference().port(), DatabaseServer.ADMIN, "shop");
+    }
+
+    @AfterEach
+    void disconnect() throws IOException {
+        sharded.close();
+        single.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "time_zone = '+00:00'",
+                "time_zone = 'Test/Autumn'",
+                "sql_mode = 'ONLY_FULL_GROUP_BY'",
+                "character_set_results = latin1, div_precision_increment = 9",
+                "character_set_results = binary, sql_select_limit = 5"
+            })
+    void randomQueriesMatchOneServer(String settings) throws IOException {
+        set(settings);
+        RandomQueries queries = new RandomQueries(settings.hashCode());
+        assertSame(Stream.generate(queries::next).limit(QUERIES).toList());
+    }
+
+    @Test
+    void namesResolveAsOnOneServer() throws IOException {
+        assertSame("""
+                SELECT id, -money AS money FROM t ORDER BY money, id
+                SELECT id, -money AS money FROM t ORDER BY money + 0, t.money, id
+                SELECT id AS k, k AS id FROM t ORDER BY id DESC, k
+                SELECT id, money * 2 AS `twice it` FROM t ORDER BY ABS(`twice it` - 20), id
+                SELECT id, ci AS c FROM t ORDER BY c COLLATE utf8mb4_bin, ID
+                SELECT word, t.*, en FROM t ORDER BY 21 DESC, 1, 2
+                SELECT id, id FROM t ORDER BY '2', NULL, 1 + 1, id DESC
+                SELECT tiny % 2 AS tiny, COUNT(*) FROM t GROUP BY tiny ORDER BY t.tiny
+                SELECT tiny % 2 AS odd, COUNT(*) AS n FROM t GROUP BY odd HAVING n > 40 AND odd <> 1 ORDER BY n
+                SELECT en, COUNT(*) FROM t GROUP BY 1 HAVING en <> 'B ' ORDER BY 1 DESC LIMIT 2
+                SELECT k, SUM(money) AS total FROM t GROUP BY k HAVING total > 0 ORDER BY total, k
+                SELECT d.id FROM (SELECT id, k, en, UPPER(ci) AS up FROM t) d ORDER BY en, up, id
+                SELECT id AS x, k AS x FROM t ORDER BY x
+                SELECT id FROM t ORDER BY ci, 2
+                SELECT id FROM t ORDER BY missing
+                SELECT id FROM t HAVING tiny > 0 ORDER BY tiny, id
+                SELECT COUNT(*) FROM t GROUP BY en HAVING tiny > 0
+                SELECT COUNT(*) FROM t ORDER BY missing
+                """);
+    }
+
+    @Test
+    void edgesOfGroupingAndPagingMatchOneServer() throws IOException {
+        assertSame("""
+                SELECT 'none', id, COUNT(*), SUM(money), AVG(dbl), MIN(ci), BIT_AND(tiny) FROM t WHERE id < 0
+                SELECT 'one', id, word, COUNT(*), AVG(money) FROM t WHERE id = 77
+                SELECT COUNT(DISTINCT ci), SUM(DISTINCT money), MAX(dt), BIT_AND(tiny) FROM t WHERE id < 0
+                SELECT COUNT(*) FROM t HAVING COUNT(*) < 100
+                SELECT COUNT(*) FROM t LIMIT 1, 1
+                SELECT MIN(bits), MAX(bits), SUM(en), SUM(dy) FROM t
+                SELECT DISTINCT COUNT(*) FROM t GROUP BY tiny, en ORDER BY 1 DESC LIMIT 1, 5
+                SELECT DISTINCT COUNT(*), MAX(word) FROM t GROUP BY k ORDER BY 1, 2 LIMIT 9
+                SELECT DISTINCT word FROM t ORDER BY CHAR_LENGTH(word), word LIMIT 5
+                SELECT DISTINCT 'same' FROM t
+                SELECT DISTINCT k, flt2 / 3000000000 FROM t WHERE flt2 > 0 ORDER BY 1, 2
+                SELECT DISTINCT t.* FROM t ORDER BY ci, id LIMIT 30
+                SELECT k, GROUP_CONCAT(id ORDER BY id), STD(tiny) > 1, SUM(tiny / 3) FROM t GROUP BY k ORDER BY 2
+                SELECT id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY id) AS n FROM t ORDER BY n DESC, id LIMIT 20
+                SELECT id FROM t ORDER BY id LIMIT 230, 18446744073709551615
+                SELECT id FROM t ORDER BY id LIMIT 18446744073709551615, 18446744073709551615
+                SELECT id FROM t ORDER BY id LIMIT 18446744073709551616
+                SELECT 1 FROM t ORDER BY RAND() LIMIT 7
+                """);
+    }
+
+    @Test
+    void aCachedPlanDoesNotRelyOnTheLiteralsThatItWasMadeFor() throws IOException {
+        assertSame("""
+                SELECT id, id % 7 FROM t ORDER BY id % 7, id LIMIT 3, 9
+                SELECT id, id % 7 FROM t ORDER BY id % 5, id LIMIT 9, 3
+                SELECT SUM(tiny IN (1)) FROM t GROUP BY en ORDER BY SUM(tiny IN (1)), en LIMIT 4
+                SELECT SUM(tiny IN (1, 2, 0)) FROM t GROUP BY en ORDER BY SUM(tiny IN (-1, 127)), en LIMIT 3
+                SELECT id FROM t ORDER BY tiny IN (NULL), tiny IN (NULL), id
+                SELECT id FROM t ORDER BY tiny IN (1), tiny IN (2), id
+                SELECT en FROM t GROUP BY en HAVING COUNT(*) > 1 ORDER BY en
+                SELECT en FROM t GROUP BY en HAVING COUNT(*) > 52 ORDER BY en
+                """);
+    }
+
+    @Test
+    void keepsTheNullGroupOfADescendingDecimalExpression() throws IOException {
+        String query = "SELECT COUNT(*), COUNT(DISTINCT en) FROM t GROUP BY %1$s ORDER BY %1$s DESC";
+        assertThat(essence(sharded.query(query.formatted("money + 1"))))
+                .isEqualTo(essence(single.query(query.formatted("money"))));
+    }
+
+    @Test
+    void everyAcceptedCollationSortsAndGroupsAsOnOneServer() throws IOException {
+        List<String> queries = new ArrayList<>();
+        for (List<String> row : ((Reply.Rows) single.query("SHOW COLLATION")).rows()) {
+            if (row.get(1) != null
+                    && WeightOrder.supports(row.get(0))
+                    && !row.get(1).matches("ucs2|utf16|utf32")) {
+                String text = "CONVERT(cs USING " + row.get(1) + ") COLLATE `" + row.get(0) + "`";
+                queries.add("SELECT MIN(id) FROM t WHERE id < 90 GROUP BY " + text + " ORDER BY " + text);
+            }
+        }
+        assertThat(queries).hasSizeGreaterThan(100);
+        assertSame(queries);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SELECT MAX(id) - MIN(id) FROM t                                | from an aggregate
+            SELECT GROUP_CONCAT(id) FROM t                                 | cannot be combined
+            SELECT en, COUNT(*) FROM t GROUP BY en WITH ROLLUP             | ROLLUP
+            SELECT SUM(tiny / 3) FROM t                                    | more digits
+            SELECT DISTINCT flt2 / 3000000000 FROM t                       | does not show
+            SELECT DISTINCT k, flt2 / 3000000000 FROM t ORDER BY 2, 1      | not in order
+            SELECT SUM(DISTINCT word) FROM t                               | not a number
+            SELECT COUNT(DISTINCT 'a') FROM t                              | cannot be combined
+            SELECT MAX(bits) FROM t GROUP BY en                            | depending on its plan
+            SELECT tiny FROM t GROUP BY tiny ORDER BY MIN(en)              | depending on its plan
+            SELECT en FROM t GROUP BY en HAVING MAX(word) = 'x'            | not a number
+            SELECT DISTINCT en FROM t ORDER BY id                          | not selected
+            SELECT id FROM t ORDER BY RAND(7)                              | RAND
+            SELECT COUNT(*) FROM t GROUP BY RAND() < 0.5                   | changes each time
+            SELECT id, @@hostname FROM t                                   | @@hostname
+            SELECT 'tiny', id FROM t ORDER BY tiny, id                     | also the name of a column
+            SELECT id FROM t ORDER BY CONVERT(ci USING latin7), id         | latin7_general_ci
+            """)
+    void refusesWhatItCannotMergeExactly(String query, String reason) throws IOException {
+        assertThat(sharded.query(query)).isInstanceOfSatisfying(Reply.Failure.class, failure -> {
+            assertThat(failure.code()).isEqualTo(ErrorCode.UNSUPPORTED_ACROSS_SHARDS.code());
+            assertThat(failure.message()).contains(reason);
+        });
+        assertSame("SELECT COUNT(*) FROM t");
+    }
+
+    private void set(String settings) throws IOException {
+        assertThat(sharded.query("SET " + settings)).isInstanceOf(Reply.Ok.class);
+        assertThat(single.query("SET " + settings)).isInstanceOf(Reply.Ok.class);
+    }
+
+    private void assertSame(String lines) throws IOException {
+        assertSame(lines.lines().toList());
+    }
+
+    private void assertSame(List<String> queries) throws IOException {
+        List<String> differences = new ArrayList<>();
+        for (String query : queries) {
+            Reply got = sharded.query(query);
+            Reply wanted = single.query(query);
+            if (!essence(got).equals(essence(wanted))) {
+                differences.add(query + "\n   got    " + brief(got) + "\n   wanted " + brief(wanted) + "\n");
+            }
+        }
+        assertThat(differences).isEmpty();
+    }
+
+    /** Widths and flags are left out: on one server too, they depend on whether its plan has a temporary table. */
+    private static List<Object> essence(Reply reply) {
+        if (reply instanceof Reply.Rows rows) {
+            return List.of(
+                    rows.rows(),
+                    rows.columns().stream().map(Reply.Column::label).toList());
+        }
+        return List.of(reply instanceof Reply.Failure failure ? failure.code() : reply);
+    }
+
+    private static String brief(Reply reply) {
+        String text = String.valueOf(reply instanceof Reply.Rows ? essence(reply) : reply);
+        return text.substring(0, Math.min(text.length(), 400));
+    }
+}
