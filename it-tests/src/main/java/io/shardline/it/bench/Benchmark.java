@@ -39,25 +39,35 @@ public final class Benchmark implements Runnable {
         }
     }
 
-    @Option(names = "--workload", description = "A sysbench test, such as oltp_read_only or oltp_read_write.")
+    @Option(
+            names = "--workload",
+            paramLabel = "NAME",
+            description = "A sysbench test, such as oltp_read_only or oltp_read_write.")
     private String workload = "oltp_point_select";
 
-    @Option(names = "--protocol", description = "Only text, or only prepared.")
+    @Option(
+            names = "--protocol",
+            paramLabel = "text|prepared",
+            description = "Measure only this one.",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER)
     private @Nullable Protocol onlyProtocol;
 
-    @Option(names = "--clients", description = "Concurrent connections.")
+    @Option(names = "--clients", paramLabel = "N", description = "Concurrent connections.")
     private int clients = 32;
 
-    @Option(names = "--rows", description = "Rows in the table.")
+    @Option(names = "--rows", paramLabel = "N", description = "Rows in the table.")
     private int rows = 100_000;
 
-    @Option(names = "--warmup", description = "Uncounted seconds for each endpoint and protocol.")
+    @Option(
+            names = "--warmup",
+            paramLabel = "SECONDS",
+            description = "Uncounted seconds for each endpoint and protocol.")
     private int warmupSeconds = 15;
 
-    @Option(names = "--rounds", description = "Measurements of each endpoint; the median is printed.")
+    @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each endpoint; the median is printed.")
     private int rounds = 3;
 
-    @Option(names = "--seconds", description = "The length of one measurement.")
+    @Option(names = "--seconds", paramLabel = "N", description = "The length of one measurement.")
     private int seconds = 5;
 
     @Option(
