@@ -79,7 +79,7 @@ class ProgramClientsIT {
         Process process = terminal.start();
         try (OutputStream keyboard = process.getOutputStream()) {
             Wait.until("the prompt appears", () -> Files.readString(screen).contains("[shop]>"));
-            keyboard.write("SELECT MAX(lead_t\t) > 0 AS completed FROM produc\t;\nstatus\nquit\n".getBytes(UTF_8));
+            keyboard.write("SELECT COUNT(lead_t\t) AS completed FROM produc\t;\nstatus\nquit\n".getBytes(UTF_8));
             keyboard.flush();
             Wait.until("the client has quit", () -> !process.isAlive());
         } finally {

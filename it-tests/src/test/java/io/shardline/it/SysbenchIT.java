@@ -28,6 +28,9 @@ class SysbenchIT {
 
     @BeforeAll
     static void prepare() {
+        // No server sees a deadlock that spans two of them. The lock timeout ends it, and sysbench tries again.
+        cluster.setGlobal(cluster.db0(), "innodb_lock_wait_timeout", "2");
+        cluster.setGlobal(cluster.db1(), "innodb_lock_wait_timeout", "2");
         proxy = cluster.proxy(TestRules.fourShards("""
                 layouts:
                   by-id: {function: hash, shards: [s0, s1, s2, s3]}
@@ -45,23 +48,17 @@ class SysbenchIT {
                 .allSatisfy(count -> assertThat(Integer.parseInt(count.get(0))).isBetween(ROWS / 5, ROWS / 3));
     }
 
-    /** The writer has one client: sysbench's hot rows deadlock across servers, which only a lock timeout ends. */
     @ParameterizedTest(name = "{0}, prepared statements: {1}")
-    @CsvSource({
-        "oltp_read_only, auto, 4",
-        "oltp_read_only, disable, 4",
-        "oltp_read_write, auto, 1",
-        "oltp_read_write, disable, 1"
-    })
-    void runsWithoutAnErrorAndKeepsEveryRow(String workload, String prepared, int clients) throws SQLException {
+    @CsvSource({"oltp_read_only, auto", "oltp_read_only, disable", "oltp_read_write, auto", "oltp_read_write, disable"})
+    void runsToItsEndAndKeepsEveryRow(String workload, String prepared) throws SQLException {
         Sysbench.Summary run = sysbench.run(
                 workload,
                 "--db-ps-mode=" + prepared,
-                "--threads=" + clients,
+                "--threads=4",
                 "--events=" + TRANSACTIONS,
                 "--time=120",
                 "--rand-seed=1",
-                "--mysql-ignore-errors=1213");
+                "--rand-type=uniform");
 
         assertThat(run.transactions()).isEqualTo(TRANSACTIONS);
         assertThat(run.reconnects()).isZero();
