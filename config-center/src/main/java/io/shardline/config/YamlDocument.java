@@ -4,6 +4,7 @@ import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -58,7 +59,7 @@ final class YamlDocument {
                 }
             }
         } catch (MarkedYAMLException e) {
-            throw syntaxError(e);
+            throw syntaxError(e, text);
         } catch (ReaderException e) {
             long line =
                     text.lines().takeWhile(l -> l.indexOf(e.getCodePoint()) < 0).count() + 1;
@@ -70,7 +71,18 @@ final class YamlDocument {
     }
 
     /** Neither the library's message nor its exception is passed on: both quote the line, password and all. */
-    private static RulesException syntaxError(MarkedYAMLException e) {
+    private static RulesException syntaxError(MarkedYAMLException e, String text) {
+        Mark at = e.getProblemMark();
+        Mark start = Objects.requireNonNullElse(e.getContextMark(), at);
+        List<String> lines = text.lines().limit(at.getLine() + 1L).toList();
+        for (int line = start.getLine(); line < lines.size(); line++) {
+            if (lines.get(line).contains("\u00A0")) {
+                return new RulesException("line " + (line + 1) + ": a no-break space; retype the line's spaces");
+            }
+            if (lines.get(line).startsWith("```")) {
+                return new RulesException("line " + (line + 1) + ": a Markdown fence; remove the ``` lines");
+            }
+        }
         String problem = String.valueOf(e.getProblem());
         String explanation;
         if (problem.contains("undefined alias")) {
@@ -87,11 +99,9 @@ final class YamlDocument {
             explanation = (quotesNoText ? problem : "an unexpected character")
                     + "; check the indentation and brackets, and put text with special characters in quotes";
         }
-        Mark at = e.getProblemMark();
-        Mark start = e.getContextMark();
-        String opened = start == null || start.getLine() == at.getLine()
-                ? ""
-                : " (in what starts on line " + (start.getLine() + 1) + ")";
+
+        String opened =
+                start.getLine() == at.getLine() ? "" : " (in what starts on line " + (start.getLine() + 1) + ")";
         return new RulesException(
                 "line " + (at.getLine() + 1) + ", column " + (at.getColumn() + 1) + opened + ": " + explanation);
     }

@@ -99,6 +99,9 @@ final class YamlValue {
         if (!scalar.getTag().startsWith(Tag.PREFIX) || scalar.getTag().isCustomGlobal()) {
             throw error("YAML tags are not supported; put text that starts with '!' in quotes");
         }
+        if (scalar.isPlain() && scalar.getValue().matches("[“”„‘’].*")) {
+            throw error("starts with a typographic quote; use \" or '");
+        }
         return scalar.getValue();
     }
 
@@ -110,7 +113,7 @@ final class YamlValue {
     String text() {
         String source = source();
         if (isNull()) {
-            throw error("has no value; put empty text, 'null', or text that starts with # or & in quotes");
+            throw error("has no value; give one, in quotes if it is empty, is 'null', or starts with # or &");
         }
         return document.expand(source, this);
     }

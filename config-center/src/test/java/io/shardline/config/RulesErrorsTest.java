@@ -91,6 +91,9 @@ class RulesErrorsTest {
 
     @Test
     void refusesWhatIsNotOneMappingOfThisFormat() {
+        assertRejected("```yaml\n" + TEXT, "line 1: a Markdown fence");
+        assertRejected(edited("default-shard: ", "default-shard:\u00A0"), "line 18: a no-break space");
+        assertRejected(edited("\"${APP_PASSWORD}\"", "“secret”"), "typographic quote");
         assertRejected("[a]", "must hold keys and values");
         assertRejected(TEXT + "\n---\nusers: {}", "a second YAML document");
         assertRejected("version: 2\nnovelty: 1\n" + TEXT, "reads rules of format 1, not '2'");
