@@ -1,5 +1,7 @@
 package io.shardline.server.catalog;
 
+import java.util.Optional;
+
 /** How one logical table differs from what the rules say. A table with no finding can be served as it is. */
 sealed interface Finding {
     /** It exists with no record. Rows in a sharded or broadcast one were not placed by Shardline. */
@@ -8,8 +10,12 @@ sealed interface Finding {
     /** Its rows lie where the rules look, but a copy of its record is missing, or covers fewer keys. */
     record Outdated(TablePlacement wanted) implements Finding {}
 
-    /** The rules look for its rows elsewhere than they are recorded. */
-    record Misplaced(TablePlacement recorded, TablePlacement wanted) implements Finding {
+    /**
+     * The rules look for its rows elsewhere than they are recorded.
+     *
+     * @param unfit why a table of its definition could not be created under the new rule
+     */
+    record Misplaced(TablePlacement recorded, TablePlacement wanted, Optional<String> unfit) implements Finding {
         String reason() {
             return recorded.describeChangeTo(wanted);
         }

@@ -5,6 +5,7 @@ import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.TableSchema;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -61,11 +62,15 @@ final class Relayout {
                     "There are rows in " + withRows.get()
                             + ", and only an empty table can change its placement: undo this part of the edit, or empty the table first");
         }
-        Optional<TableSchema> definition = old.stream()
+        if (move.unfit().isPresent()) {
+            return Optional.of("It is empty, but " + move.unfit().get());
+        }
+        Optional<List<?>> outline = old.stream()
                 .flatMap(location -> holdings.definition(location).stream())
-                .findFirst();
+                .findFirst()
+                .map(Relayout::outline);
         for (Location location : all.stream().filter(holdings::exists).toList()) {
-            if (!holdings.definition(location).equals(definition)) {
+            if (!holdings.definition(location).map(Relayout::outline).equals(outline)) {
                 return Optional.of(location + " is defined differently from the rest: drop the table first");
             }
             Object[] names = {location.schema(), location.table(), location.schema(), location.table()};
@@ -74,6 +79,15 @@ final class Relayout {
             }
         }
         return Optional.empty();
+    }
+
+    /** Leaves out defaults, since MySQL rewords an expression each time that it is printed and read back. */
+    private static List<?> outline(TableSchema definition) {
+        return List.of(
+                definition.uniqueKeys(),
+                definition.columns().stream()
+                        .map(column -> Arrays.asList(column.name(), column.columnType(), column.collation()))
+                        .toList());
     }
 
     /** Raises the fences that do not stand yet, and tells whether every proxy has withdrawn all the tables. */

@@ -99,7 +99,8 @@ final class Survey {
                 return Optional.of(new Finding.Unusable(belongsTo(location, owner.get())));
             }
         }
-        if (table.schema() == null) {
+        TableSchema definition = table.schema();
+        if (definition == null) {
             return Optional.empty();
         }
         if (table.problem() != null) {
@@ -114,7 +115,9 @@ final class Survey {
             return Optional.of(
                     wasUnsharded
                             ? new Finding.Misplaced(
-                                    new TablePlacement(name, TablePlacement.UNSHARDED, List.of(whole)), wanted)
+                                    new TablePlacement(name, TablePlacement.UNSHARDED, List.of(whole)),
+                                    wanted,
+                                    database.objection(table, definition))
                             : new Finding.Unrecorded(wanted));
         }
         Set<String> current = new HashSet<>();
@@ -122,7 +125,8 @@ final class Survey {
             if (record.placement().equals(wanted)) {
                 current.add(record.serverId());
             } else if (!keepsRows(table, record.placement(), wanted)) {
-                return Optional.of(new Finding.Misplaced(record.placement(), wanted));
+                return Optional.of(
+                        new Finding.Misplaced(record.placement(), wanted, database.objection(table, definition)));
             }
         }
         boolean upToDate = locations.stream()
