@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Plans statements under one snapshot of the rules and schemas, and caches the plans. Shared by all event loops. */
 public final class Router {
     /** The cache holds this many bytes of shapes, counting {@link #PLAN_WEIGHT} more for each. */
-    private static final long CACHE_WEIGHT = 4 << 20;
+    private static final long CACHE_WEIGHT = 2 << 20;
 
     private static final int PLAN_WEIGHT = 256;
 

@@ -16,6 +16,8 @@ final class Shape {
     private static final byte KEPT = 0;
     private static final byte CONSTANT_LIST = -1;
     private static final byte INSERT_ROWS = -2;
+    private static final byte TOUCHING = -3;
+    private static final byte APART = -4;
 
     private final PlanContext context;
     private byte[] bytes = new byte[INITIAL_CAPACITY];
@@ -35,10 +37,16 @@ final class Shape {
             TokenKind kind = tokens.kind(i);
             if (kind.isLiteral() && !actsAsName(tokens, i, afterBy)) {
                 shape.add(marker(kind));
+                if (tokens.is(i - 1, "N")) {
+                    shape.addSpacing(tokens, i);
+                }
                 continue;
             }
             shape.add(tokens, i);
-            if (kind == TokenKind.WORD && tokens.end(i) - tokens.start(i) == 2) {
+            if (kind == TokenKind.SYMBOL && tokens.is(i, ".")) {
+                shape.addSpacing(tokens, i);
+                shape.addSpacing(tokens, i + 1);
+            } else if (kind == TokenKind.WORD && tokens.end(i) - tokens.start(i) == 2) {
                 afterBy |= tokens.is(i, "BY");
                 int listEnd = Syntax.afterConstantList(tokens, i + 1);
                 if (listEnd > 0) {
@@ -95,6 +103,11 @@ final class Shape {
         }
         hash = sum;
         length += size;
+    }
+
+    /** Whether a token touches the one before: {@code from.t} is a column and {@code from .t} a table. */
+    private void addSpacing(Tokens tokens, int i) {
+        add(i > 0 && tokens.end(i - 1) == tokens.start(i) ? TOUCHING : APART);
     }
 
     private void add(byte marker) {

@@ -38,6 +38,8 @@ class RouterTest {
             SELECT uid 'a' FROM users ORDER BY a           | SELECT uid 'b' FROM users ORDER BY a
             SELECT * FROM users WHERE uid IN (1)           | SELECT * FROM users WHERE uid IN (1, rid)
             INSERT INTO users VALUES (1, 1, 1)             | INSERT INTO users VALUES (1, 1, (SELECT 1))
+            SELECT * from.users                            | SELECT * from .users
+            SELECT n'a' FROM users                         | SELECT n 'a' FROM users
             SHOW TABLES LIKE 'a'                           | SHOW TABLES LIKE 'b'
             """)
     void statementsThatMayNeedAnotherPlanDoNot(String first, String second) {

@@ -2,16 +2,13 @@ package io.shardline.routing.analysis;
 
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
-import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.From;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
-import io.shardline.routing.plan.InformationSchema;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.rewrite.Edit;
@@ -55,7 +52,7 @@ public final class Analysis {
         this.top = names.bind(query);
         this.inserted = statement instanceof Statement.Insert insert ? names.bind(insert, top) : null;
         if (statement instanceof Statement.Read && !tokens.is(0, "DO")) {
-            names.keepLabels(query);
+            names.keepLabels(top, false);
         }
         this.colocation = new Colocation(
                 names.uses.stream().filter(use -> !use.equals(inserted)).toList(),
@@ -130,7 +127,10 @@ public final class Analysis {
                 driver = use.equals(colocation.driver()) ? driven : driver;
             }
         }
-        names.informationSchema.forEach(table -> edits.add(logicalView(table)));
+        if (!names.informationSchema.isEmpty() && (!names.uses.isEmpty() || !(statement instanceof Statement.Read))) {
+            throw ErrorCode.UNSUPPORTED.exception("information_schema together with other tables, or in a write");
+        }
+        edits.addAll(Renaming.ofInformationSchema(tokens, names, context, topology));
         String functionDatabase = functionDatabase(edits);
         boolean listsTargets = statement instanceof Statement.Delete delete
                 && !delete.targets().isEmpty();
@@ -139,18 +139,6 @@ public final class Analysis {
                 new Distribution(roles, driver, home(functionDatabase)),
                 listsTargets || functionDatabase != null,
                 functionDatabase);
-    }
-
-    /** Puts a derived table that shows logical names in place of a table of information_schema. */
-    private Edit logicalView(From.Table table) {
-        if (!names.uses.isEmpty() || !(statement instanceof Statement.Read)) {
-            throw ErrorCode.UNSUPPORTED.exception("information_schema together with other tables, or in a write");
-        }
-        String alias = table.alias() == null ? " AS " + SqlText.quoteName(table.name()) : "";
-        return Edit.Text.of(
-                table.span(),
-                InformationSchema.derivedTable(table.name(), context, topology) + alias,
-                tokens.dialect());
     }
 
     private @Nullable TableUse withoutAlias() {

@@ -9,11 +9,13 @@ import io.shardline.routing.model.SelectItem;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,7 +48,7 @@ final class Binder {
 
     final List<TableUse> uses = new ArrayList<>();
     final List<Block> blocks = new ArrayList<>();
-    final List<From.Table> informationSchema = new ArrayList<>();
+    final Map<From.Table, Block> informationSchema = new LinkedHashMap<>();
     final List<Expression.Call> calls = new ArrayList<>();
 
     /** Every column and star that has a qualifier. */
@@ -56,7 +58,7 @@ final class Binder {
     final Map<Integer, SourceColumn> resolved = new HashMap<>();
 
     /** The select items whose text can become a column's name. */
-    final List<SelectItem> labelled = new ArrayList<>();
+    final List<Edit.Label> labelled = new ArrayList<>();
 
     /** Whether a subquery has an aggregate of only outer columns, which the server evaluates in the outer block. */
     boolean outerAggregate;
@@ -88,13 +90,25 @@ final class Binder {
         return target;
     }
 
-    /** Notes that the names of a query's columns are seen by the client or by an outer query. */
-    void keepLabels(Query query) {
-        query.first().items().stream()
-                .filter(item -> item.alias() == null
-                        && !(item.expression() instanceof Expression.Column)
-                        && !(item.expression() instanceof Expression.Star))
-                .forEach(labelled::add);
+    /**
+     * Notes that the names of a block's columns are seen by the client or by an outer query.
+     *
+     * @param limited whether the server replaces a name that would be too long for a table's column
+     */
+    void keepLabels(Block block, boolean limited) {
+        int position = 0;
+        for (SelectItem item : block.select().items()) {
+            if (item.expression() instanceof Expression.Star star) {
+                List<SourceColumn> columns =
+                        block.scope().columnsOf(star.database(), star.table()).star();
+                position += columns == null ? 1 : columns.size();
+                continue;
+            }
+            position++;
+            if (item.alias() == null && !(item.expression() instanceof Expression.Column)) {
+                labelled.add(new Edit.Label(item.span(), limited ? "Name_exp_" + position : null));
+            }
+        }
     }
 
     private Block query(Query query, Surroundings around) {
@@ -119,8 +133,9 @@ final class Binder {
         for (CommonTables each : declared) {
             // Under RECURSIVE a table sees itself, and on MariaDB the later ones too.
             CommonTables visible = !each.table().recursive() ? each.earlier() : isMariaDb() ? all : each;
-            keepLabels(each.table().query());
-            each.body().add(query(each.table().query(), new Surroundings(visible, around.outer(), null)));
+            Block first = query(each.table().query(), new Surroundings(visible, around.outer(), null));
+            keepLabels(first, true);
+            each.body().add(first);
         }
         return all;
     }
@@ -176,8 +191,8 @@ final class Binder {
         }
         if (from instanceof From.Derived derived) {
             Source source = new Source(block, derived.alias());
-            keepLabels(derived.query());
             Block first = query(derived.query(), new Surroundings(around.common(), around.outer(), null));
+            keepLabels(first, !isMariaDb());
             source.readQuery(first, derived.query() instanceof Query.Select, derived.columns());
             return Relation.of(source);
         }
@@ -203,7 +218,7 @@ final class Binder {
             }
         }
         if (Names.inInformationSchema(context, name.database())) {
-            informationSchema.add(name);
+            informationSchema.put(name, block);
             return new Source(block, name.exposedName());
         }
         return table(name, block).source();

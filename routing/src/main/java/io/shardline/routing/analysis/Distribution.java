@@ -95,10 +95,10 @@ public final class Distribution {
         return Objects.requireNonNull(role.table().placement());
     }
 
-    /** Chooses the tables that are the same in every run, and returns the shard of one of them. */
+    /** Chooses the tables that are the same in every run, and returns the shard of the first. */
     private @Nullable Shard fix(@Nullable PhysicalTable[] fixed, List<Integer> slots, Execution execution) {
         Shard shard = null;
-        for (int i = roles.size() - 1; i >= 0; i--) {
+        for (int i = 0; i < roles.size(); i++) {
             Role role = roles.get(i);
             int index = role.table().isUnsharded() ? 0 : -1;
             if (role instanceof Role.Pruned pruned) {
@@ -115,7 +115,7 @@ public final class Distribution {
             if (index >= 0) {
                 PhysicalTable table = role.table().physicalTables().get(index);
                 fixed[i] = table;
-                shard = table.shard();
+                shard = shard != null ? shard : table.shard();
             }
         }
         return shard;

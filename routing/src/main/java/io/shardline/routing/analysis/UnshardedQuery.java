@@ -1,9 +1,7 @@
 package io.shardline.routing.analysis;
 
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
-import io.shardline.routing.model.SelectItem;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.StatementReader;
 import io.shardline.routing.model.Syntax;
@@ -71,7 +69,7 @@ public final class UnshardedQuery {
             }
         }
         edits.addAll(Edits.sessionValues(tokens));
-        List<SelectItem> labelled = labelled();
+        List<Edit.Label> labelled = labelled();
         if (labelled == null || databases.size() > 1) {
             return null;
         }
@@ -101,13 +99,13 @@ public final class UnshardedQuery {
     }
 
     /** The edited items of the first select list that need a label; null if it is not certain which do. */
-    private @Nullable List<SelectItem> labelled() {
+    private @Nullable List<Edit.Label> labelled() {
         Span statement = new Span(0, tokens.count());
         int select = Syntax.find(tokens, statement, i -> tokens.is(i, "SELECT"));
         Span rest = new Span(Math.min(select + 1, statement.to()), statement.to());
         int end =
                 Syntax.find(tokens, rest, i -> tokens.is(i, "FROM") || tokens.is(i, "LIMIT") || tokens.is(i, "UNION"));
-        List<SelectItem> labelled = new ArrayList<>();
+        List<Edit.Label> labelled = new ArrayList<>();
         for (Span item : Syntax.split(tokens, new Span(Syntax.afterSelectOptions(tokens, rest.from()), end))) {
             boolean named = tokens.is(item.to() - 2, "AS")
                     || (item.length() > 1 && Syntax.endOfName(tokens, item.from()) == item.to());
@@ -115,7 +113,7 @@ public final class UnshardedQuery {
                 if (item.length() > 1 && !tokens.is(item.to() - 1, ")")) {
                     return null;
                 }
-                labelled.add(new SelectItem(item, new Expression.Opaque(item, List.of()), null));
+                labelled.add(new Edit.Label(item, null));
             }
         }
         return labelled;

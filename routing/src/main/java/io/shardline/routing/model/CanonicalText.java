@@ -2,6 +2,7 @@ package io.shardline.routing.model;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -24,6 +25,7 @@ final class CanonicalText {
     private final Tokens tokens;
     private final StringBuilder text = new StringBuilder();
     private final Map<Integer, Atom> unread = new HashMap<>();
+    private final BitSet omittedPluses = new BitSet();
     private final NavigableMap<Integer, Integer> tokenAtOffset = new TreeMap<>();
 
     CanonicalText(Tokens tokens) {
@@ -50,6 +52,15 @@ final class CanonicalText {
             throw ErrorCode.LIMIT_EXCEEDED.exception("it has over " + MAX_ATOMS + " names and values outside IN lists");
         }
         unread.put(span.from(), new Atom(kind, span));
+    }
+
+    /** Leaves out a unary plus. The servers do too: {@code +a} is the column, and labelled and sorted as such. */
+    void omitPlus(int token) {
+        omittedPluses.set(token);
+    }
+
+    boolean isOmittedPlus(int token) {
+        return token >= 0 && omittedPluses.get(token);
     }
 
     /** What a placeholder stands for. Each is taken once. */

@@ -246,9 +246,14 @@ final class CanonicalWriter {
                         ? name(i)
                         : begin(i, 1);
             case "EXISTS", "ANY", "SOME", "ALL", "ROW" -> parenthesis ? quantifier(i) : name(i);
+            case "\\" -> atom(Atom.Kind.OPAQUE, i, i + 2);
             case "LATERAL", "VALUES" -> {
-                if (parenthesis == keyword.equals("LATERAL")) {
-                    throw ErrorCode.UNREADABLE_STATEMENT.exception("it has " + keyword);
+                // VALUES(column) is a function, and MariaDB does not reserve LATERAL.
+                boolean table = keyword.equals("LATERAL")
+                        ? parenthesis
+                        : !parenthesis || !Syntax.isName(tokens, i + 2) || tokens.is(i + 2, "NULL");
+                if (table) {
+                    throw ErrorCode.UNREADABLE_STATEMENT.exception("it has " + keyword + " as a table");
                 }
                 yield name(i);
             }
@@ -266,6 +271,10 @@ final class CanonicalWriter {
         boolean repeated = PREFIXES.contains(Syntax.keyword(tokens, i + 1));
         prefixes = repeated ? prefixes + 1 : 0;
         checkDepth();
+        if (keyword.equals("+")) {
+            text.omitPlus(i);
+            return i + 1;
+        }
         if (keyword.equals("NOT") && !tokens.dialect().has(SqlMode.HIGH_NOT_PRECEDENCE)) {
             return tokens.is(i + 1, "NOT") ? opaquePrefix("AND", i) : infix("NOT", i, 1);
         }

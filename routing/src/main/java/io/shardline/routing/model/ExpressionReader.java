@@ -193,11 +193,10 @@ final class ExpressionReader {
         Span span = expression.span();
         int digits = span.to() - 1;
         int ordinal = OrderItem.NO_ORDINAL;
-        if (expression instanceof Expression.Constant
-                && tokens.kind(digits) == TokenKind.INTEGER
-                && Syntax.find(tokens, span, i -> !tokens.is(i, "+")) == digits) {
+        if (expression instanceof Expression.Constant && tokens.kind(digits) == TokenKind.INTEGER) {
             String number = tokens.source(digits, digits + 1);
-            ordinal = number.length() > MAX_ORDINAL_DIGITS ? Integer.MAX_VALUE : Integer.parseInt(number);
+            boolean signed = Syntax.find(tokens, span, i -> tokens.is(i, "-")) < digits;
+            ordinal = signed || number.length() > MAX_ORDINAL_DIGITS ? 0 : Integer.parseInt(number);
         }
         return new OrderItem(expression, tokens.is(outer(expression).to(), "DESC"), ordinal);
     }
@@ -305,13 +304,13 @@ final class ExpressionReader {
         return new Span(outer(first).from(), outer(last).to());
     }
 
-    /** The expression's span with all the parentheses around it. */
+    /** The expression's span with all the parentheses around it, and any plus signs before it. */
     Span outer(Expression expression) {
         int from = expression.span().from();
         int to = expression.span().to();
-        while (tokens.is(from - 1, "(") && tokens.is(to, ")")) {
+        while (text.isOmittedPlus(from - 1) || (tokens.is(from - 1, "(") && tokens.is(to, ")"))) {
+            to += text.isOmittedPlus(from - 1) ? 0 : 1;
             from--;
-            to++;
         }
         return new Span(from, to);
     }

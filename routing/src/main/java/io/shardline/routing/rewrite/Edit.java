@@ -3,6 +3,7 @@ package io.shardline.routing.rewrite;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.model.Span;
+import org.jspecify.annotations.Nullable;
 
 /** A change to the client's text. Tables are numbered as in {@link Target#tables}. */
 public sealed interface Edit {
@@ -30,8 +31,12 @@ public sealed interface Edit {
     /** An IN list, of which each target needs only some items. */
     record KeyList(Span span) implements Edit {}
 
-    /** An alias that keeps the label of a select item whose text is changed. */
-    record Label(Span item) implements Edit {
+    /**
+     * An alias that keeps the label of a select item whose text is changed.
+     *
+     * @param whenTooLong the label if the text is too long for a column's name; null where it is kept regardless
+     */
+    record Label(Span item, @Nullable String whenTooLong) implements Edit {
         @Override
         public Span span() {
             return new Span(item.to(), item.to());

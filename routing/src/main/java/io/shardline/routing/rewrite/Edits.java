@@ -2,7 +2,6 @@ package io.shardline.routing.rewrite;
 
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.model.SelectItem;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.SessionView;
@@ -20,18 +19,16 @@ public final class Edits {
     private final int[] listOpens;
     private final int[] listCloses;
 
-    /**
-     * @param labelled the select items whose label is their text, which must not show a change
-     */
-    public Edits(Tokens tokens, Collection<Edit> changes, Collection<SelectItem> labelled) {
+    /** @param labels for the select items whose label is their text; only those of changed items are used */
+    public Edits(Tokens tokens, Collection<Edit> changes, Collection<Edit.Label> labels) {
         List<Edit> all = new ArrayList<>(changes);
         NavigableSet<Integer> changed = new TreeSet<>();
         changes.stream()
                 .filter(edit -> !edit.span().isEmpty())
                 .forEach(edit -> changed.add(edit.span().from()));
-        for (SelectItem item : labelled) {
-            if (!changed.subSet(item.span().from(), item.span().to()).isEmpty()) {
-                all.add(new Edit.Label(item.span()));
+        for (Edit.Label label : labels) {
+            if (!changed.subSet(label.item().from(), label.item().to()).isEmpty()) {
+                all.add(label);
             }
         }
         all.sort(Comparator.comparingInt((Edit edit) -> edit.span().from())

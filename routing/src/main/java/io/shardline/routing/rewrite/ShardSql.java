@@ -13,6 +13,8 @@ public final class ShardSql {
     /** The servers cut a label that they make from an expression's text at this many bytes. */
     private static final int MAX_LABEL_BYTES = 255;
 
+    private static final int MAX_COLUMN_NAME = 64;
+
     private final Edits edits;
     private final Execution execution;
     private final Tokens tokens;
@@ -97,7 +99,9 @@ public final class ShardSql {
         } else if (edit instanceof Edit.KeyList list) {
             keyList(list.span());
         } else if (edit instanceof Edit.Label label) {
-            out.text(" AS ").name(label(execution.span(label.item())));
+            String text = label(execution.span(label.item()));
+            String other = label.whenTooLong();
+            out.text(" AS ").name(other != null && text.length() > MAX_COLUMN_NAME ? other : text);
         }
     }
 
