@@ -100,9 +100,11 @@ final class RandomStatements {
 
     private String condition(List<String> scope, int depth) {
         return switch (random.nextInt(depth > 0 ? 12 : 8)) {
-            case 0 -> "(" + condition(scope, depth) + pick(" OR ", " || ", " XOR ", " AND ") + condition(scope, 0) + ")";
+            case 0 ->
+                "(" + condition(scope, depth) + pick(" OR ", " || ", " XOR ", " AND ") + condition(scope, 0) + ")";
             case 1 -> link(scope, scope);
-            case 2 -> chance(2) ? "NOT " + restriction(pick(scope)) : restriction(pick(scope)) + pick(" IS NOT TRUE", "");
+            case 2 ->
+                chance(2) ? "NOT " + restriction(pick(scope)) : restriction(pick(scope)) + pick(" IS NOT TRUE", "");
             case 8, 9 -> pick("", "NOT ") + "EXISTS (" + subquery("1", scope, depth - 1) + ")";
             case 10, 11 -> {
                 List<String> inner = new ArrayList<>();

@@ -68,7 +68,9 @@ class RandomStatementsIT {
     }
 
     private static String value(Random random, boolean nullable) {
-        return nullable && random.nextInt(5) == 0 ? "NULL" : String.valueOf(random.nextInt(RandomStatements.VALUES - 1));
+        return nullable && random.nextInt(5) == 0
+                ? "NULL"
+                : String.valueOf(random.nextInt(RandomStatements.VALUES - 1));
     }
 
     @AfterAll
@@ -117,7 +119,9 @@ class RandomStatementsIT {
                 }
             }
         }
-        assertThat(wrong).as("statements with another outcome than on one server").isEmpty();
+        assertThat(wrong)
+                .as("statements with another outcome than on one server")
+                .isEmpty();
         assertThat(answered).as("statements that were not refused").isGreaterThan(count / 3);
     }
 

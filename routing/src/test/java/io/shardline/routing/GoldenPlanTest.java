@@ -1,17 +1,21 @@
 package io.shardline.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Holds the plans in {@code src/test/plans}: each statement is followed by its EXPLAIN ROUTE, indented. A statement
@@ -19,19 +23,23 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class GoldenPlanTest {
     private static final String INDENT = "    ";
+    private static final String BRIEF = "? ";
 
     private final TestRouter router = new TestRouter();
 
+    static Stream<Path> files() throws IOException {
+        return Files.list(Path.of("src/test/plans")).sorted();
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"pruning", "syntax", "joins", "subqueries", "rewriting", "writes", "refusals"})
-    void plansAreAsRecorded(String name) throws IOException {
-        Path file = Path.of("src/test/plans", name + ".txt");
+    @MethodSource("files")
+    void plansAreAsRecorded(Path file) throws IOException {
         List<String> recorded = Files.readAllLines(file);
         List<String> actual = new ArrayList<>();
         for (String line : recorded) {
             if (!line.startsWith(INDENT)) {
                 actual.add(line);
-                if (!line.isBlank() && !line.startsWith("#")) {
+                if (isStatement(line)) {
                     explain(line).forEach(row -> actual.add(INDENT + row));
                 }
             }
@@ -43,11 +51,32 @@ class GoldenPlanTest {
         }
     }
 
+    @ParameterizedTest
+    @MethodSource("files")
+    void damagedStatementsGetAnErrorOrAPlan(Path file) throws IOException {
+        Random random = new Random(Long.getLong("random.seed", 1));
+        for (String line : Files.readAllLines(file).stream()
+                .filter(GoldenPlanTest::isStatement)
+                .toList()) {
+            Tokens tokens = router.lex(line.startsWith(BRIEF) ? line.substring(BRIEF.length()) : line);
+            for (int round = 0; round < Integer.getInteger("random.rounds", 12); round++) {
+                int cut = 1 + random.nextInt(tokens.count());
+                int resume = random.nextBoolean() ? cut + 1 : random.nextInt(tokens.count() + 1);
+                String damaged = tokens.source(0, cut) + " " + tokens.source(resume, tokens.count());
+                assertThatCode(() -> explain(damaged)).as(damaged).doesNotThrowAnyException();
+            }
+        }
+    }
+
+    private static boolean isStatement(String line) {
+        return !line.isBlank() && !line.startsWith("#") && !line.startsWith(INDENT);
+    }
+
     private List<String> explain(String line) {
-        boolean brief = line.startsWith("? ");
+        boolean brief = line.startsWith(BRIEF);
         try {
             List<List<String>> rows =
-                    ((Route.Rows) router.route("EXPLAIN ROUTE " + line.substring(brief ? 2 : 0))).rows();
+                    ((Route.Rows) router.route("EXPLAIN ROUTE " + line.substring(brief ? BRIEF.length() : 0))).rows();
             return brief
                     ? List.of(rows.stream()
                             .filter(row -> row.get(1) != null)

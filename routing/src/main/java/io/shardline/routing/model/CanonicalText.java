@@ -81,6 +81,9 @@ final class CanonicalText {
     }
 
     Select parse() {
+        if (text.isEmpty()) {
+            throw tokens.syntaxError(tokens.count());
+        }
         CCJSqlParser parser = CCJSqlParserUtil.newParser(text.toString());
         try {
             if (parser.Statement() instanceof Select select && parser.getToken(1).kind == CCJSqlParserConstants.EOF) {

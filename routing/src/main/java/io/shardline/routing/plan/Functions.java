@@ -5,6 +5,7 @@ import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.SessionReference;
+import io.shardline.routing.lex.SettableVariables;
 import io.shardline.routing.lex.SystemVariable;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
@@ -44,11 +45,6 @@ public final class Functions {
             BINLOG_GTID_POS GET_LOCK IS_FREE_LOCK IS_USED_LOCK LASTVAL LOAD_FILE NEXTVAL RELEASE_ALL_LOCKS RELEASE_LOCK
             SETVAL""");
 
-    /** System variables that a session has alike on every server. */
-    private static final Set<String> SESSION_SETTINGS = words("""
-            character_set_client character_set_connection character_set_results collation_connection
-            div_precision_increment sql_mode time_zone""");
-
     private Functions() {}
 
     public static boolean isAggregate(String upperCaseName) {
@@ -60,7 +56,8 @@ public final class Functions {
         if (tokens.kind(i) == TokenKind.SYSTEM_VARIABLE) {
             SystemVariable variable = SystemVariable.at(tokens, i);
             return SessionReference.variable(variable) == null
-                    && (variable.scope() == SystemVariable.Scope.GLOBAL || !SESSION_SETTINGS.contains(variable.name()));
+                    && (variable.scope() == SystemVariable.Scope.GLOBAL
+                            || !SettableVariables.followsTheClient(variable.name()));
         }
         return isCall(tokens, i) && VOLATILE.contains(upperCase(tokens, i));
     }
