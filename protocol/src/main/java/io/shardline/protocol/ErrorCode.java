@@ -32,6 +32,7 @@ public enum ErrorCode {
     NO_SUCH_TABLE(1146, "42S02", "Table '%s.%s' doesn't exist"),
     PACKET_TOO_LARGE(1153, "08S01", "Got a packet bigger than 'max_allowed_packet' bytes"),
     WRONG_ARGUMENTS(1210, "HY000", "Incorrect arguments to %s"),
+    DEADLOCK(1213, "40001", "Deadlock found when trying to get lock; try restarting transaction"),
     PRIVILEGE_NEEDED(1227, "42000", "Access denied; you need (at least one of) the %s privilege(s) for this operation"),
     WRONG_VALUE_FOR_VARIABLE(1231, "42000", "Variable '%s' can't be set to the value of '%s'"),
     UNKNOWN_STATEMENT(1243, "HY000", "Unknown prepared statement handler (%s) given to %s"),
@@ -51,6 +52,7 @@ public enum ErrorCode {
     VALUE_OUT_OF_RANGE(1690, "22003", "%s value is out of range in '%s'"),
     READ_ONLY_TRANSACTION(1792, "25006", "Cannot execute statement in a READ ONLY transaction"),
     MALFORMED_PACKET(1835, "HY000", "Malformed communication packet"),
+    QUERY_TIMEOUT(3024, "HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
 
     UNSUPPORTED(9001, "0A000", "Shardline does not support %s", "See docs/sql.md for what is supported"),
     UNSUPPORTED_ACROSS_SHARDS(

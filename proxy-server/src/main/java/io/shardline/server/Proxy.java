@@ -18,6 +18,7 @@ import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.transaction.Decisions;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -36,6 +37,7 @@ public final class Proxy implements AutoCloseable {
     /** How to stop each part, the last started first. */
     private final Deque<Runnable> stops;
 
+    private final AtomicBoolean ready = new AtomicBoolean(true);
     private final Listener listener;
     private final HttpEndpoints http;
 
@@ -85,7 +87,7 @@ public final class Proxy implements AutoCloseable {
                 files);
         this.listener = new Listener(options.listen(), group, services);
         stops.push(listener::close);
-        AtomicBoolean ready = new AtomicBoolean(true);
+
         this.http = HttpEndpoints.start(options.http(), metrics, ready::get);
         stops.push(http::close);
         stops.push(() -> ready.set(false));
@@ -120,6 +122,16 @@ public final class Proxy implements AutoCloseable {
 
     public InetSocketAddress httpAddress() {
         return http.address();
+    }
+
+    /**
+     * Reports itself not ready, takes no new clients, and closes each present one between its transactions. Returns when
+     * none is left, or after {@code limit}. {@link #close} is still to be called.
+     */
+    public synchronized void drain(Duration limit) {
+        if (ready.getAndSet(false)) {
+            listener.drain(limit);
+        }
     }
 
     @Override

@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -35,6 +37,7 @@ public final class Pool {
     private final AtomicInteger slots = new AtomicInteger();
 
     private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
+    private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
     private volatile PoolRule rule;
     private volatile boolean retired;
 
@@ -172,6 +175,9 @@ public final class Pool {
             if (failure != null) {
                 slots.decrementAndGet();
                 serve(loop);
+            } else {
+                open.add(connection);
+                connection.channel().closeFuture().addListener(closed -> open.remove(connection));
             }
         });
     }
@@ -197,6 +203,22 @@ public final class Pool {
             discard(own.takeOldest());
         }
         serve(loop);
+    }
+
+    /** Fails every connection, borrowed or idle, since a frozen server would never answer or hang up. */
+    void abort() {
+        open.forEach(Pool::abort);
+    }
+
+    private static void abort(BackendConnection connection) {
+        EventLoop loop = connection.channel().eventLoop();
+        if (loop.inEventLoop()) {
+            connection.fail(ErrorCode.CONNECTION_LOST.exception(
+                    connection.endpoint(), ": it stopped answering or changed its role"));
+        } else {
+            // By then it may have moved to another loop.
+            loop.execute(() -> abort(connection));
+        }
     }
 
     void setRule(PoolRule newRule) {

@@ -69,6 +69,11 @@ public final class Pools {
         return pool;
     }
 
+    /** Fails all connections to a node, with the statements that they carry. */
+    public void abort(Address address) {
+        swept.stream().filter(pool -> pool.endpoint().address().equals(address)).forEach(Pool::abort);
+    }
+
     public List<PoolStatus> statuses() {
         return current.values().stream().map(Pool::status).toList();
     }

@@ -45,8 +45,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private @Nullable Commands commands;
 
     private boolean busy;
-    private boolean draining;
+    private boolean dispatching;
     private boolean closing;
+    private boolean leaving;
 
     ClientConnection(Services services, SocketChannel channel) {
         this.services = services;
@@ -76,15 +77,15 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         if (commands != null) {
             timeouts.reset();
         }
-        drain();
+        dispatch();
     }
 
     /** Starts waiting commands until one has to wait itself. Commands that finish at once share one flush. */
-    private void drain() {
-        if (draining) {
+    private void dispatch() {
+        if (dispatching) {
             return;
         }
-        draining = true;
+        dispatching = true;
         try {
             while (!busy && !closing && channel.isWritable()) {
                 ByteBuf payload = reader.next();
@@ -98,7 +99,15 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         } catch (RuntimeException e) {
             hangUp(e);
         } finally {
-            draining = false;
+            dispatching = false;
+        }
+        if (leaving
+                && !busy
+                && !closing
+                && reader.unreadBytes() == 0
+                && (commands == null || !commands.session().transactions().isActive())) {
+            closing = true;
+            writer.flushAndClose();
         }
         boolean full = (busy || !channel.isWritable()) && reader.unreadBytes() > MAX_WAITING_BYTES;
         if (channel.config().isAutoRead() == full) {
@@ -188,7 +197,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         busy = false;
         timeouts.reset();
         if (channel.isActive()) {
-            drain();
+            dispatch();
         } else {
             closeSession();
         }
@@ -213,9 +222,19 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             // Netty reports this in the middle of a flush, which may be in the middle of our own writing.
             channel.eventLoop().execute(() -> {
                 writer.becameWritable();
-                drain();
+                dispatch();
             });
         }
+    }
+
+    /** Closes the connection as soon as it is between transactions, with every reply sent. */
+    void leave() {
+        leaving = true;
+        dispatch();
+    }
+
+    void disconnect() {
+        channel.close();
     }
 
     /** Called once a second. */

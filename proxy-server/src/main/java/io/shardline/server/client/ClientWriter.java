@@ -1,6 +1,7 @@
 package io.shardline.server.client;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.shardline.protocol.Capability;
 import io.shardline.protocol.ColumnDefinition;
@@ -92,11 +93,7 @@ final class ClientWriter {
     /** Sends what was written, and then closes the connection. */
     void flushAndClose() {
         ByteBuf bytes = packets.take();
-        if (bytes == null) {
-            channel.close();
-        } else {
-            channel.writeAndFlush(bytes).addListener(sent -> channel.close());
-        }
+        channel.writeAndFlush(bytes == null ? Unpooled.EMPTY_BUFFER : bytes).addListener(sent -> channel.close());
     }
 
     boolean isReady() {

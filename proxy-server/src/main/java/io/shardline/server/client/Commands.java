@@ -134,7 +134,7 @@ final class Commands {
 
     /** The client is gone: stops the running statement, and lets no other start. */
     void abandon() {
-        executor.abandon();
+        executor.activity().abandon();
     }
 
     /** Call once no command runs. */

@@ -1,5 +1,6 @@
 package io.shardline.server.client;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -11,25 +12,34 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.util.concurrent.EventExecutor;
 import io.shardline.server.backend.Transport;
 import io.shardline.server.execute.Services;
+import io.shardline.server.execute.SessionRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
-/** Accepts MySQL clients. Their connections close with the event loops. */
+/** Accepts MySQL clients, and sees them out. */
 public final class Listener implements AutoCloseable {
+    private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
+    private static final Duration POLL = Duration.ofMillis(5);
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(128 << 10, 256 << 10);
 
     private final IdentityHashMap<EventExecutor, Set<ClientConnection>> clientsByLoop = new IdentityHashMap<>();
+    private final SessionRegistry sessions;
+    private final AtomicInteger connected = new AtomicInteger();
     private final Channel channel;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The checks end with their loops.
     public Listener(InetSocketAddress address, EventLoopGroup loops, Services services) {
+        this.sessions = services.sessions();
         for (EventExecutor loop : loops) {
             Set<ClientConnection> clients = new HashSet<>();
             clientsByLoop.put(loop, clients);
@@ -63,7 +73,11 @@ public final class Listener implements AutoCloseable {
         Set<ClientConnection> clients = Objects.requireNonNull(clientsByLoop.get(accepted.eventLoop()));
         ClientConnection client = new ClientConnection(services, accepted);
         clients.add(client);
-        accepted.closeFuture().addListener(closed -> clients.remove(client));
+        connected.incrementAndGet();
+        accepted.closeFuture().addListener(closed -> {
+            clients.remove(client);
+            connected.decrementAndGet();
+        });
         accepted.pipeline().addLast(client);
     }
 
@@ -71,8 +85,24 @@ public final class Listener implements AutoCloseable {
         return (InetSocketAddress) channel.localAddress();
     }
 
+    /** Takes no new clients, and lets each present one finish its statement or transaction, for up to {@code limit}. */
+    public void drain(Duration limit) {
+        dismiss(ClientConnection::leave, limit);
+    }
+
+    /** Disconnects every client. Commits that are under way get a moment to finish. */
     @Override
     public void close() {
+        dismiss(ClientConnection::disconnect, CLOSE_LIMIT);
+    }
+
+    private void dismiss(Consumer<ClientConnection> how, Duration limit) {
         channel.close().awaitUninterruptibly();
+        clientsByLoop.forEach(
+                (loop, clients) -> loop.execute(() -> List.copyOf(clients).forEach(how)));
+        long deadline = System.nanoTime() + limit.toNanos();
+        while ((connected.get() > 0 || sessions.size() > 0) && deadline - System.nanoTime() > 0) {
+            Uninterruptibles.sleepUninterruptibly(POLL);
+        }
     }
 }

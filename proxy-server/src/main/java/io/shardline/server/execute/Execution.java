@@ -10,7 +10,6 @@ import io.shardline.server.metrics.Role;
 import io.shardline.server.session.Condition;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
-import io.shardline.server.transaction.Transactions;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -121,7 +120,7 @@ final class Execution {
     /** Records a failure, and stops the rest of the statement. A deadlock outranks others, since it ends the transaction. */
     void fail(SqlException error) {
         boolean first = failure == null;
-        if (first || error.code() == Transactions.DEADLOCK) {
+        if (first || error.is(ErrorCode.DEADLOCK)) {
             failure = error;
         }
         if (first) {
@@ -132,7 +131,7 @@ final class Execution {
             legs().stream()
                     .filter(Leg::isRunning)
                     .forEach(leg -> leg.connection().setPaused(false));
-            if (stopsOnFailure && legs().stream().anyMatch(Leg::isRunning)) {
+            if (stopsOnFailure && isRunning()) {
                 killLater();
             }
         }
@@ -144,6 +143,18 @@ final class Execution {
             fail(ErrorCode.INTERRUPTED.exception());
         }
         killRunning();
+    }
+
+    /** Gives up the locks that a deadlock across servers waits for. */
+    void abortAsDeadlock() {
+        if (isRunning()) {
+            fail(ErrorCode.DEADLOCK.exception());
+            killRunning();
+        }
+    }
+
+    boolean isRunning() {
+        return legs().stream().anyMatch(Leg::isRunning);
     }
 
     private void killLater() {

@@ -1,16 +1,24 @@
 package io.shardline.server.execute;
 
+import io.netty.channel.EventLoop;
 import io.shardline.config.Access;
 import io.shardline.config.UserRule;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.server.transaction.BlockedStatement;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The proxy's clients by connection id, for KILL. Thread-safe. */
+/** The proxy's clients by connection id, for KILL and for finding deadlocks. Thread-safe. */
 public final class SessionRegistry {
-    private final Map<Long, StatementExecutor> sessions = new ConcurrentHashMap<>();
+    private final Map<Long, Activity> sessions = new ConcurrentHashMap<>();
     /** Starts anywhere, so that a KILL which a load balancer sends to another proxy is unlikely to find a victim. */
     private final AtomicInteger lastId =
             new AtomicInteger(ThreadLocalRandom.current().nextInt(1 << 30));
@@ -28,23 +36,43 @@ public final class SessionRegistry {
         return sessions.size();
     }
 
-    void add(StatementExecutor executor) {
-        sessions.put(executor.session().client().connectionId(), executor);
+    /** The statements that have been on the shards for this long, in transactions that span servers. */
+    public CompletableFuture<List<BlockedStatement>> blockedFor(Duration atLeast) {
+        long since = System.nanoTime() - atLeast.toNanos();
+        CompletableFuture<List<BlockedStatement>> all = CompletableFuture.completedFuture(List.of());
+        for (Map.Entry<EventLoop, List<Activity>> loop : sessions.values().stream()
+                .collect(Collectors.groupingBy(session -> session.client().loop()))
+                .entrySet()) {
+            all = all.thenCombine(
+                    CompletableFuture.supplyAsync(
+                            () -> loop.getValue().stream()
+                                    .map(session -> session.blockedSince(since))
+                                    .filter(Objects::nonNull)
+                                    .toList(),
+                            loop.getKey()),
+                    (earlier, more) ->
+                            Stream.concat(earlier.stream(), more.stream()).toList());
+        }
+        return all;
     }
 
-    void remove(StatementExecutor executor) {
-        sessions.remove(executor.session().client().connectionId(), executor);
+    void add(Activity session) {
+        sessions.put(session.client().connectionId(), session);
+    }
+
+    void remove(Activity session) {
+        sessions.remove(session.client().connectionId(), session);
     }
 
     void kill(UserRule requester, long connectionId, boolean queryOnly) {
-        StatementExecutor victim = sessions.get(connectionId);
+        Activity victim = sessions.get(connectionId);
         if (victim == null) {
             throw ErrorCode.UNKNOWN_THREAD.exception(connectionId);
         }
         if (requester.access() != Access.ADMIN
-                && !requester.name().equals(victim.session().client().login().user())) {
+                && !requester.name().equals(victim.client().login().user())) {
             throw ErrorCode.KILL_DENIED.exception(connectionId);
         }
-        victim.session().client().loop().execute(queryOnly ? victim::interrupt : victim::disconnect);
+        victim.client().loop().execute(queryOnly ? victim::interrupt : victim::disconnect);
     }
 }

@@ -42,12 +42,7 @@ public final class StatementExecutor {
 
     private final Services services;
     private final Session session;
-    private final Runnable disconnect;
-    private @Nullable Execution current;
-    private boolean currentWrites;
-    private boolean interrupted;
-    private boolean abandoned;
-    private long arrivedNanos;
+    private final Activity activity;
 
     /** @param disconnect closes the client's connection */
     public StatementExecutor(Services services, Client client, Runnable disconnect) {
@@ -55,7 +50,7 @@ public final class StatementExecutor {
         Characteristics defaults =
                 new Characteristics(Isolation.ofVariable(generation.profile().isolation()), false);
         this.services = services;
-        this.disconnect = disconnect;
+
         this.session = new Session(
                 client,
                 generation,
@@ -63,7 +58,8 @@ public final class StatementExecutor {
         if (!client.login().database().isEmpty()) {
             session.use(client.login().database());
         }
-        services.sessions().add(this);
+        this.activity = new Activity(session, disconnect);
+        services.sessions().add(activity);
     }
 
     public Session session() {
@@ -72,14 +68,12 @@ public final class StatementExecutor {
 
     /** Call before reading a statement's text. */
     public void startStatement() {
-        arrivedNanos = System.nanoTime();
-        interrupted = abandoned;
-        current = null;
+        activity.startStatement();
         session.follow(services.newest().get());
     }
 
     public CompletableFuture<OkPacket> execute(Tokens statement, ResultStream out) {
-        requireNotInterrupted();
+        activity.requireNotInterrupted();
         Control control = ControlParser.parse(statement);
         return control != null
                 ? ControlRun.run(control, statement, this, out)
@@ -139,7 +133,7 @@ public final class StatementExecutor {
             Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
         return underStableRules(() -> plan(statement).thenCompose(plan -> {
             Route route = plan.bind(statement, session);
-            services.metrics().routed(System.nanoTime() - arrivedNanos);
+            services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
             return run(route, statement, out, assigned);
         }));
     }
@@ -149,7 +143,7 @@ public final class StatementExecutor {
         return Failures.attempt(attempt).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
             boolean stale = error.equals(Execution.STALE_ROUTE);
-            if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && current == null)) {
+            if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && !activity.hasReachedShards())) {
                 throw error;
             }
             CompletableFuture<Void> refreshed = stale
@@ -258,44 +252,21 @@ public final class StatementExecutor {
         return (database != null ? database : topology.databases().iterator().next()).defaultShard();
     }
 
-    private void requireNotInterrupted() {
-        if (interrupted) {
-            throw ErrorCode.INTERRUPTED.exception();
-        }
-    }
-
     private Execution newExecution(boolean writes) {
-        requireNotInterrupted();
-        current = new Execution(services, session, arrivedNanos);
-        currentWrites = writes;
-        return current;
+        return activity.newExecution(services, writes);
     }
 
     public void kill(long connectionId, boolean queryOnly) {
         services.sessions().kill(session.context().user(), connectionId, queryOnly);
     }
 
-    /** Stops the running statement, if there is one. A commit is never stopped. */
-    void interrupt() {
-        interrupted = true;
-        if (current != null) {
-            current.interrupt(currentWrites);
-        }
-    }
-
-    /** The client is gone: stops the running statement, and lets no other start. */
-    public void abandon() {
-        abandoned = true;
-        interrupt();
-    }
-
-    void disconnect() {
-        disconnect.run();
+    public Activity activity() {
+        return activity;
     }
 
     /** Ends the session, once no statement runs. */
     public CompletableFuture<Void> close() {
-        services.sessions().remove(this);
+        services.sessions().remove(activity);
         return session.transactions().rollback();
     }
 }

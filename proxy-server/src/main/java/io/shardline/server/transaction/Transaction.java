@@ -21,6 +21,7 @@ public final class Transaction {
     private final List<Branch> branches = new ArrayList<>(2);
     private final Savepoints savepoints = new Savepoints();
     private final WrittenRows written = new WrittenRows();
+    private final long startMillis = System.currentTimeMillis();
     private @Nullable Xid xid;
 
     Transaction(Characteristics characteristics) {
@@ -65,6 +66,19 @@ public final class Transaction {
     public void willWrite(ShardStatement statement, boolean anywhere) {
         Objects.requireNonNull(branch(statement.shard().server())).markWritten();
         written.add(statement, anywhere);
+    }
+
+    public List<Link> links() {
+        return branches.stream()
+                .map(branch -> new Link(
+                        branch.server().rule(),
+                        branch.connection().threadId(),
+                        branch.connection().isBusy()))
+                .toList();
+    }
+
+    public long startMillis() {
+        return startMillis;
     }
 
     public boolean isReadOnly() {

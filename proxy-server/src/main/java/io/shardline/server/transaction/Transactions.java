@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** When a session's transactions start and end, by one server's rules. */
 public final class Transactions {
-    public static final int DEADLOCK = 1213;
 
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
     private static final String STATEMENT_SAVEPOINT = "SAVEPOINT statement_start";
@@ -131,7 +130,7 @@ public final class Transactions {
         if (transaction == null || !outlivesStatement()) {
             return DONE;
         }
-        if (error.code() == DEADLOCK) {
+        if (error.is(ErrorCode.DEADLOCK)) {
             return rollback();
         }
         // Some errors end a server's whole transaction, depending on its settings. A ping's status tells.

@@ -1,0 +1,125 @@
+package io.shardline.server.execute;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.session.Client;
+import io.shardline.server.session.Session;
+import io.shardline.server.transaction.BlockedStatement;
+import io.shardline.server.transaction.Link;
+import io.shardline.server.transaction.Transaction;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What a session is running at this moment, and the ways to stop it. */
+public final class Activity {
+    private final Session session;
+    private final Runnable disconnect;
+    private @Nullable Execution current;
+    private boolean currentWrites;
+    private long statementNumber;
+    private long arrivedNanos;
+    private boolean interrupted;
+    private boolean timedOut;
+    private boolean abandoned;
+
+    Activity(Session session, Runnable disconnect) {
+        this.session = session;
+        this.disconnect = disconnect;
+    }
+
+    void startStatement() {
+        statementNumber++;
+        arrivedNanos = System.nanoTime();
+        interrupted = abandoned;
+        timedOut = false;
+        current = null;
+    }
+
+    long arrivedNanos() {
+        return arrivedNanos;
+    }
+
+    /** Starts the statement's next piece of work on the shards. */
+    Execution newExecution(Services services, boolean writes) {
+        requireNotInterrupted();
+        current = new Execution(services, session, arrivedNanos);
+        currentWrites = writes;
+        return current;
+    }
+
+    boolean hasReachedShards() {
+        return current != null;
+    }
+
+    void requireNotInterrupted() {
+        if (interrupted) {
+            throw ErrorCode.INTERRUPTED.exception();
+        }
+    }
+
+    /** Interrupts the statement if it takes longer than {@code limit}; zero means no limit. */
+    <T> CompletableFuture<T> within(Duration limit, CompletableFuture<T> statement) {
+        if (limit.isZero() || statement.isDone()) {
+            return statement;
+        }
+        Future<?> deadline = session.client().loop().schedule(this::timeOut, limit.toNanos(), TimeUnit.NANOSECONDS);
+        return statement
+                .whenComplete((value, failure) -> deadline.cancel(false))
+                .exceptionally(failure -> {
+                    SqlException error = Failures.toError(failure);
+                    throw timedOut && error.is(ErrorCode.INTERRUPTED) ? ErrorCode.QUERY_TIMEOUT.exception() : error;
+                });
+    }
+
+    private void timeOut() {
+        timedOut = true;
+        interrupt();
+    }
+
+    /** Stops the running statement, if there is one. A commit is never stopped. */
+    void interrupt() {
+        interrupted = true;
+        if (current != null) {
+            current.interrupt(currentWrites);
+        }
+    }
+
+    /** The client is gone: stops the running statement, and lets no other start. */
+    public void abandon() {
+        abandoned = true;
+        interrupt();
+    }
+
+    void disconnect() {
+        disconnect.run();
+    }
+
+    /** The running statement, if it arrived before that time and may be part of a deadlock that no server can see. */
+    @Nullable
+    BlockedStatement blockedSince(long nanos) {
+        Transaction transaction = session.transactions().current();
+        Execution execution = current;
+        if (transaction == null || execution == null || arrivedNanos - nanos > 0 || !execution.isRunning()) {
+            return null;
+        }
+        List<Link> links = transaction.links();
+        return links.size() < 2
+                ? null
+                : new BlockedStatement(
+                        client().connectionId(),
+                        statementNumber,
+                        transaction.startMillis(),
+                        links,
+                        () -> client().loop().execute(execution::abortAsDeadlock));
+    }
+
+    /** May be called from any thread. */
+    Client client() {
+        return session.client();
+    }
+}
