@@ -27,11 +27,24 @@ public final class CatalogKeeper implements AutoCloseable {
 
     private record Key(String server, Endpoint endpoint) {}
 
+    /** All that a catalog is derived from. */
+    private record Basis(Rules rules, List<ServerState> states, List<Boolean> up) {
+        static Basis of(Rules rules, Servers servers) {
+            return new Basis(
+                    rules,
+                    servers.states(),
+                    servers.ruled().stream().map(Link::isUp).toList());
+        }
+    }
+
+    private record Loaded(Basis basis, Catalog catalog) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(CatalogKeeper.class);
 
     private final Map<Key, Link> links = new HashMap<>();
     private final Collations collations = new Collations();
     private Map<TableName, String> problems = Map.of();
+    private @Nullable Loaded loaded;
     private boolean settled = true;
     private boolean mayHaveFenced;
     private boolean liftFences;
@@ -56,6 +69,12 @@ public final class CatalogKeeper implements AutoCloseable {
     public Catalog load(Rules rules, Depth depth) {
         Servers servers = new Servers(linksOf(rules), List.of(), List.of(rules));
         servers.read(depth == Depth.CHANGES);
+        if (depth == Depth.CHANGES
+                && settled
+                && loaded != null
+                && loaded.basis().equals(Basis.of(rules, servers))) {
+            return loaded.catalog();
+        }
         try {
             Upkeep.Result result = new Upkeep(rules, servers, collations, liftFences).run();
             result.problems().forEach((table, reason) -> {
@@ -66,6 +85,7 @@ public final class CatalogKeeper implements AutoCloseable {
             problems = result.problems();
             settled = result.settled();
             liftFences = false;
+            loaded = new Loaded(Basis.of(rules, servers), result.catalog());
             return result.catalog();
         } catch (SQLException e) {
             throw new UnreachableException("the servers", UnreachableException.reason(e));
@@ -116,7 +136,8 @@ public final class CatalogKeeper implements AutoCloseable {
                     && !succeeded
                     && !databasesOn(old.server(), previous).isEmpty()) {
                 throw new RulesException(
-                        "the rules give up " + old + ", which may hold rows and cannot be asked: " + old.whyDown());
+                        "the rules give up " + old + ", which may hold rows and cannot be asked: " + old.whyDown()
+                                + ". If it is gone for good, delete the last accepted rules (see docs/rules.md)");
             }
         }
     }
