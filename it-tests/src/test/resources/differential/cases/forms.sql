@@ -130,7 +130,7 @@ SELECT sku, j.size FROM products, JSON_TABLE(attributes, '$' COLUMNS (size INT P
 SELECT {fn UCASE(name)} FROM categories;
 SELECT * FROM {OJ categories c LEFT OUTER JOIN regions r ON r.region_id = c.category_id};
 VALUES (1, 2), (3, 4);
-SELECT * FROM (VALUES (1), (2)) t;
+SELECT * FROM (VALUES (PI()), (PI())) t;
 SELECT c.name FROM categories c LEFT JOIN regions a JOIN regions b ON b.parent_id = a.region_id ON a.region_id = c.category_id;
 DO 1;
 

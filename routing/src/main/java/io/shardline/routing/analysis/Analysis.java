@@ -40,7 +40,7 @@ public final class Analysis {
     private final Traits traits;
     private final List<Expression.Call> storedFunctions;
 
-    /** @throws io.shardline.protocol.SqlException if the statement names what the user cannot reach */
+    /** Analyses a statement. Fails if the statement names what the user cannot reach */
     public Analysis(Statement statement, Tokens tokens, PlanContext context, Topology topology) {
         this.statement = statement;
         this.tokens = tokens;

@@ -34,7 +34,7 @@ public final class Distribution {
         /** The driving table, or one that follows it. */
         record Driven(LogicalTable table, ShardPruner pruner, List<KeyFilter.Listed> lists) implements Role {}
 
-        /** @param refusal why the statement cannot run if more than one physical table is left */
+        /** Any other sharded table. If more than one physical table is left, the refusal says why that fails. */
         record Pruned(LogicalTable table, ShardPruner pruner, String refusal) implements Role {}
 
         /** The target of an insert whose key is constant. */
@@ -44,7 +44,7 @@ public final class Distribution {
         record Whole(LogicalTable table) implements Role {}
     }
 
-    /** @param keySlot see {@link ShardStatement#keySlot} */
+    /** The runs of one execution, and their {@link ShardStatement#keySlot}. */
     public record Targets(List<Target> all, int keySlot) {}
 
     private final List<Role> roles;

@@ -22,7 +22,7 @@ sealed interface KeyFilter {
 
     record Listed(int column, Span list) implements KeyFilter {}
 
-    /** @param columns for each place in a row, a column's index or -1 */
+    /** A list of rows. For each place in a row, {@code columns} has a column's index or -1. */
     record RowListed(List<Integer> columns, Span list) implements KeyFilter {
         @Override
         public int column() {

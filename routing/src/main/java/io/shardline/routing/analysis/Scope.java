@@ -22,15 +22,10 @@ record Scope(
 
     @Nullable
     SourceColumn resolve(Expression.Column column) {
-        for (Scope scope = this; scope != null; scope = scope.outer) {
-            if (scope != this && scope.isAlias(column)) {
-                return null;
-            }
-            if (scope.mayHave(column)) {
-                return scope.own(column);
-            }
+        if (mayHave(column)) {
+            return own(column);
         }
-        return null;
+        return outer == null || outer.isAlias(column) ? null : outer.resolve(column);
     }
 
     /** The column among this scope's own tables. */

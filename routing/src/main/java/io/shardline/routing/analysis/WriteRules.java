@@ -35,7 +35,7 @@ public final class WriteRules {
         this.statement = statement;
     }
 
-    /** @throws SqlException if no execution of the statement can be served */
+    /** Checks a write. Fails if no execution of the statement can be served */
     public static Write check(Statement statement, Analysis analysis) {
         return new WriteRules(analysis, statement).check();
     }

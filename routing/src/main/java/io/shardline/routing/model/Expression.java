@@ -134,7 +134,7 @@ public sealed interface Expression {
         }
     }
 
-    /** @param set a {@link ConstantList}, a {@link Row} of the listed expressions or a {@link Subquery} */
+    /** IN or NOT IN. The set is a {@link ConstantList}, a {@link Row} of the listed expressions or a {@link Subquery} */
     record In(Span span, boolean negated, Expression operand, Expression set) implements Expression {
         @Override
         public List<Expression> children() {

@@ -2,6 +2,6 @@ package io.shardline.routing.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** @param span the whole item, with any parentheses around the expression and with its alias */
+/** An item of a select list. Its span includes any parentheses around the expression, and its alias. */
 public record SelectItem(
         Span span, Expression expression, @Nullable String alias) {}

@@ -10,10 +10,10 @@ public sealed interface Statement {
     /** A query, or a DO, whose expressions stand as a query's items. */
     record Read(Query query) implements Statement {}
 
-    /** @param query its tables and conditions; the assigned columns and their values are its items */
+    /** An UPDATE. The query has its tables and conditions, and as items the assigned columns and their values. */
     record Update(Query.Select query, List<Assignment> assignments) implements Statement {}
 
-    /** @param targets the names listed for deletion, or none in the form with a single table */
+    /** A DELETE. The targets are the names listed for deletion, or none in the form with a single table. */
     record Delete(Query.Select query, List<From.Table> targets) implements Statement {}
 
     /**

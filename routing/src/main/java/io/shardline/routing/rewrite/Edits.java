@@ -19,7 +19,7 @@ public final class Edits {
     private final int[] listOpens;
     private final int[] listCloses;
 
-    /** @param labels for the select items whose label is their text; only those of changed items are used */
+    /** Orders the changes, and adds the labels of those select items that they touch. */
     public Edits(Tokens tokens, Collection<Edit> changes, Collection<Edit.Label> labels) {
         List<Edit> all = new ArrayList<>(changes);
         NavigableSet<Integer> changed = new TreeSet<>();
