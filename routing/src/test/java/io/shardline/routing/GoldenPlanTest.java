@@ -27,8 +27,10 @@ class GoldenPlanTest {
 
     private final TestRouter router = new TestRouter();
 
-    static Stream<Path> files() throws IOException {
-        return Files.list(Path.of("src/test/plans")).sorted();
+    static List<Path> files() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("src/test/plans"))) {
+            return files.sorted().toList();
+        }
     }
 
     @ParameterizedTest
