@@ -14,6 +14,7 @@ import io.shardline.routing.rewrite.SqlBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -54,56 +55,71 @@ record Explain(Plan explained, int start, boolean route) implements Plan {
 
     @Override
     public Route bind(Tokens statement, SessionView session) {
-        Route bound = explained.bind(rest(statement, start), session);
+        Tokens rest = rest(statement, start);
         List<List<@Nullable String>> rows = new ArrayList<>();
-        if (bound instanceof Route.NeedsIds ids) {
+        Route first = firstStep(explained.bind(rest, session), rows);
+        if (route) {
+            render(first, statement.dialect().charset(), rows);
+            return new Route.Rows(COLUMNS, rows);
+        }
+        // Where the tables depend on rows that are fetched first, any of them will do.
+        ShardStatement sample = statementsOf(first).isEmpty()
+                ? Objects.requireNonNull(explained.describe(rest, session))
+                : statementsOf(first).get(0);
+        return Route.Read.onPrimary(List.of(prefixed(statement, sample)), null);
+    }
+
+    private static Route firstStep(Route route, List<List<@Nullable String>> rows) {
+        if (route instanceof Route.NeedsIds ids) {
             rows.add(row("ids", null, ids.table().name(), "take " + ids.count() + "; shown as if they began at 1"));
-            bound = ids.withFirstId().apply(1);
+            return firstStep(ids.withFirstId().apply(1), rows);
         }
-        if (!route) {
-            return Route.Read.onPrimary(
-                    List.of(prefixed(statement, statementsOf(bound).get(0))), null);
+        return route instanceof Route.Atomic steps ? firstStep(steps.first(), rows) : route;
+    }
+
+    private static void render(Route step, CharacterSet charset, List<List<@Nullable String>> rows) {
+        if (step instanceof Route.Fetch fetch) {
+            render("fetch", fetch.read().statements(), charset, rows);
+            rows.add(row("then", null, null, fetch.purpose()));
+        } else if (step instanceof Route.Then then) {
+            render(then.write(), charset, rows);
+            rows.add(row("then", null, null, "bring the indexes up to date"));
+        } else if (step instanceof Route.Write write) {
+            render(write.copies() ? "broadcast" : "write", write.statements(), charset, rows);
+            render("index", write.upkeep(), charset, rows);
+        } else if (step instanceof Route.Read read) {
+            Merge merge = read.merge();
+            render(merge == null ? "relay" : "merge", read.statements(), charset, rows);
+            if (merge != null) {
+                merge.explain().forEach(line -> rows.add(row("merge", null, null, line)));
+            }
+        } else if (step instanceof Route.Ddl ddl && !ddl.statements().isEmpty()) {
+            render("ddl", ddl.statements(), charset, rows);
+        } else {
+            rows.add(row("proxy", null, null, "answered without a shard"));
         }
-        CharacterSet charset = statement.dialect().charset();
-        for (ShardStatement each : statementsOf(bound)) {
+    }
+
+    private static void render(
+            String tier, List<ShardStatement> statements, CharacterSet charset, List<List<@Nullable String>> rows) {
+        for (ShardStatement each : statements) {
             String tables = each.tables().stream()
                     .map(table -> table.shard().schema() + "." + table.name())
                     .distinct()
                     .collect(Collectors.joining(", "));
-            rows.add(row(tierOf(bound), each.shard().name(), tables, new String(each.sql(), charset.java())));
+            rows.add(row(tier, each.shard().name(), tables, new String(each.sql(), charset.java())));
         }
-        Merge merge = bound instanceof Route.Read read ? read.merge() : null;
-        if (merge != null) {
-            merge.explain().forEach(step -> rows.add(row("merge", null, null, step)));
-        }
-        if (statementsOf(bound).isEmpty()) {
-            rows.add(row("proxy", null, null, "answered without a shard"));
-        }
-        return new Route.Rows(COLUMNS, rows);
     }
 
     private static List<@Nullable String> row(@Nullable String... values) {
         return Arrays.asList(values);
     }
 
-    private static List<ShardStatement> statementsOf(Route route) {
-        if (route instanceof Route.Read read) {
+    private static List<ShardStatement> statementsOf(Route step) {
+        if (step instanceof Route.Read read) {
             return read.statements();
         }
-        if (route instanceof Route.Write write) {
-            return write.statements();
-        }
-        return route instanceof Route.Ddl ddl ? ddl.statements() : List.of();
-    }
-
-    private static String tierOf(Route route) {
-        if (route instanceof Route.Read read) {
-            return read.merge() == null ? "relay" : "merge";
-        }
-        if (route instanceof Route.Write write) {
-            return write.copies() ? "broadcast" : "write";
-        }
-        return "ddl";
+        return step instanceof Route.Write write ? write.statements() : List.of();
     }
 
     private ShardStatement prefixed(Tokens statement, ShardStatement first) {

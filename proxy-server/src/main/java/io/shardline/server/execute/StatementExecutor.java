@@ -180,9 +180,11 @@ public final class StatementExecutor {
         } else if (route instanceof Route.Write write) {
             return new WriteRun(newExecution(true), write, statement).run();
         } else if (route instanceof Route.NeedsIds insert) {
-            return newExecution(false)
-                    .onLoop(services.ids().take(insert.table(), insert.count()))
-                    .thenCompose(first -> run(insert.withFirstId().apply(first), statement, out, assigned));
+            return withIds(insert).thenCompose(next -> run(next, statement, out, assigned));
+        } else if (route instanceof Route.Fetch fetch) {
+            return fetch(fetch).thenCompose(next -> run(next, statement, out, assigned));
+        } else if (route instanceof Route.Atomic steps) {
+            return new StepsRun(this, statement).run(steps);
         } else if (route instanceof Route.Ddl ddl) {
             return new DdlRun(newExecution(true), ddl).run();
         }
@@ -190,6 +192,22 @@ public final class StatementExecutor {
         OwnRows.send(
                 rows.names().stream().map(name -> OwnRows.text(name, session)).toList(), rows.rows(), session, out);
         return CompletableFuture.completedFuture(OkPacket.EMPTY);
+    }
+
+    CompletableFuture<Route> withIds(Route.NeedsIds insert) {
+        return newExecution(false)
+                .onLoop(services.ids().take(insert.table(), insert.count()))
+                .thenApply(first -> insert.withFirstId().apply(first));
+    }
+
+    /** Runs a query of the proxy's own, which FOUND_ROWS() does not see, and returns the step that its rows lead to. */
+    CompletableFuture<Route> fetch(Route.Fetch fetch) {
+        FetchedRows rows = new FetchedRows();
+        long foundRows = session.history().foundRows();
+        return read(fetch.read(), false, rows, none -> {}).thenApply(ok -> {
+            session.history().found(foundRows);
+            return fetch.next().apply(rows.all());
+        });
     }
 
     private CompletableFuture<OkPacket> read(
@@ -252,7 +270,7 @@ public final class StatementExecutor {
         return (database != null ? database : topology.databases().iterator().next()).defaultShard();
     }
 
-    private Execution newExecution(boolean writes) {
+    Execution newExecution(boolean writes) {
         return activity.newExecution(services, writes);
     }
 

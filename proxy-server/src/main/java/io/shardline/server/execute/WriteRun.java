@@ -13,6 +13,7 @@ import io.shardline.server.transaction.WrittenRows;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Carries out a {@link Route.Write}, all or nothing. */
 final class WriteRun {
@@ -30,17 +31,32 @@ final class WriteRun {
         this.session = execution.session();
         this.route = route;
         this.statement = statement;
-        this.pieces = Piece.of(route.statements());
+        this.pieces = Piece.of(
+                route.upkeep().isEmpty()
+                        ? route.statements()
+                        : Stream.concat(route.statements().stream(), route.upkeep().stream()).toList());
     }
 
     CompletableFuture<OkPacket> run() {
+        return runUnreported().thenApply(done -> summary());
+    }
+
+    /** Writes, and leaves the session's history as it is until {@link #summary}. */
+    CompletableFuture<Void> runUnreported() {
         ExplicitIds explicit = route.explicitIds();
-        CompletableFuture<Void> written = explicit == null
+        return explicit == null
                 ? write()
                 : execution
                         .onLoop(execution.services().ids().observe(explicit.table(), explicit.highest()))
                         .thenCompose(raised -> write());
-        return written.thenApply(done -> summary());
+    }
+
+    long affectedRows() {
+        return counted().stream().mapToLong(piece -> piece.result().affectedRows()).sum();
+    }
+
+    private List<Piece> counted() {
+        return pieces.subList(0, route.copies() ? 1 : route.statements().size());
     }
 
     private CompletableFuture<Void> write() {
@@ -80,8 +96,8 @@ final class WriteRun {
         });
     }
 
-    private OkPacket summary() {
-        List<Piece> counted = route.copies() ? pieces.subList(0, 1) : pieces;
+    OkPacket summary() {
+        List<Piece> counted = counted();
         OkPacket total = WriteTotals.of(counted, statement);
         execution.keepWarnings(counted);
         session.history().affected(total.affectedRows());

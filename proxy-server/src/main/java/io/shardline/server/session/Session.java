@@ -138,6 +138,11 @@ public final class Session implements SessionView {
     }
 
     @Override
+    public boolean inTransaction() {
+        return transactions.outlivesStatement();
+    }
+
+    @Override
     public int divPrecisionIncrement() {
         String digits = settings.text("div_precision_increment");
         return digits.isEmpty() ? generation.profile().divPrecisionIncrement() : Integer.parseInt(digits);

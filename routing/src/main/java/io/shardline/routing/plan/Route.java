@@ -1,9 +1,12 @@
 package io.shardline.routing.plan;
 
 import io.shardline.config.ReadMode;
+import io.shardline.routing.merge.Limit;
 import io.shardline.routing.merge.Merge;
+import io.shardline.routing.merge.Pipeline;
 import io.shardline.routing.schema.LogicalTable;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,7 @@ public sealed interface Route {
      * @param generatedId the first id that the proxy generated, or 0
      * @param pinsServer whether triggers or stored functions may write other tables of the server
      * @param serverIds whether a row may take its id from the server's own counter, which then gives LAST_INSERT_ID()
+     * @param upkeep statements whose counts and warnings do not matter; on each server they run last, in order
      */
     record Write(
             List<ShardStatement> statements,
@@ -47,8 +51,57 @@ public sealed interface Route {
             long generatedId,
             @Nullable ExplicitIds explicitIds,
             boolean pinsServer,
-            boolean serverIds)
-            implements Route {}
+            boolean serverIds,
+            List<ShardStatement> upkeep)
+            implements Route {
+
+        public Write(
+                List<ShardStatement> statements,
+                boolean copies,
+                long generatedId,
+                @Nullable ExplicitIds explicitIds,
+                boolean pinsServer,
+                boolean serverIds) {
+            this(statements, copies, generatedId, explicitIds, pinsServer, serverIds, List.of());
+        }
+
+        /** A step that the client hears nothing of, unless it fails. With no statements it only ends the steps. */
+        public static Write upkeepOnly(List<ShardStatement> upkeep) {
+            return new Write(List.of(), false, 0, null, false, false, upkeep);
+        }
+
+        public Write withUpkeep(List<ShardStatement> others) {
+            return new Write(statements, copies, generatedId, explicitIds, pinsServer, serverIds, others);
+        }
+    }
+
+    /**
+     * A query whose rows the proxy needs in order to go on. It must bound its own result, with a LIMIT that also
+     * overrides sql_select_limit.
+     *
+     * @param purpose what the rows are for, as EXPLAIN ROUTE says it
+     */
+    record Fetch(Read read, String purpose, Function<List<List<byte @Nullable []>>, Route> next) implements Route {
+        /** The rows of some statements, in no order. */
+        public static Fetch of(
+                List<ShardStatement> statements,
+                ReadMode reads,
+                boolean locking,
+                String purpose,
+                Function<List<List<byte @Nullable []>>, Route> next) {
+            Merge merge = statements.size() == 1 ? null : Pipeline.CONCATENATION.bind(Limit.NONE, 0);
+            return new Fetch(new Read(statements, merge, reads, locking, false, List.of(), false), purpose, next);
+        }
+    }
+
+    /** A write, and the step that follows it, given its affected rows. Only inside {@link Atomic}. */
+    record Then(Write write, LongFunction<Route> next) implements Route {}
+
+    /**
+     * Steps that run in one transaction and end with a {@link Write}. If one fails or throws, all are undone. The client
+     * gets the reply of the last write that has {@linkplain Write#statements statements}.
+     */
+    record Atomic(Route first) implements Route {}
 
     /** A write that can be routed once it has {@code count} consecutive ids. */
     record NeedsIds(LogicalTable table, int count, LongFunction<Route> withFirstId) implements Route {}

@@ -15,5 +15,8 @@ public interface SessionView {
     /** The session's sql_select_limit, or -1 for none. */
     long selectLimit();
 
+    /** Whether the statement is part of a longer transaction, and so may read old snapshots. */
+    boolean inTransaction();
+
     int divPrecisionIncrement();
 }

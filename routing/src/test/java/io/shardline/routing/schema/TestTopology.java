@@ -89,6 +89,11 @@ public final class TestTopology implements SessionView {
     }
 
     @Override
+    public boolean inTransaction() {
+        return false;
+    }
+
+    @Override
     public int divPrecisionIncrement() {
         return 4;
     }
