@@ -1,5 +1,7 @@
 package io.shardline.routing;
 
+import io.shardline.routing.analysis.KeyedWrite;
+import java.util.function.IntUnaryOperator;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
@@ -48,8 +50,8 @@ final class QueryPlanner {
         }
         Analysis analysis = new Analysis(statement, tokens, context, topology);
         Plan plan = statement instanceof Statement.Read
-                ? new ReadPlan(analysis.dispatch(), scatter(analysis, tokens), analysis.reads(), analysis.traits())
-                : new WritePlan(WriteRules.check(statement, analysis));
+                ? read(analysis, tokens, false)
+                : write(WriteRules.check(statement, analysis), tokens, context, topology);
         return new Planned(plan, analysis.namesAreInShape());
     }
 
@@ -62,12 +64,25 @@ final class QueryPlanner {
         };
     }
 
-    private static ReadPlan.Scatter scatter(Analysis analysis, Tokens tokens) {
+    private static ReadPlan read(Analysis analysis, Tokens tokens, boolean forWrite) {
+        ReadPlan.Scatter scatter;
         try {
-            return new ReadPlan.Scatter.Merged(MergePlanner.plan(analysis.scatter(), tokens));
+            scatter = new ReadPlan.Scatter.Merged(
+                    MergePlanner.plan(analysis.scatter(forWrite), tokens), analysis.traits().locking() && !forWrite);
         } catch (SqlException reason) {
-            return new ReadPlan.Scatter.Declined(reason);
+            scatter = new ReadPlan.Scatter.Declined(reason);
         }
+        return new ReadPlan(analysis.dispatch(), scatter, analysis.lookup(), analysis.reads(), analysis.traits());
+    }
+
+    private static Plan write(Write write, Tokens tokens, PlanContext context, Topology topology) {
+        KeyedWrite keyed = write.keyed();
+        if (keyed == null) {
+            return new WritePlan(write, null);
+        }
+        Tokens query = keyed.lockQuery().of(tokens, IntUnaryOperator.identity());
+        Analysis analysis = new Analysis(StatementReader.read(query), query, context, topology);
+        return new WritePlan(write, new KeyedWritePlan(write, keyed, read(analysis, query, true)));
     }
 
     /** A plan for a statement of which only the tables are known, and so the worst is assumed. */
@@ -75,7 +90,7 @@ final class QueryPlanner {
         Traits traits = Traits.of(tokens);
         if (!writes) {
             SqlException never = ErrorCode.INTERNAL.exception("an unsharded query has several targets");
-            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), ReadMode.PRIMARY, traits);
+            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), null, ReadMode.PRIMARY, traits);
         }
         dispatch.distribution()
                 .anywhere()
@@ -83,6 +98,6 @@ final class QueryPlanner {
                 .forEach(table -> Names.requireWriter(context, tokens.word(0), table.logicalName()));
         traits.refuseAssignmentsInWrite();
         boolean inserts = tokens.is(0, "INSERT") || tokens.is(0, "REPLACE");
-        return new WritePlan(new Write(dispatch, null, null, List.of(), true, inserts));
+        return new WritePlan(new Write(dispatch, null, null, List.of(), null, null, true, inserts), null);
     }
 }

@@ -1,5 +1,7 @@
 package io.shardline.routing;
 
+import java.util.BitSet;
+import io.shardline.routing.analysis.IndexLookup;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
@@ -22,10 +24,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A query. Each execution takes the cheapest tier that its values allow: relay from one target, or else merge. */
-record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits traits) implements Plan {
+record ReadPlan(Dispatch dispatch, Scatter scatter, @Nullable IndexLookup lookup, ReadMode reads, Traits traits) implements Plan {
     /** What to do when several targets are left. */
     sealed interface Scatter {
-        record Merged(MergePlan plan) implements Scatter {}
+        /** {@code locksUnlimited}: whether it is a locking read to which sql_select_limit would apply. */
+        record Merged(MergePlan plan, boolean locksUnlimited) implements Scatter {}
 
         record Declined(SqlException reason) implements Scatter {}
     }
@@ -33,7 +36,14 @@ record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits trait
     @Override
     public Route bind(Tokens statement, SessionView session) {
         Execution execution = dispatch.edits().bind(statement, session);
-        Distribution.Targets targets = dispatch.distribution().targets(execution);
+        return lookup == null
+                ? route(execution, null)
+                : lookup.route(execution, reads(statement), scatter instanceof Scatter.Merged, holding -> route(execution, holding));
+    }
+
+    private Route route(Execution execution, @Nullable BitSet holding) {
+        Tokens statement = execution.tokens();
+        Distribution.Targets targets = dispatch.distribution().targets(execution, holding);
         if (targets.all().size() == 1) {
             return route(
                     List.of(dispatch.statement(execution, targets.all().get(0), targets.keySlot())), null, statement);
@@ -41,11 +51,12 @@ record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits trait
         if (scatter instanceof Scatter.Declined declined) {
             throw declined.reason();
         }
-        if (traits.locking() && session.selectLimit() >= 0) {
+        Scatter.Merged merged = (Scatter.Merged) scatter;
+        if (merged.locksUnlimited() && execution.session().selectLimit() >= 0) {
             throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
                     "under sql_select_limit it would lock rows that it does not return");
         }
-        BoundMerge merge = ((Scatter.Merged) scatter).plan().bind(execution);
+        BoundMerge merge = merged.plan().bind(execution);
         List<ShardStatement> statements = new ArrayList<>(targets.all().size());
         for (Target target : targets.all()) {
             ShardSql sql = new ShardSql(dispatch.edits(), execution, target);
@@ -59,14 +70,15 @@ record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits trait
         return new Route.Read(
                 statements,
                 merge,
-                statement.hasHints() ? hinted(statement.hint("reads")) : reads,
+                reads(statement),
                 traits.locking(),
                 traits.usesClock(),
                 traits.assignedVariables(),
                 traits.countsFoundRows());
     }
 
-    private ReadMode hinted(@Nullable String hint) {
+    private ReadMode reads(Tokens statement) {
+        String hint = statement.hasHints() ? statement.hint("reads") : null;
         if (hint == null) {
             return reads;
         }

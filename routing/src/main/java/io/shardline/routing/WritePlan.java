@@ -1,5 +1,9 @@
 package io.shardline.routing;
 
+import java.util.BitSet;
+import io.shardline.routing.analysis.IndexLookup;
+import io.shardline.config.ReadMode;
+import org.jspecify.annotations.Nullable;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.Dispatch;
 import io.shardline.routing.analysis.Distribution;
@@ -16,25 +20,31 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** An UPDATE, a DELETE, or an INSERT whose rows the proxy does not see. */
-record WritePlan(Write write) implements Plan {
+record WritePlan(Write write, @Nullable KeyedWritePlan keyed) implements Plan {
     @Override
     public Route bind(Tokens statement, SessionView session) {
-        Dispatch dispatch = write.dispatch();
-        Execution execution = dispatch.edits().bind(statement, session);
+        Execution execution = write.dispatch().edits().bind(statement, session);
         write.checks().forEach(check -> check.accept(execution));
-        LogicalTable copied = write.copied();
-        Distribution.Targets targets = copied == null
-                ? dispatch.distribution().targets(execution)
-                : new Distribution.Targets(dispatch.distribution().everyCopy(copied), ShardStatement.NO_KEY);
-        SqlException refusal = write.scatterRefusal();
-        if (copied == null && targets.all().size() > 1 && refusal != null) {
-            throw refusal;
+        if (keyed != null && keyed.keyed().keepsIndexes()) {
+            return keyed.route(execution);
+        }
+        IndexLookup lookup = write.lookup();
+        Route first = lookup == null
+                ? route(execution, null)
+                : lookup.route(execution, ReadMode.PRIMARY, false, holding -> route(execution, holding));
+        return first instanceof Route.Fetch ? new Route.Atomic(first) : first;
+    }
+
+    private Route route(Execution execution, @Nullable BitSet holding) {
+        Distribution.Targets targets = write.targets(execution, holding);
+        if (keyed != null && targets.all().size() > 1) {
+            return keyed.route(execution);
         }
         List<ShardStatement> statements = new ArrayList<>(targets.all().size());
         for (Target target : targets.all()) {
-            statements.add(dispatch.statement(execution, target, targets.keySlot()));
+            statements.add(write.dispatch().statement(execution, target, targets.keySlot()));
         }
-        return new Route.Write(statements, copied != null, 0, null, write.pinsServer(), write.serverIds());
+        return write.route(statements);
     }
 
     @Override

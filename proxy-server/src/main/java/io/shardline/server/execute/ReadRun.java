@@ -42,7 +42,7 @@ final class ReadRun {
     }
 
     /** @param primaryOnly overrides the route's read mode */
-    CompletableFuture<OkPacket> run(boolean primaryOnly) {
+    CompletableFuture<ReadRun> run(boolean primaryOnly) {
         ShardStatement first = route.statements().get(0);
         // Only a stored function makes a read need its schema, and that may write.
         boolean mayWrite = first.needsSchema();
@@ -55,12 +55,12 @@ final class ReadRun {
                 transactional,
                 route.locking() ? Demand.Concurrency.NONE : Demand.Concurrency.FULL);
         if (!transactional) {
-            return execution.withConnections(pieces, demand, this::read).thenApply(done -> summary());
+            return execution.withConnections(pieces, demand, this::read).thenApply(done -> this);
         }
         CompletableFuture<Void> read = mayWrite
                 ? WriteRun.writing(execution, pieces, demand, true, this::read)
                 : session.transactions().around(false, () -> execution.withConnections(pieces, demand, this::read));
-        return read.thenApply(done -> summary());
+        return read.thenApply(done -> this);
     }
 
     private CompletableFuture<Void> read() {
@@ -82,7 +82,8 @@ final class ReadRun {
         return count.thenAccept(rows -> foundRows = Long.parseLong(rows.text(0, 0)));
     }
 
-    private OkPacket summary() {
+    /** The reply's last packet. Only this tells the session of the rows and warnings. */
+    OkPacket summary() {
         int warnings = execution.keepWarnings(pieces);
         OkPacket first = pieces.get(0).result();
         if (delivery.rows() == Delivery.NO_RESULT) {

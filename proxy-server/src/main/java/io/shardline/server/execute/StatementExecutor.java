@@ -176,7 +176,12 @@ public final class StatementExecutor {
     private CompletableFuture<OkPacket> run(
             Route route, Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
         if (route instanceof Route.Read read) {
-            return read(read, false, out, assigned);
+            return read(read, false, out).thenApply(done -> {
+                if (!read.assignedVariables().isEmpty()) {
+                    assigned.accept(done.assigned());
+                }
+                return done.summary();
+            });
         } else if (route instanceof Route.Write write) {
             return new WriteRun(newExecution(true), write, statement).run();
         } else if (route instanceof Route.NeedsIds insert) {
@@ -200,33 +205,17 @@ public final class StatementExecutor {
                 .thenApply(first -> insert.withFirstId().apply(first));
     }
 
-    /** Runs a query of the proxy's own, which FOUND_ROWS() does not see, and returns the step that its rows lead to. */
+    /** Runs a query of the proxy's own, and returns the step that its rows lead to. */
     CompletableFuture<Route> fetch(Route.Fetch fetch) {
         FetchedRows rows = new FetchedRows();
-        long foundRows = session.history().foundRows();
-        return read(fetch.read(), false, rows, none -> {}).thenApply(ok -> {
-            session.history().found(foundRows);
-            return fetch.next().apply(rows.all());
-        });
+        return read(fetch.read(), false, rows).thenApply(read -> fetch.next().apply(rows.all()));
     }
 
-    private CompletableFuture<OkPacket> read(
-            Route.Read route, boolean primaryOnly, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        Execution execution = newExecution(false);
-        ReadRun read = new ReadRun(execution, route, out);
-        CompletableFuture<OkPacket> result =
-                read.run(primaryOnly || !route.assignedVariables().isEmpty());
-        if (!route.assignedVariables().isEmpty()) {
-            return result.thenApply(ok -> {
-                assigned.accept(read.assigned());
-                return ok;
-            });
-        }
-        return result.exceptionallyCompose(failure -> {
+    private CompletableFuture<ReadRun> read(Route.Read route, boolean primaryOnly, ResultStream out) {
+        ReadRun read = new ReadRun(newExecution(false), route, out);
+        return read.run(primaryOnly || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
-            return read.mayRetryOnPrimary(error)
-                    ? read(route, true, out, assigned)
-                    : CompletableFuture.failedFuture(error);
+            return read.mayRetryOnPrimary(error) ? read(route, true, out) : CompletableFuture.failedFuture(error);
         });
     }
 

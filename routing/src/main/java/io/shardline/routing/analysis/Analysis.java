@@ -108,14 +108,20 @@ public final class Analysis {
                 .orElse(ReadMode.FRESH);
     }
 
+    /** How a global index can narrow the statement's tables; null if none can. */
+    public @Nullable IndexLookup lookup() {
+        return IndexLookup.find(this, !(statement instanceof Statement.Read));
+    }
+
     /** Where and how a query runs. */
     public Dispatch dispatch() {
-        return dispatch(null);
+        return dispatch(null, List.of());
     }
 
     /** @param insertedRole the role of a sharded table that is inserted into */
-    Dispatch dispatch(Distribution.@Nullable Role insertedRole) {
-        List<Edit> edits = new ArrayList<>(Edits.sessionValues(tokens));
+    Dispatch dispatch(Distribution.@Nullable Role insertedRole, List<Edit> otherEdits) {
+        List<Edit> edits = new ArrayList<>(otherEdits);
+        edits.addAll(Edits.sessionValues(tokens));
         edits.addAll(Renaming.of(tokens, statement, names, withoutAlias()));
         List<Distribution.Role> roles = new ArrayList<>();
         Distribution.Role.Driven driver = null;
@@ -203,15 +209,16 @@ public final class Analysis {
     /**
      * The query, ready to be merged from several shards.
      *
+     * @param mayLockMore whether it may lock rows that its LIMIT then leaves out
      * @throws io.shardline.protocol.SqlException if it is right only where one physical table drives it
      */
-    public ScatterSelect scatter() {
+    public ScatterSelect scatter(boolean mayLockMore) {
         TableUse driver = requireSeparableRows();
         Query.Select select = top.select();
         Facts guaranteed = colocation.guaranteedBy(top);
         refuseIf(tokens.is(0, "DO"), "it is a DO");
         refuseIf(traits.countsFoundRows(), "it has SQL_CALC_FOUND_ROWS");
-        refuseIf(traits.locking() && select.limit() != null, "with LIMIT it would lock rows that it does not return");
+        refuseIf(!mayLockMore && traits.locking() && select.limit() != null, "with LIMIT it would lock rows that it does not return");
         refuseIf(
                 !top.windowsAllPartition(columns -> !select.aggregates() && guaranteed.fixes(driver, columns)),
                 "a window function is not partitioned by the shard key, or is used with an aggregate");
@@ -227,7 +234,7 @@ public final class Analysis {
         refuseIf(!traits.assignedVariables().isEmpty(), "it assigns a user variable");
         refuseIf(traits.countsRows(), "it has ROWNUM()");
         refuseIf(names.outerAggregate, "a subquery aggregates columns of an outer query");
-        ShardDependence.refuse(top.select(), tokens);
+        ShardDependence.refuse(top, tokens);
         return driver;
     }
 

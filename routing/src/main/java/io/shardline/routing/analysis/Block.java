@@ -1,5 +1,6 @@
 package io.shardline.routing.analysis;
 
+import java.util.stream.Stream;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
@@ -101,6 +102,15 @@ final class Block {
 
     Query.Select select() {
         return select;
+    }
+
+    /** The calls that it evaluates for each row, outside its subqueries and ON clauses. */
+    List<Expression.Call> calls() {
+        return Stream.concat(select.outputExpressions(), Stream.ofNullable(select.where()))
+                .flatMap(Expression::walk)
+                .filter(Expression.Call.class::isInstance)
+                .map(Expression.Call.class::cast)
+                .toList();
     }
 
     Scope scope() {

@@ -1,5 +1,7 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.rewrite.Edit;
+import java.util.stream.Collectors;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
@@ -27,13 +29,16 @@ final class BroadcastRules {
         this.table = table;
     }
 
-    static void check(Analysis analysis, Statement statement, LogicalTable table) {
+    /** Returns the edits that make the statement's random values the same in every copy. */
+    static List<Edit> check(Analysis analysis, Statement statement, LogicalTable table) {
         BroadcastRules rules = new BroadcastRules(analysis, table);
-        rules.checkInputs();
+        List<Edit> edits = statement instanceof Statement.Change ? RowRandoms.edits(analysis) : List.of();
+        rules.checkInputs(edits.stream().map(edit -> edit.span().from()).collect(Collectors.toSet()));
         rules.checkOrder(statement);
+        return edits;
     }
 
-    private void checkInputs() {
+    private void checkInputs(Set<Integer> replaced) {
         for (TableUse use : analysis.names.uses) {
             refuseIf(
                     !use.table().isBroadcast() || !use.table().database().equals(table.database()),
@@ -42,7 +47,7 @@ final class BroadcastRules {
         refuseIf(analysis.callsStoredFunction(), "a stored function");
         Tokens tokens = analysis.tokens;
         for (int i = 0; i < tokens.count(); i++) {
-            if (Functions.isVolatile(tokens, i)) {
+            if (Functions.isVolatile(tokens, i) && !replaced.contains(i)) {
                 refuseIf(true, tokens.name(i) + ", whose value would differ between its copies");
             }
             refuseIf(
@@ -53,7 +58,7 @@ final class BroadcastRules {
 
     private boolean hasVolatileDefault() {
         return analysis.names.uses.stream()
-                .flatMap(use -> schemaOf(use).columns().stream())
+                .flatMap(use -> use.schema().columns().stream())
                 .anyMatch(column -> InsertedRows.hasVolatileDefault(column, analysis.tokens.dialect()));
     }
 
@@ -93,30 +98,12 @@ final class BroadcastRules {
         Set<SourceColumn> fixed = block.plainColumns(
                 select.orderBy().stream().map(OrderItem::expression).toList());
         block.relation().guaranteed().forEach(condition -> {
-            if (condition instanceof Condition.Compared compared && isOneValue(compared)) {
+            if (condition instanceof Condition.Compared compared && compared.leavesOneValue(analysis.tokens)) {
                 fixed.add(compared.column());
             }
         });
         return use != null
-                && schemaOf(use).uniqueKeys().stream()
-                        .anyMatch(key -> key.stream()
-                                .map(use.source().columns()::only)
-                                .allMatch(column -> column != null && column.neverNull() && fixed.contains(column)));
-    }
-
-    // A number equals many strings: 7, '7' and '007'.
-    private boolean isOneValue(Condition.Compared compared) {
-        ColumnSchema column = compared.column().schema();
-        TokenKind kind = analysis.tokens.kind(compared.constant().to() - 1);
-        return compared.operator() == Operator.EQUAL
-                && column != null
-                && (column.collation() == null
-                        ? kind != TokenKind.DOUBLE && !column.dataType().contains("binary")
-                        : kind == TokenKind.STRING || kind == TokenKind.PARAMETER);
-    }
-
-    private static TableSchema schemaOf(TableUse use) {
-        return Objects.requireNonNull(use.table().schema());
+                && use.rowKeys().stream().anyMatch(fixed::containsAll);
     }
 
     private void refuseIf(boolean condition, String dependency) {

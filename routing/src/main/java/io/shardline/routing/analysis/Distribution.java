@@ -61,8 +61,12 @@ public final class Distribution {
                 .allMatch(role -> role instanceof Role.Driven || role.table().isBroadcast());
     }
 
-    /** One target for each run of the statement; at least one, since even an empty result needs its metadata. */
-    public Targets targets(Execution execution) {
+    /**
+     * One target for each run of the statement; at least one, since even an empty result needs its metadata.
+     *
+     * @param holding the driving table's physical tables that hold the rows, if more is known than the literals tell
+     */
+    public Targets targets(Execution execution, @Nullable BitSet holding) {
         @Nullable PhysicalTable[] fixed = new PhysicalTable[roles.size()];
         if (driver != null && allDriven) {
             Key key = driver.pruner().point(execution);
@@ -80,6 +84,9 @@ public final class Distribution {
         ShardPruner.Reach reach = driver.pruner().reach(execution);
         slots.add(reach.slot());
         BitSet tables = reach.tables();
+        if (holding != null) {
+            tables.and(holding);
+        }
         if (tables.cardinality() > 1) {
             return new Targets(scatter(driver, tables, fixed, execution), ShardStatement.NO_KEY);
         }

@@ -39,6 +39,9 @@ final class InsertedRows {
                         .map(ColumnSchema::name)
                         .toList()
                 : insert.columns();
+        if (!table.completeIndexes().isEmpty() || !table.unenforcedKeys().isEmpty()) {
+            throw refusal(table, "whose global indexes need each row's values");
+        }
         for (ColumnSchema column : schema.columns()) {
             if (column.autoIncrement()) {
                 throw refusal(table, "whose ids the proxy must give out or see");

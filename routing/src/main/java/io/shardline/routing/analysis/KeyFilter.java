@@ -34,10 +34,12 @@ sealed interface KeyFilter {
 
     /** The filters that follow from facts about a table. */
     static List<KeyFilter> of(TableUse use, Facts facts) {
-        return translate(
-                facts.conditions(),
-                use,
-                use.keyColumns().stream().map(facts::equalTo).toList());
+        return of(use, use.keyColumns(), facts);
+    }
+
+    /** The same for other columns of the table, such as those of an index. */
+    static List<KeyFilter> of(TableUse use, List<SourceColumn> columns, Facts facts) {
+        return translate(facts.conditions(), use, columns.stream().map(facts::equalTo).toList());
     }
 
     private static List<KeyFilter> translate(List<Condition> conditions, TableUse use, List<Set<SourceColumn>> keys) {

@@ -14,14 +14,11 @@ final class ShardDependence {
     private ShardDependence() {}
 
     /** @param top the statement's outermost block */
-    static void refuse(Query.Select top, Tokens tokens) {
+    static void refuse(Block top, Tokens tokens) {
         BitSet perRow = new BitSet();
-        Stream.concat(top.outputExpressions(), Stream.ofNullable(top.where()))
-                .flatMap(Expression::walk)
-                .filter(Expression.Call.class::isInstance)
-                .forEach(call -> perRow.set(call.span().from()));
+        top.calls().forEach(call -> perRow.set(call.span().from()));
         BitSet filters = new BitSet();
-        markBooleanSearches(top.where(), tokens, filters);
+        markBooleanSearches(top.select().where(), tokens, filters);
         for (int i = 0; i < tokens.count(); i++) {
             if (Functions.isVolatile(tokens, i)) {
                 boolean seeded = tokens.name(i).equalsIgnoreCase("RAND") && !tokens.is(i + 2, ")");

@@ -56,6 +56,10 @@ final class ShardPruner {
                         .compared(literal, execution.tokens().dialect());
     }
 
+    boolean hasPoint() {
+        return point != null;
+    }
+
     Reach reach(Execution execution) {
         KeySet[] values = anything();
         BitSet tables = tables(filters, values, execution);
@@ -184,7 +188,7 @@ final class ShardPruner {
     }
 
     /** The items that a constant list of the plan has in this execution. */
-    private static List<Span> items(Span plannedList, Execution execution) {
+    static List<Span> items(Span plannedList, Execution execution) {
         Span list = execution.span(plannedList);
         return Syntax.split(execution.tokens(), new Span(list.from() + 1, list.to() - 1));
     }

@@ -1,5 +1,7 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.schema.TableSchema;
+import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.model.From;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.LogicalTable;
@@ -17,10 +19,25 @@ record TableUse(int number, From.Table syntax, LogicalTable table, Source source
         return Objects.requireNonNull(table.placement());
     }
 
+    TableSchema schema() {
+        return Objects.requireNonNull(table.schema());
+    }
+
     /** The columns that place a sharded table's rows. */
     List<SourceColumn> keyColumns() {
-        return placement().columns().stream()
-                .map(key -> Objects.requireNonNull(source.columns().only(key.name())))
+        return columns(placement().columns().stream().map(KeyColumn::name).toList());
+    }
+
+    /** Columns that the table is known to have. */
+    List<SourceColumn> columns(List<String> names) {
+        return names.stream().map(name -> Objects.requireNonNull(source.columns().only(name))).toList();
+    }
+
+    /** The unique keys that tell apart all rows of one physical table: whole columns that cannot be NULL. */
+    List<List<SourceColumn>> rowKeys() {
+        return schema().uniqueKeys().stream()
+                .filter(key -> key.stream().map(schema()::column).allMatch(column -> column != null && !column.nullable()))
+                .map(this::columns)
                 .toList();
     }
 }

@@ -1,5 +1,9 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.rewrite.Edit;
+import io.shardline.routing.schema.GlobalIndex;
+import io.shardline.routing.index.IndexedColumns;
+import java.util.HashSet;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.model.Expression;
@@ -28,6 +32,7 @@ public final class WriteRules {
     private final Analysis analysis;
     private final Statement statement;
     private final Set<TableUse> targets = new LinkedHashSet<>();
+    private final Set<SourceColumn> changed = new HashSet<>();
     private final List<Consumer<Execution>> checks = new ArrayList<>();
 
     private WriteRules(Analysis analysis, Statement statement) {
@@ -51,22 +56,68 @@ public final class WriteRules {
                 .filter(LogicalTable::isBroadcast)
                 .findFirst()
                 .orElse(null);
-        if (copied != null) {
-            BroadcastRules.check(analysis, statement, copied);
-        }
+        List<Edit> edits = copied == null ? List.of() : BroadcastRules.check(analysis, statement, copied);
         TableUse inserted = analysis.inserted;
         Distribution.Role role = statement instanceof Statement.Insert insert && inserted != null
                 ? InsertedRows.place(insert, inserted, analysis)
                 : null;
+        KeyedWrite keyed = keptIndexes();
+        SqlException scatterRefusal = scatterRefusal(role);
+        if (keyed == null && scatterRefusal == null && statement instanceof Statement.Change change && change.query().limit() != null) {
+            try {
+                keyed = KeyedWrite.of(change, analysis, targets, this::changes, false);
+            } catch (SqlException refusal) {
+                scatterRefusal = refusal;
+            }
+        }
         return new Write(
-                analysis.dispatch(role),
+                analysis.dispatch(role, edits),
                 copied,
-                scatterRefusal(role),
+                scatterRefusal,
                 List.copyOf(checks),
+                analysis.lookup(),
+                keyed,
                 // Only unsharded tables can have triggers and cascading keys, or be views.
                 analysis.callsStoredFunction()
                         || targets.stream().anyMatch(use -> use.table().isUnsharded()),
                 inserted != null && inserted.table().isUnsharded());
+    }
+
+    /** How the statement keeps its tables' global indexes; null if it changes no entry. */
+    private @Nullable KeyedWrite keptIndexes() {
+        if (!(statement instanceof Statement.Change change)) {
+            return null;
+        }
+        List<TableUse> indexed = new ArrayList<>();
+        for (TableUse use : targets) {
+            for (List<String> key : use.table().unenforcedKeys()) {
+                if (mayChange(use, key)) {
+                    throw ErrorCode.UNSUPPORTED.exception("changing unique key (" + String.join(", ", key) + ") of '"
+                            + use.table().name() + "', which lacks the shard key and has no complete global index");
+                }
+            }
+            for (GlobalIndex index : use.table().completeIndexes()) {
+                if (index.unique() && mayChange(use, index.columns()) && KeyedWrite.ignoresErrors(change, analysis.tokens)) {
+                    throw ErrorCode.UNSUPPORTED.exception("UPDATE IGNORE of unique key " + index + ", which lacks the shard key");
+                }
+            }
+            List<String> held = IndexedColumns.of(use.table()).names();
+            if (!held.isEmpty() && (change instanceof Statement.Delete || mayChange(use, held))) {
+                indexed.add(use);
+            }
+        }
+        return indexed.isEmpty() ? null : KeyedWrite.of(change, analysis, indexed, this::changes, true);
+    }
+
+    /** A key's part that is a prefix or an expression has no column, and may change with any. */
+    private boolean mayChange(TableUse use, List<String> columns) {
+        return statement instanceof Statement.Update
+                && columns.stream().map(use.source().columns()::only).anyMatch(column -> column == null || changes(column));
+    }
+
+    private boolean changes(SourceColumn column) {
+        ColumnSchema schema = Objects.requireNonNull(column.schema());
+        return changed.contains(column) || (statement instanceof Statement.Update && (schema.generated() || schema.onUpdate()));
     }
 
     private void findTargets() {
@@ -143,15 +194,20 @@ public final class WriteRules {
         }
         int key = use.keyColumns().indexOf(column);
         ColumnSchema schema = Objects.requireNonNull(column.schema());
-        if (key < 0 && !schema.autoIncrement()) {
+        Span held = heldTo(column, key >= 0);
+        // An ORM may set every column, the primary key to what it is. That must not keep rows from being found by it.
+        boolean identifies = held != null
+                && !use.table().completeIndexes().isEmpty()
+                && use.rowKeys().stream().limit(1).anyMatch(rowKey -> rowKey.contains(column));
+        if (key < 0 && !schema.autoIncrement() && !identifies) {
+            changed.add(column);
             return;
         }
         SqlException refusal = key >= 0
                 ? ErrorCode.SHARD_KEY_CHANGE.exception(
                         column.name(), use.table().name())
                 : ErrorCode.UNSUPPORTED.exception(
-                        "changing '" + column.name() + "', the AUTO_INCREMENT column of a sharded table");
-        Span held = heldTo(column);
+                        "changing '" + column.name() + "', the " + (schema.autoIncrement() ? "AUTO_INCREMENT column" : "primary key") + " of a sharded table");
         if (held == null || !(assignment.value() instanceof Expression.Constant constant)) {
             throw refusal;
         }
@@ -168,10 +224,10 @@ public final class WriteRules {
     }
 
     /** The constant that a column equals in every row that is changed. */
-    private static @Nullable Span heldTo(SourceColumn column) {
+    private @Nullable Span heldTo(SourceColumn column, boolean comparedAsKey) {
         for (Condition condition : column.source().filters()) {
             if (condition instanceof Condition.Compared compared
-                    && compared.operator() == Operator.EQUAL
+                    && (comparedAsKey ? compared.operator() == Operator.EQUAL : compared.leavesOneValue(analysis.tokens))
                     && compared.column().equals(column)) {
                 return compared.constant();
             }
@@ -191,9 +247,9 @@ public final class WriteRules {
     private @Nullable SqlException scatterRefusal(Distribution.@Nullable Role insertedRole) {
         try {
             TableUse driver = analysis.requireSeparableRows();
-            Analysis.refuseIf(analysis.top.select().limit() != null, "its LIMIT would apply to each shard");
             Analysis.refuseIf(
-                    !analysis.colocation.decomposes(analysis.top, driver), "it groups rows of several shards");
+                    statement instanceof Statement.Insert && !analysis.colocation.decomposes(analysis.top, driver),
+                    "it groups or limits rows of several shards");
             for (TableUse target : targets) {
                 String name = "'" + target.table().name() + "'";
                 Analysis.refuseIf(

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StatementReader {
     private static final Set<String> WRITE_OPTIONS = Functions.words("LOW_PRIORITY HIGH_PRIORITY DELAYED QUICK IGNORE");
+    private static final Set<String> TAIL = Functions.words("WHERE ORDER LIMIT");
 
     private final Tokens tokens;
     private final Set<Integer> accounted = new HashSet<>();
@@ -66,7 +67,7 @@ public final class StatementReader {
         int tail = findKeyword(new Span(set, rest.to()), "WHERE", "ORDER", "LIMIT");
         Query.Select rows =
                 items(sidesOf(new Span(set + 1, tail)), new Span(rest.from(), set), new Span(tail, rest.to()));
-        return new Statement.Update(rows, assignments(rows));
+        return new Statement.Update(rows, assignments(rows), selection(new Span(rest.from(), set), tail));
     }
 
     private Statement delete(Span rest) {
@@ -101,7 +102,14 @@ public final class StatementReader {
         if (named.isEmpty() && !(rows.from() instanceof From.Table)) {
             throw tokens.syntaxError(tables.from());
         }
-        return new Statement.Delete(rows, named);
+        int tail = Syntax.find(tokens, tables, i -> TAIL.contains(Syntax.keyword(tokens, i)) && !tokens.is(i - 1, "FOR"));
+        return new Statement.Delete(rows, named, selection(new Span(tables.from(), tail), tail));
+    }
+
+    private Statement.Selection selection(Span tables, int tail) {
+        int limit = findKeyword(new Span(tail, tokens.count()), "LIMIT");
+        int order = findKeyword(new Span(tail, limit), "ORDER");
+        return new Statement.Selection(tables, new Span(tail, order), new Span(order, limit));
     }
 
     private Statement insert(Span rest) {

@@ -1,5 +1,6 @@
 package io.shardline.routing.rewrite;
 
+import java.util.UUID;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
@@ -20,6 +21,7 @@ public final class Execution {
     private final int[] listCloses;
 
     private final int[] shifts;
+    private @Nullable String salt;
 
     Execution(Tokens tokens, SessionView session, int[] listOpens, int[] listCloses) {
         this.tokens = tokens;
@@ -38,6 +40,13 @@ public final class Execution {
 
     public SessionView session() {
         return session;
+    }
+
+    String salt() {
+        if (salt == null) {
+            salt = UUID.randomUUID().toString();
+        }
+        return salt;
     }
 
     /** Where a token of the planned statement is in this one. It must not be an item of a constant list. */

@@ -1,0 +1,195 @@
+package io.shardline.routing.analysis;
+
+import java.util.Objects;
+import io.shardline.routing.placement.Placement;
+import io.shardline.config.ReadMode;
+import io.shardline.routing.index.IndexedColumns;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Operator;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.placement.Key;
+import io.shardline.routing.placement.KeyColumn;
+import io.shardline.routing.placement.Literal;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.rewrite.SqlBuffer;
+import io.shardline.routing.schema.GlobalIndex;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks a global index which physical tables hold a statement's rows. The statement itself stays as it is. Immutable.
+ *
+ * <p>A write or a locking read locks the entries, so it sees the latest and holds them. A plain read sees entries and
+ * rows in snapshots of different servers, which may disagree. So it asks every shard after all when a unique value is
+ * missing, and within a transaction it does not rely on an index that is not unique.
+ */
+public final class IndexLookup {
+    /** With more entries than this, the rows are probably everywhere. */
+    private static final int MAX_ENTRIES = 200;
+
+    private final Placement placement;
+    private final GlobalIndex index;
+    private final List<KeyFilter> values;
+    private final ShardPruner driver;
+    private final String locking;
+    private final IndexedColumns placing;
+
+    private IndexLookup(TableUse use, GlobalIndex index, List<KeyFilter> values, ShardPruner driver, String locking) {
+        this.placement = use.placement();
+        this.index = index;
+        this.values = values;
+        this.driver = driver;
+        this.locking = locking;
+        this.placing = new IndexedColumns(use.keyColumns().stream().map(column -> Objects.requireNonNull(column.schema())).toList());
+    }
+
+    static @Nullable IndexLookup find(Analysis analysis, boolean writes) {
+        TableUse driving = analysis.colocation.driver();
+        String locking = writes ? " FOR UPDATE" : lockingOf(analysis);
+        if (driving == null || locking == null) {
+            return null;
+        }
+        Facts facts = analysis.colocation.factsAbout(driving);
+        ShardPruner driver = new ShardPruner(driving.placement(), KeyFilter.of(driving, facts));
+        List<IndexLookup> usable = new ArrayList<>();
+        for (TableUse use : analysis.names.uses) {
+            if (!driver.hasPoint() && analysis.colocation.isDriven(use) && sharesKey(use, driving, facts)) {
+                for (GlobalIndex index : use.table().completeIndexes()) {
+                    List<KeyFilter> values = valuesOf(KeyFilter.of(use, use.columns(index.columns()), facts), index);
+                    if (values.size() == index.columns().size()) {
+                        usable.add(new IndexLookup(use, index, values, driver, locking));
+                    }
+                }
+            }
+        }
+        return usable.stream().min(Comparator.comparing(lookup -> !lookup.index.unique())).orElse(null);
+    }
+
+    /** How a query's entries are locked; null if waiting for them would change its meaning. */
+    private static @Nullable String lockingOf(Analysis analysis) {
+        if (!analysis.traits().locking()) {
+            return "";
+        }
+        Tokens tokens = analysis.tokens;
+        Span clause = analysis.top.select().locking();
+        if (clause.length() == 2 && tokens.is(clause.from() + 1, "UPDATE")) {
+            return " FOR UPDATE";
+        }
+        return clause.length() == (tokens.is(clause.from(), "LOCK") ? 4 : 2) ? " LOCK IN SHARE MODE" : null;
+    }
+
+    private static boolean sharesKey(TableUse use, TableUse driving, Facts facts) {
+        return IntStream.range(0, driving.keyColumns().size())
+                .allMatch(key -> facts.equalTo(driving.keyColumns().get(key)).contains(use.keyColumns().get(key)));
+    }
+
+    /** For each column of the index that has one, an equality; or an IN list, if the index has one column. */
+    private static List<KeyFilter> valuesOf(List<KeyFilter> filters, GlobalIndex index) {
+        Map<Integer, KeyFilter> byColumn = new TreeMap<>();
+        for (KeyFilter filter : filters) {
+            if (filter instanceof KeyFilter.Compared compared && compared.operator() == Operator.EQUAL) {
+                byColumn.put(filter.column(), filter);
+            } else if (filter instanceof KeyFilter.Listed && index.columns().size() == 1) {
+                byColumn.putIfAbsent(filter.column(), filter);
+            }
+        }
+        return List.copyOf(byColumn.values());
+    }
+
+    /**
+     * The route that begins with the lookup, or that does without it where it would not help.
+     *
+     * @param mayScatter whether the statement can also run on all shards
+     * @param next takes the physical tables that hold the rows, or null if they are not known
+     */
+    public Route route(
+            Execution execution, ReadMode reads, boolean mayScatter, Function<@Nullable BitSet, Route> next) {
+        boolean unsure = locking.isEmpty() && mayScatter;
+        List<List<Span>> wanted = wanted(execution);
+        int reach = driver.reach(execution).tables().cardinality();
+        // Each value costs up to two statements, against one for each table without the index.
+        if (reach < 2
+                || wanted.size() > Math.min(MAX_ENTRIES, reach / 2)
+                || (unsure && !index.unique() && execution.session().inTransaction())) {
+            return next.apply(null);
+        }
+        List<ShardStatement> statements = statements(wanted, execution);
+        if (statements.isEmpty()) {
+            return next.apply(null);
+        }
+        String purpose = "go to the shards that these entries of the index on (" + String.join(", ", index.columns()) + ") name";
+        return Route.Fetch.of(statements, reads, !locking.isEmpty(), purpose, entries -> {
+            if (entries.size() > MAX_ENTRIES || (unsure && index.unique() && entries.size() < wanted.size())) {
+                return next.apply(null);
+            }
+            BitSet holding = new BitSet();
+            entries.forEach(entry -> holding.set(placement.tableOf(placing.read(entry).keys(placement, execution.tokens().dialect()))));
+            return next.apply(holding);
+        });
+    }
+
+    /** Each value that is looked for, as this execution's tokens for each column. */
+    private List<List<Span>> wanted(Execution execution) {
+        if (values.get(0) instanceof KeyFilter.Listed listed) {
+            return ShardPruner.items(listed.list(), execution).stream().map(List::of).toList();
+        }
+        return List.of(values.stream().map(filter -> execution.span(((KeyFilter.Compared) filter).constant())).toList());
+    }
+
+    /** One query for each table of entries; none if a value is in doubt. */
+    private List<ShardStatement> statements(List<List<Span>> wanted, Execution execution) {
+        Map<Integer, List<List<Span>>> byTable = new TreeMap<>();
+        List<KeyColumn> columns = index.placement().columns();
+        int slot = ShardStatement.NO_KEY;
+        for (List<Span> value : wanted) {
+            Key[] keys = new Key[columns.size()];
+            for (int column = 0; column < keys.length; column++) {
+                Literal literal = execution.literalAt(value.get(column));
+                Key key = literal == null || literal instanceof Literal.Null
+                        ? null
+                        : columns.get(column).compared(literal, execution.tokens().dialect());
+                if (key == null) {
+                    return List.of();
+                }
+                keys[column] = key;
+            }
+            slot = wanted.size() == 1 ? index.placement().slot(keys) : slot;
+            byTable.computeIfAbsent(index.placement().tableOf(keys), unused -> new ArrayList<>()).add(value);
+        }
+        List<ShardStatement> statements = new ArrayList<>();
+        for (Map.Entry<Integer, List<List<Span>>> each : byTable.entrySet()) {
+            PhysicalTable entries = index.physicalTables().get(each.getKey());
+            byte[] sql = query(entries, each.getValue(), execution.tokens());
+            statements.add(new ShardStatement(entries.shard(), sql, List.of(entries), slot, false));
+        }
+        return statements;
+    }
+
+    private byte[] query(PhysicalTable entries, List<List<Span>> wanted, Tokens tokens) {
+        SqlBuffer sql = new SqlBuffer(tokens.dialect().charset(), 256)
+                .text("SELECT " + placing.selectList(null) + " FROM ")
+                .append(entries.qualifiedName(tokens.dialect().charset()));
+        String joint = " WHERE ";
+        for (List<Span> value : wanted) {
+            for (int column = 0; column < value.size(); column++) {
+                sql.text(column == 0 ? joint : " AND ")
+                        .name(index.columns().get(column))
+                        .text(" = ")
+                        .copy(tokens, value.get(column).from(), value.get(column).to());
+            }
+            joint = " OR ";
+        }
+        return sql.text(" LIMIT " + (MAX_ENTRIES + 1) + locking).toBytes();
+    }
+}
