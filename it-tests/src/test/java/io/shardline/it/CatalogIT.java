@@ -11,7 +11,6 @@ import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import io.shardline.local.DatabaseServer;
-import io.shardline.local.Wait;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -29,22 +28,19 @@ class CatalogIT {
     final TestCluster cluster = new TestCluster();
 
     @Test
-    void ddlThroughOneProxyReachesTheOthers() throws SQLException {
+    void ddlHasReachedTheOtherProxiesWhenItReturns() throws SQLException {
         TestProxy proxy = cluster.proxy(RULES);
         TestProxy other = cluster.proxy(RULES);
         proxy.execute("CREATE TABLE t (id INT PRIMARY KEY)");
         other.execute("INSERT INTO t VALUES (1)");
         proxy.execute("ALTER TABLE t ADD note INT FIRST");
-        Wait.until("the other proxy knows the new column", () -> {
-            other.execute("INSERT INTO t VALUES (7, 2)");
-            return true;
-        });
+        other.execute("INSERT INTO t VALUES (7, 2)");
         assertThat(column(proxy, "SELECT note FROM t WHERE id = 2")).containsExactly("7");
 
         other.execute("DROP TABLE t", "CREATE TABLE t (id DATE PRIMARY KEY)", "INSERT INTO t VALUES ('2024-01-02')");
-        Wait.until(
-                "the first proxy knows the new table",
-                () -> column(proxy, "SELECT id FROM t WHERE id = '2024-01-02'").size() == 1);
+        proxy.execute("INSERT INTO t VALUES ('2024-01-03')");
+        assertThat(column(other, "SELECT id FROM t WHERE id IN ('2024-01-02', '2024-01-03')"))
+                .hasSize(2);
     }
 
     @Test

@@ -223,6 +223,13 @@ public final class CatalogKeeper implements AutoCloseable {
         });
     }
 
+    /** Whether every other proxy has acknowledged the present generation of those of these servers that are up. */
+    public boolean othersAreCurrent(Rules rules, Set<String> serverNames) {
+        return linksOf(rules).values().stream()
+                .filter(link -> serverNames.contains(link.server()))
+                .allMatch(Link::othersAreCurrent);
+    }
+
     private Servers serversOf(Rules rules, @Nullable Rules previous) {
         Map<String, Link> ruled = linksOf(rules);
         if (previous == null) {

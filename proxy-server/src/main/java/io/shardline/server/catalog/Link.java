@@ -149,6 +149,17 @@ final class Link implements AutoCloseable {
         }
     }
 
+    boolean othersAreCurrent() {
+        try {
+            return connection == null
+                    || readerId == null
+                    || Readers.lagging(jdbc()).stream().allMatch(readerId::equals);
+        } catch (SQLException e) {
+            lose(e);
+            return true;
+        }
+    }
+
     private ShardlineSchema.Identity identity() throws SQLException {
         ShardlineSchema.Identity identity = ShardlineSchema.identity(jdbc())
                 .orElseGet(() -> new ShardlineSchema.Identity(ShardlineSchema.FORMAT, server, idIfBlank, 0));

@@ -1,6 +1,7 @@
 package io.shardline.server.catalog;
 
 import java.sql.SQLException;
+import java.util.List;
 import java.util.UUID;
 
 /**
@@ -27,9 +28,11 @@ final class Readers {
         jdbc.execute("REPLACE INTO _shardline.readers (id, generation) VALUES (?, ?)", id, generation);
     }
 
-    static boolean allCurrent(Jdbc jdbc) throws SQLException {
-        return jdbc.number("SELECT COUNT(*) FROM _shardline.readers r JOIN _shardline.server s"
-                        + " WHERE r.generation < s.generation AND NOT IS_FREE_LOCK(r.id)")
-                == 0;
+    /** The live readers that have yet to acknowledge the present generation. */
+    static List<String> lagging(Jdbc jdbc) throws SQLException {
+        return jdbc.list(
+                "SELECT r.id FROM _shardline.readers r JOIN _shardline.server s"
+                        + " WHERE r.generation < s.generation AND NOT IS_FREE_LOCK(r.id)",
+                row -> row.getString(1));
     }
 }

@@ -106,7 +106,7 @@ final class Relayout {
             serverIds.addAll(move.recorded().serverIds());
         }
         for (String serverId : serverIds) {
-            withdrawn = withdrawn && Readers.allCurrent(servers.withId(serverId));
+            withdrawn = withdrawn && Readers.lagging(servers.withId(serverId)).isEmpty();
         }
         return withdrawn;
     }

@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -37,6 +38,8 @@ import org.slf4j.LoggerFactory;
 public final class ControlPlane implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
     private static final Duration TICK = Duration.ofMillis(200);
+    private static final Duration DDL_WAIT = Duration.ofSeconds(2);
+    private static final Duration DDL_LOOK = Duration.ofMillis(25);
     private static final int TICKS_PER_RETRY = 5;
     private static final int TICKS_PER_FULL_READ = 150;
 
@@ -105,13 +108,29 @@ public final class ControlPlane implements AutoCloseable {
         });
     }
 
-    /** Follows a DDL statement, failed or not. Completes once the listener has its effect; other proxies are told. */
+    /**
+     * Follows a DDL statement, failed or not. Completes once the listener has its effect, and so have all other proxies
+     * that answer in time: the client's next statement may go to any of them.
+     */
     public CompletableFuture<Void> afterDdl(Route.Ddl ddl) {
         return submit(() -> {
-            keeper.poll(inForce.rules());
-            keeper.announceChange(inForce.rules(), serversOf(ddl));
-            inForce.reload(Depth.CHANGES);
-        });
+                    keeper.poll(inForce.rules());
+                    keeper.announceChange(inForce.rules(), serversOf(ddl));
+                    inForce.reload(Depth.CHANGES);
+                })
+                .thenCompose(announced -> awaitOtherProxies(serversOf(ddl), System.nanoTime() + DDL_WAIT.toNanos()));
+    }
+
+    /** Leaves the thread free between looks, since the others may be waiting for this proxy too. */
+    private CompletableFuture<Void> awaitOtherProxies(Set<String> servers, long deadlineNanos) {
+        AtomicBoolean done = new AtomicBoolean();
+        return submit(() -> done.set(
+                        System.nanoTime() - deadlineNanos > 0 || keeper.othersAreCurrent(inForce.rules(), servers)))
+                .thenCompose(looked -> done.get()
+                        ? CompletableFuture.completedFuture(null)
+                        : new CompletableFuture<Boolean>()
+                                .completeOnTimeout(true, DDL_LOOK.toMillis(), TimeUnit.MILLISECONDS)
+                                .thenCompose(paused -> awaitOtherProxies(servers, deadlineNanos)));
     }
 
     /** Completes once the listener has every table that existed at the call. Cheap when nothing has changed. */
