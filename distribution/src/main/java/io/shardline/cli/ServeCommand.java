@@ -7,6 +7,7 @@ import io.shardline.server.Proxy;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -26,6 +27,9 @@ import picocli.CommandLine.TypeConversionException;
         customSynopsis = "shardline serve (--rules FILE | --etcd URL[,URL] [--prefix KEY]) [OPTIONS]",
         description = "Runs the proxy until it is stopped. Edits to the rules apply while it runs.")
 final class ServeCommand implements Callable<Integer> {
+    /** Within the 30 s that Kubernetes allows between SIGTERM and SIGKILL, with time left to close. */
+    private static final Duration DRAIN_LIMIT = Duration.ofSeconds(20);
+
     private static final Logger LOG = LoggerFactory.getLogger(ServeCommand.class);
 
     @ArgGroup(multiplicity = "1")
@@ -67,6 +71,7 @@ final class ServeCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Lifetime lifetime = new Lifetime();
         Proxy proxy = lifetime.own(Proxy.start(source.open(), endpoints.proxyOptions()));
+        lifetime.own(() -> proxy.drain(DRAIN_LIMIT));
         LOG.info(
                 "Serving MySQL clients on {}, metrics on http://{}/metrics",
                 Endpoints.text(proxy.address()),

@@ -17,6 +17,7 @@ public final class ChildProcess implements Service {
     private final Path log;
     private final int port;
     private volatile Process process;
+    private boolean frozen;
 
     public ChildProcess(List<String> command, Map<String, String> environment, Path log, int port) {
         this.log = log;
@@ -84,7 +85,20 @@ public final class ChildProcess implements Service {
     public void start() {
         if (!running()) {
             process = launch(builder);
+        } else if (frozen) {
+            signal("CONT");
         }
+        frozen = false;
+    }
+
+    @Override
+    public void freeze() {
+        signal("STOP");
+        frozen = true;
+    }
+
+    private void signal(String name) {
+        Programs.run(List.of("/bin/sh", "-c", "kill -" + name + " " + process.pid()));
     }
 
     /** Asks the program to end, with SIGTERM, and waits until it has. */

@@ -106,7 +106,12 @@ public final class DatabaseServer implements AutoCloseable {
         service.kill();
     }
 
-    /** Brings a killed server back, on its port and with its data; does nothing to a running one. */
+    /** Leaves the server's connections open and unanswered, as SIGSTOP does. */
+    public void freeze() {
+        service.freeze();
+    }
+
+    /** Brings a killed or frozen server back, on its port and with its data; does nothing to a running one. */
     public void start() {
         service.start();
         awaitLogin();

@@ -10,6 +10,9 @@ public interface Host extends AutoCloseable {
     /** Starts an empty one-member etcd and returns once it answers. */
     EtcdServer startEtcd();
 
+    /** Starts an empty Redis and returns once it answers. */
+    RedisServer startRedis();
+
     @Override
     void close();
 }

@@ -50,6 +50,16 @@ public final class LocalHost implements Host {
         return new EtcdServer(start(command, environment, port));
     }
 
+    @Override
+    public RedisServer startRedis() {
+        int port = Ports.free();
+        List<String> command = new ArrayList<>(List.of(Programs.require("redis-server", "redis-server")));
+        command.addAll(List.of("--bind", Service.HOST, "--port", Integer.toString(port)));
+        command.addAll(List.of("--dir", scratch.resolve("").toString(), "--dbfilename", port + ".rdb"));
+        command.addAll(RedisServer.OPTIONS);
+        return new RedisServer(start(command, Map.of(), port));
+    }
+
     private ChildProcess start(List<String> command, Map<String, String> environment, int port) {
         ChildProcess child = new ChildProcess(command, environment, scratch.resolve(port + ".log"), port);
         children.add(child);

@@ -35,8 +35,7 @@ public enum Product {
             "--sync-binlog=0",
             "--innodb-flush-log-at-trx-commit=2",
             "--innodb-flush-method=nosync",
-            "--innodb-use-native-aio=OFF",
-            "--performance-schema=OFF");
+            "--innodb-use-native-aio=OFF");
 
     /** No SUPER, so that a write sent to a read-only replica fails. */
     private static final String PROXY_PRIVILEGES = "SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX,"

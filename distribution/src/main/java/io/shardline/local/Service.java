@@ -19,7 +19,7 @@ public interface Service extends AutoCloseable {
     /** The end of the program's output, for error messages. */
     String recentOutput();
 
-    /** Starts the program unless it is running. It may take a while to accept connections. */
+    /** Starts the program if it has ended, and thaws it if it is frozen. It may take a while to accept connections. */
     void start();
 
     /** Waits until the check passes, and fails at once with the program's output if the program ends instead. */
@@ -32,6 +32,9 @@ public interface Service extends AutoCloseable {
             return ready.call();
         });
     }
+
+    /** Stops the program in its tracks, with its connections left open, until {@link #start()}. */
+    void freeze();
 
     /** Kills the program, as a crash would. */
     void kill();

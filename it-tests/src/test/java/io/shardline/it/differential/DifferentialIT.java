@@ -45,7 +45,9 @@ class DifferentialIT {
         assertThat(cases)
                 .extracting(Case::id)
                 .doesNotHaveDuplicates()
-                .containsAll(knownDifferences.stringPropertyNames());
+                .containsAll(knownDifferences.stringPropertyNames().stream()
+                        .map(key -> key.replaceFirst("/.*", ""))
+                        .toList());
         CaseRunner runner =
                 new CaseRunner(cluster.shop().port(), cluster.referenceShop().port());
         return Stream.of(Protocol.values())
@@ -57,11 +59,12 @@ class DifferentialIT {
 
     private void check(String id, Protocol protocol, Verdict verdict) {
         String outcome = id + " (" + protocol + "): " + verdict;
-        if (knownDifferences.containsKey(id)) {
+        String reason = knownDifferences.getProperty(id + "/" + protocol, knownDifferences.getProperty(id));
+        if (reason != null) {
             assertThat(verdict)
                     .withFailMessage("%s; take it out of known-differences.properties", outcome)
                     .isInstanceOf(Verdict.Wrong.class);
-            abort(id + ": " + knownDifferences.getProperty(id));
+            abort(id + ": " + reason);
         }
         assertThat(verdict).withFailMessage("%s", outcome).isNotInstanceOf(Verdict.Wrong.class);
         Optional<Integer> code = Optional.empty();

@@ -4,6 +4,7 @@ import io.shardline.local.DatabaseServer;
 import io.shardline.local.EtcdServer;
 import io.shardline.local.Host;
 import io.shardline.local.Product;
+import io.shardline.local.RedisServer;
 import io.shardline.local.Service;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +19,8 @@ import org.testcontainers.utility.MountableFile;
 final class ContainerHost implements Host {
     private static final String DATABASE_IMAGE = System.getenv().getOrDefault("SHARDLINE_TEST_IMAGE", "mariadb:10.11");
     private static final String ETCD_IMAGE = "quay.io/coreos/etcd:v3.5.21";
+    private static final String REDIS_IMAGE = "redis:7";
+    private static final int REDIS_PORT = 6379;
     private static final int DATABASE_PORT = 3306;
     private static final int ETCD_PORT = 2379;
     private static final int READABLE_BY_ALL = 0b110_100_100;
@@ -58,6 +61,13 @@ final class ContainerHost implements Host {
                 "--advertise-client-urls=" + clients));
         command.addAll(EtcdServer.OPTIONS);
         return new EtcdServer(start(new GenericContainer<>(DockerImageName.parse(ETCD_IMAGE)), command, ETCD_PORT));
+    }
+
+    @Override
+    public RedisServer startRedis() {
+        List<String> command = new ArrayList<>(List.of("redis-server"));
+        command.addAll(RedisServer.OPTIONS);
+        return new RedisServer(start(new GenericContainer<>(DockerImageName.parse(REDIS_IMAGE)), command, REDIS_PORT));
     }
 
     private Service start(GenericContainer<?> container, List<String> command, int port) {

@@ -58,7 +58,15 @@ final class ContainerService implements Service {
     public void start() {
         if (!running()) {
             docker().startContainerCmd(container.getContainerId()).exec();
+        } else if (Boolean.TRUE.equals(
+                container.getCurrentContainerInfo().getState().getPaused())) {
+            docker().unpauseContainerCmd(container.getContainerId()).exec();
         }
+    }
+
+    @Override
+    public void freeze() {
+        docker().pauseContainerCmd(container.getContainerId()).exec();
     }
 
     /** Through the engine, since Testcontainers' own stop removes the container and its data. */

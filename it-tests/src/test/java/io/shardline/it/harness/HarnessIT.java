@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.ByteBufAllocator;
 import io.shardline.local.DatabaseServer;
 import io.shardline.local.EtcdServer;
+import io.shardline.local.RedisServer;
 import io.shardline.local.Wait;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.RepeatedTest;
@@ -66,6 +68,31 @@ class HarnessIT {
         assertThat(database.column("SELECT n FROM s.t")).containsExactly("7");
         assertThat(etcd.call(store -> store.get(EtcdServer.bytes("/kept"))).getCount())
                 .isEqualTo(1);
+    }
+
+    @Test
+    void aFrozenServerAnswersNothingUntilItIsStarted() throws SQLException {
+        try (Connection connection = Driver.MARIADB.connect(cluster.db1().port(), DatabaseServer.PROXY, "")) {
+            connection.setNetworkTimeout(Runnable::run, 200);
+            cluster.db1().freeze();
+
+            assertThat(Sql.error(connection, "SELECT 1").getSQLState()).startsWith("08");
+        }
+        cluster.db1().start();
+        assertThat(cluster.db1().column("SELECT 1")).containsExactly("1");
+    }
+
+    @Test
+    void aKilledRedisComesBackAsItWasLastSaved() throws IOException {
+        RedisServer redis = cluster.redis();
+        redis.command("INCR n");
+        redis.command("SAVE");
+        redis.command("INCR n");
+
+        redis.kill();
+        redis.start();
+
+        assertThat(redis.command("INCRBY n 0")).isEqualTo(":1");
     }
 
     @Test

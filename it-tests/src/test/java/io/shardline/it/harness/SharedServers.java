@@ -5,6 +5,7 @@ import io.shardline.local.DatabaseServer;
 import io.shardline.local.EtcdServer;
 import io.shardline.local.Host;
 import io.shardline.local.LocalHost;
+import io.shardline.local.RedisServer;
 import io.shardline.local.Scratch;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,6 +37,10 @@ final class SharedServers {
     DatabaseServer startDatabase(String... options) {
         return host.startDatabase(Stream.concat(certificates.serverOptions().stream(), Stream.of(options))
                 .toList());
+    }
+
+    RedisServer startRedis() {
+        return host.startRedis();
     }
 
     private Host chosenHost() {

@@ -9,6 +9,7 @@ import io.shardline.local.ChildProcess;
 import io.shardline.local.DatabaseServer;
 import io.shardline.local.EtcdServer;
 import io.shardline.local.Ports;
+import io.shardline.local.RedisServer;
 import io.shardline.local.Scratch;
 import io.shardline.local.Shop;
 import io.shardline.server.Proxy;
@@ -17,12 +18,14 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,11 +51,13 @@ public final class TestCluster implements BeforeAllCallback, BeforeEachCallback,
     public static final Account OPS = new Account("ops", "ops-secret");
 
     private static final int EVENT_LOOPS = 2;
+    private static final Duration DRAIN_LIMIT = Duration.ofSeconds(30);
     private static final AtomicInteger NAMES = new AtomicInteger();
 
     private final Set<DatabaseServer> used = new LinkedHashSet<>();
     private Closer cleanUp = Closer.create();
     private boolean replicating;
+    private @Nullable RedisServer redis;
     private @Nullable String ownerId;
 
     public DatabaseServer db0() {
@@ -89,6 +94,15 @@ public final class TestCluster implements BeforeAllCallback, BeforeEachCallback,
         EtcdServer etcd = SharedServers.get().etcd.get();
         etcd.start();
         return etcd;
+    }
+
+    /** An empty Redis of this cluster's own, started by the first call. */
+    public RedisServer redis() {
+        if (redis == null) {
+            redis = SharedServers.get().startRedis();
+            cleanUp.register(redis::close);
+        }
+        return redis;
     }
 
     public TestCertificates certificates() {
@@ -142,7 +156,12 @@ public final class TestCluster implements BeforeAllCallback, BeforeEachCallback,
     public TestProxy proxy(RulesLocation rules) {
         InetSocketAddress anyPort = Ports.loopback(0);
         Proxy proxy = Proxy.start(rules.open(), new ProxyOptions(anyPort, anyPort, EVENT_LOOPS, environment()));
-        return own(new TestProxy(proxy.address().getPort(), proxy.httpAddress().getPort(), rules, proxy::close));
+        return own(new TestProxy(
+                proxy.address().getPort(),
+                proxy.httpAddress().getPort(),
+                rules,
+                () -> proxy.drain(DRAIN_LIMIT),
+                proxy::close));
     }
 
     /** The built package as a child process, with JVM flags such as {@code -Xmx256m}. Closing it is kill -9. */
@@ -153,9 +172,14 @@ public final class TestCluster implements BeforeAllCallback, BeforeEachCallback,
         environment.put("JAVA_OPTS", String.join(" ", jvmFlags));
         int httpPort = Ports.free();
         ChildProcess process = PackagedShardline.start(arguments, environment, httpPort, scratch());
-        return own(new TestProxy(process.port(), httpPort, rules, () -> {
-            assertThat(process.running())
-                    .as("the proxy runs; it printed:%n%s", process.recentOutput())
+        AtomicBoolean terminated = new AtomicBoolean();
+        Runnable terminate = () -> {
+            terminated.set(true);
+            process.terminate();
+        };
+        return own(new TestProxy(process.port(), httpPort, rules, terminate, () -> {
+            assertThat(process.running() || terminated.get())
+                    .withFailMessage("the proxy ended by itself:%n%s", process.recentOutput())
                     .isTrue();
             process.kill();
         }));
@@ -238,6 +262,7 @@ public final class TestCluster implements BeforeAllCallback, BeforeEachCallback,
         }
         used.clear();
         replicating = false;
+        redis = null;
         cleanUp = Closer.create();
     }
 }

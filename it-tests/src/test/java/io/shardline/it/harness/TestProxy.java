@@ -17,13 +17,15 @@ public final class TestProxy implements AutoCloseable {
     private final int port;
     private final int httpPort;
     private final RulesLocation rules;
+    private final Runnable drain;
     private final Runnable stop;
     private final AtomicBoolean open = new AtomicBoolean(true);
 
-    TestProxy(int port, int httpPort, RulesLocation rules, Runnable stop) {
+    TestProxy(int port, int httpPort, RulesLocation rules, Runnable drain, Runnable stop) {
         this.port = port;
         this.httpPort = httpPort;
         this.rules = rules;
+        this.drain = drain;
         this.stop = stop;
     }
 
@@ -79,6 +81,12 @@ public final class TestProxy implements AutoCloseable {
     private static boolean hasLabel(String sample, String label) {
         String written = label.replaceFirst("=", "=\"") + "\"";
         return sample.contains("{" + written) || sample.contains("," + written);
+    }
+
+    /** Ends the proxy as SIGTERM does, and returns when it has. */
+    public void terminate() {
+        drain.run();
+        close();
     }
 
     @Override
