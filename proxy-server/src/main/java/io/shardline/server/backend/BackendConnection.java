@@ -39,6 +39,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     private final RowCounting counting;
     private final PacketReader reader = new PacketReader(Integer.MAX_VALUE);
     private final PacketWriter writer;
+    private final Outbox outbox;
     private final ArrayDeque<Exchange<?>> awaited = new ArrayDeque<>();
     private @Nullable SqlException failure;
     private Settings settings = Settings.NONE;
@@ -52,6 +53,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
         this.pool = pool;
         this.counting = counting;
         this.writer = new PacketWriter(channel.alloc());
+        this.outbox = new Outbox(channel, writer);
     }
 
     /** Queues a statement, and streams any rows that it gives to the sink. */
@@ -168,7 +170,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
         writer.setSequence(reader.sequence() + step);
         payload.accept(writer.begin());
         writer.end();
-        flush();
+        outbox.sendNow();
     }
 
     void startTls(SslHandler tls) {
@@ -183,10 +185,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     }
 
     public void flush() {
-        ByteBuf packets = writer.take();
-        if (packets != null) {
-            channel.writeAndFlush(packets, channel.voidPromise());
-        }
+        outbox.sendSoon();
     }
 
     /** Stops or resumes reading, so that the server waits for a slow client. */
@@ -255,7 +254,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
             // Without it, the server logs an aborted connection.
             begin(Command.QUIT);
             writer.end();
-            flush();
+            outbox.sendNow();
         }
         fail(lost(""));
     }
@@ -265,9 +264,8 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
             return;
         }
         failure = error;
-        // On a closed channel, this only frees what was queued.
         channel.close();
-        flush();
+        outbox.sendNow();
         for (Exchange<?> exchange = awaited.poll(); exchange != null; exchange = awaited.poll()) {
             exchange.outcome.completeExceptionally(error);
         }

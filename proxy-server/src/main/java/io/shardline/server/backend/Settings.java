@@ -1,5 +1,7 @@
 package io.shardline.server.backend;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.routing.lex.SqlText;
 import java.nio.charset.Charset;
@@ -32,6 +34,8 @@ public final class Settings {
 
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
     private static final Pattern PLAIN = Pattern.compile("[\\w,:+/=.-]+");
+
+    private static final Interner<Settings> SHARED = Interners.newWeakInterner();
 
     private final Map<String, String> values;
     private final int hash;
@@ -67,6 +71,11 @@ public final class Settings {
             }
         });
         return new Settings(changed);
+    }
+
+    /** The instance that all sessions with these settings share, so that comparing them costs nothing. */
+    public Settings shared() {
+        return SHARED.intern(this);
     }
 
     /** A system variable's value if it is set to a number or a plain word; otherwise empty. */

@@ -8,6 +8,7 @@ import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.PacketWriter;
 import io.shardline.protocol.SqlException;
+import io.shardline.server.backend.Outbox;
 import java.nio.charset.Charset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ final class ClientWriter {
 
     private final Channel channel;
     private final PacketWriter packets;
+    private final Outbox outbox;
     private boolean deprecatesEof;
     private @Nullable Runnable onReady;
     private long flushes;
@@ -26,6 +28,7 @@ final class ClientWriter {
     ClientWriter(Channel channel) {
         this.channel = channel;
         this.packets = new PacketWriter(channel.alloc());
+        this.outbox = new Outbox(channel, packets);
     }
 
     void setCapabilities(int capabilities) {
@@ -45,7 +48,8 @@ final class ClientWriter {
     void end() {
         packets.end();
         if (packets.pendingBytes() >= FLUSH_BYTES) {
-            flush();
+            flushes++;
+            outbox.sendNow();
         }
     }
 
@@ -83,11 +87,7 @@ final class ClientWriter {
     }
 
     void flush() {
-        ByteBuf bytes = packets.take();
-        if (bytes != null) {
-            flushes++;
-            channel.writeAndFlush(bytes, channel.voidPromise());
-        }
+        outbox.sendSoon();
     }
 
     /** Sends what was written, and then closes the connection. */

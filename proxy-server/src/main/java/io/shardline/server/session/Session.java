@@ -1,5 +1,7 @@
 package io.shardline.server.session;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import io.shardline.config.UserRule;
 import io.shardline.protocol.Capability;
 import io.shardline.protocol.CharacterSet;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One client's state, from its login to a reset, a change of user or the end. It holds no connection outside a transaction. */
 public final class Session implements SessionView {
+    /** Equal contexts are one object, so that the plan cache compares them at no cost. */
+    private static final Interner<PlanContext> CONTEXTS = Interners.newWeakInterner();
+
     private static final long MAX_SETTINGS_BYTES = 8 << 20;
     public static final long DEFAULT_NET_WRITE_TIMEOUT = 60;
 
@@ -36,7 +41,7 @@ public final class Session implements SessionView {
         this.client = client;
         this.generation = generation;
         this.transactions = transactions;
-        this.settings = InitialSettings.of(client.login(), generation.profile());
+        this.settings = InitialSettings.of(client.login(), generation.profile()).shared();
         this.context = contextFor(userIn(generation, client), null, settings, generation);
         this.waitTimeoutSeconds = generation.profile().waitTimeoutSeconds();
     }
@@ -78,7 +83,7 @@ public final class Session implements SessionView {
             throw ErrorCode.LIMIT_EXCEEDED.exception("a session's variables can hold 4 MB in all");
         }
         context = contextFor(context.user(), context.database(), changed, generation);
-        settings = changed;
+        settings = changed.shared();
     }
 
     private static PlanContext contextFor(
@@ -90,7 +95,7 @@ public final class Session implements SessionView {
         String collation = settings.text(Settings.COLLATION);
         String results = settings.text(Settings.RESULTS_CHARSET);
         supported(collation);
-        return new PlanContext(
+        return CONTEXTS.intern(new PlanContext(
                 user,
                 database,
                 new Dialect(
@@ -98,7 +103,7 @@ public final class Session implements SessionView {
                         modes,
                         generation.profile().version()),
                 collation,
-                results.isEmpty() ? null : supported(results));
+                results.isEmpty() ? null : supported(results)));
     }
 
     private static CharacterSet supported(String name) {
