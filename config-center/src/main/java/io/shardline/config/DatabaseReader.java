@@ -8,9 +8,11 @@ import java.util.Set;
 /** Reads the entries of {@code databases}, no two of whose shards may share a schema. */
 final class DatabaseReader {
     private final Set<String> servers;
+private final boolean hasRedis;
     private final Map<List<String>, String> shardsBySchema = new HashMap<>();
 
-    DatabaseReader(Set<String> servers) {
+    DatabaseReader(Set<String> servers, boolean hasRedis) {
+this.hasRedis = hasRedis;
         this.servers = servers;
     }
 
@@ -26,7 +28,7 @@ final class DatabaseReader {
                 .map(section -> section.mapping().each(new LayoutReader(shards.keySet())::read))
                 .orElse(Map.of());
         Map<String, TableRule> tables = database.unlessBlank("tables")
-                .map(section -> new TableReader(layouts).readAll(section.mapping()))
+                .map(section -> new TableReader(layouts, hasRedis).readAll(section.mapping()))
                 .orElse(Map.of());
         return new DatabaseRule(name, shards, defaultShard, layouts, tables);
     }

@@ -1,7 +1,10 @@
 package io.shardline.config;
 
-/** Where the values of an AUTO_INCREMENT column come from. */
+
+/** Where generated ids come from. */
 public enum IdKind {
     SEGMENT,
-    SNOWFLAKE
+    SNOWFLAKE,
+    UUID,
+    REDIS
 }

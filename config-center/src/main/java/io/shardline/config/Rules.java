@@ -1,5 +1,6 @@
 package io.shardline.config;
 
+import org.jspecify.annotations.Nullable;
 import java.util.Map;
 import java.util.Objects;
 
@@ -8,7 +9,7 @@ public record Rules(
         Map<String, UserRule> users,
         Map<String, ServerRule> servers,
         Map<String, DatabaseRule> databases,
-        ProxyRule proxy) {
+        ProxyRule proxy, @Nullable RedisRule redis) {
     public Rules {
         users = Ordered.copyOf(users);
         servers = Ordered.copyOf(servers);

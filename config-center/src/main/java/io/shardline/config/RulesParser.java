@@ -1,5 +1,6 @@
 package io.shardline.config;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -8,6 +9,7 @@ import java.util.stream.Collectors;
 /** Reads the rules from YAML, with every check that needs no server. */
 public final class RulesParser {
     private static final int FORMAT = 1;
+private static final int REDIS_PORT = 6379;
 
     private RulesParser() {}
 
@@ -20,15 +22,16 @@ public final class RulesParser {
     public static Rules parse(String yaml, Map<String, String> environment) {
         YamlMapping root = YamlDocument.root(yaml, environment).mapping();
         root.optional("version").ifPresent(RulesParser::checkFormat);
-        root.only(List.of("version", "users", "servers", "databases", "proxy"));
+        root.only(List.of("version", "users", "servers", "databases", "proxy", "redis"));
+RedisRule redis = root.optional("redis").map(RulesParser::redis).orElse(null);
 
         Map<String, ServerRule> servers = root.required("servers").mapping().oneOrMore(new ServerReader()::read);
         Map<String, DatabaseRule> databases =
-                root.required("databases").mapping().oneOrMore(new DatabaseReader(servers.keySet())::read);
+                root.required("databases").mapping().oneOrMore(new DatabaseReader(servers.keySet(), redis != null)::read);
         Map<String, UserRule> users =
                 root.required("users").mapping().oneOrMore((name, user) -> user(name, user, databases.keySet()));
         ProxyRule proxy = root.unlessBlank("proxy").map(RulesParser::proxy).orElse(ProxyRule.DEFAULT);
-        return new Rules(users, servers, databases, proxy);
+        return new Rules(users, servers, databases, proxy, redis);
     }
 
     private static void checkFormat(YamlValue version) {
@@ -38,7 +41,7 @@ public final class RulesParser {
     }
 
     private static UserRule user(String name, YamlValue value, Set<String> databases) {
-        YamlMapping user = value.mapping("password", "access", "databases", "reads");
+        YamlMapping user = value.mapping("password", "access", "databases", "reads", "query-timeout");
         YamlValue password = user.required("password");
         if (password.text().isEmpty() && !password.source().isEmpty()) {
             throw password.error("its environment variable is empty, which would let anyone log in; set it");
@@ -56,9 +59,20 @@ public final class RulesParser {
                         .orElse(Access.READ_WRITE),
                 usable,
                 user.optional("reads")
-                        .map(reads -> reads.choice(ReadMode.class))
-                        .orElse(null));
-    }
+                        .map(reads -> reads.choice(ReadMode.class)).orElse(null),
+user.optional("query-timeout").map(YamlValue::duration).orElse(Duration.ZERO));
+}
+
+private static RedisRule redis(YamlValue value) {
+YamlMapping redis = value.mapping("address", "user", "password", "database", "tls", "key-prefix");
+return new RedisRule(
+Addresses.read(redis.required("address"), REDIS_PORT),
+redis.optional("user").map(YamlValue::text).orElse(null),
+redis.optional("password").map(password -> new Secret(password.text())).orElse(null),
+redis.optional("database").map(number -> number.integer(0, Short.MAX_VALUE)).orElse(0),
+redis.optional("tls").map(YamlValue::bool).orElse(false),
+redis.optional("key-prefix").map(YamlValue::text).orElse("shardline"));
+}
 
     private static ProxyRule proxy(YamlValue value) {
         YamlMapping proxy = value.mapping("tls", "server-version", "slow-query");

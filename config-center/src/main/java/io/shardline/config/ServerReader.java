@@ -9,9 +9,7 @@ import java.util.regex.Pattern;
 
 /** Reads the entries of {@code servers}, which may not share an address. */
 final class ServerReader {
-    private static final Pattern ADDRESS = Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|(\\w[\\w.-]*))(?::(\\d{1,5}))?");
     private static final int DEFAULT_PORT = 3306;
-    private static final int MAX_PORT = 65_535;
     private static final int MAX_WEIGHT = 10_000;
     private static final int MAX_POOL_SIZE = 100_000;
     private static final Duration DEFAULT_MAX_LAG = Duration.ofSeconds(5);
@@ -49,16 +47,7 @@ final class ServerReader {
     }
 
     private Address address(YamlValue value) {
-        // The text is not quoted back, since people paste URLs that hold a password.
-        Matcher parts = ADDRESS.matcher(value.text().strip());
-        if (!parts.matches()) {
-            throw value.error("not an address; write it as \"host:port\" or \"[::1]:port\"");
-        }
-        int port = parts.group(3) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(3));
-        if (port < 1 || port > MAX_PORT) {
-            throw value.error("the port must be from 1 to " + MAX_PORT);
-        }
-        Address address = new Address(Names.folded(parts.group(parts.group(1) == null ? 2 : 1)), port);
+        Address address = Addresses.read(value, DEFAULT_PORT);
         Integer first = linesByAddress.put(address, value.line());
         if (first != null) {
             throw value.error(address + " is also given on line " + first

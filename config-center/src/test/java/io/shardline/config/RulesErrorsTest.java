@@ -57,6 +57,7 @@ class RulesErrorsTest {
             {broadcast: true} | ^^ | tables.regions: has no value
             {broadcast: true} | {broadcast: true, key: id} | a broadcast table has no layout or key
             {broadcast: true} | {key: id} | the key 'layout' is missing
+            ids: snowflake | ids: redis | the rules name no Redis
             key: merchant_id | key: [a, b] | needs 'function: hash'
             key: sku | key: "a, b" | as in [tenant_id, user_id]
             key: sku | key: sku, table-key: id | set 'tables-per-shard' above 1

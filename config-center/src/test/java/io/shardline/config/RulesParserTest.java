@@ -25,7 +25,7 @@ class RulesParserTest {
     @Test
     void readsTheShopWithItsDefaults() {
         assertThat(SHOP.users().get("app"))
-                .isEqualTo(new UserRule("app", new Secret("hunter2"), Access.READ_WRITE, Set.of("shop"), null));
+                .isEqualTo(new UserRule("app", new Secret("hunter2"), Access.READ_WRITE, Set.of("shop"), null, Duration.ZERO));
         assertThat(SHOP.users().get("ops").access()).isEqualTo(Access.ADMIN);
         assertThat(SHOP.users().get("ops").mayUse("shop")).isTrue();
         assertThat(SHOP.server("db1"))
@@ -58,9 +58,10 @@ class RulesParserTest {
     void readsEveryOptionalKey() {
         Rules rules = parse("""
                 version: 1
+                redis: {address: cache, user: u, password: 007, database: 2, tls: true, key-prefix: k}
                 proxy: {tls: {certificate: c.pem, key: k.pem}, server-version: 8.0.36-x, slow-query: 250ms}
                 users:
-                  report: {password: "", access: read-only, databases: [], reads: eventual}
+                  report: {password: "", access: read-only, databases: [], reads: eventual, query-timeout: 30s}
                 servers:
                   a:
                     primary: "[::1]:3307"
@@ -83,13 +84,14 @@ class RulesParserTest {
                           hot-keys: [{key: [1, a], shard: y}, {key: [2, b], shards: [y, z]}]}
                     tables:
                       t: {layout: h, key: [a, b], table-key: c, salt: d, reads: primary}
-                      u: {ids: snowflake, broadcast: no}
+                      u: {ids: redis, broadcast: no}
                 """);
-        assertThat(rules.proxy())
+        assertThat(rules.redis()).isEqualTo(new RedisRule(new Address("cache", 6379), "u", new Secret("007"), 2, true, "k"));
+assertThat(rules.proxy())
                 .isEqualTo(new ProxyRule(
                         new ListenerTls(Path.of("c.pem"), Path.of("k.pem")), "8.0.36-x", Duration.ofMillis(250)));
         assertThat(rules.users().get("report"))
-                .isEqualTo(new UserRule("report", new Secret(""), Access.READ_ONLY, Set.of(), ReadMode.EVENTUAL));
+                .isEqualTo(new UserRule("report", new Secret(""), Access.READ_ONLY, Set.of(), ReadMode.EVENTUAL, Duration.ofSeconds(30)));
         assertThat(rules.server("a"))
                 .isEqualTo(new ServerRule(
                         "a",
@@ -125,7 +127,7 @@ class RulesParserTest {
         assertThat(database.tables().values())
                 .containsExactly(
                         new TableRule.Sharded("t", "h", List.of("a", "b"), "c", "d", IdKind.SEGMENT, ReadMode.PRIMARY),
-                        new TableRule.Unsharded("u", IdKind.SNOWFLAKE, null));
+                        new TableRule.Unsharded("u", IdKind.REDIS, null));
     }
 
     static Stream<String> sameMeaning() {
@@ -165,7 +167,7 @@ class RulesParserTest {
         Map<String, String> environment = new HashMap<>(ShopRules.ENVIRONMENT);
         environment.put("APP_PASSWORD", secret);
         assertThat(RulesParser.parse(TEXT, environment).users().get("app"))
-                .isEqualTo(new UserRule("app", new Secret(secret), Access.READ_WRITE, Set.of("shop"), null));
+                .isEqualTo(new UserRule("app", new Secret(secret), Access.READ_WRITE, Set.of("shop"), null, Duration.ZERO));
     }
 
     @Test

@@ -11,11 +11,11 @@ import java.util.Collections;
 import java.util.List;
 
 /** Statements with bound parameters on one connection. */
-final class Jdbc {
+public final class Jdbc {
     private static final int NO_SUCH_TABLE = 1146;
     private static final int NO_SUCH_SCHEMA = 1049;
 
-    interface RowReader<T> {
+    public interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
     }
 
@@ -25,11 +25,11 @@ final class Jdbc {
 
     private final Connection connection;
 
-    Jdbc(Connection connection) {
+    public Jdbc(Connection connection) {
         this.connection = connection;
     }
 
-    static boolean isMissingTable(SQLException e) {
+    public static boolean isMissingTable(SQLException e) {
         return e.getErrorCode() == NO_SUCH_TABLE || e.getErrorCode() == NO_SUCH_SCHEMA;
     }
 
@@ -38,11 +38,11 @@ final class Jdbc {
         return "(" + String.join(", ", Collections.nCopies(count, "?")) + ")";
     }
 
-    ServerVersion version() throws SQLException {
+    public ServerVersion version() throws SQLException {
         return ServerVersion.parse(connection.getMetaData().getDatabaseProductVersion());
     }
 
-    void execute(String sql, Object... parameters) throws SQLException {
+    public void execute(String sql, Object... parameters) throws SQLException {
         try (PreparedStatement statement = prepare(sql, parameters)) {
             statement.execute();
         }
@@ -65,14 +65,14 @@ final class Jdbc {
         }
     }
 
-    <T> List<T> list(String sql, RowReader<T> reader, Object... parameters) throws SQLException {
+    public <T> List<T> list(String sql, RowReader<T> reader, Object... parameters) throws SQLException {
         List<T> values = new ArrayList<>();
         forEach(sql, row -> values.add(reader.read(row)), parameters);
         return values;
     }
 
     /** The first column of the first row; 0 for NULL or no row. */
-    long number(String sql, Object... parameters) throws SQLException {
+    public long number(String sql, Object... parameters) throws SQLException {
         return list(sql, row -> row.getLong(1), parameters).stream().findFirst().orElse(0L);
     }
 

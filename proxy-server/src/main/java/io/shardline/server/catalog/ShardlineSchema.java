@@ -16,7 +16,7 @@ final class ShardlineSchema {
             "collations (name VARCHAR(64) PRIMARY KEY, weights LONGBLOB NOT NULL)",
             "readers (id VARCHAR(64) PRIMARY KEY, generation BIGINT NOT NULL)",
             """
-            decisions (xid VARBINARY(64) PRIMARY KEY,
+            decisions (xid VARBINARY(64) PRIMARY KEY, participants BLOB NULL,
               decided_at TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3))""",
             """
             server (only_row TINYINT PRIMARY KEY, format INT NOT NULL, name VARCHAR(64) NOT NULL,
