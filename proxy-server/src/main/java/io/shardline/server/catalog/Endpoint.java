@@ -1,5 +1,8 @@
 package io.shardline.server.catalog;
 
+import io.shardline.config.ReplicaRule;
+import java.util.stream.Stream;
+import java.util.List;
 import io.shardline.config.Address;
 import io.shardline.config.BackendTls;
 import io.shardline.config.Secret;
@@ -16,7 +19,12 @@ public record Endpoint(Address address, String user, Secret password, BackendTls
         return new Endpoint(address, server.user(), server.password(), server.tls());
     }
 
-    static Endpoint primaryOf(ServerRule server) {
+    /** The primary, then the replicas. */
+public static List<Endpoint> allOf(ServerRule server) {
+return Stream.concat(Stream.of(server.primary()), server.replicas().stream().map(ReplicaRule::address)).map(address -> of(server, address)).toList();
+}
+
+static Endpoint primaryOf(ServerRule server) {
         return of(server, server.primary());
     }
 

@@ -122,8 +122,9 @@ final class Link implements AutoCloseable {
             return;
         }
         try {
-            ShardlineSchema.Identity identity = identity();
-            boolean reconnected = readerId == null;
+            requireWritable();
+ShardlineSchema.Identity identity = identity();
+boolean reconnected = readerId == null;
             if (reconnected && identity.generation() > 0) {
                 readerId = Readers.register(jdbc());
             }
@@ -141,7 +142,8 @@ final class Link implements AutoCloseable {
     void acknowledge() {
         if (connection != null && readerId != null && acknowledgedGeneration != polledGeneration) {
             try {
-                Readers.acknowledge(jdbc(), readerId, polledGeneration);
+                requireWritable();
+Readers.acknowledge(jdbc(), readerId, polledGeneration);
                 acknowledgedGeneration = polledGeneration;
             } catch (SQLException e) {
                 lose(e);
@@ -160,7 +162,14 @@ final class Link implements AutoCloseable {
         }
     }
 
-    private ShardlineSchema.Identity identity() throws SQLException {
+    /** An account that may write in spite of read_only would otherwise make a replica diverge. */
+private void requireWritable() throws SQLException {
+if (jdbc().isReadOnly()) {
+throw new SQLException("it is read-only, so it is not a primary");
+}
+}
+
+private ShardlineSchema.Identity identity() throws SQLException {
         ShardlineSchema.Identity identity = ShardlineSchema.identity(jdbc())
                 .orElseGet(() -> new ShardlineSchema.Identity(ShardlineSchema.FORMAT, server, idIfBlank, 0));
         if (identity.format() != ShardlineSchema.FORMAT) {
@@ -206,10 +215,7 @@ final class Link implements AutoCloseable {
             attempt = null;
             connection.setNetworkTimeout(Runnable::run, WORK_TIMEOUT_MILLIS);
             jdbc().execute(SESSION);
-            // An account that may write in spite of read_only would otherwise make a replica diverge.
-            if (jdbc().number("SELECT @@global.read_only + 0") != 0) {
-                throw new SQLException("it is read-only, so it is not a primary");
-            }
+            requireWritable();
         } catch (ExecutionException e) {
             attempt = null;
             lose(Objects.requireNonNullElse(e.getCause(), e));

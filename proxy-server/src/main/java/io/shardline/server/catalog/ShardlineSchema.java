@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The {@code _shardline} schema of a primary, and its one row about the server itself. */
-final class ShardlineSchema {
+public final class ShardlineSchema {
     static final int FORMAT = 1;
 
     private static final List<String> TABLES = List.of(
@@ -27,7 +27,7 @@ final class ShardlineSchema {
      *
      * @param generation counts the changes of definitions and placements on this server
      */
-    record Identity(int format, String name, String id, long generation) {}
+    public record Identity(int format, String name, String id, long generation) {}
 
     private ShardlineSchema() {}
 
@@ -42,7 +42,7 @@ final class ShardlineSchema {
     }
 
     /** Empty for a server that Shardline has never used. */
-    static Optional<Identity> identity(Jdbc jdbc) throws SQLException {
+    public static Optional<Identity> identity(Jdbc jdbc) throws SQLException {
         try {
             return jdbc
                     .list(

@@ -1,5 +1,6 @@
 package io.shardline.server.control;
 
+import io.shardline.config.Address;
 import io.shardline.config.Daemons;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesDocument;
@@ -49,7 +50,8 @@ public final class ControlPlane implements AutoCloseable {
     private final Map<String, String> environment;
     private final ProxyMetrics metrics;
     private final CatalogKeeper keeper = new CatalogKeeper();
-    private final RulesInForce inForce;
+    private final Primaries primaries = new Primaries(this::tickSoon);
+private final RulesInForce inForce;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
     private final Set<Call> unfinished = ConcurrentHashMap.newKeySet();
 
@@ -58,6 +60,7 @@ public final class ControlPlane implements AutoCloseable {
 
     private @Nullable Edit edit;
     private long ticks;
+private volatile boolean started;
 
     private ControlPlane(
             RulesStore store,
@@ -68,7 +71,7 @@ public final class ControlPlane implements AutoCloseable {
         this.store = store;
         this.environment = Map.copyOf(environment);
         this.metrics = metrics;
-        this.inForce = new RulesInForce(keeper, pools, listener);
+        this.inForce = new RulesInForce(primaries, keeper, pools, listener);
     }
 
     /**
@@ -90,7 +93,8 @@ public final class ControlPlane implements AutoCloseable {
             plane.close();
             throw e;
         }
-        plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
+        plane.started = true;
+plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
         store.watch(document -> plane.submit(() -> {
             plane.edit = new Edit(document);
             plane.tick();
@@ -146,10 +150,29 @@ public final class ControlPlane implements AutoCloseable {
         return queuedRefresh.copy();
     }
 
-    /** Closes neither the store nor the pools. */
+    /**
+ * Null if a statement may go to the server's primary now, as it nearly always may. Otherwise completes once it may,
+ * perhaps under a newer snapshot, or fails with {@link SqlException}: at once, or after a brief wait for a promotion.
+ */
+public @Nullable CompletableFuture<Void> awaitPrimary(String server, boolean write) {
+return primaries.await(server, write);
+}
+
+/** Has the server's nodes probed now, after it refused a connection or a write. Never fails. */
+public CompletableFuture<Void> suspect(String server) {
+return primaries.check(server);
+}
+
+/** The listener hears, on any thread, of a node that does not answer or is no longer the primary. */
+public void onUnresponsive(Consumer<Address> listener) {
+primaries.onUnresponsive(listener);
+}
+
+/** Closes neither the store nor the pools. */
     @Override
     public void close() {
-        Daemons.stop(worker);
+        primaries.close();
+Daemons.stop(worker);
         unfinished.forEach(call -> call.outcome().completeExceptionally(ErrorCode.INTERRUPTED.exception()));
         keeper.close();
     }
@@ -198,11 +221,29 @@ public final class ControlPlane implements AutoCloseable {
         return true;
     }
 
-    private void tick() {
+    @SuppressWarnings("FutureReturnValueIgnored") // A tick reports its own failures.
+private void tickSoon() {
+if (started) {
+submit(this::tick);
+}
+}
+
+private void followPromotions() {
+try {
+inForce.followPromotions();
+} catch (RulesException | UnreachableException e) {
+if (ticks % TICKS_PER_RETRY == 0) {
+LOG.warn("Cannot follow a promotion yet: {}", e.getMessage());
+}
+}
+}
+
+private void tick() {
         try {
             ticks++;
             boolean changed = keeper.poll(inForce.rules());
-            // First, so that a placement which another proxy has recorded for this same edit is no surprise.
+            followPromotions();
+// Before the reload, so that a placement which another proxy has recorded for this same edit is no surprise.
             if (edit != null && edit.isDue()) {
                 attempt(edit);
             }
@@ -250,7 +291,7 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     private void rejected(Edit refused, String reason) {
-        keeper.settleOn(inForce.rules());
+        inForce.abandonEdit();
         long version = refused.document().version();
         if (!reason.equals(refused.reason())) {
             LOG.error(

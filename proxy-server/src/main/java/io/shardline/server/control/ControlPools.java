@@ -36,10 +36,7 @@ public final class ControlPools implements AutoCloseable {
     /** Closes the pools that these rules have no use for. */
     public void retain(Rules rules) {
         Set<Endpoint> used = new HashSet<>();
-        for (ServerRule server : rules.servers().values()) {
-            used.add(Endpoint.of(server, server.primary()));
-            server.replicas().forEach(replica -> used.add(Endpoint.of(server, replica.address())));
-        }
+        rules.servers().values().forEach(server -> used.addAll(Endpoint.allOf(server)));
         // Closing waits for a connection attempt in progress, which must not delay an edit.
         removeAllBut(used)
                 .forEach(pool ->

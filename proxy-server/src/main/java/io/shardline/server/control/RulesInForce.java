@@ -19,14 +19,16 @@ import org.jspecify.annotations.Nullable;
 final class RulesInForce {
     private record Published(Snapshot snapshot, Catalog catalog) {}
 
-    private final CatalogKeeper keeper;
+    private final Primaries primaries;
+private final CatalogKeeper keeper;
     private final ControlPools pools;
     private final Consumer<Snapshot> listener;
     private @Nullable Published published;
     private boolean behind;
 
-    RulesInForce(CatalogKeeper keeper, ControlPools pools, Consumer<Snapshot> listener) {
-        this.keeper = keeper;
+    RulesInForce(Primaries primaries, CatalogKeeper keeper, ControlPools pools, Consumer<Snapshot> listener) {
+        this.primaries = primaries;
+this.keeper = keeper;
         this.pools = pools;
         this.listener = listener;
     }
@@ -35,7 +37,8 @@ final class RulesInForce {
         return Objects.requireNonNull(published).snapshot();
     }
 
-    Rules rules() {
+    /** With the primaries in use, which a promotion makes differ from those of the document. */
+Rules rules() {
         return snapshot().topology().rules();
     }
 
@@ -44,9 +47,15 @@ final class RulesInForce {
      *
      * @return false if other proxies must first withdraw a table: call it again
      */
-    boolean replace(long version, Rules rules, @Nullable Rules previous) {
-        checkFiles(rules);
-        behind = true;
+    boolean replace(long version, Rules written, @Nullable Rules before) {
+checkFiles(written);
+primaries.watch(written);
+if (published != null) {
+primaries.checkUncontested(written);
+}
+Rules rules = primaries.elect(written);
+Rules previous = published == null && before != null ? primaries.elect(before) : before;
+behind = true;
         connect(rules, previous);
         if (!keeper.admit(rules, previous)) {
             return false;
@@ -56,14 +65,32 @@ final class RulesInForce {
     }
 
     /** Starts on rules that were accepted before. Tables that they can no longer serve are withheld. */
-    void resume(long version, Rules rules) {
+    void resume(long version, Rules written) {
+primaries.watch(written);
+Rules rules = primaries.elect(written);
         connect(rules, rules);
         keeper.requireInitialised(rules);
         keeper.settleOn(rules);
         take(version, rules);
     }
 
-    /** Publishes a new snapshot if the servers hold something new. */
+    /** Moves to the replicas that have been promoted. Their records may lag, so tables are withheld, never refused. */
+void followPromotions() {
+Rules elected = primaries.elect(rules());
+if (!elected.equals(rules())) {
+behind = true;
+keeper.connect(elected, rules());
+take(snapshot().version(), elected);
+}
+}
+
+/** Ends an edit that did not take effect. */
+void abandonEdit() {
+keeper.settleOn(rules());
+primaries.publish(rules());
+}
+
+/** Publishes a new snapshot if the servers hold something new. */
     void reload(Depth depth) {
         behind = true;
         publish(snapshot().version(), rules(), keeper.load(rules(), depth));
@@ -87,8 +114,9 @@ final class RulesInForce {
 
     private void take(long version, Rules rules) {
         publish(version, rules, keeper.load(rules, Depth.CHANGES));
-        keeper.settleOn(rules);
-        pools.retain(rules);
+        primaries.publish(rules);
+keeper.settleOn(rules);
+pools.retain(rules);
     }
 
     /** An unchanged snapshot is not replaced, since the plan cache goes with it. */
