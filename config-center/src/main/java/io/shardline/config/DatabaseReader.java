@@ -8,11 +8,11 @@ import java.util.Set;
 /** Reads the entries of {@code databases}, no two of whose shards may share a schema. */
 final class DatabaseReader {
     private final Set<String> servers;
-private final boolean hasRedis;
+    private final boolean hasRedis;
     private final Map<List<String>, String> shardsBySchema = new HashMap<>();
 
     DatabaseReader(Set<String> servers, boolean hasRedis) {
-this.hasRedis = hasRedis;
+        this.hasRedis = hasRedis;
         this.servers = servers;
     }
 

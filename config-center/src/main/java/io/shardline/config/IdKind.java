@@ -1,6 +1,5 @@
 package io.shardline.config;
 
-
 /** Where generated ids come from. */
 public enum IdKind {
     SEGMENT,

@@ -1,15 +1,16 @@
 package io.shardline.config;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One whole rules document. Every name that one part gives of another is known to exist. */
 public record Rules(
         Map<String, UserRule> users,
         Map<String, ServerRule> servers,
         Map<String, DatabaseRule> databases,
-        ProxyRule proxy, @Nullable RedisRule redis) {
+        ProxyRule proxy,
+        @Nullable RedisRule redis) {
     public Rules {
         users = Ordered.copyOf(users);
         servers = Ordered.copyOf(servers);

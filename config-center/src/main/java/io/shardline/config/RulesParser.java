@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 /** Reads the rules from YAML, with every check that needs no server. */
 public final class RulesParser {
     private static final int FORMAT = 1;
-private static final int REDIS_PORT = 6379;
+    private static final int REDIS_PORT = 6379;
 
     private RulesParser() {}
 
@@ -23,11 +23,12 @@ private static final int REDIS_PORT = 6379;
         YamlMapping root = YamlDocument.root(yaml, environment).mapping();
         root.optional("version").ifPresent(RulesParser::checkFormat);
         root.only(List.of("version", "users", "servers", "databases", "proxy", "redis"));
-RedisRule redis = root.optional("redis").map(RulesParser::redis).orElse(null);
+        RedisRule redis = root.optional("redis").map(RulesParser::redis).orElse(null);
 
         Map<String, ServerRule> servers = root.required("servers").mapping().oneOrMore(new ServerReader()::read);
-        Map<String, DatabaseRule> databases =
-                root.required("databases").mapping().oneOrMore(new DatabaseReader(servers.keySet(), redis != null)::read);
+        Map<String, DatabaseRule> databases = root.required("databases")
+                .mapping()
+                .oneOrMore(new DatabaseReader(servers.keySet(), redis != null)::read);
         Map<String, UserRule> users =
                 root.required("users").mapping().oneOrMore((name, user) -> user(name, user, databases.keySet()));
         ProxyRule proxy = root.unlessBlank("proxy").map(RulesParser::proxy).orElse(ProxyRule.DEFAULT);
@@ -59,20 +60,25 @@ RedisRule redis = root.optional("redis").map(RulesParser::redis).orElse(null);
                         .orElse(Access.READ_WRITE),
                 usable,
                 user.optional("reads")
-                        .map(reads -> reads.choice(ReadMode.class)).orElse(null),
-user.optional("query-timeout").map(YamlValue::duration).orElse(Duration.ZERO));
-}
+                        .map(reads -> reads.choice(ReadMode.class))
+                        .orElse(null),
+                user.optional("query-timeout").map(YamlValue::duration).orElse(Duration.ZERO));
+    }
 
-private static RedisRule redis(YamlValue value) {
-YamlMapping redis = value.mapping("address", "user", "password", "database", "tls", "key-prefix");
-return new RedisRule(
-Addresses.read(redis.required("address"), REDIS_PORT),
-redis.optional("user").map(YamlValue::text).orElse(null),
-redis.optional("password").map(password -> new Secret(password.text())).orElse(null),
-redis.optional("database").map(number -> number.integer(0, Short.MAX_VALUE)).orElse(0),
-redis.optional("tls").map(YamlValue::bool).orElse(false),
-redis.optional("key-prefix").map(YamlValue::text).orElse("shardline"));
-}
+    private static RedisRule redis(YamlValue value) {
+        YamlMapping redis = value.mapping("address", "user", "password", "database", "tls", "key-prefix");
+        return new RedisRule(
+                Addresses.read(redis.required("address"), REDIS_PORT),
+                redis.optional("user").map(YamlValue::text).orElse(null),
+                redis.optional("password")
+                        .map(password -> new Secret(password.text()))
+                        .orElse(null),
+                redis.optional("database")
+                        .map(number -> number.integer(0, Short.MAX_VALUE))
+                        .orElse(0),
+                redis.optional("tls").map(YamlValue::bool).orElse(false),
+                redis.optional("key-prefix").map(YamlValue::text).orElse("shardline"));
+    }
 
     private static ProxyRule proxy(YamlValue value) {
         YamlMapping proxy = value.mapping("tls", "server-version", "slow-query");

@@ -15,13 +15,13 @@ final class TableReader {
     private static final Pattern NUMBERED = Pattern.compile("(.+)_(0|[1-9]\\d{0,8})");
 
     private final Map<String, LayoutRule> layouts;
-private final boolean hasRedis;
+    private final boolean hasRedis;
     private final Map<String, String> namesByFoldedName = new HashMap<>();
     private final Map<String, Integer> numberedTablesByFoldedName = new HashMap<>();
 
     TableReader(Map<String, LayoutRule> layouts, boolean hasRedis) {
-this.layouts = layouts;
-this.hasRedis = hasRedis;
+        this.layouts = layouts;
+        this.hasRedis = hasRedis;
     }
 
     Map<String, TableRule> readAll(YamlMapping section) {
@@ -48,9 +48,10 @@ this.hasRedis = hasRedis;
         IdKind ids =
                 table.optional("ids").map(kind -> kind.choice(IdKind.class)).orElse(IdKind.SEGMENT);
         if (ids == IdKind.REDIS && !hasRedis) {
-throw table.required("ids").error("the rules name no Redis; add 'redis: {address: \"host:port\"}' at the top level");
-}
-ReadMode reads =
+            throw table.required("ids")
+                    .error("the rules name no Redis; add 'redis: {address: \"host:port\"}' at the top level");
+        }
+        ReadMode reads =
                 table.optional("reads").map(mode -> mode.choice(ReadMode.class)).orElse(null);
         boolean broadcast = table.optional("broadcast").map(YamlValue::bool).orElse(false);
         if (Stream.of("layout", "key", "table-key", "salt").noneMatch(table::has)) {

@@ -15,7 +15,8 @@ public record UserRule(
         Secret password,
         Access access,
         Set<String> databases,
-        @Nullable ReadMode reads, Duration queryTimeout) {
+        @Nullable ReadMode reads,
+        Duration queryTimeout) {
     public UserRule {
         databases = Set.copyOf(databases);
     }

@@ -25,7 +25,8 @@ class RulesParserTest {
     @Test
     void readsTheShopWithItsDefaults() {
         assertThat(SHOP.users().get("app"))
-                .isEqualTo(new UserRule("app", new Secret("hunter2"), Access.READ_WRITE, Set.of("shop"), null, Duration.ZERO));
+                .isEqualTo(new UserRule(
+                        "app", new Secret("hunter2"), Access.READ_WRITE, Set.of("shop"), null, Duration.ZERO));
         assertThat(SHOP.users().get("ops").access()).isEqualTo(Access.ADMIN);
         assertThat(SHOP.users().get("ops").mayUse("shop")).isTrue();
         assertThat(SHOP.server("db1"))
@@ -86,12 +87,19 @@ class RulesParserTest {
                       t: {layout: h, key: [a, b], table-key: c, salt: d, reads: primary}
                       u: {ids: redis, broadcast: no}
                 """);
-        assertThat(rules.redis()).isEqualTo(new RedisRule(new Address("cache", 6379), "u", new Secret("007"), 2, true, "k"));
-assertThat(rules.proxy())
+        assertThat(rules.redis())
+                .isEqualTo(new RedisRule(new Address("cache", 6379), "u", new Secret("007"), 2, true, "k"));
+        assertThat(rules.proxy())
                 .isEqualTo(new ProxyRule(
                         new ListenerTls(Path.of("c.pem"), Path.of("k.pem")), "8.0.36-x", Duration.ofMillis(250)));
         assertThat(rules.users().get("report"))
-                .isEqualTo(new UserRule("report", new Secret(""), Access.READ_ONLY, Set.of(), ReadMode.EVENTUAL, Duration.ofSeconds(30)));
+                .isEqualTo(new UserRule(
+                        "report",
+                        new Secret(""),
+                        Access.READ_ONLY,
+                        Set.of(),
+                        ReadMode.EVENTUAL,
+                        Duration.ofSeconds(30)));
         assertThat(rules.server("a"))
                 .isEqualTo(new ServerRule(
                         "a",
@@ -167,7 +175,8 @@ assertThat(rules.proxy())
         Map<String, String> environment = new HashMap<>(ShopRules.ENVIRONMENT);
         environment.put("APP_PASSWORD", secret);
         assertThat(RulesParser.parse(TEXT, environment).users().get("app"))
-                .isEqualTo(new UserRule("app", new Secret(secret), Access.READ_WRITE, Set.of("shop"), null, Duration.ZERO));
+                .isEqualTo(new UserRule(
+                        "app", new Secret(secret), Access.READ_WRITE, Set.of("shop"), null, Duration.ZERO));
     }
 
     @Test

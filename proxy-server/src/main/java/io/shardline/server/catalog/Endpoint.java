@@ -1,13 +1,13 @@
 package io.shardline.server.catalog;
 
-import io.shardline.config.ReplicaRule;
-import java.util.stream.Stream;
-import java.util.List;
 import io.shardline.config.Address;
 import io.shardline.config.BackendTls;
+import io.shardline.config.ReplicaRule;
 import io.shardline.config.Secret;
 import io.shardline.config.ServerRule;
+import java.util.List;
 import java.util.Properties;
+import java.util.stream.Stream;
 
 /** All that decides how a JDBC connection to one address is made. */
 public record Endpoint(Address address, String user, Secret password, BackendTls tls) {
@@ -20,11 +20,14 @@ public record Endpoint(Address address, String user, Secret password, BackendTls
     }
 
     /** The primary, then the replicas. */
-public static List<Endpoint> allOf(ServerRule server) {
-return Stream.concat(Stream.of(server.primary()), server.replicas().stream().map(ReplicaRule::address)).map(address -> of(server, address)).toList();
-}
+    public static List<Endpoint> allOf(ServerRule server) {
+        return Stream.concat(
+                        Stream.of(server.primary()), server.replicas().stream().map(ReplicaRule::address))
+                .map(address -> of(server, address))
+                .toList();
+    }
 
-static Endpoint primaryOf(ServerRule server) {
+    static Endpoint primaryOf(ServerRule server) {
         return of(server, server.primary());
     }
 

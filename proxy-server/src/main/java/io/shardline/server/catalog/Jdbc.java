@@ -43,11 +43,11 @@ public final class Jdbc {
     }
 
     /** Newer MariaDB gives the variable as a word, which as a number is always 0. */
-public boolean isReadOnly() throws SQLException {
-return number("SELECT CONCAT(@@global.read_only) NOT IN ('0', 'OFF')") == 1;
-}
+    public boolean isReadOnly() throws SQLException {
+        return number("SELECT CONCAT(@@global.read_only) NOT IN ('0', 'OFF')") == 1;
+    }
 
-public void execute(String sql, Object... parameters) throws SQLException {
+    public void execute(String sql, Object... parameters) throws SQLException {
         try (PreparedStatement statement = prepare(sql, parameters)) {
             statement.execute();
         }

@@ -123,8 +123,8 @@ final class Link implements AutoCloseable {
         }
         try {
             requireWritable();
-ShardlineSchema.Identity identity = identity();
-boolean reconnected = readerId == null;
+            ShardlineSchema.Identity identity = identity();
+            boolean reconnected = readerId == null;
             if (reconnected && identity.generation() > 0) {
                 readerId = Readers.register(jdbc());
             }
@@ -143,7 +143,7 @@ boolean reconnected = readerId == null;
         if (connection != null && readerId != null && acknowledgedGeneration != polledGeneration) {
             try {
                 requireWritable();
-Readers.acknowledge(jdbc(), readerId, polledGeneration);
+                Readers.acknowledge(jdbc(), readerId, polledGeneration);
                 acknowledgedGeneration = polledGeneration;
             } catch (SQLException e) {
                 lose(e);
@@ -163,13 +163,13 @@ Readers.acknowledge(jdbc(), readerId, polledGeneration);
     }
 
     /** An account that may write in spite of read_only would otherwise make a replica diverge. */
-private void requireWritable() throws SQLException {
-if (jdbc().isReadOnly()) {
-throw new SQLException("it is read-only, so it is not a primary");
-}
-}
+    private void requireWritable() throws SQLException {
+        if (jdbc().isReadOnly()) {
+            throw new SQLException("it is read-only, so it is not a primary");
+        }
+    }
 
-private ShardlineSchema.Identity identity() throws SQLException {
+    private ShardlineSchema.Identity identity() throws SQLException {
         ShardlineSchema.Identity identity = ShardlineSchema.identity(jdbc())
                 .orElseGet(() -> new ShardlineSchema.Identity(ShardlineSchema.FORMAT, server, idIfBlank, 0));
         if (identity.format() != ShardlineSchema.FORMAT) {

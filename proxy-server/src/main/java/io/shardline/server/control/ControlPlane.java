@@ -51,7 +51,7 @@ public final class ControlPlane implements AutoCloseable {
     private final ProxyMetrics metrics;
     private final CatalogKeeper keeper = new CatalogKeeper();
     private final Primaries primaries = new Primaries(this::tickSoon);
-private final RulesInForce inForce;
+    private final RulesInForce inForce;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
     private final Set<Call> unfinished = ConcurrentHashMap.newKeySet();
 
@@ -60,7 +60,7 @@ private final RulesInForce inForce;
 
     private @Nullable Edit edit;
     private long ticks;
-private volatile boolean started;
+    private volatile boolean started;
 
     private ControlPlane(
             RulesStore store,
@@ -94,7 +94,7 @@ private volatile boolean started;
             throw e;
         }
         plane.started = true;
-plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
+        plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
         store.watch(document -> plane.submit(() -> {
             plane.edit = new Edit(document);
             plane.tick();
@@ -151,28 +151,28 @@ plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MI
     }
 
     /**
- * Null if a statement may go to the server's primary now, as it nearly always may. Otherwise completes once it may,
- * perhaps under a newer snapshot, or fails with {@link SqlException}: at once, or after a brief wait for a promotion.
- */
-public @Nullable CompletableFuture<Void> awaitPrimary(String server, boolean write) {
-return primaries.await(server, write);
-}
+     * Null if a statement may go to the server's primary now, as it nearly always may. Otherwise completes once it may,
+     * perhaps under a newer snapshot, or fails with {@link SqlException}: at once, or after a brief wait for a promotion.
+     */
+    public @Nullable CompletableFuture<Void> awaitPrimary(String server, boolean write) {
+        return primaries.await(server, write);
+    }
 
-/** Has the server's nodes probed now, after it refused a connection or a write. Never fails. */
-public CompletableFuture<Void> suspect(String server) {
-return primaries.check(server);
-}
+    /** Has the server's nodes probed now, after it refused a connection or a write. Never fails. */
+    public CompletableFuture<Void> suspect(String server) {
+        return primaries.check(server);
+    }
 
-/** The listener hears, on any thread, of a node that does not answer or is no longer the primary. */
-public void onUnresponsive(Consumer<Address> listener) {
-primaries.onUnresponsive(listener);
-}
+    /** The listener hears, on any thread, of a node that does not answer or is no longer the primary. */
+    public void onUnresponsive(Consumer<Address> listener) {
+        primaries.onUnresponsive(listener);
+    }
 
-/** Closes neither the store nor the pools. */
+    /** Closes neither the store nor the pools. */
     @Override
     public void close() {
         primaries.close();
-Daemons.stop(worker);
+        Daemons.stop(worker);
         unfinished.forEach(call -> call.outcome().completeExceptionally(ErrorCode.INTERRUPTED.exception()));
         keeper.close();
     }
@@ -222,28 +222,29 @@ Daemons.stop(worker);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A tick reports its own failures.
-private void tickSoon() {
-if (started) {
-submit(this::tick);
-}
-}
+    private void tickSoon() {
+        if (started) {
+            submit(this::tick);
+        }
+    }
 
-private void followPromotions() {
-try {
-inForce.followPromotions();
-} catch (RulesException | UnreachableException e) {
-if (ticks % TICKS_PER_RETRY == 0) {
-LOG.warn("Cannot follow a promotion yet: {}", e.getMessage());
-}
-}
-}
+    private void followPromotions() {
+        try {
+            inForce.followPromotions();
+        } catch (RulesException | UnreachableException e) {
+            if (ticks % TICKS_PER_RETRY == 0) {
+                LOG.warn("Cannot follow a promotion yet: {}", e.getMessage());
+            }
+        }
+    }
 
-private void tick() {
+    private void tick() {
         try {
             ticks++;
             boolean changed = keeper.poll(inForce.rules());
             followPromotions();
-// Before the reload, so that a placement which another proxy has recorded for this same edit is no surprise.
+            // Before the reload, so that a placement which another proxy has recorded for this same edit is no
+            // surprise.
             if (edit != null && edit.isDue()) {
                 attempt(edit);
             }

@@ -1,9 +1,9 @@
 package io.shardline.server.control;
 
-import io.shardline.server.catalog.ShardlineSchema;
 import io.shardline.config.Address;
 import io.shardline.config.ReplicaRule;
 import io.shardline.config.ServerRule;
+import io.shardline.server.catalog.ShardlineSchema;
 import io.shardline.server.control.Sighting.Status;
 import java.util.List;
 import java.util.Map;
@@ -25,9 +25,12 @@ record Election(Address primary, List<Address> claimants, boolean decided) {
      * @param incumbent the node that this proxy has been using, if any
      * @param deposed former primaries that have not been seen read-only since, and so may lack later writes
      */
-    static Election hold(String server, Map<Address, Sighting> nodes, @Nullable Address incumbent, Set<Address> deposed) {
+    static Election hold(
+            String server, Map<Address, Sighting> nodes, @Nullable Address incumbent, Set<Address> deposed) {
         Sighting sitting = incumbent == null ? null : nodes.get(incumbent);
-        Address usual = incumbent != null && sitting != null ? incumbent : nodes.keySet().iterator().next();
+        Address usual = incumbent != null && sitting != null
+                ? incumbent
+                : nodes.keySet().iterator().next();
         Sighting usualSighting = Objects.requireNonNull(nodes.get(usual));
         List<Address> claimants = nodes.entrySet().stream()
                 .filter(node -> node.getValue().status() == Status.WRITABLE)
@@ -35,7 +38,8 @@ record Election(Address primary, List<Address> claimants, boolean decided) {
                 .map(Map.Entry::getKey)
                 .toList();
         boolean succeeds = claimants.size() == 1
-                && (usualSighting.status() == Status.READ_ONLY || (usualSighting.isGone() && !deposed.contains(claimants.get(0))));
+                && (usualSighting.status() == Status.READ_ONLY
+                        || (usualSighting.isGone() && !deposed.contains(claimants.get(0))));
         return new Election(succeeds ? claimants.get(0) : usual, claimants, sitting != null || claimants.size() < 2);
     }
 
@@ -57,8 +61,19 @@ record Election(Address primary, List<Address> claimants, boolean decided) {
     /** The rule with this primary. The node that it replaces takes its place and weight among the replicas. */
     ServerRule applyTo(ServerRule rule) {
         List<ReplicaRule> replicas = rule.replicas().stream()
-                .map(replica -> replica.address().equals(primary) ? new ReplicaRule(rule.primary(), replica.weight()) : replica)
+                .map(replica ->
+                        replica.address().equals(primary) ? new ReplicaRule(rule.primary(), replica.weight()) : replica)
                 .toList();
-        return new ServerRule(rule.name(), primary, rule.primaryWeight(), replicas, rule.user(), rule.password(), rule.pool(), rule.tls(), rule.maxLag(), rule.pinWindow());
+        return new ServerRule(
+                rule.name(),
+                primary,
+                rule.primaryWeight(),
+                replicas,
+                rule.user(),
+                rule.password(),
+                rule.pool(),
+                rule.tls(),
+                rule.maxLag(),
+                rule.pinWindow());
     }
 }

@@ -1,10 +1,10 @@
 package io.shardline.server.control;
 
-import io.shardline.server.catalog.ShardlineSchema;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
 import io.shardline.server.catalog.Endpoint;
 import io.shardline.server.catalog.Jdbc;
+import io.shardline.server.catalog.ShardlineSchema;
 import io.shardline.server.control.Sighting.Status;
 import java.io.EOFException;
 import java.net.SocketException;
@@ -126,7 +126,9 @@ final class NodeProbe implements AutoCloseable {
             if (cause instanceof SocketTimeoutException) {
                 return Status.UNRESPONSIVE;
             }
-            if (cause instanceof SocketException || cause instanceof EOFException || cause instanceof UnknownHostException) {
+            if (cause instanceof SocketException
+                    || cause instanceof EOFException
+                    || cause instanceof UnknownHostException) {
                 return Status.DOWN;
             }
         }

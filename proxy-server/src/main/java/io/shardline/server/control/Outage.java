@@ -32,13 +32,17 @@ record Outage(Kind kind, String reason, boolean holds) {
         if (election.isContested()) {
             return new Outage(election.decided() ? Kind.CONTESTED : Kind.UNDECIDED, election.describeContest(), false);
         }
-        boolean standby = nodes.entrySet().stream().anyMatch(node -> !node.getKey().equals(published) && !node.getValue().isGone());
+        boolean standby = nodes.entrySet().stream()
+                .anyMatch(node ->
+                        !node.getKey().equals(published) && !node.getValue().isGone());
         Status status = Objects.requireNonNull(nodes.get(published)).status();
         return switch (status) {
             case WRITABLE, UNKNOWN -> null;
             case DOWN -> standby ? new Outage(Kind.DOWN, "its primary " + published + " is down", true) : null;
-            case UNRESPONSIVE -> new Outage(Kind.UNRESPONSIVE, "its primary " + published + " does not answer", standby);
-            case READ_ONLY -> nodes.size() == 1 ? null : new Outage(Kind.READ_ONLY, "none of its nodes is writable", standby);
+            case UNRESPONSIVE ->
+                new Outage(Kind.UNRESPONSIVE, "its primary " + published + " does not answer", standby);
+            case READ_ONLY ->
+                nodes.size() == 1 ? null : new Outage(Kind.READ_ONLY, "none of its nodes is writable", standby);
         };
     }
 

@@ -63,7 +63,8 @@ final class Primaries implements AutoCloseable {
         synchronized (this) {
             for (ServerRule server : rules.servers().values()) {
                 for (Endpoint endpoint : closed ? List.<Endpoint>of() : Endpoint.allOf(server)) {
-                    NodeProbe probe = probes.computeIfAbsent(endpoint, node -> new NodeProbe(node, this::observed).start());
+                    NodeProbe probe =
+                            probes.computeIfAbsent(endpoint, node -> new NodeProbe(node, this::observed).start());
                     if (!server.replicas().isEmpty()) {
                         firstProbes.add(probe.firstProbe());
                     }
@@ -77,7 +78,8 @@ final class Primaries implements AutoCloseable {
     /** The rules with each server's present primary. */
     synchronized Rules elect(Rules rules) {
         Map<String, ServerRule> servers = new LinkedHashMap<>();
-        rules.servers().forEach((name, server) -> servers.put(name, election(server).applyTo(server)));
+        rules.servers()
+                .forEach((name, server) -> servers.put(name, election(server).applyTo(server)));
         return new Rules(rules.users(), servers, rules.databases(), rules.proxy(), rules.redis());
     }
 
@@ -87,7 +89,8 @@ final class Primaries implements AutoCloseable {
             Election election = election(server);
             ServerRule before = published.get(server.name());
             if (election.isContested() && (before == null || !election(before).isContested())) {
-                throw new RulesException("server " + server.name() + " would take no writes: " + election.describeContest());
+                throw new RulesException(
+                        "server " + server.name() + " would take no writes: " + election.describeContest());
             }
         }
     }
@@ -98,8 +101,14 @@ final class Primaries implements AutoCloseable {
         synchronized (this) {
             for (ServerRule server : rules.servers().values()) {
                 ServerRule before = published.get(server.name());
-                if (before != null && server.replicas().stream().anyMatch(replica -> replica.address().equals(before.primary()))) {
-                    LOG.warn("The primary of server {} is now {}, in place of {}", server.name(), server.primary(), before.primary());
+                if (before != null
+                        && server.replicas().stream()
+                                .anyMatch(replica -> replica.address().equals(before.primary()))) {
+                    LOG.warn(
+                            "The primary of server {} is now {}, in place of {}",
+                            server.name(),
+                            server.primary(),
+                            before.primary());
                     replaced.add(before.primary());
                 }
                 deposed.remove(server.primary());
@@ -108,7 +117,9 @@ final class Primaries implements AutoCloseable {
             deposed.addAll(replaced);
             published = rules.servers();
             incumbents.keySet().retainAll(published.keySet());
-            Set<Endpoint> used = published.values().stream().flatMap(server -> Endpoint.allOf(server).stream()).collect(Collectors.toSet());
+            Set<Endpoint> used = published.values().stream()
+                    .flatMap(server -> Endpoint.allOf(server).stream())
+                    .collect(Collectors.toSet());
             probes.entrySet().removeIf(probe -> {
                 boolean unused = !used.contains(probe.getKey());
                 if (unused) {
@@ -130,7 +141,8 @@ final class Primaries implements AutoCloseable {
             return null;
         }
         // The operator may have set read_only right a moment ago; asking a frozen node would only waste time.
-        boolean recheck = gate.outage().kind() != Outage.Kind.UNRESPONSIVE && gate.outage().kind() != Outage.Kind.DOWN;
+        boolean recheck = gate.outage().kind() != Outage.Kind.UNRESPONSIVE
+                && gate.outage().kind() != Outage.Kind.DOWN;
         return recheck ? check(server).thenCompose(checked -> pass(server, write)) : pass(server, write);
     }
 
@@ -145,7 +157,8 @@ final class Primaries implements AutoCloseable {
         }
         return gate.outage().kind() == Outage.Kind.DOWN
                 ? CompletableFuture.completedFuture(null)
-                : CompletableFuture.failedFuture(ErrorCode.SERVER_UNAVAILABLE.exception("server " + server, gate.outage().reason()));
+                : CompletableFuture.failedFuture(ErrorCode.SERVER_UNAVAILABLE.exception(
+                        "server " + server, gate.outage().reason()));
     }
 
     /** Probes the server's nodes now. One that is slow to answer is not waited for. */
@@ -206,7 +219,9 @@ final class Primaries implements AutoCloseable {
             return;
         }
         boolean switching = outage.kind() == Outage.Kind.SWITCHING;
-        long holdUntil = old != null && old.outage().holds() && !switching ? old.holdUntilNanos() : System.nanoTime() + HOLD.toNanos();
+        long holdUntil = old != null && old.outage().holds() && !switching
+                ? old.holdUntilNanos()
+                : System.nanoTime() + HOLD.toNanos();
         gates.put(server, new Gate(outage, holdUntil, new CompletableFuture<>()));
         if (switching) {
             onPromotion.run();
@@ -227,8 +242,6 @@ final class Primaries implements AutoCloseable {
         }
         return nodes;
     }
-
-    
 
     private static CompletableFuture<Void> within(Duration limit, List<CompletableFuture<Void>> events) {
         return CompletableFuture.allOf(events.toArray(CompletableFuture<?>[]::new))

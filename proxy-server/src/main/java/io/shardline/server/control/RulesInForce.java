@@ -20,7 +20,7 @@ final class RulesInForce {
     private record Published(Snapshot snapshot, Catalog catalog) {}
 
     private final Primaries primaries;
-private final CatalogKeeper keeper;
+    private final CatalogKeeper keeper;
     private final ControlPools pools;
     private final Consumer<Snapshot> listener;
     private @Nullable Published published;
@@ -28,7 +28,7 @@ private final CatalogKeeper keeper;
 
     RulesInForce(Primaries primaries, CatalogKeeper keeper, ControlPools pools, Consumer<Snapshot> listener) {
         this.primaries = primaries;
-this.keeper = keeper;
+        this.keeper = keeper;
         this.pools = pools;
         this.listener = listener;
     }
@@ -38,7 +38,7 @@ this.keeper = keeper;
     }
 
     /** With the primaries in use, which a promotion makes differ from those of the document. */
-Rules rules() {
+    Rules rules() {
         return snapshot().topology().rules();
     }
 
@@ -48,14 +48,14 @@ Rules rules() {
      * @return false if other proxies must first withdraw a table: call it again
      */
     boolean replace(long version, Rules written, @Nullable Rules before) {
-checkFiles(written);
-primaries.watch(written);
-if (published != null) {
-primaries.checkUncontested(written);
-}
-Rules rules = primaries.elect(written);
-Rules previous = published == null && before != null ? primaries.elect(before) : before;
-behind = true;
+        checkFiles(written);
+        primaries.watch(written);
+        if (published != null) {
+            primaries.checkUncontested(written);
+        }
+        Rules rules = primaries.elect(written);
+        Rules previous = published == null && before != null ? primaries.elect(before) : before;
+        behind = true;
         connect(rules, previous);
         if (!keeper.admit(rules, previous)) {
             return false;
@@ -66,8 +66,8 @@ behind = true;
 
     /** Starts on rules that were accepted before. Tables that they can no longer serve are withheld. */
     void resume(long version, Rules written) {
-primaries.watch(written);
-Rules rules = primaries.elect(written);
+        primaries.watch(written);
+        Rules rules = primaries.elect(written);
         connect(rules, rules);
         keeper.requireInitialised(rules);
         keeper.settleOn(rules);
@@ -75,22 +75,22 @@ Rules rules = primaries.elect(written);
     }
 
     /** Moves to the replicas that have been promoted. Their records may lag, so tables are withheld, never refused. */
-void followPromotions() {
-Rules elected = primaries.elect(rules());
-if (!elected.equals(rules())) {
-behind = true;
-keeper.connect(elected, rules());
-take(snapshot().version(), elected);
-}
-}
+    void followPromotions() {
+        Rules elected = primaries.elect(rules());
+        if (!elected.equals(rules())) {
+            behind = true;
+            keeper.connect(elected, rules());
+            take(snapshot().version(), elected);
+        }
+    }
 
-/** Ends an edit that did not take effect. */
-void abandonEdit() {
-keeper.settleOn(rules());
-primaries.publish(rules());
-}
+    /** Ends an edit that did not take effect. */
+    void abandonEdit() {
+        keeper.settleOn(rules());
+        primaries.publish(rules());
+    }
 
-/** Publishes a new snapshot if the servers hold something new. */
+    /** Publishes a new snapshot if the servers hold something new. */
     void reload(Depth depth) {
         behind = true;
         publish(snapshot().version(), rules(), keeper.load(rules(), depth));
@@ -115,8 +115,8 @@ primaries.publish(rules());
     private void take(long version, Rules rules) {
         publish(version, rules, keeper.load(rules, Depth.CHANGES));
         primaries.publish(rules);
-keeper.settleOn(rules);
-pools.retain(rules);
+        keeper.settleOn(rules);
+        pools.retain(rules);
     }
 
     /** An unchanged snapshot is not replaced, since the plan cache goes with it. */

@@ -40,7 +40,8 @@ class ElectionTest {
     void followsReadOnly(Status a, Status b, String inUse, String deposed, String primary, Outage.Kind kind) {
         Map<Address, Sighting> nodes = nodes(new Sighting(a, DATA), new Sighting(b, DATA));
         Address incumbent = inUse == null ? null : new Address(inUse, 1);
-        Election election = Election.hold("db0", nodes, incumbent, deposed == null ? Set.of() : Set.of(new Address(deposed, 1)));
+        Election election =
+                Election.hold("db0", nodes, incumbent, deposed == null ? Set.of() : Set.of(new Address(deposed, 1)));
         assertThat(election.primary().host()).isEqualTo(primary);
         Outage outage = Outage.of(election, incumbent == null ? A : incumbent, nodes);
         assertThat(outage == null ? null : outage.kind()).isEqualTo(kind);
@@ -48,7 +49,8 @@ class ElectionTest {
 
     @Test
     void aWritableNodeWithOtherDataIsNeverFollowed() {
-        for (Identity other : Arrays.asList(null, new Identity(1, "db1", "id", 1), new Identity(1, "db0", "other", 1))) {
+        for (Identity other :
+                Arrays.asList(null, new Identity(1, "db1", "id", 1), new Identity(1, "db0", "other", 1))) {
             Map<Address, Sighting> nodes = nodes(new Sighting(Status.DOWN, DATA), new Sighting(Status.WRITABLE, other));
             assertThat(Election.hold("db0", nodes, A, Set.of())).isEqualTo(new Election(A, List.of(), true));
         }
