@@ -1,8 +1,10 @@
 package io.shardline.server.metrics;
 
+import io.prometheus.client.Collector;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Counter;
 import io.prometheus.client.Gauge;
+import io.prometheus.client.GaugeMetricFamily;
 import io.prometheus.client.Histogram;
 import io.prometheus.client.exporter.common.TextFormat;
 import io.shardline.routing.schema.Shard;
@@ -12,6 +14,8 @@ import java.io.Writer;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Every metric of one proxy, in a registry of its own so that several proxies can share a JVM. */
@@ -21,6 +25,10 @@ public final class ProxyMetrics {
 
     private final CollectorRegistry registry = new CollectorRegistry();
     private final ShardSeries shards = new ShardSeries(registry);
+    private final FaultSeries faults = new FaultSeries(registry);
+    private final Counter deadlocks = Counter.build(
+                    "shardline_deadlocks_total", "Deadlocks across servers that were broken.")
+            .register(registry);
     private final Histogram routing = stage("shardline_routing_duration_seconds", "Time spent routing a statement.");
     private final Histogram merging =
             stage("shardline_merge_duration_seconds", "Time spent merging the rows of several shards.");
@@ -51,6 +59,7 @@ public final class ProxyMetrics {
 
     /** Creates the series of new shards, drops those of removed ones, and takes the slow-query threshold. */
     public void reconfigure(Topology topology) {
+        faults.reconfigure(topology.rules().servers().keySet());
         shards.reconfigure(
                 topology.databases().stream()
                         .flatMap(database -> database.shards().stream())
@@ -91,6 +100,47 @@ public final class ProxyMetrics {
     /** Call once. The supplier runs on an HTTP thread at each scrape. */
     public void watchReplicas(Supplier<List<ReplicaStatus>> replicas) {
         registry.register(new ReplicaCollector(replicas));
+    }
+
+    /** Call once. The supplier says, for each server, whether it has a primary that answers. */
+    public void watchPrimaries(Supplier<Map<String, Boolean>> primaries) {
+        watch(() -> {
+            GaugeMetricFamily up = new GaugeMetricFamily(
+                    "shardline_primary_up", "1 if a server has a primary that answers, else 0.", List.of("server"));
+            primaries.get().forEach((server, answers) -> up.addMetric(List.of(server), answers ? 1 : 0));
+            return up;
+        });
+    }
+
+    /** Call once. The supplier says whether the file or etcd that holds the rules can be read. */
+    public void watchRulesStore(BooleanSupplier readable) {
+        watch(() -> new GaugeMetricFamily(
+                "shardline_rules_store_up", "1 if the rules can be read, else 0.", readable.getAsBoolean() ? 1 : 0));
+    }
+
+    private void watch(Supplier<GaugeMetricFamily> family) {
+        registry.register(new Collector() {
+            @Override
+            public List<MetricFamilySamples> collect() {
+                return List.of(family.get());
+            }
+        });
+    }
+
+    public void promoted(String server) {
+        faults.promoted(server);
+    }
+
+    public void recoveredBranch(String server, boolean committed) {
+        faults.recoveredBranch(server, committed);
+    }
+
+    public void unresolvedBranches(String server, int count) {
+        faults.unresolvedBranches(server, count);
+    }
+
+    public void deadlockBroken() {
+        deadlocks.inc();
     }
 
     public void rulesAccepted(long version) {

@@ -88,6 +88,24 @@ class ProxyMetricsTest {
     }
 
     @Test
+    void faultsAreCountedByServer() throws IOException {
+        metrics.watchPrimaries(() -> Map.of("db0", false));
+        metrics.watchRulesStore(() -> true);
+        metrics.recoveredBranch("db0", false);
+        metrics.unresolvedBranches("db0", 3);
+        metrics.promoted("removed");
+        assertThat(lines())
+                .contains(
+                        "shardline_primary_up{server=\"db0\",} 0.0",
+                        "shardline_rules_store_up 1.0",
+                        "shardline_promotions_total{server=\"db0\",} 0.0",
+                        "shardline_recovered_branches_total{server=\"db0\",outcome=\"commit\",} 0.0",
+                        "shardline_recovered_branches_total{server=\"db0\",outcome=\"rollback\",} 1.0",
+                        "shardline_unresolved_branches{server=\"db0\",} 3.0")
+                .noneMatch(line -> line.contains("removed"));
+    }
+
+    @Test
     void anAcceptedEditClearsTheRejectionFlag() throws IOException {
         metrics.rulesRejected();
         assertThat(lines()).contains("shardline_rules_last_edit_rejected 1.0");
