@@ -1,5 +1,6 @@
 package io.shardline.server.control;
 
+import io.shardline.config.Address;
 import io.shardline.config.Daemons;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesDocument;
@@ -23,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -37,6 +39,8 @@ import org.slf4j.LoggerFactory;
 public final class ControlPlane implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
     private static final Duration TICK = Duration.ofMillis(200);
+    private static final Duration DDL_WAIT = Duration.ofSeconds(2);
+    private static final Duration DDL_LOOK = Duration.ofMillis(25);
     private static final int TICKS_PER_RETRY = 5;
     private static final int TICKS_PER_FULL_READ = 150;
 
@@ -46,6 +50,7 @@ public final class ControlPlane implements AutoCloseable {
     private final Map<String, String> environment;
     private final ProxyMetrics metrics;
     private final CatalogKeeper keeper = new CatalogKeeper();
+    private final Primaries primaries = new Primaries(this::tickSoon);
     private final RulesInForce inForce;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
     private final Set<Call> unfinished = ConcurrentHashMap.newKeySet();
@@ -55,6 +60,7 @@ public final class ControlPlane implements AutoCloseable {
 
     private @Nullable Edit edit;
     private long ticks;
+    private volatile boolean started;
 
     private ControlPlane(
             RulesStore store,
@@ -65,7 +71,7 @@ public final class ControlPlane implements AutoCloseable {
         this.store = store;
         this.environment = Map.copyOf(environment);
         this.metrics = metrics;
-        this.inForce = new RulesInForce(keeper, pools, listener);
+        this.inForce = new RulesInForce(primaries, keeper, pools, listener);
     }
 
     /**
@@ -87,6 +93,7 @@ public final class ControlPlane implements AutoCloseable {
             plane.close();
             throw e;
         }
+        plane.started = true;
         plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
         store.watch(document -> plane.submit(() -> {
             plane.edit = new Edit(document);
@@ -105,13 +112,29 @@ public final class ControlPlane implements AutoCloseable {
         });
     }
 
-    /** Follows a DDL statement, failed or not. Completes once the listener has its effect; other proxies are told. */
+    /**
+     * Follows a DDL statement, failed or not. Completes once the listener has its effect, and so have all other proxies
+     * that answer in time: the client's next statement may go to any of them.
+     */
     public CompletableFuture<Void> afterDdl(Route.Ddl ddl) {
         return submit(() -> {
-            keeper.poll(inForce.rules());
-            keeper.announceChange(inForce.rules(), serversOf(ddl));
-            inForce.reload(Depth.CHANGES);
-        });
+                    keeper.poll(inForce.rules());
+                    keeper.announceChange(inForce.rules(), serversOf(ddl));
+                    inForce.reload(Depth.CHANGES);
+                })
+                .thenCompose(announced -> awaitOtherProxies(serversOf(ddl), System.nanoTime() + DDL_WAIT.toNanos()));
+    }
+
+    /** Leaves the thread free between looks, since the others may be waiting for this proxy too. */
+    private CompletableFuture<Void> awaitOtherProxies(Set<String> servers, long deadlineNanos) {
+        AtomicBoolean done = new AtomicBoolean();
+        return submit(() -> done.set(
+                        System.nanoTime() - deadlineNanos > 0 || keeper.othersAreCurrent(inForce.rules(), servers)))
+                .thenCompose(looked -> done.get()
+                        ? CompletableFuture.completedFuture(null)
+                        : new CompletableFuture<Boolean>()
+                                .completeOnTimeout(true, DDL_LOOK.toMillis(), TimeUnit.MILLISECONDS)
+                                .thenCompose(paused -> awaitOtherProxies(servers, deadlineNanos)));
     }
 
     /** Completes once the listener has every table that existed at the call. Cheap when nothing has changed. */
@@ -127,9 +150,28 @@ public final class ControlPlane implements AutoCloseable {
         return queuedRefresh.copy();
     }
 
+    /**
+     * Null if a statement may go to the server's primary now, as it nearly always may. Otherwise completes once it may,
+     * perhaps under a newer snapshot, or fails with {@link SqlException}: at once, or after a brief wait for a promotion.
+     */
+    public @Nullable CompletableFuture<Void> awaitPrimary(String server, boolean write) {
+        return primaries.await(server, write);
+    }
+
+    /** Has the server's nodes probed now, after it refused a connection or a write. Never fails. */
+    public CompletableFuture<Void> suspect(String server) {
+        return primaries.check(server);
+    }
+
+    /** The listener hears, on any thread, of a node that does not answer or is no longer the primary. */
+    public void onUnresponsive(Consumer<Address> listener) {
+        primaries.onUnresponsive(listener);
+    }
+
     /** Closes neither the store nor the pools. */
     @Override
     public void close() {
+        primaries.close();
         Daemons.stop(worker);
         unfinished.forEach(call -> call.outcome().completeExceptionally(ErrorCode.INTERRUPTED.exception()));
         keeper.close();
@@ -179,11 +221,30 @@ public final class ControlPlane implements AutoCloseable {
         return true;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // A tick reports its own failures.
+    private void tickSoon() {
+        if (started) {
+            submit(this::tick);
+        }
+    }
+
+    private void followPromotions() {
+        try {
+            inForce.followPromotions();
+        } catch (RulesException | UnreachableException e) {
+            if (ticks % TICKS_PER_RETRY == 0) {
+                LOG.warn("Cannot follow a promotion yet: {}", e.getMessage());
+            }
+        }
+    }
+
     private void tick() {
         try {
             ticks++;
             boolean changed = keeper.poll(inForce.rules());
-            // First, so that a placement which another proxy has recorded for this same edit is no surprise.
+            followPromotions();
+            // Before the reload, so that a placement which another proxy has recorded for this same edit is no
+            // surprise.
             if (edit != null && edit.isDue()) {
                 attempt(edit);
             }
@@ -231,7 +292,7 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     private void rejected(Edit refused, String reason) {
-        keeper.settleOn(inForce.rules());
+        inForce.abandonEdit();
         long version = refused.document().version();
         if (!reason.equals(refused.reason())) {
             LOG.error(
