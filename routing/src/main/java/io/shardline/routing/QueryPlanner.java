@@ -48,7 +48,12 @@ final class QueryPlanner {
         }
         Analysis analysis = new Analysis(statement, tokens, context, topology);
         Plan plan = statement instanceof Statement.Read
-                ? new ReadPlan(analysis.dispatch(), scatter(analysis, tokens), analysis.reads(), analysis.traits())
+                ? new ReadPlan(
+                        analysis.dispatch(),
+                        scatter(analysis, tokens),
+                        analysis.reads(),
+                        analysis.traits(),
+                        analysis.readsByUniqueKey())
                 : new WritePlan(WriteRules.check(statement, analysis));
         return new Planned(plan, analysis.namesAreInShape());
     }
@@ -75,7 +80,7 @@ final class QueryPlanner {
         Traits traits = Traits.of(tokens);
         if (!writes) {
             SqlException never = ErrorCode.INTERNAL.exception("an unsharded query has several targets");
-            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), ReadMode.PRIMARY, traits);
+            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), ReadMode.PRIMARY, traits, false);
         }
         dispatch.distribution()
                 .anywhere()

@@ -22,7 +22,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A query. Each execution takes the cheapest tier that its values allow: relay from one target, or else merge. */
-record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits traits) implements Plan {
+record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits traits, boolean byUniqueKey)
+        implements Plan {
     /** What to do when several targets are left. */
     sealed interface Scatter {
         record Merged(MergePlan plan) implements Scatter {}
@@ -63,7 +64,8 @@ record ReadPlan(Dispatch dispatch, Scatter scatter, ReadMode reads, Traits trait
                 traits.locking(),
                 traits.usesClock(),
                 traits.assignedVariables(),
-                traits.countsFoundRows());
+                traits.countsFoundRows(),
+                byUniqueKey && merge == null);
     }
 
     private ReadMode hinted(@Nullable String hint) {

@@ -62,6 +62,22 @@ class RouterTest {
                 .isEqualTo(-1);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            true  | SELECT * FROM users WHERE uid = 1 AND score > 2
+            true  | SELECT uid + 1 FROM notes WHERE 1 = id LIMIT 1
+            false | SELECT * FROM notes WHERE uid = 1
+            false | SELECT * FROM notes WHERE id = 1 OR id = 2
+            false | SELECT SLEEP(1) FROM users WHERE uid = 1
+            false | SELECT * FROM users WHERE uid = 1 FOR UPDATE
+            false | SELECT * FROM users, regions WHERE uid = 1
+            false | SELECT @u := uid FROM users WHERE uid = 1
+            false | SELECT * FROM users WHERE uid = 0.1e100
+            """)
+    void onlyAPlainReadOfOneRowIsByUniqueKey(boolean expected, String sql) {
+        assertThat(read(router, sql).byUniqueKey()).isEqualTo(expected);
+    }
+
     @Test
     void readsAreAsFreshAsHintTableAndUserAsk() {
         TestRouter viewer = new TestRouter("viewer", "shop");

@@ -4,6 +4,7 @@ import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.From;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +78,26 @@ public final class Analysis {
                 .noneMatch(item -> item.alias() != null
                         && tokens.kind(item.span().to() - 1).isLiteral()
                         && !tokens.is(item.span().to() - 2, "AS"));
+    }
+
+    /** Whether the query does nothing but read one row of one table by a unique key. */
+    public boolean readsByUniqueKey() {
+        if (!(query instanceof Query.Select select)
+                || !(select.from() instanceof From.Table)
+                || names.blocks.size() != 1
+                || names.uses.size() != 1
+                || !names.calls.isEmpty()
+                || select.aggregates()
+                || !top.windowsAllPartition(columns -> false)
+                || traits.locking()
+                || traits.countsFoundRows()
+                || traits.carriesState()) {
+            return false;
+        }
+        Set<SourceColumn> held = top.heldToOneValue(tokens);
+        TableUse use = names.uses.get(0);
+        return Objects.requireNonNull(use.table().schema()).uniqueKeys().stream()
+                .anyMatch(key -> key.stream().map(use.source().columns()::only).allMatch(held::contains));
     }
 
     boolean callsStoredFunction() {

@@ -1,5 +1,6 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
@@ -185,6 +186,17 @@ final class Block {
             SourceColumn column = copied(output);
             if (column != null) {
                 columns.add(column);
+            }
+        }
+        return columns;
+    }
+
+    /** The columns that its conditions leave one value. */
+    Set<SourceColumn> heldToOneValue(Tokens tokens) {
+        Set<SourceColumn> columns = new HashSet<>();
+        for (Condition condition : relation().guaranteed()) {
+            if (condition instanceof Condition.Compared compared && compared.leavesOneValue(tokens)) {
+                columns.add(compared.column());
             }
         }
         return columns;

@@ -1,15 +1,12 @@
 package io.shardline.routing.analysis;
 
 import io.shardline.protocol.ErrorCode;
-import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.plan.Functions;
-import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
@@ -92,27 +89,12 @@ final class BroadcastRules {
         TableUse use = sources.size() == 1 ? sources.get(0).use() : null;
         Set<SourceColumn> fixed = block.plainColumns(
                 select.orderBy().stream().map(OrderItem::expression).toList());
-        block.relation().guaranteed().forEach(condition -> {
-            if (condition instanceof Condition.Compared compared && isOneValue(compared)) {
-                fixed.add(compared.column());
-            }
-        });
+        fixed.addAll(block.heldToOneValue(analysis.tokens));
         return use != null
                 && schemaOf(use).uniqueKeys().stream()
                         .anyMatch(key -> key.stream()
                                 .map(use.source().columns()::only)
                                 .allMatch(column -> column != null && column.neverNull() && fixed.contains(column)));
-    }
-
-    // A number equals many strings: 7, '7' and '007'.
-    private boolean isOneValue(Condition.Compared compared) {
-        ColumnSchema column = compared.column().schema();
-        TokenKind kind = analysis.tokens.kind(compared.constant().to() - 1);
-        return compared.operator() == Operator.EQUAL
-                && column != null
-                && (column.collation() == null
-                        ? kind != TokenKind.DOUBLE && !column.dataType().contains("binary")
-                        : kind == TokenKind.STRING || kind == TokenKind.PARAMETER);
     }
 
     private static TableSchema schemaOf(TableUse use) {

@@ -1,7 +1,10 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.schema.ColumnSchema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +15,18 @@ import org.jspecify.annotations.Nullable;
 sealed interface Condition {
     record Equal(SourceColumn left, SourceColumn right) implements Condition {}
 
-    record Compared(SourceColumn column, Operator operator, Span constant) implements Condition {}
+    record Compared(SourceColumn column, Operator operator, Span constant) implements Condition {
+        /** Whether it leaves the column one value. A number equals many strings: 7, '7' and '007'. */
+        boolean leavesOneValue(Tokens tokens) {
+            ColumnSchema schema = column.schema();
+            TokenKind kind = tokens.kind(constant.to() - 1);
+            if (operator != Operator.EQUAL || schema == null) {
+                return false;
+            }
+            boolean string = schema.collation() != null || schema.dataType().contains("binary");
+            return string ? kind == TokenKind.STRING || kind == TokenKind.PARAMETER : kind != TokenKind.DOUBLE;
+        }
+    }
 
     record Between(SourceColumn column, Span low, Span high) implements Condition {}
 

@@ -16,6 +16,7 @@ public sealed interface Route {
      * @param usesClock whether all shards must be given one timestamp
      * @param assignedVariables user variables that the one statement sets, by {@code :=} or INTO
      * @param countsFoundRows whether the one statement has SQL_CALC_FOUND_ROWS, so FOUND_ROWS() is the backend's
+     * @param byUniqueKey whether the one statement only reads one table's row by a unique key, and so is brief
      */
     record Read(
             List<ShardStatement> statements,
@@ -24,12 +25,13 @@ public sealed interface Route {
             boolean locking,
             boolean usesClock,
             List<String> assignedVariables,
-            boolean countsFoundRows)
+            boolean countsFoundRows,
+            boolean byUniqueKey)
             implements Route {
 
         /** Reads whose answer must come from the primaries, such as metadata. */
         public static Read onPrimary(List<ShardStatement> statements, @Nullable Merge merge) {
-            return new Read(statements, merge, ReadMode.PRIMARY, false, false, List.of(), false);
+            return new Read(statements, merge, ReadMode.PRIMARY, false, false, List.of(), false, false);
         }
     }
 
