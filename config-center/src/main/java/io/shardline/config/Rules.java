@@ -2,13 +2,15 @@ package io.shardline.config;
 
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One whole rules document. Every name that one part gives of another is known to exist. */
 public record Rules(
         Map<String, UserRule> users,
         Map<String, ServerRule> servers,
         Map<String, DatabaseRule> databases,
-        ProxyRule proxy) {
+        ProxyRule proxy,
+        @Nullable RedisRule redis) {
     public Rules {
         users = Ordered.copyOf(users);
         servers = Ordered.copyOf(servers);

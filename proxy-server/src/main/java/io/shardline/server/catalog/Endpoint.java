@@ -2,9 +2,12 @@ package io.shardline.server.catalog;
 
 import io.shardline.config.Address;
 import io.shardline.config.BackendTls;
+import io.shardline.config.ReplicaRule;
 import io.shardline.config.Secret;
 import io.shardline.config.ServerRule;
+import java.util.List;
 import java.util.Properties;
+import java.util.stream.Stream;
 
 /** All that decides how a JDBC connection to one address is made. */
 public record Endpoint(Address address, String user, Secret password, BackendTls tls) {
@@ -14,6 +17,14 @@ public record Endpoint(Address address, String user, Secret password, BackendTls
 
     public static Endpoint of(ServerRule server, Address address) {
         return new Endpoint(address, server.user(), server.password(), server.tls());
+    }
+
+    /** The primary, then the replicas. */
+    public static List<Endpoint> allOf(ServerRule server) {
+        return Stream.concat(
+                        Stream.of(server.primary()), server.replicas().stream().map(ReplicaRule::address))
+                .map(address -> of(server, address))
+                .toList();
     }
 
     static Endpoint primaryOf(ServerRule server) {

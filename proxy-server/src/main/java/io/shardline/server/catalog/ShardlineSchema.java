@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The {@code _shardline} schema of a primary, and its one row about the server itself. */
-final class ShardlineSchema {
+public final class ShardlineSchema {
     static final int FORMAT = 1;
 
     private static final List<String> TABLES = List.of(
@@ -16,7 +16,7 @@ final class ShardlineSchema {
             "collations (name VARCHAR(64) PRIMARY KEY, weights LONGBLOB NOT NULL)",
             "readers (id VARCHAR(64) PRIMARY KEY, generation BIGINT NOT NULL)",
             """
-            decisions (xid VARBINARY(64) PRIMARY KEY,
+            decisions (xid VARBINARY(64) PRIMARY KEY, participants BLOB NULL,
               decided_at TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3))""",
             """
             server (only_row TINYINT PRIMARY KEY, format INT NOT NULL, name VARCHAR(64) NOT NULL,
@@ -27,7 +27,7 @@ final class ShardlineSchema {
      *
      * @param generation counts the changes of definitions and placements on this server
      */
-    record Identity(int format, String name, String id, long generation) {}
+    public record Identity(int format, String name, String id, long generation) {}
 
     private ShardlineSchema() {}
 
@@ -42,7 +42,7 @@ final class ShardlineSchema {
     }
 
     /** Empty for a server that Shardline has never used. */
-    static Optional<Identity> identity(Jdbc jdbc) throws SQLException {
+    public static Optional<Identity> identity(Jdbc jdbc) throws SQLException {
         try {
             return jdbc
                     .list(
