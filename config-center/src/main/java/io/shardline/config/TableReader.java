@@ -2,12 +2,14 @@ package io.shardline.config;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads one database's {@code tables}, and checks each against its layout and the others' physical names. */
@@ -44,7 +46,8 @@ final class TableReader {
         if (other != null) {
             throw value.error("differs from '" + other + "' only in case, which some servers ignore; rename one");
         }
-        YamlMapping table = value.mapping("layout", "key", "table-key", "salt", "broadcast", "ids", "reads");
+        YamlMapping table =
+                value.mapping("layout", "key", "table-key", "salt", "broadcast", "ids", "reads", "indexes", "trusted");
         IdKind ids =
                 table.optional("ids").map(kind -> kind.choice(IdKind.class)).orElse(IdKind.SEGMENT);
         if (ids == IdKind.REDIS && !hasRedis) {
@@ -55,6 +58,11 @@ final class TableReader {
                 table.optional("reads").map(mode -> mode.choice(ReadMode.class)).orElse(null);
         boolean broadcast = table.optional("broadcast").map(YamlValue::bool).orElse(false);
         if (Stream.of("layout", "key", "table-key", "salt").noneMatch(table::has)) {
+            for (String key : List.of("indexes", "trusted")) {
+                if (table.has(key)) {
+                    throw table.required(key).error("only a sharded table has global indexes; remove it");
+                }
+            }
             return broadcast ? new TableRule.Broadcast(name, ids, reads) : new TableRule.Unsharded(name, ids, reads);
         }
         if (broadcast) {
@@ -67,11 +75,25 @@ final class TableReader {
                 table.optional("table-key").map(TableReader::column).orElse(null),
                 table.optional("salt").map(TableReader::column).orElse(null),
                 ids,
-                reads);
+                reads,
+                columnLists(table, "indexes"),
+                columnLists(table, "trusted"));
         LayoutRule layout = Objects.requireNonNull(layouts.get(rule.layout()));
         checkFit(rule, layout, value);
         reserveNumberedNames(name, layout, value);
         return rule;
+    }
+
+    /** Each item is a column, or a list of columns. */
+    private static List<List<String>> columnLists(YamlMapping table, String key) {
+        Map<Set<String>, List<String>> lists = new LinkedHashMap<>();
+        for (YamlValue item : table.unlessBlank(key).map(YamlValue::items).orElse(List.of())) {
+            List<String> columns = key(item);
+            if (lists.put(columns.stream().map(Names::folded).collect(Collectors.toSet()), columns) != null) {
+                throw item.error("these columns are listed twice; remove one entry");
+            }
+        }
+        return List.copyOf(lists.values());
     }
 
     private static List<String> key(YamlValue value) {

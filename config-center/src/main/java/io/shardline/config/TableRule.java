@@ -17,6 +17,8 @@ public sealed interface TableRule {
      *
      * @param tableKey the column that picks the table within a shard, where the key does not
      * @param salt the column that spreads a salted hot key
+     * @param indexes the columns of each global index that is asked for
+     * @param trusted unique keys that the application keeps unique, and that so get no global index
      */
     record Sharded(
             String name,
@@ -25,10 +27,14 @@ public sealed interface TableRule {
             @Nullable String tableKey,
             @Nullable String salt,
             IdKind ids,
-            @Nullable ReadMode reads)
+            @Nullable ReadMode reads,
+            List<List<String>> indexes,
+            List<List<String>> trusted)
             implements TableRule {
         public Sharded {
             key = List.copyOf(key);
+            indexes = List.copyOf(indexes);
+            trusted = List.copyOf(trusted);
         }
     }
 

@@ -58,6 +58,8 @@ class RulesErrorsTest {
             {broadcast: true} | {broadcast: true, key: id} | a broadcast table has no layout or key
             {broadcast: true} | {key: id} | the key 'layout' is missing
             ids: snowflake | ids: redis | the rules name no Redis
+            {broadcast: true} | {indexes: [a]} | only a sharded table has global indexes
+            key: sku | key: sku, indexes: [[a, b], [B, a]] | these columns are listed twice
             key: merchant_id | key: [a, b] | needs 'function: hash'
             key: sku | key: "a, b" | as in [tenant_id, user_id]
             key: sku | key: sku, table-key: id | set 'tables-per-shard' above 1

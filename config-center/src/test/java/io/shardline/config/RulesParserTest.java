@@ -49,7 +49,15 @@ class RulesParserTest {
         assertThat(shop.layout("by-month").function()).isEqualTo(new FunctionRule.Interval(Period.MONTH));
         assertThat(shop.tables().get("orders"))
                 .isEqualTo(new TableRule.Sharded(
-                        "orders", "by-user", List.of("user_id"), null, null, IdKind.SNOWFLAKE, null));
+                        "orders",
+                        "by-user",
+                        List.of("user_id"),
+                        null,
+                        null,
+                        IdKind.SNOWFLAKE,
+                        null,
+                        List.of(),
+                        List.of()));
         assertThat(shop.tables().get("regions")).isEqualTo(new TableRule.Broadcast("regions", IdKind.SEGMENT, null));
         assertThat(SHOP.proxy()).isEqualTo(ProxyRule.DEFAULT);
         assertThat(SHOP.toString()).doesNotContain("hunter2");
@@ -84,7 +92,8 @@ class RulesParserTest {
                       h: {function: hash, shards: x, tables-per-shard: 4, table-function: mod,
                           hot-keys: [{key: [1, a], shard: y}, {key: [2, b], shards: [y, z]}]}
                     tables:
-                      t: {layout: h, key: [a, b], table-key: c, salt: d, reads: primary}
+                      t: {layout: h, key: [a, b], table-key: c, salt: d, reads: primary,
+                          indexes: [e, [f, g]], trusted: id}
                       u: {ids: redis, broadcast: no}
                 """);
         assertThat(rules.redis())
@@ -134,7 +143,16 @@ class RulesParserTest {
                                 new HotKey(List.of("2", "b"), List.of("y", "z")))));
         assertThat(database.tables().values())
                 .containsExactly(
-                        new TableRule.Sharded("t", "h", List.of("a", "b"), "c", "d", IdKind.SEGMENT, ReadMode.PRIMARY),
+                        new TableRule.Sharded(
+                                "t",
+                                "h",
+                                List.of("a", "b"),
+                                "c",
+                                "d",
+                                IdKind.SEGMENT,
+                                ReadMode.PRIMARY,
+                                List.of(List.of("e"), List.of("f", "g")),
+                                List.of(List.of("id"))),
                         new TableRule.Unsharded("u", IdKind.REDIS, null));
     }
 
