@@ -1,12 +1,11 @@
 package io.shardline.server.execute;
 
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
 import io.shardline.server.backend.Failures;
-import io.shardline.server.transaction.Transaction;
 import io.shardline.server.transaction.Transactions;
-import io.shardline.protocol.ErrorCode;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,9 @@ final class StepsRun {
 
     CompletableFuture<OkPacket> run(Route.Atomic steps) {
         return transactions
-                .around(true, () -> Failures.always(Failures.attempt(() -> step(steps)), failure -> undoIf(failure != null)))
+                .around(
+                        true,
+                        () -> Failures.always(Failures.attempt(() -> step(steps)), failure -> undoIf(failure != null)))
                 .thenApply(done -> summary());
     }
 
@@ -43,11 +44,13 @@ final class StepsRun {
         } else if (route instanceof Route.NeedsIds insert) {
             return executor.withIds(insert).thenCompose(this::step);
         } else if (route instanceof Route.Then then) {
-            return mark().thenCompose(done -> write(then.write())).thenCompose(affected -> step(then.next().apply(affected)));
+            return mark().thenCompose(done -> write(then.write()))
+                    .thenCompose(affected -> step(then.next().apply(affected)));
         } else if (route instanceof Route.Write last) {
             return write(last).thenAccept(affected -> {});
         }
-        throw ErrorCode.INTERNAL.exception("a write cannot have the step " + route.getClass().getSimpleName());
+        throw ErrorCode.INTERNAL.exception(
+                "a write cannot have the step " + route.getClass().getSimpleName());
     }
 
     private CompletableFuture<Long> write(Route.Write route) {
@@ -72,7 +75,8 @@ final class StepsRun {
     private CompletableFuture<Void> undoIf(boolean failed) {
         // A deadlock or a lost connection has ended the whole transaction already.
         return failed && marked && transactions.current() != null
-                ? Failures.attempt(() -> transactions.leaveSavepoint(SAVEPOINT, true)).exceptionally(aborted -> null)
+                ? Failures.attempt(() -> transactions.leaveSavepoint(SAVEPOINT, true))
+                        .exceptionally(aborted -> null)
                 : DONE;
     }
 

@@ -34,7 +34,8 @@ final class WriteRun {
         this.pieces = Piece.of(
                 route.upkeep().isEmpty()
                         ? route.statements()
-                        : Stream.concat(route.statements().stream(), route.upkeep().stream()).toList());
+                        : Stream.concat(route.statements().stream(), route.upkeep().stream())
+                                .toList());
     }
 
     CompletableFuture<OkPacket> run() {
@@ -52,7 +53,9 @@ final class WriteRun {
     }
 
     long affectedRows() {
-        return counted().stream().mapToLong(piece -> piece.result().affectedRows()).sum();
+        return counted().stream()
+                .mapToLong(piece -> piece.result().affectedRows())
+                .sum();
     }
 
     private List<Piece> counted() {

@@ -92,7 +92,8 @@ public sealed interface Route {
                 String purpose,
                 Function<List<List<byte @Nullable []>>, Route> next) {
             Merge merge = statements.size() == 1 ? null : Pipeline.CONCATENATION.bind(Limit.NONE, 0);
-            return new Fetch(new Read(statements, merge, reads, locking, false, List.of(), false), purpose, next);
+            return new Fetch(
+                    new Read(statements, merge, reads, locking, false, List.of(), false, false), purpose, next);
         }
     }
 
