@@ -72,7 +72,7 @@ final class QueryPlanner {
         } catch (SqlException reason) {
             scatter = new ReadPlan.Scatter.Declined(reason);
         }
-        return new ReadPlan(analysis.dispatch(), scatter, analysis.lookup(), analysis.reads(), analysis.traits());
+        return new ReadPlan(analysis.dispatch(), scatter, analysis.lookup(), analysis.reads(), analysis.traits(), analysis.readsByUniqueKey());
     }
 
     private static Plan write(Write write, Tokens tokens, PlanContext context, Topology topology) {
@@ -90,7 +90,7 @@ final class QueryPlanner {
         Traits traits = Traits.of(tokens);
         if (!writes) {
             SqlException never = ErrorCode.INTERNAL.exception("an unsharded query has several targets");
-            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), null, ReadMode.PRIMARY, traits);
+            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), null, ReadMode.PRIMARY, traits, false);
         }
         dispatch.distribution()
                 .anywhere()

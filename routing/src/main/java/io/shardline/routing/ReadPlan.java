@@ -24,7 +24,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A query. Each execution takes the cheapest tier that its values allow: relay from one target, or else merge. */
-record ReadPlan(Dispatch dispatch, Scatter scatter, @Nullable IndexLookup lookup, ReadMode reads, Traits traits) implements Plan {
+record ReadPlan(Dispatch dispatch, Scatter scatter, @Nullable IndexLookup lookup, ReadMode reads, Traits traits, boolean byUniqueKey) implements Plan {
     /** What to do when several targets are left. */
     sealed interface Scatter {
         /** {@code locksUnlimited}: whether it is a locking read to which sql_select_limit would apply. */
@@ -74,7 +74,8 @@ record ReadPlan(Dispatch dispatch, Scatter scatter, @Nullable IndexLookup lookup
                 traits.locking(),
                 traits.usesClock(),
                 traits.assignedVariables(),
-                traits.countsFoundRows());
+                traits.countsFoundRows(),
+                byUniqueKey && merge == null);
     }
 
     private ReadMode reads(Tokens statement) {

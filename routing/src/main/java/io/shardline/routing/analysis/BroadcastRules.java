@@ -3,15 +3,12 @@ package io.shardline.routing.analysis;
 import io.shardline.routing.rewrite.Edit;
 import java.util.stream.Collectors;
 import io.shardline.protocol.ErrorCode;
-import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.plan.Functions;
-import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
@@ -97,11 +94,7 @@ final class BroadcastRules {
         TableUse use = sources.size() == 1 ? sources.get(0).use() : null;
         Set<SourceColumn> fixed = block.plainColumns(
                 select.orderBy().stream().map(OrderItem::expression).toList());
-        block.relation().guaranteed().forEach(condition -> {
-            if (condition instanceof Condition.Compared compared && compared.leavesOneValue(analysis.tokens)) {
-                fixed.add(compared.column());
-            }
-        });
+        fixed.addAll(block.heldToOneValue(analysis.tokens));
         return use != null
                 && use.rowKeys().stream().anyMatch(fixed::containsAll);
     }

@@ -2,9 +2,9 @@ package io.shardline.routing.analysis;
 
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.schema.ColumnSchema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
