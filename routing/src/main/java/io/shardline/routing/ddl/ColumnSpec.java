@@ -21,6 +21,8 @@ final class ColumnSpec {
     private boolean binary;
     private boolean autoIncrement;
     private boolean unique;
+    private boolean primary;
+    private boolean notNull;
     private boolean generated;
     private boolean onUpdate;
 
@@ -78,7 +80,12 @@ final class ColumnSpec {
             case "UNICODE" -> text.setCharset("ucs2");
             case "AUTO_INCREMENT" -> autoIncrement = true;
             case "SERIAL" -> numbered();
-            case "PRIMARY", "KEY", "UNIQUE" -> unique = true;
+            case "PRIMARY", "KEY" -> primary = true;
+            case "UNIQUE" -> {
+                unique = true;
+                cursor.accept("KEY");
+            }
+            case "NOT" -> notNull |= cursor.sees("NULL");
             case "AS" -> generated = true;
             case "UPDATE" -> onUpdate = true;
             default -> {}
@@ -87,6 +94,7 @@ final class ColumnSpec {
 
     private void numbered() {
         autoIncrement = true;
+        notNull = true;
         unique = true;
     }
 
@@ -99,7 +107,11 @@ final class ColumnSpec {
     }
 
     boolean unique() {
-        return unique;
+        return unique || primary;
+    }
+
+    boolean primary() {
+        return primary;
     }
 
     /** Whether its default or its expression gives each server another value. */
@@ -119,6 +131,6 @@ final class ColumnSpec {
         }
         String columnType = dataType + arguments + (unsigned ? " unsigned" : "");
         return new ColumnSchema(
-                name, dataType, columnType, null, collation, true, null, autoIncrement, false, generated, onUpdate);
+                name, dataType, columnType, null, collation, !notNull, null, autoIncrement, false, generated, onUpdate);
     }
 }

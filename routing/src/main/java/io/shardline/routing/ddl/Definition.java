@@ -37,7 +37,9 @@ final class Definition {
                 element.skip();
             }
         }
-        if (element.acceptAny("PRIMARY", "UNIQUE")) {
+        if (element.accept("PRIMARY")) {
+            uniqueKeys.add(0, keyColumns(element));
+        } else if (element.accept("UNIQUE")) {
             readUniqueKey(element);
         } else if (element.accept("FOREIGN", "KEY")) {
             boolean mariaDb = element.tokens().dialect().version().mariaDb();
@@ -57,7 +59,7 @@ final class Definition {
         ColumnSpec column = new ColumnSpec(element.fork());
         columns.add(column);
         if (column.unique()) {
-            uniqueKeys.add(List.of(column.name()));
+            uniqueKeys.add(column.primary() ? 0 : uniqueKeys.size(), List.of(column.name()));
         }
         if (element.seek("REFERENCES")) {
             element.skip();
@@ -66,16 +68,16 @@ final class Definition {
         return column;
     }
 
-    /** Keeps only whole columns: rows that agree on a prefix or an expression need not agree on the column. */
     void readUniqueKey(Cursor key) {
+        uniqueKeys.add(keyColumns(key));
+    }
+
+    /** A prefix or an expression gets the empty name, as in the catalog. */
+    private static List<String> keyColumns(Cursor key) {
         key.seek("(");
-        List<String> whole = new ArrayList<>();
-        for (Cursor part : key.group().split()) {
-            if (!part.fork().seek("(")) {
-                whole.add(part.name());
-            }
-        }
-        uniqueKeys.add(whole);
+        return key.group().split().stream()
+                .map(part -> part.fork().seek("(") ? "" : part.name())
+                .toList();
     }
 
     List<ColumnSpec> columns() {

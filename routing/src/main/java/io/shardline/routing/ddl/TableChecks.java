@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Refuses a definition that does not fit a table's rule, or whose constraints no single shard could enforce. */
 final class TableChecks {
@@ -36,7 +37,11 @@ final class TableChecks {
 
     /** Checks what is being added to an existing table. */
     void checkAdded(Definition added) {
-        checkNew(new TableSchema(Objects.requireNonNull(table.schema()).columns(), added.uniqueKeys(), false));
+        TableSchema current = Objects.requireNonNull(table.schema());
+        if (!added.uniqueKeys().isEmpty()) {
+            List<List<String>> keys = Stream.concat(current.uniqueKeys().stream().limit(1), added.uniqueKeys().stream()).toList();
+            checkNew(new TableSchema(current.columns(), keys, false));
+        }
         checkConstraints(added);
     }
 

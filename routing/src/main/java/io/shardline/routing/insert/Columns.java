@@ -9,16 +9,11 @@ import java.util.stream.Collectors;
 final class Columns {
     private final List<String> names;
     private final String quoted;
-    private final int[] placing;
     private final int id;
 
     Columns(List<String> names, Target target) {
         this.names = names;
         this.quoted = names.stream().map(SqlText::quoteName).collect(Collectors.joining(","));
-        this.placing = new int[target.placing().size()];
-        for (int index = 0; index < placing.length; index++) {
-            placing[index] = position(target.placing().get(index).name());
-        }
         KeyColumn idColumn = target.id();
         this.id = idColumn == null ? -1 : position(idColumn.name());
     }
@@ -39,11 +34,6 @@ final class Columns {
             }
         }
         return -1;
-    }
-
-    /** The position of one of the target's placing columns. */
-    int placing(int index) {
-        return placing[index];
     }
 
     /** The position of the AUTO_INCREMENT column. */

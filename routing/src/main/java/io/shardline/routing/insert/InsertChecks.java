@@ -92,10 +92,9 @@ final class InsertChecks {
     }
 
     /** REPLACE, IGNORE and upserts act on a conflicting row, which a shard sees only if it lies in the same table. */
-    static void checkConflicts(Target target, boolean allIdsGenerated) {
-        KeyColumn id = target.id();
+    static void checkConflicts(Target target, Rows rows) {
         for (List<String> key : target.unenforcedKeys()) {
-            if (!(allIdsGenerated && id != null && key.contains(id.name()))) {
+            if (key.stream().noneMatch(rows::generatesAll)) {
                 throw ErrorCode.UNSUPPORTED.exception("REPLACE, IGNORE or ON DUPLICATE KEY UPDATE on unique key ("
                         + String.join(", ", key) + ") of '" + target.table().name()
                         + "', which lacks the shard key: the conflicting row may lie on another shard");

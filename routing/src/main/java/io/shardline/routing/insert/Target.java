@@ -15,8 +15,9 @@ import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -27,7 +28,8 @@ final class Target {
     private final LogicalTable table;
     private final TableSchema schema;
     private final List<KeyColumn> placing;
-    private final List<@Nullable Literal> placingDefaults = new ArrayList<>();
+    private final Map<String, Literal> literalDefaults = new HashMap<>();
+    private final @Nullable ColumnSchema uuid;
     private final @Nullable KeyColumn id;
     private final List<String> volatileDefaults;
     private final List<List<String>> unenforcedKeys;
@@ -40,12 +42,13 @@ final class Target {
         // The catalog spells defaults the same under every sql_mode.
         Dialect catalog =
                 new Dialect(CharacterSet.UTF8MB4, Set.of(), context.dialect().version());
-        for (KeyColumn column : placing) {
-            placingDefaults.add(literalDefault(Objects.requireNonNull(schema.column(column.name())), catalog));
+        for (ColumnSchema column : schema.columns()) {
+            literalDefaults.computeIfAbsent(column.name(), name -> literalDefault(column, catalog));
         }
+        this.uuid = table.rule().ids() == IdKind.UUID ? schema.uuidColumn() : null;
         this.id = idColumn();
         this.volatileDefaults = schema.columns().stream()
-                .filter(column -> table.isBroadcast() && hasVolatileDefault(column, catalog))
+                .filter(column -> table.isBroadcast() && !column.equals(uuid) && hasVolatileDefault(column, catalog))
                 .map(ColumnSchema::name)
                 .toList();
         this.unenforcedKeys =
@@ -54,6 +57,9 @@ final class Target {
 
     private static @Nullable Literal literalDefault(ColumnSchema column, Dialect catalog) {
         String text = column.defaultValue();
+        if (column.generated()) {
+            return null;
+        }
         if (text == null) {
             return Literal.NULL;
         }
@@ -99,10 +105,16 @@ final class Target {
         return placing;
     }
 
-    /** The default of one of the {@link #placing} columns; null if only the server can tell its value. */
+    /** The default of a column; null if only the server can tell its value. */
     @Nullable
-    Literal placingDefault(int index) {
-        return placingDefaults.get(index);
+    Literal literalDefault(String column) {
+        return literalDefaults.get(column);
+    }
+
+    /** The column that gets generated UUIDs. */
+    @Nullable
+    ColumnSchema uuid() {
+        return uuid;
     }
 
     /** The AUTO_INCREMENT column. */
@@ -113,7 +125,7 @@ final class Target {
 
     /** Whether the proxy fills the AUTO_INCREMENT column, and not the server's own counter. */
     boolean proxyIds() {
-        return id != null && (!table.isUnsharded() || table.rule().ids() == IdKind.SNOWFLAKE);
+        return id != null && (!table.isUnsharded() || table.rule().ids() == IdKind.SNOWFLAKE || table.rule().ids() == IdKind.REDIS);
     }
 
     /** The columns whose defaults would differ between the copies of a broadcast table. */

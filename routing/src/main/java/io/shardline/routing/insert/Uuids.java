@@ -1,5 +1,7 @@
 package io.shardline.routing.insert;
 
+import io.shardline.routing.placement.Literal;
+import java.util.HexFormat;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -22,6 +24,12 @@ final class Uuids {
     /** Greater, as text or bytes, than every earlier one of this process. */
     static UUID next() {
         return SHARED.generate();
+    }
+
+    /** The next UUID as a column of text, or of 16 bytes, takes it. */
+    static Literal literal(boolean binary) {
+        String text = next().toString();
+        return binary ? new Literal.Bytes(HexFormat.of().parseHex(text.replace("-", "")), false) : Literal.text(text);
     }
 
     /** Counts on if the clock steps back: the random bits keep UUIDs unique, so nothing need wait. */

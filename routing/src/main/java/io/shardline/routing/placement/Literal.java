@@ -1,9 +1,11 @@
 package io.shardline.routing.placement;
 
 import io.shardline.protocol.CharacterSet;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** A constant in a statement, with the type that the server gives it. */
@@ -24,25 +26,64 @@ public sealed interface Literal {
         return new Text(value.getBytes(StandardCharsets.UTF_8), CharacterSet.UTF8MB4);
     }
 
-    record Null() implements Literal {}
+    /** The literal in ASCII, meaning the same under every sql_mode and character set. */
+    String sql();
 
-    record Whole(long value) implements Literal {}
+    record Null() implements Literal {
+        @Override
+        public String sql() {
+            return "NULL";
+        }
+    }
+
+    record Whole(long value) implements Literal {
+        @Override
+        public String sql() {
+            return Long.toString(value);
+        }
+    }
 
     /** A number with a decimal point, or too large for a long. */
-    record Exact(BigDecimal value) implements Literal {}
+    record Exact(BigDecimal value) implements Literal {
+        @Override
+        public String sql() {
+            return value.toPlainString();
+        }
+    }
 
     /** A number with an exponent, which the server reads as the nearest double. */
-    record Approximate(BigDecimal written) implements Literal {}
+    record Approximate(BigDecimal written) implements Literal {
+        @Override
+        public String sql() {
+            return written.toPlainString() + "e0";
+        }
+    }
 
-    record Text(byte[] bytes, CharacterSet charset) implements Literal {}
+    record Text(byte[] bytes, CharacterSet charset) implements Literal {
+        @Override
+        public String sql() {
+            return SqlText.hexString(charset.sqlName(), bytes);
+        }
+    }
 
     /**
      * A hexadecimal or bit string.
      *
      * @param numeric whether every server reads it as a number where one is needed; MariaDB does not for {@code x''}
      */
-    record Bytes(byte[] bytes, boolean numeric) implements Literal {}
+    record Bytes(byte[] bytes, boolean numeric) implements Literal {
+        @Override
+        public String sql() {
+            String digits = HexFormat.of().formatHex(bytes);
+            return numeric && bytes.length > 0 ? "0x" + digits : "x'" + digits + "'";
+        }
+    }
 
     /** {@code DATE '...'} or {@code TIMESTAMP '...'}. */
-    record Temporal(String text) implements Literal {}
+    record Temporal(String text) implements Literal {
+        @Override
+        public String sql() {
+            return SqlText.hexString(text);
+        }
+    }
 }

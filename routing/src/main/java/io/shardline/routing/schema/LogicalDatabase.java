@@ -183,9 +183,14 @@ public final class LogicalDatabase {
                 && !id.dataType().equals("bigint")) {
             return Optional.of("snowflake ids need a BIGINT column, and '" + id.name() + "' is " + id.dataType());
         }
+        ColumnSchema uuid = table.rule().ids() == IdKind.UUID ? definition.uuidColumn() : null;
+        if (table.rule().ids() == IdKind.UUID && uuid == null) {
+            return Optional.of("uuid ids need exactly one CHAR(36), BINARY(16) or UUID column in the primary key");
+        }
         List<String> placing = placingColumns(table);
         return definition.uniqueKeysWithout(placing).stream()
                 .filter(key -> id == null || key.stream().noneMatch(id.name()::equalsIgnoreCase))
+                .filter(key -> uuid == null || key.stream().noneMatch(uuid.name()::equalsIgnoreCase))
                 .findFirst()
                 .map(key -> "no shard could enforce the unique key on (" + String.join(", ", key) + "); add "
                         + String.join(" and ", placing) + " to that key");

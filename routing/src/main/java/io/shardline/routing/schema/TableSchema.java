@@ -1,6 +1,7 @@
 package io.shardline.routing.schema;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param uniqueKeys the columns of each unique key, the primary key first
  */
 public record TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueKeys, boolean view) {
+    private static final Pattern UUID_TYPE = Pattern.compile("uuid|(var)?char\\(36\\)|(var)?binary\\(16\\)");
+
     public TableSchema {
         columns = List.copyOf(columns);
         uniqueKeys = uniqueKeys.stream().map(List::copyOf).toList();
@@ -28,6 +31,16 @@ public record TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueK
         return uniqueKeys.stream()
                 .filter(key -> names.stream().anyMatch(name -> key.stream().noneMatch(name::equalsIgnoreCase)))
                 .toList();
+    }
+
+    /** The column that {@code ids: uuid} fills: the only one of the primary key that can hold a UUID. */
+    public @Nullable ColumnSchema uuidColumn() {
+        List<ColumnSchema> fitting = columns.stream()
+                .filter(column -> !uniqueKeys.isEmpty()
+                        && uniqueKeys.get(0).stream().anyMatch(column.name()::equalsIgnoreCase)
+                        && UUID_TYPE.matcher(column.columnType()).matches())
+                .toList();
+        return fitting.size() == 1 ? fitting.get(0) : null;
     }
 
     public @Nullable ColumnSchema autoIncrement() {

@@ -30,10 +30,11 @@ class InsertPlannerTest {
               t: {layout: l, key: k}
               own: {layout: l, key: id}
               copied: {broadcast: true}
+              tagged: {layout: l, key: k, ids: uuid}
             """,
             Map.of(
                     "t", NUMBERED,
-                    "own", NUMBERED,
+                    "tagged", new TableSchema(List.of(column("u", "binary(16)", null, false), column("k", "int", null, false)), List.of(List.of("u", "k")), false), "own", NUMBERED,
                     "plain", NUMBERED,
                     "copied",
                             new TableSchema(
@@ -85,6 +86,14 @@ class InsertPlannerTest {
         Route.Write write = write(sql);
         assertThat(texts(write.statements())).containsExactly(expected);
         assertThat(write.generatedId()).isEqualTo(100);
+    }
+
+    @Test
+    void uuidsFillTheRowsThatGiveNone() {
+        String uuid = "x'\\p{XDigit}{12}7\\p{XDigit}{19}'";
+        assertThat(texts(write("INSERT INTO tagged VALUES (NULL,1), ('mine',1)").statements()).get(0))
+                .matches(".* VALUES \\(" + uuid + ",1\\), \\('mine',1\\)");
+        assertThat(texts(write("INSERT INTO tagged SET k = 1").statements()).get(0)).matches(".*k = 1,u=" + uuid);
     }
 
     @Test
