@@ -122,6 +122,7 @@ final class Link implements AutoCloseable {
             return;
         }
         try {
+            requireWritable();
             ShardlineSchema.Identity identity = identity();
             boolean reconnected = readerId == null;
             if (reconnected && identity.generation() > 0) {
@@ -141,6 +142,7 @@ final class Link implements AutoCloseable {
     void acknowledge() {
         if (connection != null && readerId != null && acknowledgedGeneration != polledGeneration) {
             try {
+                requireWritable();
                 Readers.acknowledge(jdbc(), readerId, polledGeneration);
                 acknowledgedGeneration = polledGeneration;
             } catch (SQLException e) {
@@ -157,6 +159,13 @@ final class Link implements AutoCloseable {
         } catch (SQLException e) {
             lose(e);
             return true;
+        }
+    }
+
+    /** An account that may write in spite of read_only would otherwise make a replica diverge. */
+    private void requireWritable() throws SQLException {
+        if (jdbc().isReadOnly()) {
+            throw new SQLException("it is read-only, so it is not a primary");
         }
     }
 
@@ -206,10 +215,7 @@ final class Link implements AutoCloseable {
             attempt = null;
             connection.setNetworkTimeout(Runnable::run, WORK_TIMEOUT_MILLIS);
             jdbc().execute(SESSION);
-            // An account that may write in spite of read_only would otherwise make a replica diverge.
-            if (jdbc().number("SELECT @@global.read_only + 0") != 0) {
-                throw new SQLException("it is read-only, so it is not a primary");
-            }
+            requireWritable();
         } catch (ExecutionException e) {
             attempt = null;
             lose(Objects.requireNonNullElse(e.getCause(), e));
