@@ -39,7 +39,9 @@ final class TableChecks {
     void checkAdded(Definition added) {
         TableSchema current = Objects.requireNonNull(table.schema());
         if (!added.uniqueKeys().isEmpty()) {
-            List<List<String>> keys = Stream.concat(current.uniqueKeys().stream().limit(1), added.uniqueKeys().stream()).toList();
+            List<List<String>> keys = Stream.concat(
+                            current.uniqueKeys().stream().limit(1), added.uniqueKeys().stream())
+                    .toList();
             checkNew(new TableSchema(current.columns(), keys, false));
         }
         checkConstraints(added);

@@ -125,7 +125,10 @@ final class Target {
 
     /** Whether the proxy fills the AUTO_INCREMENT column, and not the server's own counter. */
     boolean proxyIds() {
-        return id != null && (!table.isUnsharded() || table.rule().ids() == IdKind.SNOWFLAKE || table.rule().ids() == IdKind.REDIS);
+        return id != null
+                && (!table.isUnsharded()
+                        || table.rule().ids() == IdKind.SNOWFLAKE
+                        || table.rule().ids() == IdKind.REDIS);
     }
 
     /** The columns whose defaults would differ between the copies of a broadcast table. */

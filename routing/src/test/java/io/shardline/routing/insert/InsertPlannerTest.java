@@ -33,14 +33,22 @@ class InsertPlannerTest {
               tagged: {layout: l, key: k, ids: uuid}
             """,
             Map.of(
-                    "t", NUMBERED,
-                    "tagged", new TableSchema(List.of(column("u", "binary(16)", null, false), column("k", "int", null, false)), List.of(List.of("u", "k")), false), "own", NUMBERED,
-                    "plain", NUMBERED,
+                    "t",
+                    NUMBERED,
+                    "tagged",
+                    new TableSchema(
+                            List.of(column("u", "binary(16)", null, false), column("k", "int", null, false)),
+                            List.of(List.of("u", "k")),
+                            false),
+                    "own",
+                    NUMBERED,
+                    "plain",
+                    NUMBERED,
                     "copied",
-                            new TableSchema(
-                                    List.of(column("k", "int", null, false), column("u", "char", "uuid()", false)),
-                                    List.of(),
-                                    false)));
+                    new TableSchema(
+                            List.of(column("k", "int", null, false), column("u", "char", "uuid()", false)),
+                            List.of(),
+                            false)));
 
     private Plan plan(String sql) {
         return InsertPlanner.plan(lex(sql), shop.context(), shop.topology());
@@ -91,9 +99,11 @@ class InsertPlannerTest {
     @Test
     void uuidsFillTheRowsThatGiveNone() {
         String uuid = "x'\\p{XDigit}{12}7\\p{XDigit}{19}'";
-        assertThat(texts(write("INSERT INTO tagged VALUES (NULL,1), ('mine',1)").statements()).get(0))
+        assertThat(texts(write("INSERT INTO tagged VALUES (NULL,1), ('mine',1)").statements())
+                        .get(0))
                 .matches(".* VALUES \\(" + uuid + ",1\\), \\('mine',1\\)");
-        assertThat(texts(write("INSERT INTO tagged SET k = 1").statements()).get(0)).matches(".*k = 1,u=" + uuid);
+        assertThat(texts(write("INSERT INTO tagged SET k = 1").statements()).get(0))
+                .matches(".*k = 1,u=" + uuid);
     }
 
     @Test
