@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardline.config.RulesParser;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestRules;
+import io.shardline.local.RedisServer;
 import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
@@ -39,6 +40,7 @@ class IdServiceIT {
               one: {function: mod, shards: [s0]}
             tables:
               segments: {layout: one, key: id}
+              cached: {layout: one, key: id, ids: redis}
               flakes: {layout: one, key: id, ids: snowflake}
               narrow: {layout: one, key: id, ids: snowflake}
             """);
@@ -49,6 +51,7 @@ class IdServiceIT {
     private final AtomicLong clockOffset = new AtomicLong();
     private final ControlPools pools = new ControlPools();
     private final List<IdService> services = new ArrayList<>();
+    private RedisServer redis;
     private Topology topology;
 
     private static TableSchema withId(String type) {
@@ -58,15 +61,25 @@ class IdServiceIT {
 
     @BeforeEach
     void createTables() {
+        redis = cluster.redis();
         cluster.db0()
                 .execute(
                         "CREATE SCHEMA _shardline",
                         "CREATE SCHEMA shop_0",
-                        "CREATE TABLE shop_0.segments (id BIGINT AUTO_INCREMENT PRIMARY KEY)");
-        Map<String, TableSchema> tables =
-                Map.of("segments", withId("bigint"), "flakes", withId("bigint"), "narrow", withId("int"));
+                        "CREATE TABLE shop_0.segments (id BIGINT AUTO_INCREMENT PRIMARY KEY)",
+                        "CREATE TABLE shop_0.cached LIKE shop_0.segments");
+        Map<String, TableSchema> tables = Map.of(
+                "segments",
+                withId("bigint"),
+                "cached",
+                withId("bigint"),
+                "flakes",
+                withId("bigint"),
+                "narrow",
+                withId("int"));
         topology = Topology.tolerating(
-                RulesParser.parse(RULES, cluster.environment()),
+                RulesParser.parse(
+                        "redis: {address: \"127.0.0.1:" + redis.port() + "\"}\n" + RULES, cluster.environment()),
                 new Catalog(Map.of("shop", tables), Map.of(), Map.of(), Map.of()));
     }
 
@@ -96,7 +109,7 @@ class IdServiceIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"segments", "flakes"})
+    @ValueSource(strings = {"segments", "cached", "flakes"})
     void fourProxiesIssueAMillionIdsWithoutADuplicate(String name) throws Exception {
         List<Callable<long[]>> clients = new ArrayList<>();
         for (int client = 0; client < 8; client++) {
@@ -130,17 +143,49 @@ class IdServiceIT {
         assertThat(LongStream.of(ids).distinct().count()).isEqualTo(ids.length);
     }
 
-    @Test
-    void anExplicitIdIsNeverIssuedAfterwardsByAnyProxy() {
+    @ParameterizedTest
+    @ValueSource(strings = {"segments", "cached"})
+    void anExplicitIdIsNeverIssuedAfterwardsByAnyProxy(String name) {
         List<IdService> proxies = List.of(start(), start(), start());
         Random random = new Random(1);
         long explicit = 0;
-        for (int round = 0; round < 4; round++) {
+        for (int round = 0; round < 3; round++) {
             for (IdService proxy : proxies) {
-                assertThat(take(proxy, "segments")).isGreaterThan(explicit);
+                assertThat(take(proxy, name)).isGreaterThan(explicit);
             }
-            explicit = take(proxies.get(random.nextInt(3)), "segments") + 1 + random.nextInt(20);
-            proxies.get(random.nextInt(3)).observe(table("segments"), explicit).join();
+            explicit = take(proxies.get(random.nextInt(3)), name) + 1 + random.nextInt(20);
+            proxies.get(random.nextInt(3)).observe(table(name), explicit).join();
+        }
+    }
+
+    /** No id is stored in the table, so only the proxy's own records can prevent a repeat. */
+    @Test
+    void redisNeverReissuesAfterLosingItsDataOrGoingBack() throws Exception {
+        IdService running = start();
+        List<Callable<?>> losses = List.of(
+                () -> redis.command("FLUSHALL"),
+                () -> {
+                    redis.kill();
+                    redis.start();
+                    return null;
+                },
+                () -> redis.command("HSET shardline:ids:v1:shop:cached next 5"));
+        for (Callable<?> loss : losses) {
+            take(running, "cached");
+            redis.command("SAVE");
+            long highest = running.take(table("cached"), 5000).join() + 4999;
+            loss.call();
+            IdService next = loss.equals(losses.get(2)) ? running : start();
+            assertThat(next.take(table("cached"), 5000).join()).isGreaterThan(highest);
+        }
+    }
+
+    @Test
+    void aDemotedPrimaryGrantsNothing() {
+        IdService service = start();
+        cluster.setGlobal(cluster.db0(), "read_only", "ON");
+        for (String name : List.of("segments", "cached", "flakes")) {
+            assertThatThrownBy(() -> take(service, name)).hasMessageContaining("server db0: its primary is read-only");
         }
     }
 

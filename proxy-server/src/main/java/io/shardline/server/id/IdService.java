@@ -4,51 +4,57 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.shardline.config.Daemons;
 import io.shardline.config.IdKind;
-import io.shardline.config.ServerRule;
+import io.shardline.config.RedisRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Topology;
+import io.shardline.server.control.ControlPlane;
 import io.shardline.server.control.ControlPools;
 import io.shardline.server.id.SegmentSequence.Definition;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ids for the AUTO_INCREMENT columns of sharded and broadcast tables. What the proxies share about a database's ids is
+ * Ids for the AUTO_INCREMENT columns that the proxy fills. What the proxies share about a database's ids is
  * kept on the server of its default shard.
  */
 public final class IdService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(IdService.class);
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
-    /** When a database's ids move to another server, other proxies may use the old one until they hear of the edit. */
+    /** When a database's ids move to another node, other proxies may use the old one until they hear of it. */
     private static final long MOVE_WAIT_SECONDS = 2;
 
-    private record TableName(String database, String table) {}
+    private record TableName(String database, String table) {
+        static TableName of(LogicalTable table) {
+            return new TableName(table.database(), table.name());
+        }
+    }
 
-    /** Where a database's ids are kept. It is settled once no proxy should still be using another server. */
-    private record Home(String server, CompletableFuture<Void> settled) {}
+    /** A database's home. It is settled once no proxy should still be using another. */
+    private record Residence(IdHome home, Snowflake snowflake, CompletableFuture<Void> settled) {}
 
     private record State(
-            Map<String, ServerRule> servers,
-            Map<String, Home> homes,
+            Map<String, Residence> byDatabase,
             Map<TableName, SegmentSequence> sequences,
-            Map<String, Snowflake> snowflakesByServer) {
-        static final State EMPTY = new State(Map.of(), Map.of(), Map.of(), Map.of());
+            Map<IdHome, Snowflake> snowflakes,
+            @Nullable RedisScripts redis) {
+        static final State EMPTY = new State(Map.of(), Map.of(), Map.of(), null);
     }
 
     @FunctionalInterface
@@ -56,7 +62,7 @@ public final class IdService implements AutoCloseable {
         void run() throws SQLException;
     }
 
-    private final ControlPools pools;
+    private final Primaries primaries;
     private final InstantSource clock;
 
     /** Bounded by the rules: each sequence and each worker lease has one task that waits for a server. */
@@ -71,8 +77,13 @@ public final class IdService implements AutoCloseable {
 
     /** The clock gives the timestamps of snowflake ids. */
     public IdService(ControlPools pools, InstantSource clock) {
-        this.pools = pools;
+        this.primaries = new Primaries(pools);
         this.clock = clock;
+    }
+
+    /** Lets a statement that needs ids wait out a promotion, and fail at once on a server that is known to be dead. */
+    public void follow(ControlPlane control) {
+        primaries.follow(control);
     }
 
     /** Call before statements run under the topology. Does not wait for any server. */
@@ -81,88 +92,90 @@ public final class IdService implements AutoCloseable {
             return;
         }
         State old = state;
-        State next = new State(topology.rules().servers(), new HashMap<>(), new HashMap<>(), new HashMap<>());
+        State next = new State(
+                new HashMap<>(),
+                new HashMap<>(),
+                new HashMap<>(),
+                redis(old.redis(), topology.rules().redis()));
         for (LogicalDatabase database : topology.databases()) {
-            String server = database.defaultShard().server();
-            next.homes().put(database.name(), home(old.homes().get(database.name()), server));
-            next.snowflakesByServer().computeIfAbsent(server, key -> snowflake(old, key));
+            IdHome home = IdHome.of(database, topology);
+            Snowflake snowflake = next.snowflakes().computeIfAbsent(home, key -> snowflake(old, key));
+            CompletableFuture<Void> settled = settled(old.byDatabase().get(database.name()), home);
+            next.byDatabase().put(database.name(), new Residence(home, snowflake, settled));
             for (LogicalTable table : database.tables()) {
-                definition(table, server).ifPresent(definition -> {
-                    TableName name = new TableName(table.database(), table.name());
-                    next.sequences().put(name, sequence(old.sequences().get(name), definition));
-                });
+                TableName name = TableName.of(table);
+                definition(table, home, next.redis())
+                        .ifPresent(definition -> next.sequences()
+                                .put(name, sequence(old.sequences().get(name), definition)));
             }
         }
+        primaries.reconfigure(topology.rules().servers());
         state = next;
         CompletableFuture<Void> unused = releaseUnused(old, next);
     }
 
-    private static Home home(@Nullable Home old, String server) {
-        if (old == null) {
-            return new Home(server, DONE);
+    private static @Nullable RedisScripts redis(@Nullable RedisScripts old, @Nullable RedisRule rule) {
+        if (rule == null) {
+            return null;
         }
-        return old.server().equals(server)
-                ? old
-                : new Home(server, new CompletableFuture<Void>().completeOnTimeout(null, MOVE_WAIT_SECONDS, SECONDS));
+        return old != null && old.rule().equals(rule) ? old : new RedisScripts(rule);
     }
 
-    private Snowflake snowflake(State old, String server) {
-        Snowflake kept = old.snowflakesByServer().get(server);
-        return kept != null ? kept : new Snowflake(new WorkerTable(this::connect, server), clock, executor);
+    private static CompletableFuture<Void> settled(@Nullable Residence old, IdHome home) {
+        if (old == null) {
+            return DONE;
+        }
+        return old.home().equals(home)
+                ? old.settled()
+                : new CompletableFuture<Void>().completeOnTimeout(null, MOVE_WAIT_SECONDS, SECONDS);
     }
 
-    private static Optional<Definition> definition(LogicalTable table, String server) {
-        if (table.isUnsharded() || table.rule().ids() != IdKind.SEGMENT) {
+    private Snowflake snowflake(State old, IdHome home) {
+        Snowflake kept = old.snowflakes().get(home);
+        return kept != null ? kept : new Snowflake(new WorkerTable(primaries, home), clock, executor);
+    }
+
+    private static Optional<Definition> definition(LogicalTable table, IdHome home, @Nullable RedisScripts redis) {
+        IdKind kind = table.rule().ids();
+        if (kind == IdKind.SNOWFLAKE || (table.isUnsharded() && kind != IdKind.REDIS)) {
             return Optional.empty();
         }
         return IdColumn.of(table)
-                .map(column -> new Definition(table.database(), table.name(), server, column, table.physicalTables()));
+                .map(column -> new Definition(
+                        table.database(),
+                        table.name(),
+                        home,
+                        kind == IdKind.REDIS ? redis : null,
+                        column,
+                        table.physicalTables()));
     }
 
     private SegmentSequence sequence(@Nullable SegmentSequence old, Definition definition) {
         return old != null && old.definition().equals(definition)
                 ? old
-                : new SegmentSequence(definition, this::connect, executor);
-    }
-
-    private Connection connect(String server) throws SQLException {
-        ServerRule rule = state.servers().get(server);
-        if (rule == null) {
-            throw new SQLException("server " + server + " is no longer in the rules");
-        }
-        return pools.source(rule, rule.primary()).getConnection();
+                : new SegmentSequence(definition, primaries, executor);
     }
 
     /** The first of {@code count} consecutive ids. Usually complete already; fails with a {@code SqlException}. */
     public CompletableFuture<Long> take(LogicalTable table, int count) {
-        State current = state;
-        Home home = current.homes().get(table.database());
-        if (home != null && !home.settled().isDone()) {
-            return home.settled().thenCompose(ignored -> take(table, count));
-        }
-        if (table.rule().ids() == IdKind.SNOWFLAKE && home != null) {
-            return takeSnowflake(current.snowflakesByServer().get(home.server()), table, count);
-        }
-        SegmentSequence sequence = current.sequences().get(new TableName(table.database(), table.name()));
-        return sequence != null ? sequence.take(count) : changedMeanwhile(table);
+        return atHome(table, current -> {
+            Residence residence = current.byDatabase().get(table.database());
+            if (table.rule().ids() == IdKind.SNOWFLAKE && residence != null) {
+                return takeSnowflake(residence.snowflake(), table, count);
+            }
+            SegmentSequence sequence = current.sequences().get(TableName.of(table));
+            return sequence != null
+                    ? sequence.take(count)
+                    : refused(table, "the table or its rule changed during the statement");
+        });
     }
 
-    private static CompletableFuture<Long> takeSnowflake(@Nullable Snowflake snowflake, LogicalTable table, int count) {
-        Optional<IdColumn> column = IdColumn.of(table);
-        if (snowflake == null || column.isEmpty()) {
-            return changedMeanwhile(table);
-        }
-        if (column.get().limit() != IdColumn.BIGINT_LIMIT) {
-            return refused(
-                    table,
-                    "snowflake ids need a BIGINT column, and " + column.get().name() + " is "
-                            + column.get().type());
-        }
-        return snowflake.take(table.name(), count);
-    }
-
-    private static CompletableFuture<Long> changedMeanwhile(LogicalTable table) {
-        return refused(table, "the table or its rule changed during the statement");
+    private static CompletableFuture<Long> takeSnowflake(Snowflake snowflake, LogicalTable table, int count) {
+        return IdColumn.of(table)
+                        .filter(column -> column.limit() == IdColumn.BIGINT_LIMIT)
+                        .isPresent()
+                ? snowflake.take(table.name(), count)
+                : refused(table, "snowflake ids need a BIGINT column");
     }
 
     private static CompletableFuture<Long> refused(LogicalTable table, String reason) {
@@ -174,8 +187,26 @@ public final class IdService implements AutoCloseable {
      * them. Usually complete already; fails with a {@code SqlException}. Snowflake ids follow the clock instead.
      */
     public CompletableFuture<Void> observe(LogicalTable table, long highestExplicitId) {
-        SegmentSequence sequence = state.sequences().get(new TableName(table.database(), table.name()));
-        return sequence == null ? DONE : sequence.observe(highestExplicitId);
+        return atHome(table, current -> {
+            SegmentSequence sequence = current.sequences().get(TableName.of(table));
+            return sequence == null ? DONE : sequence.observe(highestExplicitId);
+        });
+    }
+
+    /** Makes a request once the table's home has settled, and again if it fails while the home or its rules change. */
+    private <T> CompletableFuture<T> atHome(LogicalTable table, Function<State, CompletableFuture<T>> request) {
+        State current = state;
+        Residence residence = current.byDatabase().get(table.database());
+        if (residence != null && !residence.settled().isDone()) {
+            return residence.settled().thenCompose(settled -> atHome(table, request));
+        }
+        CompletableFuture<T> answer = request.apply(current);
+        if (residence == null || answer.isDone()) {
+            return answer;
+        }
+        return answer.exceptionallyCompose(failure -> primaries
+                .recheck(residence.home().server())
+                .thenCompose(checked -> state.equals(current) ? answer : atHome(table, request)));
     }
 
     /** Call once the topology shows the change: ids then restart in an emptied table, and obey AUTO_INCREMENT=n. */
@@ -200,12 +231,14 @@ public final class IdService implements AutoCloseable {
                 releases.add(inBackground(sequence::release));
             }
         });
-        old.snowflakesByServer().forEach((server, snowflake) -> {
-            if (!next.snowflakesByServer().containsKey(server)) {
+        old.snowflakes().forEach((home, snowflake) -> {
+            if (!next.snowflakes().containsKey(home)) {
                 releases.add(inBackground(snowflake::release));
             }
         });
-        return CompletableFuture.allOf(releases.toArray(CompletableFuture[]::new));
+        CompletableFuture<Void> released = CompletableFuture.allOf(releases.toArray(CompletableFuture[]::new));
+        RedisScripts redis = old.redis();
+        return redis == null || Objects.equals(redis, next.redis()) ? released : released.thenRun(redis::close);
     }
 
     private CompletableFuture<Void> inBackground(Release release) {

@@ -4,7 +4,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.server.id.SegmentStock.Demand;
-import io.shardline.server.id.SequenceTable.Reading;
+import io.shardline.server.id.SequenceStore.Reading;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
@@ -13,7 +13,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ids for one table, in blocks from a row that all proxies share.
+ * Ids for one table, in blocks from a row that all proxies share, in the database or in Redis.
  *
  * <p>An explicit id may lie in a block that another proxy holds. So before it is stored, the row's epoch is changed,
  * which cancels the others' blocks, and the statement waits until they must have noticed: a proxy issues only for a
@@ -23,13 +23,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class SegmentSequence {
     /** All that a sequence depends on; when it changes, the sequence is replaced. */
-    record Definition(String database, String table, String server, IdColumn column, List<PhysicalTable> tables) {}
+    record Definition(
+            String database,
+            String table,
+            IdHome home,
+            @Nullable RedisScripts redis,
+            IdColumn column,
+            List<PhysicalTable> tables) {}
 
     private final String self = UUID.randomUUID().toString();
     private final Definition definition;
     private final Primaries primaries;
     private final Executor executor;
-    private final SequenceTable table;
+    private final SequenceStore store;
     private final SegmentStock stock;
     private final BlockSize blockSize = new BlockSize();
     private @Nullable SequenceRow known;
@@ -45,7 +51,17 @@ final class SegmentSequence {
         this.definition = definition;
         this.primaries = primaries;
         this.executor = executor;
-        this.table = new SequenceTable(primaries, definition.server(), definition.database(), definition.table());
+        SequenceTable table =
+                new SequenceTable(primaries, definition.home(), definition.database(), definition.table());
+        RedisScripts redis = definition.redis();
+        this.store = redis == null
+                ? table
+                : new RedisSequence(
+                        redis,
+                        definition.database(),
+                        definition.table(),
+                        table,
+                        definition.column().limit());
         this.stock = new SegmentStock(() -> executor.execute(this::refill));
     }
 
@@ -107,7 +123,7 @@ final class SegmentSequence {
         if (grants) {
             row = row.withNext(first + Math.min(left, size + demand.ids()));
         }
-        if (!table.replace(reading.row(), row)) {
+        if (!store.replace(reading.row(), row)) {
             return;
         }
         known = row;
@@ -125,7 +141,7 @@ final class SegmentSequence {
 
     /** Reads the row, and drops what it has cancelled. */
     private Reading read() throws SQLException {
-        Reading reading = table.read();
+        Reading reading = store.read();
         SequenceRow row = reading.row();
         // A row that has gone back, as after a failover that lost its last changes, would grant this proxy's ids again.
         boolean restarted = known != null && (known.generation() != row.generation() || grantedEnd > row.next());
@@ -169,7 +185,7 @@ final class SegmentSequence {
                 if (!stored.empty() && row.next() <= limit()) {
                     return stored.highest();
                 }
-                if (table.replace(row, row.restarted(reading.nowMillis()))) {
+                if (store.replace(row, row.restarted(reading.nowMillis()))) {
                     read();
                     return 0;
                 }
@@ -184,7 +200,7 @@ final class SegmentSequence {
     synchronized void release() throws SQLException {
         if (known != null) {
             SequenceRow row = read().row();
-            table.replace(row, row.withNext(stock.surrender(row.next())).leftBy(self));
+            store.replace(row, row.withNext(stock.surrender(row.next())).leftBy(self));
         }
     }
 

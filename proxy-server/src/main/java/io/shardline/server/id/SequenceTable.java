@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** One table's row in {@code _shardline.id_sequences_v1}, on the server of its database's default shard. */
-final class SequenceTable {
+final class SequenceTable implements SequenceStore {
     private static final String TABLE = "_shardline.id_sequences_v1";
     private static final String CREATE = "CREATE TABLE IF NOT EXISTS " + TABLE
             + " (database_name VARBINARY(256) NOT NULL, table_name VARBINARY(256) NOT NULL,"
@@ -17,28 +17,21 @@ final class SequenceTable {
     private static final String SELECT =
             "SELECT next_id, epoch, generation, issuer, quiet_at, " + ControlSql.NOW_MILLIS + " FROM " + TABLE + WHERE;
 
-    /** The row, and the server's clock when it was read. */
-    record Reading(SequenceRow row, long nowMillis) {
-        long millisUntilQuiet() {
-            return row.millisUntilQuiet(nowMillis);
-        }
-    }
-
     private final Primaries primaries;
-    private final String server;
+    private final IdHome home;
     private final String database;
     private final String table;
 
-    SequenceTable(Primaries primaries, String server, String database, String table) {
+    SequenceTable(Primaries primaries, IdHome home, String database, String table) {
         this.primaries = primaries;
-        this.server = server;
+        this.home = home;
         this.database = database;
         this.table = table;
     }
 
-    /** Creates the row if it is missing. */
-    Reading read() throws SQLException {
-        try (Connection primary = primaries.connect(server)) {
+    @Override
+    public Reading read() throws SQLException {
+        try (Connection primary = primaries.connect(home)) {
             while (true) {
                 List<Reading> found =
                         ControlSql.queryCreating(primary, CREATE, SELECT, SequenceTable::reading, database, table);
@@ -58,15 +51,13 @@ final class SequenceTable {
         }
     }
 
-    /**
-     * Stores {@code changed} unless the row is no longer {@code expected}. One autocommitted statement, so a proxy that
-     * freezes holds no lock that others wait for.
-     */
-    boolean replace(SequenceRow expected, SequenceRow changed) throws SQLException {
+    /** One autocommitted statement, so a proxy that freezes holds no lock that others wait for. */
+    @Override
+    public boolean replace(SequenceRow expected, SequenceRow changed) throws SQLException {
         if (expected.equals(changed)) {
             return true;
         }
-        try (Connection primary = primaries.connect(server)) {
+        try (Connection primary = primaries.connect(home)) {
             return ControlSql.update(
                             primary,
                             "UPDATE " + TABLE + " SET next_id = ?, epoch = ?, generation = ?, issuer = ?, quiet_at = ?"

@@ -42,11 +42,11 @@ final class WorkerTable {
 
     private final String self = UUID.randomUUID().toString();
     private final Primaries primaries;
-    private final String server;
+    private final IdHome home;
 
-    WorkerTable(Primaries primaries, String server) {
+    WorkerTable(Primaries primaries, IdHome home) {
         this.primaries = primaries;
-        this.server = server;
+        this.home = home;
     }
 
     static String clockBehind(long millis) {
@@ -54,7 +54,7 @@ final class WorkerTable {
     }
 
     Lease acquire(long nowMillis) throws SQLException {
-        try (Connection primary = primaries.connect(server)) {
+        try (Connection primary = primaries.connect(home)) {
             Map<Integer, Entry> entries =
                     entries(primary).stream().collect(Collectors.toMap(Entry::worker, Function.identity()));
             long witnessed = entries.values().stream()
@@ -99,7 +99,7 @@ final class WorkerTable {
 
     /** False if another proxy has taken the worker id over. */
     boolean extend(int worker, long throughMillis) throws SQLException {
-        try (Connection primary = primaries.connect(server)) {
+        try (Connection primary = primaries.connect(home)) {
             String sql = "UPDATE " + TABLE + " SET reserved_through = GREATEST(reserved_through, ?), expires_at = "
                     + EXPIRY + " WHERE worker = ? AND holder = ?";
             return ControlSql.update(primary, sql, throughMillis, worker, self) > 0;
@@ -107,7 +107,7 @@ final class WorkerTable {
     }
 
     void release(int worker, long usedThroughMillis) throws SQLException {
-        try (Connection primary = primaries.connect(server)) {
+        try (Connection primary = primaries.connect(home)) {
             String sql = "UPDATE " + TABLE
                     + " SET holder = '', reserved_through = ?, expires_at = 0 WHERE worker = ? AND holder = ?";
             ControlSql.update(primary, sql, usedThroughMillis, worker, self);

@@ -1,17 +1,15 @@
 package io.shardline.server.replica;
 
+import io.shardline.server.catalog.Jdbc;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The table on each primary that lists the proxies which may write to it. Every statement commits by itself. */
 final class ProxyRoster {
     private static final String TABLE = "_shardline.proxies_v1";
-    private static final String NO_SUCH_TABLE = "42S02";
 
     /**
      * One proxy's row.
@@ -24,6 +22,7 @@ final class ProxyRoster {
     private ProxyRoster() {}
 
     static void add(Connection primary, Member member) throws SQLException {
+        requireWritable(primary);
         try (Statement statement = primary.createStatement()) {
             statement.execute("CREATE TABLE IF NOT EXISTS " + TABLE
                     + " (id CHAR(36) CHARACTER SET ascii NOT NULL PRIMARY KEY, beat BIGINT NOT NULL,"
@@ -43,6 +42,7 @@ final class ProxyRoster {
     }
 
     static void remove(Connection primary, String id) throws SQLException {
+        requireWritable(primary);
         try (PreparedStatement statement = primary.prepareStatement("DELETE FROM " + TABLE + " WHERE id = ?")) {
             statement.setString(1, id);
             statement.executeUpdate();
@@ -50,6 +50,7 @@ final class ProxyRoster {
     }
 
     private static int write(Connection primary, String sql, Member member) throws SQLException {
+        requireWritable(primary);
         try (PreparedStatement statement = primary.prepareStatement(sql)) {
             statement.setLong(1, member.beat());
             statement.setBoolean(2, member.mayLease());
@@ -58,15 +59,18 @@ final class ProxyRoster {
         }
     }
 
-    static List<Member> members(Connection node) throws SQLException {
-        try (Statement statement = node.createStatement();
-                ResultSet rows = statement.executeQuery("SELECT id, beat, may_lease FROM " + TABLE)) {
-            List<Member> members = new ArrayList<>();
-            while (rows.next()) {
-                members.add(new Member(rows.getString(1), rows.getLong(2), rows.getBoolean(3)));
-            }
-            return members;
+    /** An account with SUPER could write to a demoted primary all the same, and so break its replication. */
+    private static void requireWritable(Connection primary) throws SQLException {
+        if (new Jdbc(primary).isReadOnly()) {
+            throw new SQLException("its primary is read-only");
         }
+    }
+
+    static List<Member> members(Connection node) throws SQLException {
+        return new Jdbc(node)
+                .list(
+                        "SELECT id, beat, may_lease FROM " + TABLE,
+                        row -> new Member(row.getString(1), row.getLong(2), row.getBoolean(3)));
     }
 
     /** A member's beat as a replica has it; 0 if neither the row nor the table has reached it. */
@@ -78,7 +82,7 @@ final class ProxyRoster {
                     .findAny()
                     .orElse(0);
         } catch (SQLException e) {
-            if (NO_SUCH_TABLE.equals(e.getSQLState())) {
+            if (Jdbc.isMissingTable(e)) {
                 return 0;
             }
             throw e;
