@@ -25,6 +25,7 @@ public final class Activity {
     private long arrivedNanos;
     private boolean interrupted;
     private boolean timedOut;
+    private boolean repeatable;
     private boolean abandoned;
 
     Activity(Session session, Runnable disconnect) {
@@ -37,6 +38,7 @@ public final class Activity {
         arrivedNanos = System.nanoTime();
         interrupted = abandoned;
         timedOut = false;
+        repeatable = true;
         current = null;
     }
 
@@ -52,8 +54,13 @@ public final class Activity {
         return current;
     }
 
-    boolean hasReachedShards() {
-        return current != null;
+    /** Whether the statement, if it has failed, has left no trace: no rows sent, and no change that is not undone. */
+    boolean isRepeatable() {
+        return repeatable;
+    }
+
+    void becomeUnrepeatable() {
+        repeatable = false;
     }
 
     void requireNotInterrupted() {

@@ -131,19 +131,23 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> route(
             Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        return underStableRules(() -> plan(statement).thenCompose(plan -> {
+        CompletableFuture<OkPacket> routed = underStableRules(() -> plan(statement).thenCompose(plan -> {
             Route route = plan.bind(statement, session);
             services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
             return run(route, statement, out, assigned);
         }));
+        return activity.within(session.context().user().queryTimeout(), routed);
     }
 
-    /** Starts over if the rules changed before anything was sent, or if another proxy has just created the missing table. */
+    /**
+     * Starts over if the rules changed before a write was sent, or if a table is missing and the schema has changed:
+     * another proxy may just have created it, or dropped the index whose entries it held.
+     */
     private <T> CompletableFuture<T> underStableRules(Supplier<CompletableFuture<T>> attempt) {
         return Failures.attempt(attempt).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
             boolean stale = error.equals(Execution.STALE_ROUTE);
-            if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && !activity.hasReachedShards())) {
+            if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && activity.isRepeatable())) {
                 throw error;
             }
             CompletableFuture<Void> refreshed = stale
@@ -175,6 +179,9 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> run(
             Route route, Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
+        if (route instanceof Route.Read || route instanceof Route.Ddl) {
+            activity.becomeUnrepeatable();
+        }
         if (route instanceof Route.Read read) {
             return read(read, false, out).thenApply(done -> {
                 if (!read.assignedVariables().isEmpty()) {
