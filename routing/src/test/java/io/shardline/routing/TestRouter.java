@@ -147,6 +147,11 @@ final class TestRouter implements SessionView {
     }
 
     @Override
+    public boolean locksGaps() {
+        return true;
+    }
+
+    @Override
     public int divPrecisionIncrement() {
         return 4;
     }

@@ -60,6 +60,7 @@ final class Definitions {
                     ? new TableSchema(
                             columns.getOrDefault(key, List.of()),
                             List.copyOf(keys.getOrDefault(key, Map.of()).values()),
+                            List.copyOf(keys.getOrDefault(key, Map.of()).keySet()),
                             view)
                     : earlier.get(key);
             if (definition != null) {

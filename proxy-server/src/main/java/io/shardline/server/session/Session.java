@@ -5,6 +5,7 @@ import io.shardline.protocol.Capability;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.ServerStatus;
+import io.shardline.routing.control.Isolation;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SqlMode;
@@ -141,6 +142,12 @@ public final class Session implements SessionView {
     public int divPrecisionIncrement() {
         String digits = settings.text("div_precision_increment");
         return digits.isEmpty() ? generation.profile().divPrecisionIncrement() : Integer.parseInt(digits);
+    }
+
+    @Override
+    public boolean locksGaps() {
+        Isolation level = transactions.isolation();
+        return level == Isolation.REPEATABLE_READ || level == Isolation.SERIALIZABLE;
     }
 
     public Dialect dialect() {

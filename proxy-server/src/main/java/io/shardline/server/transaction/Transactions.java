@@ -6,6 +6,7 @@ import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.ServerStatus;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.control.Characteristics;
+import io.shardline.routing.control.Isolation;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.ServerPools;
@@ -44,6 +45,11 @@ public final class Transactions {
 
     public @Nullable Transaction current() {
         return current;
+    }
+
+    /** The level of the open transaction, or of the next. */
+    public @Nullable Isolation isolation() {
+        return (current == null ? next.orElse(defaults) : current.characteristics()).isolation();
     }
 
     public boolean isAutocommit() {

@@ -1,6 +1,7 @@
 package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.plan.Route;
@@ -10,6 +11,7 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The changes of one ALTER TABLE. */
 final class AlterTable {
@@ -17,6 +19,7 @@ final class AlterTable {
     private final LogicalTable table;
     private final TableSchema schema;
     private final List<String> placing;
+    private final IndexedColumns indexed;
     private final Definition added = new Definition();
 
     AlterTable(Change change, LogicalTable table) {
@@ -24,6 +27,7 @@ final class AlterTable {
         this.table = table;
         this.schema = Objects.requireNonNull(table.schema());
         this.placing = change.databaseOf(table).placingColumns(table);
+        this.indexed = IndexedColumns.of(table);
     }
 
     Route route(Cursor cursor) {
@@ -46,7 +50,7 @@ final class AlterTable {
         } else if (part.accept("RENAME")) {
             rename(part);
         } else if (part.accept("CONVERT", "TO")) {
-            placing.stream().filter(this::isText).forEach(this::refuseIfPlacing);
+            Stream.concat(placing.stream(), indexed.names().stream()).filter(this::isText).forEach(this::requireFree);
             TableOptions.read(part, table);
         } else if (part.acceptAny("DISCARD", "IMPORT")) {
             throw ErrorCode.UNSUPPORTED.exception("discarding or importing a tablespace");
@@ -82,17 +86,12 @@ final class AlterTable {
         part.accept("COLUMN");
         part.accept("IF", "EXISTS");
         String name = (renames ? part : part.fork()).columnName();
-        refuseIfPlacing(name);
+        requireFree(name);
         ColumnSchema current = schema.column(name);
         ColumnSpec column = added.readColumn(part);
         boolean wasNumbered = current != null && current.autoIncrement();
         if (!table.isUnsharded() && column.autoIncrement() && !wasNumbered) {
             throw refusal("each shard would number its rows in '" + name + "' by itself");
-        }
-        if (wasNumbered
-                && !column.autoIncrement()
-                && !schema.uniqueKeysWithout(placing).isEmpty()) {
-            throw refusal("only generated ids keep '" + name + "' unique across shards");
         }
     }
 
@@ -101,14 +100,14 @@ final class AlterTable {
         part.accept("COLUMN");
         part.accept("IF", "EXISTS");
         if (!Definition.startsConstraint(part)) {
-            refuseIfPlacing(part.columnName());
+            requireFree(part.columnName());
         }
     }
 
     private void rename(Cursor part) {
         if (part.accept("COLUMN")) {
             part.accept("IF", "EXISTS");
-            refuseIfPlacing(part.columnName());
+            requireFree(part.columnName());
         } else if (!part.acceptAny("INDEX", "KEY")) {
             part.acceptAny("TO", "AS", "=");
             change.rename(table, part.tableName());
@@ -130,9 +129,12 @@ final class AlterTable {
         return column != null && column.collation() != null;
     }
 
-    private void refuseIfPlacing(String column) {
+    private void requireFree(String column) {
         if (placing.stream().anyMatch(column::equalsIgnoreCase)) {
             throw refusal("its rows are placed by '" + column + "', whose name, type and collation must stay");
+        }
+        if (indexed.includes(column)) {
+            throw refusal("a global index holds '" + column + "'; drop the unique key or the index first");
         }
     }
 

@@ -31,6 +31,7 @@ final class Change {
     private final List<Mention> mentions = new ArrayList<>();
     private final Set<String> changed = new LinkedHashSet<>();
     private final Set<String> databases = new LinkedHashSet<>();
+    private boolean needsEmptyTable;
 
     Change(Tokens tokens, SessionView session, Topology topology) {
         this.tokens = tokens;
@@ -95,17 +96,23 @@ final class Change {
         }
     }
 
+    /** A new global index starts empty, so its table must be. */
+    void requireEmptyTable() {
+        needsEmptyTable = true;
+    }
+
     void mention(TableName name, UnaryOperator<PhysicalTable> physical) {
         mentions.add(new Mention(name, physical));
     }
 
     /** The statement for each physical table of this one. */
-    Route everywhere(LogicalTable table) {
+    Route.Ddl everywhere(LogicalTable table) {
         mentions.sort(Comparator.comparingInt(mention -> mention.name().from()));
         return new Route.Ddl(
                 table.database(),
                 List.copyOf(changed),
-                table.physicalTables().stream().map(this::statement).toList());
+                table.physicalTables().stream().map(this::statement).toList(),
+ needsEmptyTable, List.of());
     }
 
     private ShardStatement statement(PhysicalTable target) {

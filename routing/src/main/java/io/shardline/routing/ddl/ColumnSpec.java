@@ -120,7 +120,7 @@ final class ColumnSpec {
     }
 
     /** The column as the catalog will describe it, in all that decides whether it can place rows. */
-    ColumnSchema schema(@Nullable String tableCollation, ServerVersion version) {
+    ColumnSchema schema(@Nullable String tableCollation, ServerVersion version, boolean inPrimaryKey) {
         String dataType = type;
         String collation = type.endsWith("char") ? text.collation(tableCollation, version) : null;
         if ("binary".equals(collation)) {
@@ -131,6 +131,6 @@ final class ColumnSpec {
         }
         String columnType = dataType + arguments + (unsigned ? " unsigned" : "");
         return new ColumnSchema(
-                name, dataType, columnType, null, collation, !notNull, null, autoIncrement, false, generated, onUpdate);
+                name, dataType, columnType, null, collation, !notNull && !inPrimaryKey, null, autoIncrement, false, generated, onUpdate);
     }
 }

@@ -37,7 +37,7 @@ final class CreateTable {
         String collation = options.text().collation(change.databaseOf(table).defaultCollation(), version);
         TableSchema schema = new TableSchema(
                 definition.columns().stream()
-                        .map(column -> column.schema(collation, version))
+                        .map(column -> column.schema(collation, version, definition.isPrimary(column)))
                         .toList(),
                 definition.uniqueKeys(),
                 false);

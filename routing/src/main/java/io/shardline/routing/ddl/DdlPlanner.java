@@ -43,7 +43,7 @@ public final class DdlPlanner {
             case "DROP" -> drop(cursor, change);
             case "TRUNCATE" -> {
                 cursor.accept("TABLE");
-                yield onTable(cursor, change);
+                yield Truncate.route(change.existing(cursor.tableName()), change);
             }
             case "RENAME" -> rename(cursor, change);
             default -> throw unsupported(cursor);
@@ -115,11 +115,6 @@ public final class DdlPlanner {
         }
         cursor.seek("ON");
         cursor.expect("ON");
-        return onTable(cursor, change);
-    }
-
-    /** The rest of a statement that names one table and needs no check. */
-    private static Route onTable(Cursor cursor, Change change) {
         return change.everywhere(change.existing(cursor.tableName()));
     }
 

@@ -14,6 +14,7 @@ final class Definition {
     private final List<ColumnSpec> columns = new ArrayList<>();
     private final List<List<String>> uniqueKeys = new ArrayList<>();
     private final List<ForeignKey> foreignKeys = new ArrayList<>();
+    private List<String> primaryKey = List.of();
     private boolean namesSchemaWideConstraint;
 
     static boolean startsConstraint(Cursor element) {
@@ -38,7 +39,8 @@ final class Definition {
             }
         }
         if (element.accept("PRIMARY")) {
-            uniqueKeys.add(0, keyColumns(element));
+            primaryKey = keyColumns(element);
+            uniqueKeys.add(0, primaryKey);
         } else if (element.accept("UNIQUE")) {
             readUniqueKey(element);
         } else if (element.accept("FOREIGN", "KEY")) {
@@ -78,6 +80,10 @@ final class Definition {
         return key.group().split().stream()
                 .map(part -> part.fork().seek("(") ? "" : part.name())
                 .toList();
+    }
+
+    boolean isPrimary(ColumnSpec column) {
+        return column.primary() || primaryKey.stream().anyMatch(column.name()::equalsIgnoreCase);
     }
 
     List<ColumnSpec> columns() {

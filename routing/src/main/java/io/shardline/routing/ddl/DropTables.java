@@ -24,6 +24,7 @@ final class DropTables {
         LogicalDatabase database;
         List<String> names = new ArrayList<>();
         Map<Shard, List<PhysicalTable>> byShard = new LinkedHashMap<>();
+        List<ShardStatement> entryTables = new ArrayList<>();
         do {
             TableName name = cursor.tableName();
             database = change.databaseOf(name);
@@ -33,6 +34,9 @@ final class DropTables {
             }
             if (table != null) {
                 names.add(table.name());
+                table.indexes().stream()
+                        .flatMap(index -> index.physicalTables().stream())
+                        .forEach(entries -> entryTables.add(drop(List.of(entries), true, change)));
                 for (PhysicalTable physical : table.physicalTables()) {
                     byShard.computeIfAbsent(physical.shard(), shard -> new ArrayList<>())
                             .add(physical);
@@ -43,15 +47,18 @@ final class DropTables {
         cursor.expectEnd();
 
         List<ShardStatement> statements = new ArrayList<>();
-        byShard.forEach((shard, tables) -> {
-            Splice sql = change.newText();
-            String before = ifExists ? "DROP TABLE IF EXISTS" : "DROP TABLE";
-            for (PhysicalTable table : tables) {
-                sql.text(before).table(table);
-                before = ",";
-            }
-            statements.add(new ShardStatement(shard, sql.toBytes(), tables, ShardStatement.NO_KEY, true));
-        });
+        byShard.values().forEach(tables -> statements.add(drop(tables, ifExists, change)));
+        statements.addAll(entryTables);
         return new Route.Ddl(database.name(), names, statements);
+    }
+
+    private static ShardStatement drop(List<PhysicalTable> tables, boolean ifExists, Change change) {
+        Splice sql = change.newText();
+        String before = ifExists ? "DROP TABLE IF EXISTS" : "DROP TABLE";
+        for (PhysicalTable table : tables) {
+            sql.text(before).table(table);
+            before = ",";
+        }
+        return new ShardStatement(tables.get(0).shard(), sql.toBytes(), tables, ShardStatement.NO_KEY, true);
     }
 }

@@ -3,7 +3,9 @@ package io.shardline.routing.ddl;
 import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.plan.Names;
+import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -39,8 +41,17 @@ final class TableChecks {
     void checkAdded(Definition added) {
         TableSchema current = Objects.requireNonNull(table.schema());
         if (!added.uniqueKeys().isEmpty()) {
-            List<List<String>> keys = Stream.concat(current.uniqueKeys().stream().limit(1), added.uniqueKeys().stream()).toList();
-            checkNew(new TableSchema(current.columns(), keys, false));
+            ServerVersion version = change.context().dialect().version();
+            // The table's default collation is not known here. If it turns out unfit, writes to the key are refused.
+            Stream<ColumnSchema> newColumns = added.columns().stream().map(column -> column.schema(null, version, added.isPrimary(column)));
+            List<ColumnSchema> columns = Stream.concat(current.columns().stream(), newColumns).toList();
+            checkNew(new TableSchema(
+                    columns,
+                    Stream.concat(current.uniqueKeys().stream().limit(1), added.uniqueKeys().stream()).toList(),
+                    false));
+            if (!database.sharedKeys(table, new TableSchema(columns, added.uniqueKeys(), false)).isEmpty()) {
+                change.requireEmptyTable();
+            }
         }
         checkConstraints(added);
     }

@@ -41,7 +41,8 @@ final class InsertChecks {
                 }
                 callsFunction = true;
             }
-            if (table.isBroadcast() && Functions.isVolatile(tokens, at)) {
+            if (table.isBroadcast()
+ && Functions.isVolatile(tokens, at) && (at >= body.tail() || FixedCalls.at(tokens, at) == null)) {
                 throw ErrorCode.UNSUPPORTED.exception(tokens.source(at, at + 1) + " in a row of broadcast table '"
                         + table.name() + "', whose copies would differ");
             }
@@ -55,16 +56,19 @@ final class InsertChecks {
 
     static void checkDefaults(Target target, Body body, Columns columns) {
         for (String column : target.volatileDefaults()) {
-            if (columns.position(column) < 0 || mentionsDefault(body.tokens())) {
+            boolean fixed = target.fixedDefaults().containsKey(column);
+            if ((!fixed && columns.position(column) < 0) || usesDefault(body, fixed)) {
                 throw ErrorCode.UNSUPPORTED.exception("the default of '" + column + "' in broadcast table '"
                         + target.table().name() + "', whose copies would differ");
             }
         }
     }
 
-    private static boolean mentionsDefault(Tokens tokens) {
+    /** Where the proxy fills a row's DEFAULT, only DEFAULT(column) and those of an update are left. */
+    private static boolean usesDefault(Body body, boolean filled) {
+        Tokens tokens = body.tokens();
         for (int at = 0; at < tokens.count(); at++) {
-            if (tokens.is(at, "DEFAULT")) {
+            if (tokens.is(at, "DEFAULT") && (!filled || at >= body.tail() || tokens.is(at + 1, "("))) {
                 return true;
             }
         }
@@ -91,13 +95,13 @@ final class InsertChecks {
         return update.column().equalsIgnoreCase(column.name()) && !body.keepsValue(update, table);
     }
 
-    /** REPLACE, IGNORE and upserts act on a conflicting row, which a shard sees only if it lies in the same table. */
-    static void checkConflicts(Target target, Rows rows) {
-        for (List<String> key : target.unenforcedKeys()) {
+    /** Nothing would notice a duplicate of a key that has no index, so only generated values are safe in it. */
+    static void checkUnenforcedKeys(LogicalTable table, Rows rows) {
+        for (List<String> key : table.unenforcedKeys()) {
             if (key.stream().noneMatch(rows::generatesAll)) {
-                throw ErrorCode.UNSUPPORTED.exception("REPLACE, IGNORE or ON DUPLICATE KEY UPDATE on unique key ("
-                        + String.join(", ", key) + ") of '" + target.table().name()
-                        + "', which lacks the shard key: the conflicting row may lie on another shard");
+                throw ErrorCode.UNSUPPORTED.exception("giving unique key (" + String.join(", ", key) + ") of '"
+                        + table.name() + "', which lacks the shard key and has no complete global index; list it under"
+                        + " trusted if the application keeps it unique");
             }
         }
     }

@@ -8,6 +8,7 @@ import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.PhysicalTable;
 import java.util.List;
+import java.util.Map;
 
 /** Serves every INSERT with one head, whatever its rows. */
 final class InsertPlan implements Plan {
@@ -39,7 +40,7 @@ final class InsertPlan implements Plan {
         // A backend only prepares this, but must not be asked about anything that running it would refuse.
         boolean callsFunction = InsertChecks.checkExpressions(target, new Body(statement, head, 0), head);
         PhysicalTable table = target.table().physicalTables().get(0);
-        InsertText text = new InsertText(statement, session, head, table);
+        InsertText text = new InsertText(statement, session, head, table, Map.of());
         text.copy(head.listAt(), statement.count());
         return text.statement(ShardStatement.NO_KEY, callsFunction);
     }

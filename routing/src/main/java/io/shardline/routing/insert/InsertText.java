@@ -1,11 +1,13 @@
 package io.shardline.routing.insert;
 
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.schema.PhysicalTable;
 import java.util.List;
+import java.util.Map;
 
 /** The statement for one physical table. It starts with all that comes before the column list. */
 final class InsertText {
@@ -13,7 +15,11 @@ final class InsertText {
     private final PhysicalTable table;
     private final Splice sql;
 
-    InsertText(Tokens tokens, SessionView session, Head head, PhysicalTable table) {
+    /** The values that stand for some calls, by their first tokens. */
+    private final Map<Integer, Literal> fixed;
+
+    InsertText(Tokens tokens, SessionView session, Head head, PhysicalTable table, Map<Integer, Literal> fixed) {
+        this.fixed = fixed;
         this.tokens = tokens;
         this.table = table;
         this.sql = new Splice(tokens, session)
@@ -26,7 +32,11 @@ final class InsertText {
     void copy(int from, int to) {
         int copied = from;
         for (int at = from; at < to; at++) {
-            if (tokens.kind(at).isName() && tokens.is(at + 1, ".") && !tokens.is(at - 1, ".")) {
+            Literal value = fixed.isEmpty() ? null : fixed.get(at);
+            if (value != null) {
+                sql.copy(copied, at).text(" (" + value.sql() + ")");
+                copied = at + FixedCalls.TOKENS;
+            } else if (tokens.kind(at).isName() && tokens.is(at + 1, ".") && !tokens.is(at - 1, ".")) {
                 int name = tokens.is(at + 3, ".")
                                 && tokens.name(at).equals(table.shard().database())
                         ? at + 2

@@ -5,11 +5,18 @@ import io.shardline.routing.placement.Placement;
 import io.shardline.routing.plan.ExplicitIds;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
+import java.util.List;
 
 /** One execution of an INSERT: it is checked, gets its ids, and is dealt to the physical tables. */
 final class Insertion {
+    /** With 4 servers, all of these fail for about one insert in 10,000. */
+    private static final int ID_ATTEMPTS = 32;
+
     private final Head head;
+    private final SessionView session;
     private final Target target;
     private final Body body;
     private final Columns columns;
@@ -20,6 +27,7 @@ final class Insertion {
 
     Insertion(Head head, Target target, Body body, Columns columns, SessionView session) {
         this.head = head;
+        this.session = session;
         this.target = target;
         this.body = body;
         this.columns = columns;
@@ -32,25 +40,52 @@ final class Insertion {
     Route route() {
         InsertChecks.checkDefaults(target, body, columns);
         InsertChecks.checkUpdates(target, body);
-        if (head.resolvesConflicts() || !body.updates().isEmpty()) {
-            InsertChecks.checkConflicts(target, rows);
-        }
+        InsertChecks.checkUnenforcedKeys(target.table(), rows);
         KeyColumn id = target.id();
-        if (id == null || !target.proxyIds() || ids.wanted() == 0) {
-            return write(0);
-        }
+        return id == null || !target.proxyIds() || ids.wanted() == 0 ? withIds(0) : takeIds(id, 1);
+    }
+
+    private Route takeIds(KeyColumn id, int attempt) {
         return new Route.NeedsIds(target.table(), ids.wanted(), first -> {
             ids.assign(id, first);
-            return write(first);
+            return attempt < ID_ATTEMPTS && anotherIdCouldStayOnOneServer(id) ? takeIds(id, attempt + 1) : withIds(first);
         });
     }
 
-    private Route write(long generatedId) {
+    /** A write to one server needs no XA. Only BIGINT has ids to spare for that. */
+    private boolean anotherIdCouldStayOnOneServer(KeyColumn id) {
         LogicalTable table = target.table();
         Placement placement = table.placement();
+        if (placement == null || table.completeIndexes().isEmpty() || rows.count() > 1 || !target.hasSpareIds()) {
+            return false;
+        }
+        PhysicalTable home = table.physicalTables().get(rows.place(placement).tables()[0]);
+        return indexedRows().leavesOnlyBy(id.name(), home.shard().server());
+    }
+
+    private IndexedRows indexedRows() {
+        return new IndexedRows(target, rows, body.tokens().dialect());
+    }
+
+    private Route withIds(long generatedId) {
+        Placement placement = target.table().placement();
+        if (placement == null) {
+            return write(writer.whole(), generatedId);
+        }
+        boolean indexed = !target.table().completeIndexes().isEmpty();
+        if (indexed && (head.resolvesConflicts() || !body.updates().isEmpty())) {
+            return new ConflictSteps(target, body, rows, placed -> write(writer.split(placed), generatedId))
+                    .route(session);
+        }
+        Route.Write write = write(writer.split(rows.place(placement)), generatedId);
+        return indexed ? write.withUpkeep(indexedRows().inserts()) : write;
+    }
+
+    private Route.Write write(List<ShardStatement> statements, long generatedId) {
+        LogicalTable table = target.table();
         boolean view = target.schema().view();
         return new Route.Write(
-                placement == null ? writer.whole() : writer.split(rows.place(placement)),
+                statements,
                 table.isBroadcast(),
                 generatedId,
                 target.proxyIds() && ids.highestExplicit() > 0 ? new ExplicitIds(table, ids.highestExplicit()) : null,

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Writes each physical table's statement: its rows in their order, with the generated values filled in. */
@@ -21,6 +22,7 @@ final class RowWriter {
     private final SessionView session;
     private final Tokens tokens;
     private final boolean callsFunction;
+    private final Map<Integer, Literal> fixed;
 
     /** The fills of columns that the statement names, in its order; and those that are added after them. */
     private final List<Rows.Fill> replaced = new ArrayList<>(2);
@@ -42,6 +44,7 @@ final class RowWriter {
         this.session = session;
         this.tokens = body.tokens();
         this.callsFunction = callsFunction;
+        this.fixed = table.isBroadcast() ? FixedCalls.in(head, body) : Map.of();
         fills.forEach(fill -> (fill.position() < 0 ? added : replaced).add(fill));
         replaced.sort(Comparator.comparingInt(Rows.Fill::position));
     }
@@ -82,7 +85,7 @@ final class RowWriter {
     }
 
     private InsertText begin(PhysicalTable physical) {
-        InsertText text = new InsertText(tokens, session, head, physical);
+        InsertText text = new InsertText(tokens, session, head, physical, fixed);
         // Another proxy may just have reordered the columns, so a shard is told the order that was assumed.
         boolean assumesOrder = head.listed().isEmpty() && (table.isSharded() || !replaced.isEmpty());
         if (head.assignments() || (added.isEmpty() && !assumesOrder)) {

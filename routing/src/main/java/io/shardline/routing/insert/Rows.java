@@ -13,6 +13,7 @@ import io.shardline.routing.schema.ColumnSchema;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one execution's rows, as far as the proxy can know them: given, generated, or by default. */
@@ -48,19 +49,20 @@ final class Rows {
         }
         ColumnSchema uuid = target.uuid();
         if (uuid != null) {
-            fills.add(uuids(uuid));
+            fills.add(generated(uuid.name(), true, () -> Uuids.literal(uuid.dataType().endsWith("binary"))));
         }
+        target.fixedDefaults().forEach((column, values) -> fills.add(generated(column, false, values)));
     }
 
-    private Fill uuids(ColumnSchema column) {
-        int position = columns.position(column.name());
+    private Fill generated(String column, boolean alsoForNull, Supplier<Literal> values) {
+        int position = columns.position(column);
         @Nullable Literal[] generated = new Literal[body.rows()];
         for (int row = 0; row < generated.length; row++) {
-            if (body.isDefault(row, position) || given(row, position) instanceof Literal.Null) {
-                generated[row] = Uuids.literal(column.dataType().endsWith("binary"));
+            if (body.isDefault(row, position) || (alsoForNull && given(row, position) instanceof Literal.Null)) {
+                generated[row] = values.get();
             }
         }
-        return new Fill(column.name(), position, row -> generated[row]);
+        return new Fill(column, position, row -> generated[row]);
     }
 
     private @Nullable Literal given(int row, int position) {

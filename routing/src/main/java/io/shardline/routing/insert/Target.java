@@ -16,10 +16,12 @@ import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +33,9 @@ final class Target {
     private final Map<String, Literal> literalDefaults = new HashMap<>();
     private final @Nullable ColumnSchema uuid;
     private final @Nullable KeyColumn id;
+    private final boolean spareIds;
     private final List<String> volatileDefaults;
-    private final List<List<String>> unenforcedKeys;
+    private final Map<String, Supplier<Literal>> fixedDefaults = new LinkedHashMap<>();
 
     Target(LogicalTable table, PlanContext context) {
         this.table = table;
@@ -47,12 +50,19 @@ final class Target {
         }
         this.uuid = table.rule().ids() == IdKind.UUID ? schema.uuidColumn() : null;
         this.id = idColumn();
+        ColumnSchema numbered = schema.autoIncrement();
+        this.spareIds = numbered != null
+                && numbered.dataType().equals("bigint")
+                && placing.stream().noneMatch(column -> column.name().equals(numbered.name()));
+        for (ColumnSchema column : schema.columns()) {
+            if (table.isBroadcast() && !column.equals(uuid)) {
+                fixedDefaults.computeIfAbsent(column.name(), name -> fixedDefault(column, catalog));
+            }
+        }
         this.volatileDefaults = schema.columns().stream()
                 .filter(column -> table.isBroadcast() && !column.equals(uuid) && hasVolatileDefault(column, catalog))
                 .map(ColumnSchema::name)
                 .toList();
-        this.unenforcedKeys =
-                schema.uniqueKeysWithout(placing.stream().map(KeyColumn::name).toList());
     }
 
     private static @Nullable Literal literalDefault(ColumnSchema column, Dialect catalog) {
@@ -69,6 +79,12 @@ final class Target {
         }
         Tokens tokens = Lexer.lex(text, catalog);
         return Literal.read(tokens, 0, tokens.count(), CharacterSet.UTF8MB4.sqlName());
+    }
+
+    private static @Nullable Supplier<Literal> fixedDefault(ColumnSchema column, Dialect catalog) {
+        Tokens tokens = Lexer.lex(Objects.requireNonNullElse(column.defaultValue(), "NULL"), catalog);
+        int parentheses = tokens.is(0, "(") ? 1 : 0;
+        return tokens.count() == FixedCalls.TOKENS + 2 * parentheses ? FixedCalls.at(tokens, parentheses) : null;
     }
 
     private static boolean hasVolatileDefault(ColumnSchema column, Dialect catalog) {
@@ -123,18 +139,23 @@ final class Target {
         return id;
     }
 
+    /** Whether ids may be skipped: they are BIGINT, and skipping some cannot skew where rows lie. */
+    boolean hasSpareIds() {
+        return spareIds;
+    }
+
     /** Whether the proxy fills the AUTO_INCREMENT column, and not the server's own counter. */
     boolean proxyIds() {
         return id != null && (!table.isUnsharded() || table.rule().ids() == IdKind.SNOWFLAKE || table.rule().ids() == IdKind.REDIS);
     }
 
+    /** Those of the {@link #volatileDefaults} that the proxy can evaluate. */
+    Map<String, Supplier<Literal>> fixedDefaults() {
+        return fixedDefaults;
+    }
+
     /** The columns whose defaults would differ between the copies of a broadcast table. */
     List<String> volatileDefaults() {
         return volatileDefaults;
-    }
-
-    /** The unique keys whose equal values can lie in different physical tables. */
-    List<List<String>> unenforcedKeys() {
-        return unenforcedKeys;
     }
 }

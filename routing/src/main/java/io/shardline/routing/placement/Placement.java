@@ -40,17 +40,34 @@ public final class Placement {
      */
     public Placement(
             String database, LayoutRule layout, TableRule.Sharded table, Function<String, KeyColumn> describe) {
-        List<String> names = columnNames(layout, table);
+        this(database, layout, columnNames(layout, table), table.key().size(), table.tableKey(), table.salt(), describe);
+    }
+
+    /** One table on each of these shards, with rows hashed by these columns. */
+    public static Placement hashed(
+            String database, List<String> shards, List<String> key, Function<String, KeyColumn> describe) {
+        LayoutRule layout = new LayoutRule("", new FunctionRule.Hash(), shards, 1, null, List.of());
+        return new Placement(database, layout, key, key.size(), null, null, describe);
+    }
+
+    private Placement(
+            String database,
+            LayoutRule layout,
+            List<String> names,
+            int keyCount,
+            @Nullable String tableKey,
+            @Nullable String salt,
+            Function<String, KeyColumn> describe) {
         this.database = database;
         this.columns = names.stream().map(describe).toList();
-        this.keyCount = table.key().size();
+        this.keyCount = keyCount;
         this.grid = new TableGrid(layout);
-        int tableIndex = Math.max(0, indexOf(names, table.tableKey()));
-        int saltIndex = isSalted(layout) ? indexOf(names, table.salt()) : 0;
+        int tableIndex = Math.max(0, indexOf(names, tableKey));
+        int saltIndex = isSalted(layout) ? indexOf(names, salt) : 0;
         if (saltIndex < 0) {
             throw new RulesException("its layout salts a hot key, so it needs a salt column");
         }
-        this.withinShard = withinShard(layout, table, tableIndex, columns.get(tableIndex));
+        this.withinShard = withinShard(layout, tableIndex, columns.get(tableIndex));
         int targets = withinShard == null ? grid.dealt() * grid.perShard() : grid.dealt();
         this.function = function(layout.function(), columns.subList(0, keyCount), grid, targets);
         this.hotKeys = new HotKeys(layout.hotKeys(), columns, keyCount, saltIndex, grid);
@@ -90,14 +107,13 @@ public final class Placement {
     }
 
     private static @Nullable ShardFunction withinShard(
-            LayoutRule layout, TableRule.Sharded table, int index, KeyColumn column) {
+            LayoutRule layout, int index, KeyColumn column) {
         boolean mod = layout.tableFunction() == TableFunction.MOD;
         // Two remainders of one column would leave most tables empty, so mod deals to all tables at once.
         boolean dealsTables = layout.function() instanceof FunctionRule.Mod
                 ? layout.tableFunction() != TableFunction.HASH
                 : layout.function() instanceof FunctionRule.Interval && layout.tableFunction() == null;
-        boolean byKey = table.tableKey() == null || index == 0;
-        return layout.tablesPerShard() == 1 || (dealsTables && byKey)
+        return layout.tablesPerShard() == 1 || (dealsTables && index == 0)
                 ? null
                 : new ModFunction(index, column, layout.tablesPerShard(), !mod);
     }

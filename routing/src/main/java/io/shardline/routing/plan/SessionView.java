@@ -16,4 +16,7 @@ public interface SessionView {
     long selectLimit();
 
     int divPrecisionIncrement();
+
+    /** Whether the statement will run under REPEATABLE READ or SERIALIZABLE, whose locking reads keep new rows out. */
+    boolean locksGaps();
 }

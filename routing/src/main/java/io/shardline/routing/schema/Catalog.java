@@ -2,6 +2,7 @@ package io.shardline.routing.schema;
 
 import io.shardline.routing.placement.Collation;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What the servers hold.
@@ -10,18 +11,30 @@ import java.util.Map;
  * @param collations by name: those of {@link Topology#keyCollations}
  * @param defaultCollations by logical database: what a new table gets when it names none
  * @param unusable by logical database and table: why it must not be served
+ * @param completeIndexes by logical database: the names of the global indexes in which every row has its entry
  */
 public record Catalog(
         Map<String, Map<String, TableSchema>> tables,
         Map<String, Collation> collations,
         Map<String, String> defaultCollations,
-        Map<String, Map<String, String>> unusable) {
-    public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), Map.of());
+        Map<String, Map<String, String>> unusable,
+ Map<String, Set<String>> completeIndexes) {
+    public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
+
+    /** Without global indexes. */
+    public Catalog(
+            Map<String, Map<String, TableSchema>> tables,
+            Map<String, Collation> collations,
+            Map<String, String> defaultCollations,
+            Map<String, Map<String, String>> unusable) {
+        this(tables, collations, defaultCollations, unusable, Map.of());
+    }
 
     public Catalog {
         tables = Map.copyOf(tables);
         collations = Map.copyOf(collations);
         defaultCollations = Map.copyOf(defaultCollations);
         unusable = Map.copyOf(unusable);
+completeIndexes = Map.copyOf(completeIndexes);
     }
 }

@@ -20,4 +20,15 @@ public record ColumnSchema(
         boolean autoIncrement,
         boolean invisible,
         boolean generated,
-        boolean onUpdate) {}
+        boolean onUpdate) {
+
+    /** CHAR, VARCHAR, BINARY or VARBINARY. */
+    public boolean isString() {
+        return dataType.endsWith("char") || dataType.endsWith("binary");
+    }
+
+    /** DATE or DATETIME. */
+    public boolean isTemporal() {
+        return dataType.startsWith("date");
+    }
+}

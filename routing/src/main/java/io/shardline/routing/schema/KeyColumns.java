@@ -13,7 +13,7 @@ final class KeyColumns {
     static KeyColumn describe(TableSchema table, String name, Map<String, Collation> collations) {
         ColumnSchema column = table.column(name);
         if (column == null) {
-            throw new RulesException("it has no column '" + name + "', which its rule places rows by");
+            throw new RulesException("it has no column '" + name + "', which its rule names");
         }
         if (column.generated() || column.onUpdate()) {
             throw new RulesException("key column '" + name + "' is "

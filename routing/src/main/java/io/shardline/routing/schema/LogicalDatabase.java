@@ -10,6 +10,7 @@ import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.placement.TableGrid;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,9 +20,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A database as clients see it. */
@@ -29,6 +32,7 @@ public final class LogicalDatabase {
     private final DatabaseRule rule;
     private final Map<String, Collation> collations;
     private final Map<String, String> unusable;
+    private final Set<String> completeIndexes;
     private final @Nullable String defaultCollation;
     private final Map<String, Shard> shardsByName = new LinkedHashMap<>();
     private final List<Shard> shards;
@@ -41,6 +45,7 @@ public final class LogicalDatabase {
         this.rule = rule;
         this.collations = catalog.collations();
         this.unusable = catalog.unusable().getOrDefault(rule.name(), Map.of());
+        this.completeIndexes = catalog.completeIndexes().getOrDefault(rule.name(), Set.of());
         this.defaultCollation = catalog.defaultCollations().get(rule.name());
         rule.shards()
                 .forEach((name, shard) ->
@@ -74,17 +79,33 @@ public final class LogicalDatabase {
 
     private LogicalTable build(TableRule table, @Nullable TableSchema schema) {
         Placement placement = null;
+        List<GlobalIndex> indexes = List.of();
+        List<List<String>> sharedKeys = List.of();
+        Map<String, KeyColumn> uniqueKeyColumns = new HashMap<>();
         String problem = unusable.get(table.name());
         if (schema != null && schema.view() && !(table instanceof TableRule.Unsharded)) {
             problem = "it is a view";
         } else if (schema != null && table instanceof TableRule.Sharded sharded) {
             try {
                 placement = placement(sharded, column -> KeyColumns.learned(schema, column, collations));
+                sharedKeys = IndexSpec.sharedKeys(sharded, schema, placingColumns(sharded));
+                indexes = indexes(sharded, schema);
+                if (!indexes.isEmpty()) {
+                    IndexSpec.uniqueKeyColumns(schema)
+                            .forEach(name -> uniqueKeyColumns.put(name, KeyColumns.learned(schema, name, collations)));
+                }
             } catch (RulesException unfit) {
                 problem = unfit.getMessage();
             }
         }
-        return new LogicalTable(name(), table, physicalTables(table), schema, placement, problem);
+        return new LogicalTable(name(), table, physicalTables(table), schema, placement, problem, indexes, sharedKeys, uniqueKeyColumns);
+    }
+
+    private List<GlobalIndex> indexes(TableRule.Sharded table, TableSchema schema) {
+        List<Shard> dealt = rule.layout(table.layout()).shards().stream().map(this::shard).toList();
+        return IndexSpec.all(table, schema, placingColumns(table)).stream()
+                .map(spec -> new GlobalIndex(table.name(), schema, spec, dealt, collations, completeIndexes))
+                .toList();
     }
 
     private List<PhysicalTable> physicalTables(TableRule table) {
@@ -155,13 +176,37 @@ public final class LogicalDatabase {
     /** Whether an unsharded table of this name could be mistaken for a physical table of another. */
     public boolean isReserved(String name) {
         String owner = owners.get(name.toLowerCase(Locale.ROOT));
-        return owner != null && !owner.equals(name);
+        return owner != null ? !owner.equals(name) : name.toLowerCase(Locale.ROOT).startsWith(GlobalIndex.PREFIX);
     }
 
     /** The columns that place a table's rows, whether or not it has been created; empty unless it is sharded. */
     public List<String> placingColumns(LogicalTable table) {
+        return table.rule() instanceof TableRule.Sharded sharded ? placingColumns(sharded) : List.of();
+    }
+
+    private List<String> placingColumns(TableRule.Sharded table) {
+        return Placement.columnNames(rule.layout(table.layout()), table);
+    }
+
+    /** The columns whose values the proxy compares: those that place rows or entries, and that find conflicts. */
+    List<String> comparedColumns(LogicalTable table) {
+        TableSchema schema = table.schema();
+        if (schema == null || !(table.rule() instanceof TableRule.Sharded sharded)) {
+            return List.of();
+        }
+        List<String> placing = placingColumns(sharded);
+        List<String> columns = new ArrayList<>(placing);
+        for (IndexSpec spec : IndexSpec.all(sharded, schema, placing)) {
+            columns.addAll(spec.columns());
+            columns.addAll(IndexSpec.uniqueKeyColumns(schema));
+        }
+        return columns;
+    }
+
+    /** The unique keys of a definition that only a global index could enforce. */
+    public List<List<String>> sharedKeys(LogicalTable table, TableSchema definition) {
         return table.rule() instanceof TableRule.Sharded sharded
-                ? Placement.columnNames(rule.layout(sharded.layout()), sharded)
+                ? IndexSpec.sharedKeys(sharded, definition, placingColumns(sharded))
                 : List.of();
     }
 
@@ -187,13 +232,23 @@ public final class LogicalDatabase {
         if (table.rule().ids() == IdKind.UUID && uuid == null) {
             return Optional.of("uuid ids need exactly one CHAR(36), BINARY(16) or UUID column in the primary key");
         }
-        List<String> placing = placingColumns(table);
-        return definition.uniqueKeysWithout(placing).stream()
-                .filter(key -> id == null || key.stream().noneMatch(id.name()::equalsIgnoreCase))
-                .filter(key -> uuid == null || key.stream().noneMatch(uuid.name()::equalsIgnoreCase))
-                .findFirst()
-                .map(key -> "no shard could enforce the unique key on (" + String.join(", ", key) + "); add "
-                        + String.join(" and ", placing) + " to that key");
+        List<String> generated = Stream.of(id, uuid).filter(Objects::nonNull).map(ColumnSchema::name).toList();
+        return Stream.concat(
+                        sharedKeys(table, definition).stream()
+                                .filter(key -> generated.stream().noneMatch(name -> key.stream().anyMatch(name::equalsIgnoreCase)))
+                                .flatMap(key -> IndexSpec.obstacle(definition, key).stream()
+                                        .map(reason -> "the unique key on (" + String.join(", ", key)
+                                                + ") lacks the shard key, and no global index could enforce it: " + reason
+                                                + ". List it under trusted if the application keeps it unique")),
+                        objectionsToIndexes(table.rule(), definition))
+                .findFirst();
+    }
+
+    private static Stream<String> objectionsToIndexes(TableRule table, TableSchema definition) {
+        List<List<String>> declared = table instanceof TableRule.Sharded sharded ? sharded.indexes() : List.of();
+        return declared.stream()
+                .flatMap(columns -> IndexSpec.obstacleToDeclared(definition, columns).stream()
+                        .map(reason -> "it cannot have the global index on (" + String.join(", ", columns) + "): " + reason));
     }
 
     private Placement placement(TableRule.Sharded table, Function<String, KeyColumn> describe) {

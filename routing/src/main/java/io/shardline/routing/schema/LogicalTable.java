@@ -1,8 +1,10 @@
 package io.shardline.routing.schema;
 
 import io.shardline.config.TableRule;
+import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Placement;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A table as clients see it. */
@@ -13,6 +15,10 @@ public final class LogicalTable {
     private final @Nullable TableSchema schema;
     private final @Nullable Placement placement;
     private final @Nullable String problem;
+    private final List<GlobalIndex> indexes;
+    private final List<GlobalIndex> completeIndexes;
+    private final List<List<String>> unenforcedKeys;
+    private final Map<String, KeyColumn> uniqueKeyColumns;
 
     LogicalTable(
             String database,
@@ -20,13 +26,23 @@ public final class LogicalTable {
             List<PhysicalTable> physicalTables,
             @Nullable TableSchema schema,
             @Nullable Placement placement,
-            @Nullable String problem) {
+            @Nullable String problem,
+List<GlobalIndex> indexes,
+List<List<String>> sharedKeys,
+Map<String, KeyColumn> uniqueKeyColumns) {
         this.database = database;
         this.rule = rule;
         this.physicalTables = physicalTables;
         this.schema = schema;
         this.placement = placement;
         this.problem = problem;
+        this.indexes = indexes;
+        this.uniqueKeyColumns = uniqueKeyColumns;
+        this.completeIndexes = indexes.stream().filter(GlobalIndex::complete).toList();
+        this.unenforcedKeys = sharedKeys.stream()
+                .filter(key -> completeIndexes.stream()
+                        .noneMatch(index -> index.unique() && IndexSpec.sameColumns(index.columns(), key)))
+                .toList();
     }
 
     public String database() {
@@ -66,6 +82,26 @@ public final class LogicalTable {
     /** Null unless the table is sharded and created. */
     public @Nullable Placement placement() {
         return placement;
+    }
+
+    /** The global indexes that the table should have. */
+    public List<GlobalIndex> indexes() {
+        return indexes;
+    }
+
+    /** Those that route statements, and that every write must keep up. */
+    public List<GlobalIndex> completeIndexes() {
+        return completeIndexes;
+    }
+
+    /** The unique keys that lack a placing column, have no complete index, and are not trusted. */
+    public List<List<String>> unenforcedKeys() {
+        return unenforcedKeys;
+    }
+
+    /** A column of a unique key; null unless it has a key type and the table has global indexes. */
+    public @Nullable KeyColumn uniqueKeyColumn(String name) {
+        return uniqueKeyColumns.get(name);
     }
 
     /** Why the table cannot be served; null if it can. */

@@ -8,13 +8,30 @@ import org.jspecify.annotations.Nullable;
  * The definition that all physical tables of a logical table share.
  *
  * @param uniqueKeys the columns of each unique key, the primary key first
+ * @param uniqueKeyNames in the same order; empty for a table that does not exist yet
  */
-public record TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueKeys, boolean view) {
+public record TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueKeys, List<String> uniqueKeyNames, boolean view) {
+    static final String PRIMARY = "PRIMARY";
+
     private static final Pattern UUID_TYPE = Pattern.compile("uuid|(var)?char\\(36\\)|(var)?binary\\(16\\)");
 
     public TableSchema {
         columns = List.copyOf(columns);
+        uniqueKeyNames = List.copyOf(uniqueKeyNames);
         uniqueKeys = uniqueKeys.stream().map(List::copyOf).toList();
+    }
+
+    public TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueKeys, boolean view) {
+        this(columns, uniqueKeys, List.of(), view);
+    }
+
+    String nameOfKey(List<String> key) {
+        return uniqueKeyNames.isEmpty() ? PRIMARY : uniqueKeyNames.get(uniqueKeys.indexOf(key));
+    }
+
+    /** Whether this is the primary key. */
+    public boolean isPrimary(List<String> key) {
+        return uniqueKeys.indexOf(key) == 0 && nameOfKey(key).equals(PRIMARY);
     }
 
     public @Nullable ColumnSchema column(String name) {

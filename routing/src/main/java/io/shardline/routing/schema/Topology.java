@@ -46,10 +46,10 @@ public final class Topology {
     public static Set<String> keyCollations(Rules rules, Map<String, Map<String, TableSchema>> tables) {
         Set<String> names = new TreeSet<>();
         for (LogicalDatabase database :
-                new Topology(rules, new Catalog(tables, Map.of(), Map.of(), Map.of())).databases()) {
+                new Topology(rules, new Catalog(tables, Map.of(), Map.of(), Map.of(), Map.of())).databases()) {
             for (LogicalTable table : database.tables()) {
                 TableSchema schema = table.schema();
-                for (String name : database.placingColumns(table)) {
+                for (String name : database.comparedColumns(table)) {
                     ColumnSchema column = schema == null ? null : schema.column(name);
                     String collation = column == null ? null : column.collation();
                     if (collation != null && Collation.isSupported(collation)) {

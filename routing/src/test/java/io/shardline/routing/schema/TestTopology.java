@@ -25,7 +25,7 @@ public final class TestTopology implements SessionView {
     public TestTopology(String layoutsAndTables, Map<String, TableSchema> tables) {
         topology = Topology.build(
                 rules(layoutsAndTables),
-                new Catalog(Map.of("shop", tables), Map.of(), Map.of("shop", "latin1_swedish_ci"), Map.of()));
+                new Catalog(Map.of("shop", tables), Map.of(), Map.of("shop", "latin1_swedish_ci"), Map.of(), Map.of()));
     }
 
     public static Rules rules(String layoutsAndTables) {
@@ -86,6 +86,11 @@ public final class TestTopology implements SessionView {
     @Override
     public long selectLimit() {
         return -1;
+    }
+
+    @Override
+    public boolean locksGaps() {
+        return true;
     }
 
     @Override
