@@ -146,7 +146,10 @@ final class Target {
 
     /** Whether the proxy fills the AUTO_INCREMENT column, and not the server's own counter. */
     boolean proxyIds() {
-        return id != null && (!table.isUnsharded() || table.rule().ids() == IdKind.SNOWFLAKE || table.rule().ids() == IdKind.REDIS);
+        return id != null
+                && (!table.isUnsharded()
+                        || table.rule().ids() == IdKind.SNOWFLAKE
+                        || table.rule().ids() == IdKind.REDIS);
     }
 
     /** Those of the {@link #volatileDefaults} that the proxy can evaluate. */
