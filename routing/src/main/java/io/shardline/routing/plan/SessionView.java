@@ -15,6 +15,9 @@ public interface SessionView {
     /** The session's sql_select_limit, or -1 for none. */
     long selectLimit();
 
+    /** Whether the statement is part of a longer transaction, and so may read old snapshots. */
+    boolean inTransaction();
+
     int divPrecisionIncrement();
 
     /** Whether the statement will run under REPEATABLE READ or SERIALIZABLE, whose locking reads keep new rows out. */

@@ -63,8 +63,8 @@ class DdlPlannerTest {
             CREATE TABLE n (k CHAR(3)) COLLATE utf8mb4_czech_ci           | utf8mb4_czech_ci
             CREATE TABLE other (k CHAR(3))                                | needs an integer column
             CREATE TABLE other (k INT AUTO_INCREMENT KEY)                 | BIGINT
-            CREATE TABLE n (k INT, email CHAR(9) UNIQUE)                  | unique key on (email)
-            CREATE TABLE n (k CHAR(9), PRIMARY KEY (k(3)))                | no shard could enforce
+            CREATE TABLE n (k INT, email TEXT UNIQUE)                     | unique key on (email)
+            CREATE TABLE n (k CHAR(9), PRIMARY KEY (k(3)))                | no global index could enforce
             CREATE TABLE n (k INT) /*! ENGINE=MyISAM */                   | InnoDB
             CREATE TABLE n (k INT, v INT REFERENCES t (k))                | another shard
             CREATE TABLE other (k INT, FOREIGN KEY (k) REFERENCES t (k))  | another shard
@@ -91,7 +91,7 @@ class DdlPlannerTest {
             ALTER TABLE t ADD (w INT, id SERIAL)                          | number its rows
             ALTER TABLE t MODIFY v INT AUTO_INCREMENT                     | number its rows
             ALTER TABLE copied ADD u CHAR(36) DEFAULT (UUID())            | would fill 'u'
-            ALTER TABLE t ADD UNIQUE (v)                                  | unique key on (v)
+            ALTER TABLE t ADD w DOUBLE UNIQUE                             | unique key on (w)
             ALTER TABLE t COMMENT 'c' ENGINE Aria                         | InnoDB
             ALTER TABLE t EXCHANGE PARTITION p WITH TABLE plain           | reads another table
             ALTER TABLE t RENAME TO x                                     | cannot be renamed

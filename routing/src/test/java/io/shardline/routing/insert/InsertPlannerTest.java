@@ -27,7 +27,8 @@ class InsertPlannerTest {
             layouts:
               l: {function: mod, shards: [s0, s1], tables-per-shard: 2}
             tables:
-              t: {layout: l, key: k}
+              t: {layout: l, key: k, trusted: [id]}
+              adopted: {layout: l, key: k}
               own: {layout: l, key: id}
               copied: {broadcast: true}
               tagged: {layout: l, key: k, ids: uuid}
@@ -40,7 +41,7 @@ class InsertPlannerTest {
                             List.of(column("u", "binary(16)", null, false), column("k", "int", null, false)),
                             List.of(List.of("u", "k")),
                             false),
-                    "own",
+                    "adopted", NUMBERED, "own",
                     NUMBERED,
                     "plain",
                     NUMBERED,
@@ -130,6 +131,16 @@ class InsertPlannerTest {
         assertThat(write.copies()).isTrue();
     }
 
+    @Test
+    void everyCopyGetsTheSameRandomValues() {
+        List<String> texts = texts(write("INSERT INTO copied (k) VALUES (RAND() * 9), (LENGTH(UUID()))").statements());
+        assertThat(texts.stream().map(text -> text.substring(text.indexOf('('))).distinct())
+                .singleElement()
+                .asString()
+                .startsWith("(k,u) VALUES")
+                .doesNotContain("RAND", "UUID");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             INSERT INTO t VALUES (1, 1 + 1)                                   | only a server can tell
@@ -141,13 +152,13 @@ class InsertPlannerTest {
             INSERT INTO t VALUES (1, 1), (2)                                  | value count at row 2
             INSERT INTO t VALUES (1, 1),                                      | SQL syntax
             INSERT INTO t VALUES (1, 1) RETURNING id                          | RETURNING
-            REPLACE INTO t VALUES (1, 1)                                      | lacks the shard key
+            INSERT INTO adopted VALUES (1, 1)                                 | lacks the shard key
             INSERT INTO own VALUES (1, 1) ON DUPLICATE KEY UPDATE id = id + 1 | Cannot change 'id'
             INSERT INTO own VALUES (1, (SELECT 1 FROM mysql.user))            | subquery
             INSERT INTO own VALUES (1, LOAD_FILE('f'))                        | LOAD_FILE
             INSERT INTO own VALUES (1, @v := 1)                               | user variable
-            INSERT INTO copied VALUES (RAND(), 'a')                           | copies would differ
-            INSERT INTO copied (k) VALUES (1)                                 | copies would differ
+            INSERT INTO copied VALUES (RAND(1), 'a')                          | copies would differ
+            INSERT INTO copied VALUES (1, DEFAULT(u))                         | copies would differ
             INSERT INTO t_0 VALUES (1, 1)                                     | doesn't exist
             """)
     void refuses(String sql, String reason) {

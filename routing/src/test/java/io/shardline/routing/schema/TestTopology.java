@@ -25,7 +25,7 @@ public final class TestTopology implements SessionView {
     public TestTopology(String layoutsAndTables, Map<String, TableSchema> tables) {
         topology = Topology.build(
                 rules(layoutsAndTables),
-                new Catalog(Map.of("shop", tables), Map.of(), Map.of("shop", "latin1_swedish_ci"), Map.of(), Map.of()));
+                new Catalog(Map.of("shop", tables), Map.of(), Map.of("shop", "latin1_swedish_ci"), Map.of()));
     }
 
     public static Rules rules(String layoutsAndTables) {
@@ -46,18 +46,7 @@ public final class TestTopology implements SessionView {
     }
 
     public static ColumnSchema column(String name, String type, String defaultValue, boolean autoIncrement) {
-        return new ColumnSchema(
-                name,
-                type.replaceFirst("\\(.*", ""),
-                type,
-                null,
-                null,
-                false,
-                defaultValue,
-                autoIncrement,
-                false,
-                false,
-                false);
+        return new ColumnSchema(name, type.replaceFirst("\\(.*", ""), type, null, null, false, defaultValue, autoIncrement, false, false, false);
     }
 
     public static Tokens lex(String sql) {
@@ -97,6 +86,11 @@ public final class TestTopology implements SessionView {
     @Override
     public long selectLimit() {
         return -1;
+    }
+
+    @Override
+    public boolean inTransaction() {
+        return false;
     }
 
     @Override
