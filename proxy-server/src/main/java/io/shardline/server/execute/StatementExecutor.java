@@ -186,9 +186,11 @@ public final class StatementExecutor {
         } else if (route instanceof Route.Atomic steps) {
             return new StepsRun(this, statement).run(steps);
         } else if (route instanceof Route.Ddl ddl) {
-            return new DdlRun(newExecution(true), ddl).run().thenCompose(ok -> ddl.sweep().isEmpty()
-                    ? CompletableFuture.completedFuture(ok)
-                    : new StepsRun(this, statement).runAlone(Route.Write.upkeepOnly(ddl.sweep())));
+            return new DdlRun(newExecution(true), ddl)
+                    .run()
+                    .thenCompose(ok -> ddl.sweep().isEmpty()
+                            ? CompletableFuture.completedFuture(ok)
+                            : new StepsRun(this, statement).runAlone(Route.Write.upkeepOnly(ddl.sweep())));
         }
         Route.Rows rows = (Route.Rows) route;
         OwnRows.send(

@@ -50,7 +50,9 @@ final class AlterTable {
         } else if (part.accept("RENAME")) {
             rename(part);
         } else if (part.accept("CONVERT", "TO")) {
-            Stream.concat(placing.stream(), indexed.names().stream()).filter(this::isText).forEach(this::requireFree);
+            Stream.concat(placing.stream(), indexed.names().stream())
+                    .filter(this::isText)
+                    .forEach(this::requireFree);
             TableOptions.read(part, table);
         } else if (part.acceptAny("DISCARD", "IMPORT")) {
             throw ErrorCode.UNSUPPORTED.exception("discarding or importing a tablespace");

@@ -112,7 +112,8 @@ final class Change {
                 table.database(),
                 List.copyOf(changed),
                 table.physicalTables().stream().map(this::statement).toList(),
- needsEmptyTable, List.of());
+                needsEmptyTable,
+                List.of());
     }
 
     private ShardStatement statement(PhysicalTable target) {

@@ -131,6 +131,16 @@ final class ColumnSpec {
         }
         String columnType = dataType + arguments + (unsigned ? " unsigned" : "");
         return new ColumnSchema(
-                name, dataType, columnType, null, collation, !notNull && !inPrimaryKey, null, autoIncrement, false, generated, onUpdate);
+                name,
+                dataType,
+                columnType,
+                null,
+                collation,
+                !notNull && !inPrimaryKey,
+                null,
+                autoIncrement,
+                false,
+                generated,
+                onUpdate);
     }
 }

@@ -43,13 +43,17 @@ final class TableChecks {
         if (!added.uniqueKeys().isEmpty()) {
             ServerVersion version = change.context().dialect().version();
             // The table's default collation is not known here. If it turns out unfit, writes to the key are refused.
-            Stream<ColumnSchema> newColumns = added.columns().stream().map(column -> column.schema(null, version, added.isPrimary(column)));
-            List<ColumnSchema> columns = Stream.concat(current.columns().stream(), newColumns).toList();
+            Stream<ColumnSchema> newColumns =
+                    added.columns().stream().map(column -> column.schema(null, version, added.isPrimary(column)));
+            List<ColumnSchema> columns =
+                    Stream.concat(current.columns().stream(), newColumns).toList();
             checkNew(new TableSchema(
                     columns,
-                    Stream.concat(current.uniqueKeys().stream().limit(1), added.uniqueKeys().stream()).toList(),
+                    Stream.concat(current.uniqueKeys().stream().limit(1), added.uniqueKeys().stream())
+                            .toList(),
                     false));
-            if (!database.sharedKeys(table, new TableSchema(columns, added.uniqueKeys(), false)).isEmpty()) {
+            if (!database.sharedKeys(table, new TableSchema(columns, added.uniqueKeys(), false))
+                    .isEmpty()) {
                 change.requireEmptyTable();
             }
         }

@@ -24,7 +24,9 @@ final class Truncate {
         List<ShardStatement> sweep = new ArrayList<>();
         for (GlobalIndex index : table.completeIndexes()) {
             for (PhysicalTable entries : index.physicalTables()) {
-                statements.add(statement(entries, change.newText().text("TRUNCATE").table(entries).toBytes()));
+                statements.add(statement(
+                        entries,
+                        change.newText().text("TRUNCATE").table(entries).toBytes()));
                 sweep.add(deleteAll(entries, index.columns().get(0), change));
             }
         }

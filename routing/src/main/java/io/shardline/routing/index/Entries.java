@@ -76,7 +76,8 @@ public final class Entries {
         String list = names.stream().map(SqlText::quoteName).collect(Collectors.joining(",", " (", ") VALUES "));
         return statements(
                 ROWS_PER_INSERT,
-                (table, some) -> "INSERT INTO " + table + list + String.join(",", Lists.transform(some, this::values)) + suffix);
+                (table, some) ->
+                        "INSERT INTO " + table + list + String.join(",", Lists.transform(some, this::values)) + suffix);
     }
 
     public List<ShardStatement> delete() {
@@ -85,7 +86,8 @@ public final class Entries {
 
     /** Locks and fetches the stored entries that these would conflict with, as {@link #columns} reads them. */
     public List<ShardStatement> lock() {
-        return statements(VALUES_PER_CONDITION, (table, some) -> query(columns.selectList(null), table, matching(some), true));
+        return statements(
+                VALUES_PER_CONDITION, (table, some) -> query(columns.selectList(null), table, matching(some), true));
     }
 
     public IndexedColumns columns() {

@@ -19,7 +19,10 @@ public final class IndexUpkeep {
      * @param before as {@link IndexedColumns#read} gave them
      */
     public static List<ShardStatement> changes(
-            LogicalTable table, Collection<? extends RowImage> before, Collection<? extends RowImage> after, Dialect dialect) {
+            LogicalTable table,
+            Collection<? extends RowImage> before,
+            Collection<? extends RowImage> after,
+            Dialect dialect) {
         List<ShardStatement> statements = new ArrayList<>();
         for (GlobalIndex index : table.completeIndexes()) {
             Entries held = new Entries(index, before, dialect);

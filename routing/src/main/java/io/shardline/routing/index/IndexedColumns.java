@@ -75,7 +75,8 @@ public record IndexedColumns(List<ColumnSchema> columns) {
         @Override
         public boolean equals(@Nullable Object other) {
             return other instanceof Fetched that
-                    && Maps.transformValues(values, Literal::sql).equals(Maps.transformValues(that.values, Literal::sql));
+                    && Maps.transformValues(values, Literal::sql)
+                            .equals(Maps.transformValues(that.values, Literal::sql));
         }
 
         @Override
@@ -102,8 +103,8 @@ public record IndexedColumns(List<ColumnSchema> columns) {
         }
         return rows.stream()
                 .map(row -> columns.stream()
-                        .map(column ->
-                                SqlText.quoteName(column) + "=" + row.value(column).sql())
+                        .map(column -> SqlText.quoteName(column) + "="
+                                + row.value(column).sql())
                         .collect(Collectors.joining(" AND ", "(", ")")))
                 .collect(Collectors.joining(" OR "));
     }

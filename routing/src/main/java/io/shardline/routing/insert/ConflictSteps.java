@@ -87,7 +87,9 @@ final class ConflictSteps {
                 .flatMap(index -> given.entries(index).claim().stream())
                 .toList();
         return new Route.Atomic(
-                claims.isEmpty() ? readBefore() : new Route.Then(Route.Write.upkeepOnly(claims), done -> readHolders(0)));
+                claims.isEmpty()
+                        ? readBefore()
+                        : new Route.Then(Route.Write.upkeepOnly(claims), done -> readHolders(0)));
     }
 
     private void visit(int physical, int row) {
@@ -138,7 +140,8 @@ final class ConflictSteps {
         if (tokens.is(0, "REPLACE")) {
             throw keys.refusal("would move a row to another shard key");
         }
-        // An upsert updates the row that it meets first: by the primary key, and after that in an order of the server's.
+        // An upsert updates the row that it meets first: by the primary key, and after that in an order of the
+        // server's.
         boolean first = target.schema().isPrimary(index.columns())
                 || target.schema().uniqueKeys().stream()
                         .allMatch(key ->

@@ -41,7 +41,9 @@ final class IndexedRows {
     private Rows.Values stored(Rows rows, String name) {
         Rows.Values values = rows.column(name);
         ColumnSchema column = Objects.requireNonNull(target.schema().column(name));
-        Literal zero = column.isString() ? Literal.text("") : column.isTemporal() ? Literal.text("0000-00-00") : new Literal.Whole(0);
+        Literal zero = column.isString()
+                ? Literal.text("")
+                : column.isTemporal() ? Literal.text("0000-00-00") : new Literal.Whole(0);
         return row -> {
             Literal value = values.of(row);
             return value instanceof Literal.Null && !column.nullable() ? zero : value;

@@ -42,7 +42,8 @@ final class InsertChecks {
                 callsFunction = true;
             }
             if (table.isBroadcast()
- && Functions.isVolatile(tokens, at) && (at >= body.tail() || FixedCalls.at(tokens, at) == null)) {
+                    && Functions.isVolatile(tokens, at)
+                    && (at >= body.tail() || FixedCalls.at(tokens, at) == null)) {
                 throw ErrorCode.UNSUPPORTED.exception(tokens.source(at, at + 1) + " in a row of broadcast table '"
                         + table.name() + "', whose copies would differ");
             }

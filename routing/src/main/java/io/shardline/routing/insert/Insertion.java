@@ -48,7 +48,9 @@ final class Insertion {
     private Route takeIds(KeyColumn id, int attempt) {
         return new Route.NeedsIds(target.table(), ids.wanted(), first -> {
             ids.assign(id, first);
-            return attempt < ID_ATTEMPTS && anotherIdCouldStayOnOneServer(id) ? takeIds(id, attempt + 1) : withIds(first);
+            return attempt < ID_ATTEMPTS && anotherIdCouldStayOnOneServer(id)
+                    ? takeIds(id, attempt + 1)
+                    : withIds(first);
         });
     }
 

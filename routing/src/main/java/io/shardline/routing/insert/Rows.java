@@ -49,7 +49,8 @@ final class Rows {
         }
         ColumnSchema uuid = target.uuid();
         if (uuid != null) {
-            fills.add(generated(uuid.name(), true, () -> Uuids.literal(uuid.dataType().endsWith("binary"))));
+            fills.add(generated(
+                    uuid.name(), true, () -> Uuids.literal(uuid.dataType().endsWith("binary"))));
         }
         target.fixedDefaults().forEach((column, values) -> fills.add(generated(column, false, values)));
     }

@@ -40,7 +40,14 @@ public final class Placement {
      */
     public Placement(
             String database, LayoutRule layout, TableRule.Sharded table, Function<String, KeyColumn> describe) {
-        this(database, layout, columnNames(layout, table), table.key().size(), table.tableKey(), table.salt(), describe);
+        this(
+                database,
+                layout,
+                columnNames(layout, table),
+                table.key().size(),
+                table.tableKey(),
+                table.salt(),
+                describe);
     }
 
     /** One table on each of these shards, with rows hashed by these columns. */
@@ -106,8 +113,7 @@ public final class Placement {
                 .orElse(-1);
     }
 
-    private static @Nullable ShardFunction withinShard(
-            LayoutRule layout, int index, KeyColumn column) {
+    private static @Nullable ShardFunction withinShard(LayoutRule layout, int index, KeyColumn column) {
         boolean mod = layout.tableFunction() == TableFunction.MOD;
         // Two remainders of one column would leave most tables empty, so mod deals to all tables at once.
         boolean dealsTables = layout.function() instanceof FunctionRule.Mod

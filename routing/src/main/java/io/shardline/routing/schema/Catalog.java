@@ -18,7 +18,7 @@ public record Catalog(
         Map<String, Collation> collations,
         Map<String, String> defaultCollations,
         Map<String, Map<String, String>> unusable,
- Map<String, Set<String>> completeIndexes) {
+        Map<String, Set<String>> completeIndexes) {
     public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
 
     /** Without global indexes. */
@@ -35,6 +35,6 @@ public record Catalog(
         collations = Map.copyOf(collations);
         defaultCollations = Map.copyOf(defaultCollations);
         unusable = Map.copyOf(unusable);
-completeIndexes = Map.copyOf(completeIndexes);
+        completeIndexes = Map.copyOf(completeIndexes);
     }
 }

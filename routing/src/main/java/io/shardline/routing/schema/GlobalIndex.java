@@ -58,9 +58,18 @@ public final class GlobalIndex {
         String readable = READABLE.negate()
                 .replaceFrom((table + "_" + String.join("_", spec.columns())).toLowerCase(Locale.ROOT), '_');
         String identity = String.join(
-                "\n", "v" + FORMAT, table, columnDefinitions(), quoted(spec.identity()), String.valueOf(unique()), placement.fingerprint());
+                "\n",
+                "v" + FORMAT,
+                table,
+                columnDefinitions(),
+                quoted(spec.identity()),
+                String.valueOf(unique()),
+                placement.fingerprint());
         return PREFIX + readable.substring(0, Math.min(readable.length(), READABLE_LENGTH)) + "_"
-                + Hashing.sha256().hashString(identity, StandardCharsets.UTF_8).toString().substring(0, 12);
+                + Hashing.sha256()
+                        .hashString(identity, StandardCharsets.UTF_8)
+                        .toString()
+                        .substring(0, 12);
     }
 
     /** The name of its entry tables, which changes with all that decides what they hold. */

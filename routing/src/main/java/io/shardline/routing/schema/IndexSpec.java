@@ -18,7 +18,12 @@ import org.jspecify.annotations.Nullable;
  * @param identity the columns that tell its entries apart, its own first
  * @param entry those, and then the placing columns
  */
-record IndexSpec(List<String> columns, @Nullable String keyName, List<String> rowKey, List<String> identity, List<String> entry) {
+record IndexSpec(
+        List<String> columns,
+        @Nullable String keyName,
+        List<String> rowKey,
+        List<String> identity,
+        List<String> entry) {
     private static final int MAX_COLUMNS = 10;
 
     /** The indexes that can be built. */
@@ -91,9 +96,18 @@ record IndexSpec(List<String> columns, @Nullable String keyName, List<String> ro
     }
 
     private static IndexSpec of(
-            TableSchema table, List<String> columns, @Nullable String keyName, List<String> rowKey, List<String> placing) {
+            TableSchema table,
+            List<String> columns,
+            @Nullable String keyName,
+            List<String> rowKey,
+            List<String> placing) {
         List<String> identity = spelled(table, columns, rowKey);
-        return new IndexSpec(spelled(table, columns, List.of()), keyName, spelled(table, rowKey, List.of()), identity, spelled(table, identity, placing));
+        return new IndexSpec(
+                spelled(table, columns, List.of()),
+                keyName,
+                spelled(table, rowKey, List.of()),
+                identity,
+                spelled(table, identity, placing));
     }
 
     /** The columns of both lists, each once, as the table spells them. */

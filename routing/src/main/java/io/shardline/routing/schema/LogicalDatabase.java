@@ -98,11 +98,21 @@ public final class LogicalDatabase {
                 problem = unfit.getMessage();
             }
         }
-        return new LogicalTable(name(), table, physicalTables(table), schema, placement, problem, indexes, sharedKeys, uniqueKeyColumns);
+        return new LogicalTable(
+                name(),
+                table,
+                physicalTables(table),
+                schema,
+                placement,
+                problem,
+                indexes,
+                sharedKeys,
+                uniqueKeyColumns);
     }
 
     private List<GlobalIndex> indexes(TableRule.Sharded table, TableSchema schema) {
-        List<Shard> dealt = rule.layout(table.layout()).shards().stream().map(this::shard).toList();
+        List<Shard> dealt =
+                rule.layout(table.layout()).shards().stream().map(this::shard).toList();
         return IndexSpec.all(table, schema, placingColumns(table)).stream()
                 .map(spec -> new GlobalIndex(table.name(), schema, spec, dealt, collations, completeIndexes))
                 .toList();
@@ -176,7 +186,9 @@ public final class LogicalDatabase {
     /** Whether an unsharded table of this name could be mistaken for a physical table of another. */
     public boolean isReserved(String name) {
         String owner = owners.get(name.toLowerCase(Locale.ROOT));
-        return owner != null ? !owner.equals(name) : name.toLowerCase(Locale.ROOT).startsWith(GlobalIndex.PREFIX);
+        return owner != null
+                ? !owner.equals(name)
+                : name.toLowerCase(Locale.ROOT).startsWith(GlobalIndex.PREFIX);
     }
 
     /** The columns that place a table's rows, whether or not it has been created; empty unless it is sharded. */
@@ -232,13 +244,18 @@ public final class LogicalDatabase {
         if (table.rule().ids() == IdKind.UUID && uuid == null) {
             return Optional.of("uuid ids need exactly one CHAR(36), BINARY(16) or UUID column in the primary key");
         }
-        List<String> generated = Stream.of(id, uuid).filter(Objects::nonNull).map(ColumnSchema::name).toList();
+        List<String> generated = Stream.of(id, uuid)
+                .filter(Objects::nonNull)
+                .map(ColumnSchema::name)
+                .toList();
         return Stream.concat(
                         sharedKeys(table, definition).stream()
-                                .filter(key -> generated.stream().noneMatch(name -> key.stream().anyMatch(name::equalsIgnoreCase)))
+                                .filter(key -> generated.stream()
+                                        .noneMatch(name -> key.stream().anyMatch(name::equalsIgnoreCase)))
                                 .flatMap(key -> IndexSpec.obstacle(definition, key).stream()
                                         .map(reason -> "the unique key on (" + String.join(", ", key)
-                                                + ") lacks the shard key, and no global index could enforce it: " + reason
+                                                + ") lacks the shard key, and no global index could enforce it: "
+                                                + reason
                                                 + ". List it under trusted if the application keeps it unique")),
                         objectionsToIndexes(table.rule(), definition))
                 .findFirst();
@@ -248,7 +265,8 @@ public final class LogicalDatabase {
         List<List<String>> declared = table instanceof TableRule.Sharded sharded ? sharded.indexes() : List.of();
         return declared.stream()
                 .flatMap(columns -> IndexSpec.obstacleToDeclared(definition, columns).stream()
-                        .map(reason -> "it cannot have the global index on (" + String.join(", ", columns) + "): " + reason));
+                        .map(reason ->
+                                "it cannot have the global index on (" + String.join(", ", columns) + "): " + reason));
     }
 
     private Placement placement(TableRule.Sharded table, Function<String, KeyColumn> describe) {

@@ -27,9 +27,9 @@ public final class LogicalTable {
             @Nullable TableSchema schema,
             @Nullable Placement placement,
             @Nullable String problem,
-List<GlobalIndex> indexes,
-List<List<String>> sharedKeys,
-Map<String, KeyColumn> uniqueKeyColumns) {
+            List<GlobalIndex> indexes,
+            List<List<String>> sharedKeys,
+            Map<String, KeyColumn> uniqueKeyColumns) {
         this.database = database;
         this.rule = rule;
         this.physicalTables = physicalTables;

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param uniqueKeys the columns of each unique key, the primary key first
  * @param uniqueKeyNames in the same order; empty for a table that does not exist yet
  */
-public record TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueKeys, List<String> uniqueKeyNames, boolean view) {
+public record TableSchema(
+        List<ColumnSchema> columns, List<List<String>> uniqueKeys, List<String> uniqueKeyNames, boolean view) {
     static final String PRIMARY = "PRIMARY";
 
     private static final Pattern UUID_TYPE = Pattern.compile("uuid|(var)?char\\(36\\)|(var)?binary\\(16\\)");

@@ -41,7 +41,9 @@ class InsertPlannerTest {
                             List.of(column("u", "binary(16)", null, false), column("k", "int", null, false)),
                             List.of(List.of("u", "k")),
                             false),
-                    "adopted", NUMBERED, "own",
+                    "adopted",
+                    NUMBERED,
+                    "own",
                     NUMBERED,
                     "plain",
                     NUMBERED,
@@ -133,7 +135,8 @@ class InsertPlannerTest {
 
     @Test
     void everyCopyGetsTheSameRandomValues() {
-        List<String> texts = texts(write("INSERT INTO copied (k) VALUES (RAND() * 9), (LENGTH(UUID()))").statements());
+        List<String> texts = texts(write("INSERT INTO copied (k) VALUES (RAND() * 9), (LENGTH(UUID()))")
+                .statements());
         assertThat(texts.stream().map(text -> text.substring(text.indexOf('('))).distinct())
                 .singleElement()
                 .asString()

@@ -46,7 +46,18 @@ public final class TestTopology implements SessionView {
     }
 
     public static ColumnSchema column(String name, String type, String defaultValue, boolean autoIncrement) {
-        return new ColumnSchema(name, type.replaceFirst("\\(.*", ""), type, null, null, false, defaultValue, autoIncrement, false, false, false);
+        return new ColumnSchema(
+                name,
+                type.replaceFirst("\\(.*", ""),
+                type,
+                null,
+                null,
+                false,
+                defaultValue,
+                autoIncrement,
+                false,
+                false,
+                false);
     }
 
     public static Tokens lex(String sql) {
