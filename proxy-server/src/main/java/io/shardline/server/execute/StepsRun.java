@@ -36,6 +36,13 @@ final class StepsRun {
                 .thenApply(done -> summary());
     }
 
+    /** For a statement that has committed the client's transaction, and must not leave another open. */
+    CompletableFuture<OkPacket> runAlone(Route.Write write) {
+        return Failures.always(
+                run(new Route.Atomic(write)),
+                failure -> failure == null ? transactions.commit() : transactions.rollback());
+    }
+
     private CompletableFuture<Void> step(Route route) {
         if (route instanceof Route.Atomic steps) {
             return step(steps.first());

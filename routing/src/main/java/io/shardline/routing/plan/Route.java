@@ -113,8 +113,21 @@ public sealed interface Route {
      * A schema change. With no statements there is nothing to do.
      *
      * @param tables the logical tables that it creates, changes or drops
+     * @param needsEmptyTable whether it calls for a new global index, which rows that exist would be missing from
+     * @param sweep writes that follow it, in a transaction of their own
      */
-    record Ddl(String database, List<String> tables, List<ShardStatement> statements) implements Route {}
+    record Ddl(
+            String database,
+            List<String> tables,
+            List<ShardStatement> statements,
+            boolean needsEmptyTable,
+            List<ShardStatement> sweep)
+            implements Route {
+
+        public Ddl(String database, List<String> tables, List<ShardStatement> statements) {
+            this(database, tables, statements, false, List.of());
+        }
+    }
 
     /** A result that the proxy gives by itself. */
     record Rows(List<String> names, List<List<@Nullable String>> rows) implements Route {}

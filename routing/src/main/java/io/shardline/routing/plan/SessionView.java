@@ -19,4 +19,7 @@ public interface SessionView {
     boolean inTransaction();
 
     int divPrecisionIncrement();
+
+    /** Whether the statement will run under REPEATABLE READ or SERIALIZABLE, whose locking reads keep new rows out. */
+    boolean locksGaps();
 }

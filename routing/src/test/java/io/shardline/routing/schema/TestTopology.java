@@ -105,6 +105,11 @@ public final class TestTopology implements SessionView {
     }
 
     @Override
+    public boolean locksGaps() {
+        return true;
+    }
+
+    @Override
     public int divPrecisionIncrement() {
         return 4;
     }
