@@ -83,7 +83,9 @@ class KeyedWritesIT {
                 "UPDATE t SET n = 1 WHERE id = 5")) {
             double before = shardline.metric("shardline_queries_total");
             String outcome = outcome(proxy, sql);
-            assertThat(shardline.metric("shardline_queries_total") - before).as(sql).isEqualTo(2);
+            assertThat(shardline.metric("shardline_queries_total") - before)
+                    .as(sql)
+                    .isEqualTo(2);
             assertThat(outcome).as(sql).isEqualTo(outcome(reference, sql));
         }
     }
@@ -182,7 +184,10 @@ class KeyedWritesIT {
     void aWriteSeesWhatWasCommittedAfterItsSnapshot() throws SQLException {
         try (Connection early = shardline.connect()) {
             Sql.execute(early, "START TRANSACTION WITH CONSISTENT SNAPSHOT");
-            onBoth("DELETE FROM t WHERE id = 1", "INSERT INTO t VALUES (1, 6, 'c1', 1, 0)", "UPDATE u SET n = 5 WHERE k = 2");
+            onBoth(
+                    "DELETE FROM t WHERE id = 1",
+                    "INSERT INTO t VALUES (1, 6, 'c1', 1, 0)",
+                    "UPDATE u SET n = 5 WHERE k = 2");
             for (String sql : List.of(
                     "UPDATE t SET n = 9 WHERE id = 1", "DELETE FROM t WHERE k IN (SELECT k FROM u WHERE n = 5)")) {
                 assertThat(Sql.update(early, sql)).isPositive().isEqualTo(Sql.update(reference, sql));
@@ -201,8 +206,10 @@ class KeyedWritesIT {
                 Sql.execute(proxy, "INSERT INTO t VALUES (%1$d, 2, NULL, %1$d, 0)".formatted(id));
             }
             for (int id = 100; id < 108; id++) {
-                assertThat(Sql.column(early, "SELECT k FROM t WHERE id = " + id)).containsExactly("2");
-                assertThat(Sql.column(early, "SELECT k FROM t WHERE grp = " + id)).containsExactly("2");
+                assertThat(Sql.column(early, "SELECT k FROM t WHERE id = " + id))
+                        .containsExactly("2");
+                assertThat(Sql.column(early, "SELECT k FROM t WHERE grp = " + id))
+                        .containsExactly("2");
             }
         }
     }
@@ -210,7 +217,8 @@ class KeyedWritesIT {
     @Test
     void stepsAreHiddenFromTheSession() throws SQLException {
         Sql.execute(proxy, "SELECT * FROM u", "DELETE FROM t WHERE grp = 1");
-        assertThat(Sql.lines(proxy, "SELECT ROW_COUNT(), FOUND_ROWS() FROM t WHERE id = 5")).containsExactly("5|8");
+        assertThat(Sql.lines(proxy, "SELECT ROW_COUNT(), FOUND_ROWS() FROM t WHERE id = 5"))
+                .containsExactly("5|8");
         try (Connection careful = shardline.connect()) {
             Sql.execute(careful, "SET sql_select_limit = 1");
             assertThat(Sql.update(careful, "DELETE FROM t WHERE grp = 2")).isEqualTo(5);
@@ -226,17 +234,20 @@ class KeyedWritesIT {
                 "INSERT INTO r (id) VALUES (1), (2), (3), (4), (5), (6)",
                 "UPDATE r SET token = UUID(), chance = RAND(), at = NOW(6)");
         List<List<String>> first = Sql.rows(proxy, "SELECT * FROM r ORDER BY id");
-        assertThat(first).extracting(row -> row.get(1))
+        assertThat(first)
+                .extracting(row -> row.get(1))
                 .doesNotHaveDuplicates()
                 .allMatch(token -> token.matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"));
-        assertThat(first).extracting(row -> Double.valueOf(row.get(2)))
+        assertThat(first)
+                .extracting(row -> Double.valueOf(row.get(2)))
                 .doesNotHaveDuplicates()
                 .allMatch(chance -> chance >= 0 && chance < 1);
         Sql.execute(proxy, "UPDATE r SET token = UUID()", "DELETE FROM r WHERE id > 1 AND RAND() < 0.5");
         List<List<String>> second = Sql.rows(proxy, "SELECT * FROM r ORDER BY id");
         assertThat(second.get(0).get(1)).isNotEqualTo(first.get(0).get(1));
         for (int shard = 0; shard < 4; shard++) {
-            assertThat(Sql.rows(proxy, "SELECT r.* FROM r, u WHERE k = " + shard + " ORDER BY id")).isEqualTo(second);
+            assertThat(Sql.rows(proxy, "SELECT r.* FROM r, u WHERE k = " + shard + " ORDER BY id"))
+                    .isEqualTo(second);
         }
     }
 }

@@ -39,7 +39,8 @@ record KeyedWritePlan(Write write, KeyedWrite keyed, ReadPlan lock) {
 
     /** Has the proxy keep the rows of a query, which may begin with a lookup. */
     private Route fetching(Route query, Function<List<List<byte @Nullable []>>, Route> next) {
-        String purpose = "write these rows by their key" + (keyed.keepsIndexes() ? ", and change their index entries" : "");
+        String purpose =
+                "write these rows by their key" + (keyed.keepsIndexes() ? ", and change their index entries" : "");
         return query instanceof Route.Fetch lookup
                 ? new Route.Fetch(
                         lookup.read(),
@@ -56,7 +57,8 @@ record KeyedWritePlan(Write write, KeyedWrite keyed, ReadPlan lock) {
         List<Locked> locked = new ArrayList<>();
         int offset = 0;
         for (KeyedTable table : keyed.tables()) {
-            locked.add(new Locked(table, table.rowsIn(result, offset, execution.tokens().dialect())));
+            locked.add(new Locked(
+                    table, table.rowsIn(result, offset, execution.tokens().dialect())));
             offset += table.columns().columns().size();
         }
         return locked;
@@ -67,12 +69,14 @@ record KeyedWritePlan(Write write, KeyedWrite keyed, ReadPlan lock) {
         List<ShardStatement> statements = new ArrayList<>();
         for (Target target : targets.all()) {
             ShardSql sql = new ShardSql(write.dispatch().edits(), execution, target);
-            keyed.write(sql, locked.stream().map(each -> condition(each, target)).toList());
+            keyed.write(
+                    sql, locked.stream().map(each -> condition(each, target)).toList());
             statements.add(write.dispatch().statement(sql.toBytes(), target, targets.keySlot()));
         }
         Route.Write change = write.route(statements);
         Dialect dialect = execution.tokens().dialect();
-        if (!keyed.keepsIndexes() || locked.stream().allMatch(each -> each.rows().isEmpty())) {
+        if (!keyed.keepsIndexes()
+                || locked.stream().allMatch(each -> each.rows().isEmpty())) {
             return change;
         }
         if (keyed.removesAll()) {

@@ -1,12 +1,11 @@
 package io.shardline.routing;
 
-import io.shardline.routing.analysis.KeyedWrite;
-import java.util.function.IntUnaryOperator;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.analysis.Dispatch;
+import io.shardline.routing.analysis.KeyedWrite;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.analysis.UnshardedQuery;
 import io.shardline.routing.analysis.Write;
@@ -23,6 +22,7 @@ import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.schema.Topology;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /** Plans queries, DO, UPDATE, DELETE, and inserts that have a query in them. */
 final class QueryPlanner {
@@ -68,11 +68,18 @@ final class QueryPlanner {
         ReadPlan.Scatter scatter;
         try {
             scatter = new ReadPlan.Scatter.Merged(
-                    MergePlanner.plan(analysis.scatter(forWrite), tokens), analysis.traits().locking() && !forWrite);
+                    MergePlanner.plan(analysis.scatter(forWrite), tokens),
+                    analysis.traits().locking() && !forWrite);
         } catch (SqlException reason) {
             scatter = new ReadPlan.Scatter.Declined(reason);
         }
-        return new ReadPlan(analysis.dispatch(), scatter, analysis.lookup(), analysis.reads(), analysis.traits(), analysis.readsByUniqueKey());
+        return new ReadPlan(
+                analysis.dispatch(),
+                scatter,
+                analysis.lookup(),
+                analysis.reads(),
+                analysis.traits(),
+                analysis.readsByUniqueKey());
     }
 
     private static Plan write(Write write, Tokens tokens, PlanContext context, Topology topology) {

@@ -1,12 +1,11 @@
 package io.shardline.routing;
 
-import java.util.BitSet;
-import io.shardline.routing.analysis.IndexLookup;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.Dispatch;
 import io.shardline.routing.analysis.Distribution;
+import io.shardline.routing.analysis.IndexLookup;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.merge.Merge;
@@ -20,11 +19,19 @@ import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.rewrite.ShardSql;
 import io.shardline.routing.rewrite.Target;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A query. Each execution takes the cheapest tier that its values allow: relay from one target, or else merge. */
-record ReadPlan(Dispatch dispatch, Scatter scatter, @Nullable IndexLookup lookup, ReadMode reads, Traits traits, boolean byUniqueKey) implements Plan {
+record ReadPlan(
+        Dispatch dispatch,
+        Scatter scatter,
+        @Nullable IndexLookup lookup,
+        ReadMode reads,
+        Traits traits,
+        boolean byUniqueKey)
+        implements Plan {
     /** What to do when several targets are left. */
     sealed interface Scatter {
         /** {@code locksUnlimited}: whether it is a locking read to which sql_select_limit would apply. */
@@ -38,7 +45,11 @@ record ReadPlan(Dispatch dispatch, Scatter scatter, @Nullable IndexLookup lookup
         Execution execution = dispatch.edits().bind(statement, session);
         return lookup == null
                 ? route(execution, null)
-                : lookup.route(execution, reads(statement), scatter instanceof Scatter.Merged, holding -> route(execution, holding));
+                : lookup.route(
+                        execution,
+                        reads(statement),
+                        scatter instanceof Scatter.Merged,
+                        holding -> route(execution, holding));
     }
 
     private Route route(Execution execution, @Nullable BitSet holding) {

@@ -1,12 +1,8 @@
 package io.shardline.routing;
 
-import java.util.BitSet;
-import io.shardline.routing.analysis.IndexLookup;
 import io.shardline.config.ReadMode;
-import org.jspecify.annotations.Nullable;
-import io.shardline.protocol.SqlException;
-import io.shardline.routing.analysis.Dispatch;
 import io.shardline.routing.analysis.Distribution;
+import io.shardline.routing.analysis.IndexLookup;
 import io.shardline.routing.analysis.Write;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Plan;
@@ -15,9 +11,10 @@ import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.rewrite.Target;
-import io.shardline.routing.schema.LogicalTable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An UPDATE, a DELETE, or an INSERT whose rows the proxy does not see. */
 record WritePlan(Write write, @Nullable KeyedWritePlan keyed) implements Plan {

@@ -1,5 +1,6 @@
 package io.shardline.routing;
 
+import io.shardline.config.Rules;
 import io.shardline.config.RulesParser;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.routing.lex.Dialect;
@@ -14,12 +15,14 @@ import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.schema.Topology;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +49,7 @@ final class TestRouter implements SessionView {
                   by-month: {function: interval, every: month, shards: [s0, s1, s2, s3]}
                 tables:
                   users: {layout: by-user, key: uid}
-                  orders: {layout: by-user, key: uid}
+                  orders: {layout: by-user, key: uid, indexes: [mid]}
                   items: {layout: by-user, key: uid}
                   merchants: {layout: by-merchant, key: mid, reads: primary}
                   sales: {layout: by-merchant, key: mid, table-key: day}
@@ -87,12 +90,20 @@ final class TestRouter implements SessionView {
     }
 
     TestRouter(String user, @Nullable String database, SqlMode... modes) {
-        Topology topology =
-                Topology.build(RulesParser.parse(RULES, Map.of()), new Catalog(TABLES, Map.of(), Map.of(), Map.of()));
+        Rules rules = RulesParser.parse(RULES, Map.of());
+        Set<String> indexes =
+                Topology.build(rules, catalog(Set.of())).database("shop").table("orders").indexes().stream()
+                        .map(GlobalIndex::name)
+                        .collect(Collectors.toSet());
+        Topology topology = Topology.build(rules, catalog(indexes));
         Dialect dialect = new Dialect(CharacterSet.UTF8MB4, Set.of(modes), new ServerVersion(true, 101119));
         router = new Router(topology);
         context = new PlanContext(
                 topology.rules().users().get(user), database, dialect, "utf8mb4_general_ci", CharacterSet.UTF8MB4);
+    }
+
+    private static Catalog catalog(Set<String> completeIndexes) {
+        return new Catalog(TABLES, Map.of(), Map.of(), Map.of(), Map.of("shop", completeIndexes));
     }
 
     private static TableSchema table(String... names) {

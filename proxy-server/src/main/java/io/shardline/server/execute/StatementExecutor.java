@@ -131,11 +131,12 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> route(
             Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        CompletableFuture<OkPacket> routed = underStableRules(() -> plan(statement).thenCompose(plan -> {
-            Route route = plan.bind(statement, session);
-            services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
-            return run(route, statement, out, assigned);
-        }));
+        CompletableFuture<OkPacket> routed =
+                underStableRules(() -> plan(statement).thenCompose(plan -> {
+                    Route route = plan.bind(statement, session);
+                    services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
+                    return run(route, statement, out, assigned);
+                }));
         return activity.within(session.context().user().queryTimeout(), routed);
     }
 

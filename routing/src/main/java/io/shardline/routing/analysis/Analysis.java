@@ -240,7 +240,9 @@ public final class Analysis {
         Facts guaranteed = colocation.guaranteedBy(top);
         refuseIf(tokens.is(0, "DO"), "it is a DO");
         refuseIf(traits.countsFoundRows(), "it has SQL_CALC_FOUND_ROWS");
-        refuseIf(!mayLockMore && traits.locking() && select.limit() != null, "with LIMIT it would lock rows that it does not return");
+        refuseIf(
+                !mayLockMore && traits.locking() && select.limit() != null,
+                "with LIMIT it would lock rows that it does not return");
         refuseIf(
                 !top.windowsAllPartition(columns -> !select.aggregates() && guaranteed.fixes(driver, columns)),
                 "a window function is not partitioned by the shard key, or is used with an aggregate");

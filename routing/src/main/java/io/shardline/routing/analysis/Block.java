@@ -1,6 +1,5 @@
 package io.shardline.routing.analysis;
 
-import java.util.stream.Stream;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.OrderItem;
@@ -11,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One SELECT block with its names resolved, and its place in the statement. Filled in as the statement is bound. */

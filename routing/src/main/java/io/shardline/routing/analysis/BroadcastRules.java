@@ -1,7 +1,5 @@
 package io.shardline.routing.analysis;
 
-import io.shardline.routing.rewrite.Edit;
-import java.util.stream.Collectors;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
@@ -9,11 +7,11 @@ import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.plan.Functions;
+import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.schema.LogicalTable;
-import io.shardline.routing.schema.TableSchema;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a write to a broadcast table unless it is certain to do the same to every copy. */
@@ -95,8 +93,7 @@ final class BroadcastRules {
         Set<SourceColumn> fixed = block.plainColumns(
                 select.orderBy().stream().map(OrderItem::expression).toList());
         fixed.addAll(block.heldToOneValue(analysis.tokens));
-        return use != null
-                && use.rowKeys().stream().anyMatch(fixed::containsAll);
+        return use != null && use.rowKeys().stream().anyMatch(fixed::containsAll);
     }
 
     private void refuseIf(boolean condition, String dependency) {

@@ -1,7 +1,5 @@
 package io.shardline.routing.analysis;
 
-import java.util.Objects;
-import io.shardline.routing.placement.Placement;
 import io.shardline.config.ReadMode;
 import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.lex.Tokens;
@@ -10,18 +8,19 @@ import io.shardline.routing.model.Span;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
+import io.shardline.routing.placement.Placement;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.rewrite.SqlBuffer;
 import io.shardline.routing.schema.GlobalIndex;
-import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -51,7 +50,9 @@ public final class IndexLookup {
         this.values = values;
         this.driver = driver;
         this.locking = locking;
-        this.placing = new IndexedColumns(use.keyColumns().stream().map(column -> Objects.requireNonNull(column.schema())).toList());
+        this.placing = new IndexedColumns(use.keyColumns().stream()
+                .map(column -> Objects.requireNonNull(column.schema()))
+                .toList());
     }
 
     static @Nullable IndexLookup find(Analysis analysis, boolean writes) {
@@ -73,7 +74,9 @@ public final class IndexLookup {
                 }
             }
         }
-        return usable.stream().min(Comparator.comparing(lookup -> !lookup.index.unique())).orElse(null);
+        return usable.stream()
+                .min(Comparator.comparing(lookup -> !lookup.index.unique()))
+                .orElse(null);
     }
 
     /** How a query's entries are locked; null if waiting for them would change its meaning. */
@@ -91,7 +94,8 @@ public final class IndexLookup {
 
     private static boolean sharesKey(TableUse use, TableUse driving, Facts facts) {
         return IntStream.range(0, driving.keyColumns().size())
-                .allMatch(key -> facts.equalTo(driving.keyColumns().get(key)).contains(use.keyColumns().get(key)));
+                .allMatch(key -> facts.equalTo(driving.keyColumns().get(key))
+                        .contains(use.keyColumns().get(key)));
     }
 
     /** For each column of the index that has one, an equality; or an IN list, if the index has one column. */
@@ -128,13 +132,15 @@ public final class IndexLookup {
         if (statements.isEmpty()) {
             return next.apply(null);
         }
-        String purpose = "go to the shards that these entries of the index on (" + String.join(", ", index.columns()) + ") name";
+        String purpose =
+                "go to the shards that these entries of the index on (" + String.join(", ", index.columns()) + ") name";
         return Route.Fetch.of(statements, reads, !locking.isEmpty(), purpose, entries -> {
             if (entries.size() > MAX_ENTRIES || (unsure && index.unique() && entries.size() < wanted.size())) {
                 return next.apply(null);
             }
             BitSet holding = new BitSet();
-            entries.forEach(entry -> holding.set(placement.tableOf(placing.read(entry).keys(placement, execution.tokens().dialect()))));
+            entries.forEach(entry -> holding.set(placement.tableOf(
+                    placing.read(entry).keys(placement, execution.tokens().dialect()))));
             return next.apply(holding);
         });
     }
@@ -142,9 +148,13 @@ public final class IndexLookup {
     /** Each value that is looked for, as this execution's tokens for each column. */
     private List<List<Span>> wanted(Execution execution) {
         if (values.get(0) instanceof KeyFilter.Listed listed) {
-            return ShardPruner.items(listed.list(), execution).stream().map(List::of).toList();
+            return ShardPruner.items(listed.list(), execution).stream()
+                    .map(List::of)
+                    .toList();
         }
-        return List.of(values.stream().map(filter -> execution.span(((KeyFilter.Compared) filter).constant())).toList());
+        return List.of(values.stream()
+                .map(filter -> execution.span(((KeyFilter.Compared) filter).constant()))
+                .toList());
     }
 
     /** One query for each table of entries; none if a value is in doubt. */
@@ -158,14 +168,16 @@ public final class IndexLookup {
                 Literal literal = execution.literalAt(value.get(column));
                 Key key = literal == null || literal instanceof Literal.Null
                         ? null
-                        : columns.get(column).compared(literal, execution.tokens().dialect());
+                        : columns.get(column)
+                                .compared(literal, execution.tokens().dialect());
                 if (key == null) {
                     return List.of();
                 }
                 keys[column] = key;
             }
             slot = wanted.size() == 1 ? index.placement().slot(keys) : slot;
-            byTable.computeIfAbsent(index.placement().tableOf(keys), unused -> new ArrayList<>()).add(value);
+            byTable.computeIfAbsent(index.placement().tableOf(keys), unused -> new ArrayList<>())
+                    .add(value);
         }
         List<ShardStatement> statements = new ArrayList<>();
         for (Map.Entry<Integer, List<List<Span>>> each : byTable.entrySet()) {
@@ -186,7 +198,10 @@ public final class IndexLookup {
                 sql.text(column == 0 ? joint : " AND ")
                         .name(index.columns().get(column))
                         .text(" = ")
-                        .copy(tokens, value.get(column).from(), value.get(column).to());
+                        .copy(
+                                tokens,
+                                value.get(column).from(),
+                                value.get(column).to());
             }
             joint = " OR ";
         }

@@ -39,7 +39,8 @@ sealed interface KeyFilter {
 
     /** The same for other columns of the table, such as those of an index. */
     static List<KeyFilter> of(TableUse use, List<SourceColumn> columns, Facts facts) {
-        return translate(facts.conditions(), use, columns.stream().map(facts::equalTo).toList());
+        return translate(
+                facts.conditions(), use, columns.stream().map(facts::equalTo).toList());
     }
 
     private static List<KeyFilter> translate(List<Condition> conditions, TableUse use, List<Set<SourceColumn>> keys) {

@@ -1,7 +1,6 @@
 package io.shardline.routing.analysis;
 
 import com.google.common.collect.Lists;
-import io.shardline.protocol.CharacterSet;
 import io.shardline.routing.index.Entries;
 import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.index.RowImage;
@@ -9,7 +8,6 @@ import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.placement.Placement;
-import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
@@ -44,10 +42,6 @@ public record KeyedTable(
         boolean optional,
         boolean driven) {
 
-    /** The types whose values can be fetched, and written again, exactly. */
-    private static final Set<String> EXACT_TYPES = Functions.words(
-            "tinyint smallint mediumint int bigint decimal char varchar binary varbinary date datetime");
-
     /** Null if the table has no row key that the statement leaves as it is. */
     static @Nullable KeyedTable of(TableUse use, Predicate<SourceColumn> changes, boolean driven) {
         for (List<SourceColumn> key : use.rowKeys()) {
@@ -70,9 +64,7 @@ public record KeyedTable(
     }
 
     private static boolean isExact(SourceColumn column) {
-        ColumnSchema schema = Objects.requireNonNull(column.schema());
-        String collation = schema.collation();
-        return EXACT_TYPES.contains(schema.dataType()) && (collation == null || CharacterSet.named(collation) != null);
+        return IndexedColumns.supports(Objects.requireNonNull(column.schema()));
     }
 
     /**
@@ -103,10 +95,13 @@ public record KeyedTable(
     /** A condition that passes only these rows of the table, and the absence of a row. */
     public String only(List<RowImage> rows, boolean qualified) {
         String prefix = qualified ? SqlText.quoteName(qualifier) + "." : "";
-        List<String> names = key.stream().map(column -> prefix + SqlText.quoteName(column)).toList();
+        List<String> names =
+                key.stream().map(column -> prefix + SqlText.quoteName(column)).toList();
         String listed = rows.isEmpty()
                 ? "FALSE"
-                : rows.stream().map(this::keyOf).collect(Collectors.joining(", ", "(" + String.join(", ", names) + ") IN (", ")"));
+                : rows.stream()
+                        .map(this::keyOf)
+                        .collect(Collectors.joining(", ", "(" + String.join(", ", names) + ") IN (", ")"));
         return optional ? "(" + listed + " OR " + names.get(0) + " IS NULL)" : "(" + listed + ")";
     }
 
@@ -116,7 +111,8 @@ public record KeyedTable(
         rows.forEach((index, all) -> {
             PhysicalTable physical = table.physicalTables().get(index);
             for (List<RowImage> some : Lists.partition(all, Entries.VALUES_PER_CONDITION)) {
-                String sql = Entries.lockingQuery(columns, Entries.nameOf(physical), IndexedColumns.matching(key, some));
+                String sql = Entries.query(
+                        columns.selectList(null), Entries.nameOf(physical), IndexedColumns.matching(key, some), true);
                 statements.add(Entries.statement(physical, sql, ShardStatement.NO_KEY, dialect));
             }
         });

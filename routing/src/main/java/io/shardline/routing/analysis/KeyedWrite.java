@@ -39,8 +39,9 @@ public record KeyedWrite(
         for (TableUse use : uses) {
             KeyedTable table = KeyedTable.of(use, changes, analysis.colocation.isDriven(use));
             if (table == null) {
-                throw ErrorCode.UNSUPPORTED.exception((keepsIndexes ? "keeping the global indexes" : "a LIMIT across the shards")
-                        + " of '" + use.table().name() + "' without a primary key that the statement leaves unchanged");
+                throw ErrorCode.UNSUPPORTED.exception(
+                        (keepsIndexes ? "keeping the global indexes" : "a LIMIT across the shards") + " of '"
+                                + use.table().name() + "' without a primary key that the statement leaves unchanged");
             }
             if (tables.stream().anyMatch(other -> other.table().equals(use.table()))) {
                 throw ErrorCode.UNSUPPORTED.exception(
@@ -51,9 +52,11 @@ public record KeyedWrite(
         Tokens tokens = analysis.tokens;
         boolean deletes = statement instanceof Statement.Delete;
         boolean joins = analysis.top.relation().sources().size() > 1
-                || (statement instanceof Statement.Delete delete && !delete.targets().isEmpty());
+                || (statement instanceof Statement.Delete delete
+                        && !delete.targets().isEmpty());
         // The condition is evaluated twice, and must give the same both times.
-        boolean repeatable = analysis.names.blocks.size() == 1 && !analysis.traits().usesClock() && !analysis.callsStoredFunction();
+        boolean repeatable =
+                analysis.names.blocks.size() == 1 && !analysis.traits().usesClock() && !analysis.callsStoredFunction();
         return new KeyedWrite(
                 tables,
                 new LockQuery(statement, tables, tokens),

@@ -54,7 +54,8 @@ public final class LockQuery {
         }
         if (keyword.equals("(") && (tokens.is(i + 1, "SELECT") || tokens.is(i + 1, "WITH"))) {
             Span inside = Syntax.inside(tokens, i);
-            subqueryEnds.set(inside.to(), Syntax.find(tokens, inside, at -> Syntax.startsLocking(tokens, at)) == inside.to());
+            subqueryEnds.set(
+                    inside.to(), Syntax.find(tokens, inside, at -> Syntax.startsLocking(tokens, at)) == inside.to());
         }
     }
 
@@ -81,9 +82,11 @@ public final class LockQuery {
     private void copy(Span span, Tokens statement, IntUnaryOperator position, SqlBuffer sql) {
         int from = span.from();
         for (int end = subqueryEnds.nextSetBit(from); span.contains(end); end = subqueryEnds.nextSetBit(end + 1)) {
-            sql.copy(statement, position.applyAsInt(from), position.applyAsInt(end)).text(" LOCK IN SHARE MODE");
+            sql.copy(statement, position.applyAsInt(from), position.applyAsInt(end))
+                    .text(" LOCK IN SHARE MODE");
             from = end;
         }
-        sql.copy(statement, position.applyAsInt(from), position.applyAsInt(span.to())).text(" ");
+        sql.copy(statement, position.applyAsInt(from), position.applyAsInt(span.to()))
+                .text(" ");
     }
 }

@@ -33,7 +33,8 @@ final class RowRandoms {
                 .map(column -> "HEX(CAST(" + SqlText.quoteName(column.name()) + " AS BINARY))")
                 .collect(Collectors.joining(", "));
         for (Expression.Call call : analysis.top.calls()) {
-            if ((call.name().equals("RAND") || call.name().equals("UUID")) && call.span().length() == 3) {
+            if ((call.name().equals("RAND") || call.name().equals("UUID"))
+                    && call.span().length() == 3) {
                 String form = call.name().equals("RAND") ? RAND : UUID;
                 int hash = form.indexOf("%s");
                 edits.add(new Edit.Salted(

@@ -3,10 +3,8 @@ package io.shardline.routing.analysis;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.Query;
 import io.shardline.routing.plan.Functions;
 import java.util.BitSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds values that are one thing for a whole statement on one server, but would be another on each shard. */

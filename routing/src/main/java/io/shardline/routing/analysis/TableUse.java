@@ -1,10 +1,10 @@
 package io.shardline.routing.analysis;
 
-import io.shardline.routing.schema.TableSchema;
-import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.model.From;
+import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.TableSchema;
 import java.util.List;
 import java.util.Objects;
 
@@ -30,13 +30,16 @@ record TableUse(int number, From.Table syntax, LogicalTable table, Source source
 
     /** Columns that the table is known to have. */
     List<SourceColumn> columns(List<String> names) {
-        return names.stream().map(name -> Objects.requireNonNull(source.columns().only(name))).toList();
+        return names.stream()
+                .map(name -> Objects.requireNonNull(source.columns().only(name)))
+                .toList();
     }
 
     /** The unique keys that tell apart all rows of one physical table: whole columns that cannot be NULL. */
     List<List<SourceColumn>> rowKeys() {
         return schema().uniqueKeys().stream()
-                .filter(key -> key.stream().map(schema()::column).allMatch(column -> column != null && !column.nullable()))
+                .filter(key ->
+                        key.stream().map(schema()::column).allMatch(column -> column != null && !column.nullable()))
                 .map(this::columns)
                 .toList();
     }

@@ -1,11 +1,11 @@
 package io.shardline.routing.analysis;
 
-import java.util.BitSet;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
-import io.shardline.protocol.SqlException;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.schema.LogicalTable;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,8 @@
 package io.shardline.routing.analysis;
 
-import io.shardline.routing.rewrite.Edit;
-import io.shardline.routing.schema.GlobalIndex;
-import io.shardline.routing.index.IndexedColumns;
-import java.util.HashSet;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
 import io.shardline.routing.model.Operator;
@@ -15,10 +12,13 @@ import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.Names;
+import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -63,7 +63,10 @@ public final class WriteRules {
                 : null;
         KeyedWrite keyed = keptIndexes();
         SqlException scatterRefusal = scatterRefusal(role);
-        if (keyed == null && scatterRefusal == null && statement instanceof Statement.Change change && change.query().limit() != null) {
+        if (keyed == null
+                && scatterRefusal == null
+                && statement instanceof Statement.Change change
+                && change.query().limit() != null) {
             try {
                 keyed = KeyedWrite.of(change, analysis, targets, this::changes, false);
             } catch (SqlException refusal) {
@@ -97,8 +100,11 @@ public final class WriteRules {
                 }
             }
             for (GlobalIndex index : use.table().completeIndexes()) {
-                if (index.unique() && mayChange(use, index.columns()) && KeyedWrite.ignoresErrors(change, analysis.tokens)) {
-                    throw ErrorCode.UNSUPPORTED.exception("UPDATE IGNORE of unique key " + index + ", which lacks the shard key");
+                if (index.unique()
+                        && mayChange(use, index.columns())
+                        && KeyedWrite.ignoresErrors(change, analysis.tokens)) {
+                    throw ErrorCode.UNSUPPORTED.exception(
+                            "UPDATE IGNORE of unique key " + index + ", which lacks the shard key");
                 }
             }
             List<String> held = IndexedColumns.of(use.table()).names();
@@ -112,12 +118,15 @@ public final class WriteRules {
     /** A key's part that is a prefix or an expression has no column, and may change with any. */
     private boolean mayChange(TableUse use, List<String> columns) {
         return statement instanceof Statement.Update
-                && columns.stream().map(use.source().columns()::only).anyMatch(column -> column == null || changes(column));
+                && columns.stream()
+                        .map(use.source().columns()::only)
+                        .anyMatch(column -> column == null || changes(column));
     }
 
     private boolean changes(SourceColumn column) {
         ColumnSchema schema = Objects.requireNonNull(column.schema());
-        return changed.contains(column) || (statement instanceof Statement.Update && (schema.generated() || schema.onUpdate()));
+        return changed.contains(column)
+                || (statement instanceof Statement.Update && (schema.generated() || schema.onUpdate()));
     }
 
     private void findTargets() {
@@ -206,8 +215,8 @@ public final class WriteRules {
         SqlException refusal = key >= 0
                 ? ErrorCode.SHARD_KEY_CHANGE.exception(
                         column.name(), use.table().name())
-                : ErrorCode.UNSUPPORTED.exception(
-                        "changing '" + column.name() + "', the " + (schema.autoIncrement() ? "AUTO_INCREMENT column" : "primary key") + " of a sharded table");
+                : ErrorCode.UNSUPPORTED.exception("changing '" + column.name() + "', the "
+                        + (schema.autoIncrement() ? "AUTO_INCREMENT column" : "primary key") + " of a sharded table");
         if (held == null || !(assignment.value() instanceof Expression.Constant constant)) {
             throw refusal;
         }
@@ -227,7 +236,9 @@ public final class WriteRules {
     private @Nullable Span heldTo(SourceColumn column, boolean comparedAsKey) {
         for (Condition condition : column.source().filters()) {
             if (condition instanceof Condition.Compared compared
-                    && (comparedAsKey ? compared.operator() == Operator.EQUAL : compared.leavesOneValue(analysis.tokens))
+                    && (comparedAsKey
+                            ? compared.operator() == Operator.EQUAL
+                            : compared.leavesOneValue(analysis.tokens))
                     && compared.column().equals(column)) {
                 return compared.constant();
             }

@@ -39,9 +39,6 @@ final class ScatterPlan implements MergePlan {
         Limit limit = countToken != ABSENT
                 ? new Limit(offsetToken == ABSENT ? 0 : read(execution, offsetToken), read(execution, countToken))
                 : sessionLimit < 0 ? Limit.NONE : new Limit(0, sessionLimit);
-        if (!locking.isEmpty() && !limit.equals(Limit.NONE)) {
-            throw Refusals.because("under a row limit, each shard would lock rows that are not returned");
-        }
         long shardRows = pushesLimit || limit.count() == 0 ? limit.reach() : Long.MAX_VALUE;
         // The shards run under the session's sql_select_limit too, which only a LIMIT overrides.
         String limitClause = shardRows == Long.MAX_VALUE && sessionLimit < 0 ? "" : " LIMIT " + shardRows;

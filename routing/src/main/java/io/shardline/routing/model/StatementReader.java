@@ -102,7 +102,8 @@ public final class StatementReader {
         if (named.isEmpty() && !(rows.from() instanceof From.Table)) {
             throw tokens.syntaxError(tables.from());
         }
-        int tail = Syntax.find(tokens, tables, i -> TAIL.contains(Syntax.keyword(tokens, i)) && !tokens.is(i - 1, "FOR"));
+        int tail =
+                Syntax.find(tokens, tables, i -> TAIL.contains(Syntax.keyword(tokens, i)) && !tokens.is(i - 1, "FOR"));
         return new Statement.Delete(rows, named, selection(new Span(tables.from(), tail), tail));
     }
 

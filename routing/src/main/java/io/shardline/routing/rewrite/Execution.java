@@ -1,12 +1,12 @@
 package io.shardline.routing.rewrite;
 
-import java.util.UUID;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.SessionView;
 import java.util.Arrays;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
