@@ -28,6 +28,7 @@ class GeneratedIdsIT {
     private static final String RULES = TestRules.fourShards("""
             layouts:
               by-mod: {function: mod, shards: [s0, s1, s2, s3]}
+              by-hash: {function: hash, shards: [s0, s1, s2, s3]}
             tables:
               keys_a: {layout: by-mod, key: id}
               keys_b: {layout: by-mod, key: id}
@@ -38,6 +39,8 @@ class GeneratedIdsIT {
               loaded: {layout: by-mod, key: n}
               tiny: {layout: by-mod, key: n}
               copied: {broadcast: true}
+              texts: {layout: by-hash, key: id, ids: uuid}
+              binaries: {layout: by-hash, key: id, ids: uuid}
               flakes: {layout: by-mod, key: id, ids: snowflake}
             """);
 
@@ -162,6 +165,28 @@ class GeneratedIdsIT {
         assertThat(Sql.error(connection, rows("tiny", 1)).getMessage()).contains("too few values left");
         Sql.execute(connection, "ALTER TABLE tiny MODIFY id INT AUTO_INCREMENT");
         assertThat(insert(connection, "tiny")).isEqualTo(128);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"texts | CHAR(36) | REPLACE(id, '-', '') ", "binaries | BINARY(16) | LOWER(HEX(id))"})
+    void uuidsAreVersionSevenAscendAndFindTheirRows(String table, String type, String hex) throws SQLException {
+        Sql.execute(connection, "CREATE TABLE " + table + " (id " + type + " PRIMARY KEY, n INT)");
+        Sql.execute(
+                connection,
+                IntStream.range(0, 100)
+                        .mapToObj(n -> "(" + n + ")")
+                        .collect(Collectors.joining(",", "INSERT INTO " + table + " (n) VALUES ", "")));
+        assertThat(Sql.column(connection, "SELECT " + hex + " FROM " + table + " ORDER BY n"))
+                .hasSize(100)
+                .isSorted()
+                .allMatch(id -> id.matches("[0-9a-f]{12}7[0-9a-f]{3}[89ab][0-9a-f]{15}"));
+        assertThat(cluster.db1().column("SELECT n FROM shop_3." + table)).isNotEmpty();
+        for (List<String> row : Sql.rows(connection, "SELECT n, HEX(id) FROM " + table)) {
+            assertThat(Sql.value(connection, "SELECT n FROM " + table + " WHERE id = x'" + row.get(1) + "'"))
+                    .isEqualTo(row.get(0));
+        }
     }
 
     @Test

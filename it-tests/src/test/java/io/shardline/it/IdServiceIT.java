@@ -139,6 +139,7 @@ class IdServiceIT {
             threads.shutdown();
         }
         long[] ids = all.build().sorted().toArray();
+        assertThat(clockOffset).hasNegativeValue();
         assertThat(ids.length).isGreaterThanOrEqualTo(1_000_000);
         assertThat(LongStream.of(ids).distinct().count()).isEqualTo(ids.length);
     }
