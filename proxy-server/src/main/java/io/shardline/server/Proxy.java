@@ -74,6 +74,7 @@ public final class Proxy implements AutoCloseable {
         ControlPlane control =
                 ControlPlane.start(store, options.environment(), controlPools, metrics, generations::publish);
         stops.push(control::close);
+        control.onUnresponsive(pools::abort);
         Services services = new Services(
                 generations::newest,
                 control,

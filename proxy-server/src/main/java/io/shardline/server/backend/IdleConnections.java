@@ -18,17 +18,28 @@ final class IdleConnections {
     /** Takes the newest connection that has the wanted settings, or else the oldest that is acceptable. */
     @Nullable
     BackendConnection take(Request request) {
-        int fallback = -1;
-        for (int i = connections.size() - 1; i >= 0; i--) {
-            BackendConnection candidate = connections.get(i);
-            if (candidate.isOpen() && request.accepts(candidate)) {
-                if (candidate.settings().equals(request.settings())) {
-                    return remove(i);
-                }
-                fallback = i;
+        BackendConnection ready = takeNewest(connection ->
+                request.accepts(connection) && connection.settings().equals(request.settings()));
+        for (int i = 0; ready == null && i < connections.size(); i++) {
+            if (connections.get(i).isOpen() && request.accepts(connections.get(i))) {
+                return remove(i);
             }
         }
-        return fallback < 0 ? null : remove(fallback);
+        return ready;
+    }
+
+    @Nullable
+    BackendConnection takeWith(Settings settings) {
+        return takeNewest(connection -> connection.settings().equals(settings));
+    }
+
+    private @Nullable BackendConnection takeNewest(Predicate<BackendConnection> wanted) {
+        for (int i = connections.size() - 1; i >= 0; i--) {
+            if (connections.get(i).isOpen() && wanted.test(connections.get(i))) {
+                return remove(i);
+            }
+        }
+        return null;
     }
 
     BackendConnection takeOldest() {

@@ -33,6 +33,7 @@ public final class Pool {
     private final Endpoint endpoint;
     private final Connector connector;
     private final IdentityHashMap<EventLoop, IdleConnections> idle = new IdentityHashMap<>();
+    private final IdentityHashMap<EventLoop, Lanes> lanes = new IdentityHashMap<>();
     /** Connections that are idle, borrowed or being opened. */
     private final AtomicInteger slots = new AtomicInteger();
 
@@ -45,7 +46,10 @@ public final class Pool {
         this.endpoint = endpoint;
         this.rule = rule;
         this.connector = new Connector(endpoint, workers);
-        loops.forEach(loop -> idle.put(loop, new IdleConnections()));
+        for (EventLoop loop : loops) {
+            idle.put(loop, new IdleConnections());
+            lanes.put(loop, new Lanes(loop, idleOn(loop)));
+        }
     }
 
     /** Borrows a connection, waiting for one up to the pool's timeout. Called, and completed, on {@code loop}. */
@@ -64,6 +68,11 @@ public final class Pool {
             return CompletableFuture.completedFuture(connection);
         }
         return reserveSlot() ? open(loop, request) : null;
+    }
+
+    /** Sends a read on a shared connection, if there is one for it. Lanes drain while anyone waits, so they starve nobody. */
+    public boolean offerToLane(EventLoop loop, LaneRead read, Settings settings) {
+        return waiters.isEmpty() && Objects.requireNonNull(lanes.get(loop)).offer(read, settings);
     }
 
     private CompletableFuture<BackendConnection> enqueue(Waiter waiter) {

@@ -5,9 +5,4 @@ import io.shardline.config.ServerRule;
 import java.util.Map;
 
 /** One server of one version of the rules, with the pools of its primary and replicas. */
-public record ServerPools(ServerRule rule, Pool primary, Map<Address, Pool> replicas) {
-    /** The pool of a replica; the primary's for any other address. */
-    public Pool at(Address address) {
-        return replicas.getOrDefault(address, primary);
-    }
-}
+public record ServerPools(ServerRule rule, Pool primary, Map<Address, Pool> replicas) {}

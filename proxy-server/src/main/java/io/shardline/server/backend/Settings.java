@@ -32,6 +32,9 @@ public final class Settings {
 
     public static final Settings NONE = new Settings(Map.of());
 
+    /** A plain NULL would leave a user variable its type and collation. */
+    private static final String UNSET = "CAST(NULL AS BINARY)";
+
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
     private static final Pattern PLAIN = Pattern.compile("[\\w,:+/=.-]+");
 
@@ -64,7 +67,7 @@ public final class Settings {
     public Settings with(Map<String, String> changes) {
         Map<String, String> changed = new HashMap<>(values);
         changes.forEach((name, value) -> {
-            if (value.equals(DEFAULT) || (value.equals(NULL) && isUserVariable(name))) {
+            if (value.equals(DEFAULT)) {
                 changed.remove(name);
             } else {
                 changed.put(name, value);
@@ -109,7 +112,7 @@ public final class Settings {
         StringJoiner statement = new StringJoiner(", ", "SET ", "");
         for (String name : current.values.keySet()) {
             if (!values.containsKey(name)) {
-                statement.add(assignment(name, isUserVariable(name) ? NULL : DEFAULT));
+                statement.add(assignment(name, isUserVariable(name) ? UNSET : DEFAULT));
             }
         }
         values.forEach((name, value) -> {

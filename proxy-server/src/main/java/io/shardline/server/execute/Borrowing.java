@@ -1,14 +1,14 @@
 package io.shardline.server.execute;
 
-import io.netty.channel.EventLoop;
-import io.shardline.config.Address;
 import io.shardline.config.ReadMode;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Pool;
 import io.shardline.server.backend.Request;
 import io.shardline.server.backend.ServerPools;
-import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transaction;
 import java.util.ArrayList;
@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,48 +81,63 @@ final class Borrowing {
             deal(pieces, server, List.of(held));
             return DONE;
         }
-        if (transaction != null
-                || demand.reads() == ReadMode.PRIMARY
-                || server.replicas().isEmpty()) {
-            return borrow(pieces, server, server.primary());
+        NodeChoice.Node settled = execution.settledNode();
+        if (settled != null) {
+            return borrow(pieces, settled, true);
         }
-        CompletableFuture<Void> check =
-                execution.services().balancer().positionCheck(server.rule(), demand.reads(), execution.arrivedNanos());
-        return check == null
-                ? borrowBalanced(pieces, server)
-                : check.thenComposeAsync(checked -> borrowBalanced(pieces, server), execution.loop());
-    }
-
-    private CompletableFuture<Void> borrowBalanced(List<Piece> pieces, ServerPools server) {
-        ReadBalancer balancer = execution.services().balancer();
         List<ShardStatement> statements = new ArrayList<>(pieces.size());
         pieces.forEach(piece -> statements.add(piece.statement()));
-        Address address = balancer.choose(server.rule(), statements, demand.reads(), execution.arrivedNanos());
-        choseReplica |= server.replicas().containsKey(address);
-        return borrow(pieces, server, server.at(address));
+        ReadMode reads = transaction == null ? demand.reads() : ReadMode.PRIMARY;
+        return NodeChoice.choose(execution, statements, reads, demand.mayWrite())
+                .thenCompose(node -> borrow(pieces, node, true));
     }
 
-    private CompletableFuture<Void> borrow(List<Piece> pieces, ServerPools server, Pool pool) {
-        EventLoop loop = execution.loop();
-        return pool.acquire(loop, request).thenCompose(first -> {
-            List<BackendConnection> connections = new ArrayList<>(1);
-            connections.add(take(first, server));
-            int wanted = demand.concurrency() == Demand.Concurrency.FULL && !joins()
-                    ? Math.min(pieces.size(), MAX_CONNECTIONS_PER_SERVER)
-                    : 1;
-            CompletableFuture<Void> gathered = DONE;
-            for (int i = 1; i < wanted; i++) {
-                CompletableFuture<BackendConnection> spare = pool.tryAcquire(loop, request);
-                if (spare != null) {
-                    // A server that takes no more connections is no reason to fail.
-                    gathered = CompletableFuture.allOf(
-                            gathered,
-                            spare.thenAccept(extra -> connections.add(take(extra, server)))
-                                    .exceptionally(failure -> null));
-                }
+    @SuppressWarnings("FutureReturnValueIgnored") // The nested future is flattened.
+    private CompletableFuture<Void> borrow(List<Piece> pieces, NodeChoice.Node node, boolean mayFailOver) {
+        choseReplica |= node.isReplica();
+        return node.pool()
+                .acquire(execution.loop(), request)
+                .handle((first, failure) -> {
+                    if (failure == null) {
+                        return spread(pieces, node.server(), node.pool(), first);
+                    }
+                    SqlException error = Failures.toError(failure);
+                    if (!mayFailOver || !error.is(ErrorCode.SERVER_UNAVAILABLE)) {
+                        throw error;
+                    }
+                    if (node.isReplica()) {
+                        execution
+                                .services()
+                                .balancer()
+                                .failed(
+                                        node.server().rule(),
+                                        node.pool().endpoint().address());
+                        throw error;
+                    }
+                    return NodeChoice.successor(execution, node, demand.mayWrite(), error)
+                            .thenCompose(next -> borrow(pieces, next, false));
+                })
+                .thenCompose(Function.identity());
+    }
+
+    private CompletableFuture<Void> spread(List<Piece> pieces, ServerPools server, Pool pool, BackendConnection first) {
+        List<BackendConnection> connections = new ArrayList<>(1);
+        connections.add(take(first, server));
+        int wanted = demand.concurrency() == Demand.Concurrency.FULL && !joins()
+                ? Math.min(pieces.size(), MAX_CONNECTIONS_PER_SERVER)
+                : 1;
+        CompletableFuture<Void> gathered = DONE;
+        for (int i = 1; i < wanted; i++) {
+            CompletableFuture<BackendConnection> spare = pool.tryAcquire(execution.loop(), request);
+            if (spare != null) {
+                // A server that takes no more connections is no reason to fail.
+                gathered = CompletableFuture.allOf(
+                        gathered,
+                        spare.thenAccept(extra -> connections.add(take(extra, server)))
+                                .exceptionally(failure -> null));
             }
-            return gathered.thenRun(() -> deal(pieces, server, connections));
-        });
+        }
+        return gathered.thenRun(() -> deal(pieces, server, connections));
     }
 
     private BackendConnection take(BackendConnection connection, ServerPools server) {

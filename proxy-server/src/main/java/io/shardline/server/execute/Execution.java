@@ -31,6 +31,7 @@ final class Execution {
     /** How long the other shards get to finish by themselves after one has failed, and the pause between kills. */
     private static final long KILL_DELAY_MILLIS = 100;
 
+    private static final int SERVER_IS_READ_ONLY = 1290;
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
     private final Services services;
@@ -38,6 +39,7 @@ final class Execution {
     private final Generation generation;
     private final long arrivedNanos;
     private @Nullable Borrowing borrowing;
+    private NodeChoice.@Nullable Node node;
     private @Nullable SqlException failure;
     private @Nullable Runnable onFailure;
     private CompletableFuture<Void> kills = DONE;
@@ -64,7 +66,12 @@ final class Execution {
             sent = true;
             return work.get();
         });
-        return Failures.always(worked, error -> cleanUp(connections, error));
+        CompletableFuture<T> cleaned = Failures.always(worked, error -> cleanUp(connections, error));
+        return demand.mayWrite()
+                ? cleaned.exceptionally(failure -> {
+                    throw rerouteIfDemoted(Failures.toError(failure), connections);
+                })
+                : cleaned;
     }
 
     private CompletableFuture<Void> cleanUp(Borrowing connections, @Nullable SqlException error) {
@@ -77,7 +84,29 @@ final class Execution {
                         killed -> session.transactions().recover(error, connections.connections(), marked));
             }
         }
-        return quiet.thenRun(connections::release);
+        CompletableFuture<Void> released = quiet.thenRun(connections::release);
+        return error != null && error.code() == SERVER_IS_READ_ONLY
+                ? released.thenCompose(done -> suspectPrimaries(connections))
+                : released;
+    }
+
+    private CompletableFuture<Void> suspectPrimaries(Borrowing connections) {
+        return onLoop(CompletableFuture.allOf(connections.legs().stream()
+                .map(leg -> services.control().suspect(leg.server().rule().name()))
+                .toArray(CompletableFuture<?>[]::new)));
+    }
+
+    /** A write that a demoted primary refused has changed nothing, so outside a transaction it can wait for the new one. */
+    private SqlException rerouteIfDemoted(SqlException error, Borrowing connections) {
+        boolean demoted = error.code() == SERVER_IS_READ_ONLY
+                && !session.transactions().outlivesStatement()
+                && (!services.newest().get().isSameAs(generation)
+                        || connections.legs().stream()
+                                .anyMatch(leg -> services.control()
+                                                .awaitPrimary(
+                                                        leg.server().rule().name(), true)
+                                        != null));
+        return demoted ? STALE_ROUTE : error;
     }
 
     private void reportLostReplicas(Borrowing connections) {
@@ -204,6 +233,15 @@ final class Execution {
         if (failure != null) {
             throw failure;
         }
+    }
+
+    /** For a statement on one server whose node has been chosen already. */
+    void settleOn(NodeChoice.Node chosen) {
+        node = chosen;
+    }
+
+    NodeChoice.@Nullable Node settledNode() {
+        return node;
     }
 
     boolean choseReplica() {

@@ -104,8 +104,12 @@ final class ReadRun {
 
     /** Whether the primary can answer instead, unnoticed by the client. */
     boolean mayRetryOnPrimary(SqlException error) {
-        return execution.choseReplica()
-                && delivery.rows() == Delivery.NO_RESULT
-                && (error.is(ErrorCode.CONNECTION_LOST) || error.is(ErrorCode.SERVER_UNAVAILABLE));
+        boolean repeatable = delivery.rows() == Delivery.NO_RESULT
+                && !route.statements().get(0).needsSchema()
+                && !session.transactions().outlivesStatement()
+                && !session.transactions().isActive();
+        return repeatable
+                && (error.is(ErrorCode.CONNECTION_LOST)
+                        || (error.is(ErrorCode.SERVER_UNAVAILABLE) && execution.choseReplica()));
     }
 }

@@ -49,7 +49,8 @@ final class Relay implements Piece.Receiver, Delivery {
     @Override
     public void caughtUp() {
         out.caughtUp();
-        if (!out.isReady() && !execution.hasFailed()) {
+        // A single row is in memory already, and reading on to its end frees the connection.
+        if (rows > 1 && !out.isReady() && !execution.hasFailed()) {
             piece.connection().setPaused(true);
             out.whenReady(this::resume);
         }

@@ -77,10 +77,13 @@ public final class StatementExecutor {
         Control control = ControlParser.parse(statement);
         return control != null
                 ? ControlRun.run(control, statement, this, out)
-                : route(
-                        statement,
-                        out,
-                        variables -> session.setSettings(session.settings().with(VariableValue.asSettings(variables))));
+                : activity.within(
+                        session.context().user().queryTimeout(),
+                        route(
+                                statement,
+                                out,
+                                variables -> session.setSettings(
+                                        session.settings().with(VariableValue.asSettings(variables)))));
     }
 
     /** Like {@link #execute}, but names are resolved in the database that was current at the PREPARE. */
@@ -154,7 +157,7 @@ public final class StatementExecutor {
                             (done, notRefreshed) -> services.newest().get(),
                             session.client().loop())
                     .thenCompose(newest -> {
-                        if (newest.isSameAs(session.generation())) {
+                        if (!stale && newest.isSameAs(session.generation())) {
                             throw error;
                         }
                         session.follow(newest);
@@ -176,7 +179,8 @@ public final class StatementExecutor {
     private CompletableFuture<OkPacket> run(
             Route route, Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
         if (route instanceof Route.Read read) {
-            return read(read, false, out, assigned);
+            Execution execution = newExecution(false);
+            return SharedRead.run(execution, read, out, () -> read(execution, read, false, out, assigned));
         } else if (route instanceof Route.Write write) {
             return new WriteRun(newExecution(true), write, statement).run();
         } else if (route instanceof Route.NeedsIds insert) {
@@ -193,11 +197,14 @@ public final class StatementExecutor {
     }
 
     private CompletableFuture<OkPacket> read(
-            Route.Read route, boolean primaryOnly, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        Execution execution = newExecution(false);
+            Execution execution,
+            Route.Read route,
+            boolean retry,
+            ResultStream out,
+            Consumer<Map<String, VariableValue>> assigned) {
         ReadRun read = new ReadRun(execution, route, out);
         CompletableFuture<OkPacket> result =
-                read.run(primaryOnly || !route.assignedVariables().isEmpty());
+                read.run(retry || !route.assignedVariables().isEmpty());
         if (!route.assignedVariables().isEmpty()) {
             return result.thenApply(ok -> {
                 assigned.accept(read.assigned());
@@ -206,8 +213,8 @@ public final class StatementExecutor {
         }
         return result.exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
-            return read.mayRetryOnPrimary(error)
-                    ? read(route, true, out, assigned)
+            return !retry && read.mayRetryOnPrimary(error)
+                    ? read(newExecution(false), route, true, out, assigned)
                     : CompletableFuture.failedFuture(error);
         });
     }

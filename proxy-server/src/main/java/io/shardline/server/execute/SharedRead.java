@@ -1,0 +1,64 @@
+package io.shardline.server.execute;
+
+import io.netty.buffer.Unpooled;
+import io.shardline.protocol.OkPacket;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.server.backend.LaneRead;
+import io.shardline.server.session.Session;
+import io.shardline.server.transaction.Transactions;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Runs a read by unique key on a shared connection, where that cannot be told from one of its own. */
+final class SharedRead {
+    private SharedRead() {}
+
+    /** @param onItsOwn runs the read in the ordinary way */
+    static CompletableFuture<OkPacket> run(
+            Execution execution, Route.Read route, ResultStream out, Supplier<CompletableFuture<OkPacket>> onItsOwn) {
+        if (!route.byUniqueKey() || out.needsExactFloats()) {
+            return onItsOwn.get();
+        }
+        Transactions transactions = execution.session().transactions();
+        return transactions.around(
+                false, () -> transactions.current() == null ? share(execution, route, out, onItsOwn) : onItsOwn.get());
+    }
+
+    private static CompletableFuture<OkPacket> share(
+            Execution execution, Route.Read route, ResultStream out, Supplier<CompletableFuture<OkPacket>> onItsOwn) {
+        Session session = execution.session();
+        ShardStatement statement = route.statements().get(0);
+        return NodeChoice.choose(execution, route.statements(), route.reads(), false)
+                .thenCompose(node -> {
+                    execution.settleOn(node);
+                    LaneRead read = new LaneRead(statement.sql(), System.nanoTime());
+                    if (!node.pool().offerToLane(execution.loop(), read, session.settings())) {
+                        return onItsOwn.get();
+                    }
+                    return read.outcome().thenCompose(ok -> {
+                        if (ok == null) {
+                            return onItsOwn.get();
+                        }
+                        execution
+                                .services()
+                                .metrics()
+                                .shard(statement.shard(), node.pool().endpoint().role())
+                                .record(System.nanoTime() - read.sentNanos(), false);
+                        deliver(read, statement, session, out);
+                        return CompletableFuture.completedFuture(ok);
+                    });
+                });
+    }
+
+    private static void deliver(LaneRead read, ShardStatement statement, Session session, ResultStream out) {
+        out.columns(LogicalNames.in(read.columns(), statement, session.resultEncoding()));
+        byte[] row = read.row();
+        if (row != null) {
+            out.row(Unpooled.wrappedBuffer(row));
+        }
+        session.history().found(row == null ? 0 : 1);
+        session.history().warned(List.of(), 0);
+    }
+}
