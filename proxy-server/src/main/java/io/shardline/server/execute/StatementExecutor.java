@@ -77,10 +77,13 @@ public final class StatementExecutor {
         Control control = ControlParser.parse(statement);
         return control != null
                 ? ControlRun.run(control, statement, this, out)
-                : route(
-                        statement,
-                        out,
-                        variables -> session.setSettings(session.settings().with(VariableValue.asSettings(variables))));
+                : activity.within(
+                        session.context().user().queryTimeout(),
+                        route(
+                                statement,
+                                out,
+                                variables -> session.setSettings(
+                                        session.settings().with(VariableValue.asSettings(variables)))));
     }
 
     /** Like {@link #execute}, but names are resolved in the database that was current at the PREPARE. */
@@ -159,7 +162,7 @@ public final class StatementExecutor {
                             (done, notRefreshed) -> services.newest().get(),
                             session.client().loop())
                     .thenCompose(newest -> {
-                        if (newest.isSameAs(session.generation())) {
+                        if (!stale && newest.isSameAs(session.generation())) {
                             throw error;
                         }
                         session.follow(newest);
@@ -184,12 +187,13 @@ public final class StatementExecutor {
             activity.becomeUnrepeatable();
         }
         if (route instanceof Route.Read read) {
-            return read(read, false, out).thenApply(done -> {
+            Execution execution = newExecution(false);
+            return SharedRead.run(execution, read, out, () -> read(execution, read, false, out).thenApply(done -> {
                 if (!read.assignedVariables().isEmpty()) {
                     assigned.accept(done.assigned());
                 }
                 return done.summary();
-            });
+            }));
         } else if (route instanceof Route.Write write) {
             return new WriteRun(newExecution(true), write, statement).run();
         } else if (route instanceof Route.NeedsIds insert) {
@@ -220,14 +224,14 @@ public final class StatementExecutor {
     /** Runs a query of the proxy's own, and returns the step that its rows lead to. */
     CompletableFuture<Route> fetch(Route.Fetch fetch) {
         FetchedRows rows = new FetchedRows();
-        return read(fetch.read(), false, rows).thenApply(read -> fetch.next().apply(rows.all()));
+        return read(newExecution(false), fetch.read(), false, rows).thenApply(read -> fetch.next().apply(rows.all()));
     }
 
-    private CompletableFuture<ReadRun> read(Route.Read route, boolean primaryOnly, ResultStream out) {
-        ReadRun read = new ReadRun(newExecution(false), route, out);
-        return read.run(primaryOnly || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
+    private CompletableFuture<ReadRun> read(Execution execution, Route.Read route, boolean retry, ResultStream out) {
+        ReadRun read = new ReadRun(execution, route, out);
+        return read.run(retry || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
-            return read.mayRetryOnPrimary(error) ? read(route, true, out) : CompletableFuture.failedFuture(error);
+            return !retry && route.assignedVariables().isEmpty() && read.mayRetryOnPrimary(error) ? read(newExecution(false), route, true, out) : CompletableFuture.failedFuture(error);
         });
     }
 
