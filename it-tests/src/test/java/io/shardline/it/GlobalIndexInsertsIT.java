@@ -1,0 +1,262 @@
+package io.shardline.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardline.it.harness.Sql;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
+import io.shardline.it.harness.TestRules;
+import io.shardline.local.DatabaseServer;
+import io.shardline.protocol.ErrorCode;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Every form of INSERT, and schema changes, leave each global index with exactly the entries of the table's rows. */
+class GlobalIndexInsertsIT {
+    @RegisterExtension
+    static final TestCluster cluster = new TestCluster();
+
+    private static final String UNSUPPORTED = "error " + ErrorCode.UNSUPPORTED.code();
+
+    private static TestProxy proxy;
+    private static Connection sharded;
+    private static Connection single;
+
+    @BeforeAll
+    static void start() throws SQLException {
+        proxy = cluster.proxy(TestRules.fourShards("""
+                layouts:
+                  l: {function: mod, shards: [s0, s1, s2, s3]}
+                tables:
+                  orders: {layout: l, key: buyer, indexes: [seller]}
+                  people: {layout: l, key: id}
+                  later: {layout: l, key: id}
+                  vouched: {layout: l, key: buyer, trusted: [id]}
+                """));
+        sharded = proxy.connect("useAffectedRows=true");
+        single = cluster.reference().connect();
+        Sql.execute(single, "CREATE SCHEMA shop", "USE shop");
+        for (Connection side : List.of(sharded, single)) {
+            Sql.execute(
+                    side,
+                    "CREATE TABLE orders (id BIGINT AUTO_INCREMENT PRIMARY KEY, buyer INT NOT NULL, seller INT, n INT)",
+                    "CREATE TABLE people (id INT PRIMARY KEY, email VARCHAR(9) COLLATE utf8mb4_general_ci, n INT,"
+                            + " UNIQUE KEY one_email (email))");
+        }
+    }
+
+    @AfterAll
+    static void stop() throws SQLException {
+        sharded.close();
+        single.close();
+    }
+
+    @BeforeEach
+    void empty() throws SQLException {
+        Sql.execute(sharded, "TRUNCATE orders", "TRUNCATE people");
+        Sql.execute(single, "TRUNCATE orders", "TRUNCATE people");
+        assertIndexed();
+    }
+
+    private static List<String> entryTables(DatabaseServer server, String prefix) {
+        return server.column("SELECT CONCAT(table_schema, '.', table_name) FROM information_schema.tables"
+                + " WHERE table_name LIKE '\\_shardline\\_" + prefix + "\\_%'");
+    }
+
+    private static void assertEntries(String table, String column, String held) throws SQLException {
+        String select = "SELECT CONCAT_WS('|', " + held + ") FROM ";
+        List<String> entries = new ArrayList<>();
+        for (DatabaseServer server : List.of(cluster.db0(), cluster.db1())) {
+            List<String> tables = entryTables(server, table + "_" + column);
+            assertThat(tables).hasSize(2);
+            entries.addAll(server.column(select + tables.get(0) + " UNION ALL " + select + tables.get(1)));
+        }
+        assertThat(entries)
+                .containsExactlyInAnyOrderElementsOf(
+                        Sql.column(sharded, select + table + " WHERE " + column + " IS NOT NULL"));
+    }
+
+    private static void assertIndexed() throws SQLException {
+        assertEntries("orders", "id", "id, buyer");
+        assertEntries("orders", "seller", "seller, id, buyer");
+        assertEntries("people", "email", "email, id");
+    }
+
+    private static String outcome(Connection side, String sql) throws SQLException {
+        try {
+            Sql.execute(side, sql);
+        } catch (SQLException e) {
+            return "error " + e.getErrorCode();
+        }
+        return "done";
+    }
+
+    private static <T> T pick(Random random, List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"orders, seller", "people, email"})
+    void randomInsertsDoWhatOneServerDoes(String table, String column) throws SQLException {
+        Random random = new Random(1);
+        Supplier<String> row = table.equals("orders")
+                ? () -> "(" + (1 + random.nextInt(9)) + "," + random.nextInt(5) + ","
+                        + pick(random, List.of("1", "2", "'3'", "NULL")) + ",0)"
+                : () -> "(" + random.nextInt(12) + ","
+                        + pick(random, List.of("'a'", "'A'", "'b'", "'é'", "'e'", "'f'", "'g'", "'h'", "NULL")) + ",0)";
+        String upsert = "INSERT INTO %s VALUES %s ON DUPLICATE KEY UPDATE ";
+        List<String> forms = List.of(
+                "INSERT INTO %s VALUES %s",
+                "INSERT IGNORE INTO %s VALUES %s",
+                "REPLACE INTO %s VALUES %s",
+                upsert + "n = n + 1",
+                upsert + column + " = VALUES(" + column + ")");
+        int served = 0;
+        for (int round = 0; round < 25; round++) {
+            // In a transaction, a statement that fails must undo its own steps and no others.
+            Sql.execute(sharded, "BEGIN");
+            for (int step = 0; step < 8; step++) {
+                String rows = Stream.generate(row).limit(1 + random.nextInt(3)).collect(Collectors.joining(","));
+                String sql = pick(random, forms).formatted(table, rows);
+                String outcome = outcome(sharded, sql);
+                if (!outcome.equals(UNSUPPORTED)) {
+                    assertThat(outcome).as(sql).isEqualTo(outcome(single, sql));
+                    served++;
+                }
+                assertThat(Sql.lines(sharded, "SELECT * FROM " + table))
+                        .as(sql)
+                        .containsExactlyInAnyOrderElementsOf(Sql.lines(single, "SELECT * FROM " + table));
+            }
+            Sql.execute(sharded, "COMMIT");
+            assertIndexed();
+            if (round % 2 == 1) {
+                empty();
+            }
+        }
+        assertThat(served).isGreaterThan(120);
+    }
+
+    @Test
+    void aDuplicateOnAnotherShardFailsUnderItsOwnName() throws SQLException {
+        Sql.execute(sharded, "INSERT INTO people VALUES (1, 'ann', 0)");
+        SQLException duplicate = Sql.error(sharded, "INSERT INTO people VALUES (2, 'Ann', 0)");
+        assertThat(duplicate.getErrorCode()).isEqualTo(1062);
+        assertThat(duplicate.getMessage()).containsPattern("Duplicate entry 'Ann' for key '(people\\.)?one_email'");
+        assertThat(Sql.column(sharded, "SELECT id FROM people")).containsExactly("1");
+    }
+
+    @Test
+    void anUpsertFindsItsRowOnAnotherShard() throws SQLException {
+        Sql.execute(sharded, "INSERT INTO orders VALUES (5, 1, 7, 0)");
+        assertThat(Sql.update(sharded, "INSERT INTO orders VALUES (5, 2, 8, 0) ON DUPLICATE KEY UPDATE seller = 9"))
+                .isEqualTo(2);
+        assertThat(Sql.update(sharded, "INSERT IGNORE INTO orders VALUES (5, 3, 7, 0), (6, 3, 7, 0)")).isEqualTo(1);
+        assertThat(outcome(sharded, "REPLACE INTO orders VALUES (5, 2, 7, 0)")).isEqualTo(UNSUPPORTED);
+        assertThat(Sql.lines(sharded, "SELECT * FROM orders ORDER BY id")).containsExactly("5|1|9|0", "6|3|7|0");
+        assertIndexed();
+    }
+
+    @Test
+    void concurrentUpsertsOfOneKeyMakeOneRow() throws Exception {
+        List<Callable<Void>> clients = IntStream.range(0, 4)
+                .<Callable<Void>>mapToObj(buyer -> () -> {
+                    try (Connection client = proxy.connect()) {
+                        for (int id = 1; id <= 10; id++) {
+                            Sql.execute(
+                                    client,
+                                    "INSERT INTO orders VALUES (" + id + ", " + buyer
+                                            + ", 1, 1) ON DUPLICATE KEY UPDATE n = n + 1");
+                        }
+                    }
+                    return null;
+                })
+                .toList();
+        ExecutorService threads = Executors.newFixedThreadPool(clients.size());
+        try {
+            for (Future<Void> client : threads.invokeAll(clients)) {
+                client.get();
+            }
+        } finally {
+            threads.shutdown();
+        }
+        assertThat(Sql.column(sharded, "SELECT n FROM orders")).hasSize(10).containsOnly("4");
+        assertIndexed();
+    }
+
+    @Test
+    void aGeneratedIdKeepsItsRowOutOfXa() throws SQLException {
+        String prepares = "SHOW GLOBAL STATUS LIKE 'Com_xa_prepare'";
+        try (Connection db0 = cluster.db0().connect();
+                Connection db1 = cluster.db1().connect()) {
+            List<List<String>> before = List.of(Sql.lines(db0, prepares), Sql.lines(db1, prepares));
+            for (int buyer = 0; buyer < 12; buyer++) {
+                Sql.execute(sharded, "INSERT INTO orders (buyer) VALUES (" + buyer + ")");
+                assertThat(Sql.column(sharded, "SELECT buyer FROM orders WHERE id = LAST_INSERT_ID()"))
+                        .containsExactly(String.valueOf(buyer));
+            }
+            assertThat(List.of(Sql.lines(db0, prepares), Sql.lines(db1, prepares))).isEqualTo(before);
+        }
+        assertIndexed();
+    }
+
+    @Test
+    void withoutGapLocksOnlyClaimedKeysMayChangeEntries() throws SQLException {
+        try (Connection client = proxy.connect()) {
+            Sql.execute(client, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            assertThat(outcome(client, "REPLACE INTO orders VALUES (1, 1, 1, 0)")).isEqualTo("done");
+            assertThat(outcome(client, "INSERT IGNORE INTO people VALUES (1, 'a', 0)")).isEqualTo("done");
+            assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)")).isEqualTo(UNSUPPORTED);
+        }
+    }
+
+    @Test
+    void indexesFollowTheSchema() throws SQLException {
+        String unsafe = "error " + ErrorCode.UNSAFE_DDL.code();
+        Sql.execute(
+                sharded,
+                "CREATE TABLE later (id INT PRIMARY KEY, a INT, b DATE)",
+                "CREATE UNIQUE INDEX a ON later (a)",
+                "INSERT INTO later VALUES (1, 1, '2026-01-01')");
+        assertThat(outcome(sharded, "INSERT INTO later VALUES (2, 1, NULL)")).isEqualTo("error 1062");
+        assertThat(outcome(sharded, "ALTER TABLE later ADD UNIQUE (b)")).isEqualTo(unsafe);
+        assertThat(outcome(sharded, "ALTER TABLE later MODIFY a BIGINT")).isEqualTo(unsafe);
+        assertThat(Sql.column(sharded, "SHOW TABLES")).noneMatch(name -> name.startsWith("_"));
+        String entries = entryTables(cluster.db0(), "later").get(0).replaceFirst(".*\\.", "");
+        assertThat(outcome(sharded, "SELECT * FROM " + entries)).isEqualTo("error 1146");
+
+        Sql.execute(sharded, "DROP TABLE later");
+        assertThat(entryTables(cluster.db1(), "later")).isEmpty();
+        Sql.execute(
+                sharded,
+                "CREATE TABLE later (id INT PRIMARY KEY, a INT UNIQUE)",
+                "INSERT INTO later VALUES (2, 1)",
+                "DROP INDEX a ON later",
+                "INSERT INTO later VALUES (3, 1)");
+        assertThat(entryTables(cluster.db1(), "later")).isEmpty();
+    }
+
+    @Test
+    void aTrustedKeyHasNoIndex() throws SQLException {
+        Sql.execute(
+                sharded, "CREATE TABLE vouched (id INT PRIMARY KEY, buyer INT)", "INSERT INTO vouched VALUES (1, 1), (1, 2)");
+        assertThat(entryTables(cluster.db0(), "vouched")).isEmpty();
+    }
+}
