@@ -34,6 +34,7 @@ public final class EtcdRulesStore implements RulesStore {
     private final EtcdStatus status;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-rules-etcd");
     private volatile boolean watchBroken;
+    private volatile boolean reachable = true;
 
     private EtcdSession session;
     private Watch.@Nullable Watcher watcher;
@@ -100,6 +101,11 @@ public final class EtcdRulesStore implements RulesStore {
     }
 
     @Override
+    public boolean isReachable() {
+        return reachable;
+    }
+
+    @Override
     public void accepted(RulesDocument.Text text) {
         status.accepted(text);
         synchronizeSoon();
@@ -128,6 +134,7 @@ public final class EtcdRulesStore implements RulesStore {
             if (failures > 0) {
                 LOG.info("etcd answers again");
                 failures = 0;
+                reachable = true;
             }
         } catch (IOException | RuntimeException e) {
             if (!worker.isShutdown()) {
@@ -151,6 +158,7 @@ public final class EtcdRulesStore implements RulesStore {
     }
 
     private void failed(Exception cause) {
+        reachable = false;
         if (failures++ == 0) {
             LOG.warn("Cannot reach etcd at {}; the rules in force stay: {}", endpoints, cause.getMessage());
         }

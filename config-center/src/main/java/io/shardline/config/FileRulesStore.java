@@ -107,6 +107,11 @@ public final class FileRulesStore implements RulesStore {
     }
 
     @Override
+    public boolean isReachable() {
+        return Files.isReadable(file);
+    }
+
+    @Override
     public void accepted(RulesDocument.Text text) {
         if (lastAccepted().equals(Optional.of(text))) {
             return;

@@ -20,6 +20,9 @@ public interface RulesStore extends AutoCloseable {
     /** Passes on each change since {@link #read}, on the store's thread. Changes in quick succession may be skipped. */
     void watch(Consumer<RulesDocument> listener);
 
+    /** False while edits could not be seen. Does not wait. */
+    boolean isReachable();
+
     /** Notes that this proxy now runs the text. Never fails, and does not wait for a store that is down. */
     void accepted(RulesDocument.Text text);
 

@@ -84,6 +84,7 @@ class LiveRulesIT {
         TestProxy proxy = loaded(true);
         EtcdServer etcd = cluster.etcd();
         etcd.kill();
+        Wait.until("the outage shows", () -> proxy.metric("shardline_rules_store_up") == 0);
         proxy.execute("INSERT INTO t VALUES (5)", "CREATE TABLE made_without_etcd (id INT)");
         etcd.start();
 
@@ -97,6 +98,7 @@ class LiveRulesIT {
         assertLogsIn(proxy, "eve");
 
         accept(proxy, withUser("fay"));
+        assertThat(proxy.metric("shardline_rules_store_up")).isOne();
         assertLogsIn(proxy, "fay");
     }
 

@@ -47,9 +47,11 @@ public final class Jdbc {
         return number("SELECT CONCAT(@@global.read_only) NOT IN ('0', 'OFF')") == 1;
     }
 
-    public void execute(String sql, Object... parameters) throws SQLException {
+    /** Gives the number of rows that it matched. */
+    public int execute(String sql, Object... parameters) throws SQLException {
         try (PreparedStatement statement = prepare(sql, parameters)) {
             statement.execute();
+            return statement.getUpdateCount();
         }
     }
 

@@ -50,7 +50,7 @@ public final class ControlPlane implements AutoCloseable {
     private final Map<String, String> environment;
     private final ProxyMetrics metrics;
     private final CatalogKeeper keeper = new CatalogKeeper();
-    private final Primaries primaries = new Primaries(this::tickSoon);
+    private final Primaries primaries;
     private final RulesInForce inForce;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
     private final Set<Call> unfinished = ConcurrentHashMap.newKeySet();
@@ -71,6 +71,7 @@ public final class ControlPlane implements AutoCloseable {
         this.store = store;
         this.environment = Map.copyOf(environment);
         this.metrics = metrics;
+        this.primaries = new Primaries(metrics, this::tickSoon);
         this.inForce = new RulesInForce(primaries, keeper, pools, listener);
     }
 
@@ -93,6 +94,8 @@ public final class ControlPlane implements AutoCloseable {
             plane.close();
             throw e;
         }
+        metrics.watchPrimaries(plane.primaries::health);
+        metrics.watchRulesStore(store::isReachable);
         plane.started = true;
         plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
         store.watch(document -> plane.submit(() -> {

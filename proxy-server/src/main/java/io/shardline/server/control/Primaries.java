@@ -7,6 +7,7 @@ import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.server.catalog.Endpoint;
 import io.shardline.server.control.Sighting.Status;
+import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,6 +38,7 @@ final class Primaries implements AutoCloseable {
 
     private record Gate(Outage outage, long holdUntilNanos, CompletableFuture<Void> changed) {}
 
+    private final ProxyMetrics metrics;
     private final Runnable onPromotion;
     private final Map<String, Gate> gates = new ConcurrentHashMap<>();
     private volatile Consumer<Address> onUnresponsive = address -> {};
@@ -48,7 +50,8 @@ final class Primaries implements AutoCloseable {
     private boolean closed;
 
     /** {@code onPromotion} must not block; it should lead to {@link #elect} and {@link #publish}. */
-    Primaries(Runnable onPromotion) {
+    Primaries(ProxyMetrics metrics, Runnable onPromotion) {
+        this.metrics = metrics;
         this.onPromotion = onPromotion;
     }
 
@@ -110,6 +113,7 @@ final class Primaries implements AutoCloseable {
                             server.primary(),
                             before.primary());
                     replaced.add(before.primary());
+                    metrics.promoted(server.name());
                 }
                 deposed.remove(server.primary());
                 incumbents.computeIfPresent(server.name(), (name, old) -> server.primary());
@@ -131,6 +135,14 @@ final class Primaries implements AutoCloseable {
         // Before held statements go on, so that none of them meets a connection to the old primary.
         replaced.forEach(onUnresponsive);
         review();
+    }
+
+    /** For each server, whether it has a primary that takes writes. */
+    synchronized Map<String, Boolean> health() {
+        Map<String, Boolean> health = new LinkedHashMap<>();
+        published.forEach((name, server) -> health.put(
+                name, !gates.containsKey(name) && election(server).claimants().contains(server.primary())));
+        return health;
     }
 
     /** See {@link ControlPlane#awaitPrimary}. */
