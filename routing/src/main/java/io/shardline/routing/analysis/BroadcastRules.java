@@ -6,6 +6,7 @@ import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Statement;
+import io.shardline.routing.model.StatementReader;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
@@ -36,6 +37,10 @@ final class BroadcastRules {
                     !use.table().isBroadcast() || !use.table().database().equals(table.database()),
                     "'" + use.table().name() + "', which not every shard has in full");
         }
+        // Each copy has its own shard's rows referring to it, so a foreign key may stop the change in only some.
+        refuseIf(
+                StatementReader.ignoresErrors(analysis.tokens),
+                "the errors that IGNORE skips, which may differ between its copies");
         refuseIf(analysis.callsStoredFunction(), "a stored function");
         Tokens tokens = analysis.tokens;
         for (int i = 0; i < tokens.count(); i++) {
@@ -51,7 +56,7 @@ final class BroadcastRules {
     private boolean hasVolatileDefault() {
         return analysis.names.uses.stream()
                 .flatMap(use -> schemaOf(use).columns().stream())
-                .anyMatch(column -> InsertedRows.hasVolatileDefault(column, analysis.tokens.dialect()));
+                .anyMatch(column -> Functions.hasVolatileDefault(column, analysis.tokens.dialect()));
     }
 
     /** The copies may be read in different orders. */

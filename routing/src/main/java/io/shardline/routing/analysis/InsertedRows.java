@@ -2,9 +2,6 @@ package io.shardline.routing.analysis;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
-import io.shardline.routing.lex.Dialect;
-import io.shardline.routing.lex.Lexer;
-import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
@@ -45,7 +42,7 @@ final class InsertedRows {
             }
             if (table.isBroadcast()
                     && indexOf(columns, column.name()) < 0
-                    && hasVolatileDefault(column, analysis.tokens.dialect())) {
+                    && Functions.hasVolatileDefault(column, analysis.tokens.dialect())) {
                 throw refusal(table, "whose copies would get different defaults for '" + column.name() + "'");
             }
         }
@@ -123,15 +120,6 @@ final class InsertedRows {
         ColumnSchema source = Objects.requireNonNull(from.schema());
         ColumnSchema target = Objects.requireNonNull(to.schema());
         return source.columnType().equals(target.columnType()) && (target.nullable() || !source.nullable());
-    }
-
-    static boolean hasVolatileDefault(ColumnSchema column, Dialect dialect) {
-        String value = column.defaultValue();
-        if (value == null || value.startsWith("'")) {
-            return false;
-        }
-        Tokens tokens = Lexer.lex(value, dialect);
-        return IntStream.range(0, tokens.count()).anyMatch(i -> Functions.isVolatile(tokens, i));
     }
 
     private static int indexOf(List<String> columns, String name) {

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What inserting needs to know of a table, worked out once for a plan. */
@@ -48,7 +47,8 @@ final class Target {
         this.uuid = table.rule().ids() == IdKind.UUID ? schema.uuidColumn() : null;
         this.id = idColumn();
         this.volatileDefaults = schema.columns().stream()
-                .filter(column -> table.isBroadcast() && !column.equals(uuid) && hasVolatileDefault(column, catalog))
+                .filter(column ->
+                        table.isBroadcast() && !column.equals(uuid) && Functions.hasVolatileDefault(column, catalog))
                 .map(ColumnSchema::name)
                 .toList();
         this.unenforcedKeys =
@@ -69,15 +69,6 @@ final class Target {
         }
         Tokens tokens = Lexer.lex(text, catalog);
         return Literal.read(tokens, 0, tokens.count(), CharacterSet.UTF8MB4.sqlName());
-    }
-
-    private static boolean hasVolatileDefault(ColumnSchema column, Dialect catalog) {
-        String text = column.defaultValue();
-        if (text == null) {
-            return false;
-        }
-        Tokens tokens = Lexer.lex(text, catalog);
-        return IntStream.range(0, tokens.count()).anyMatch(at -> Functions.isVolatile(tokens, at));
     }
 
     private @Nullable KeyColumn idColumn() {

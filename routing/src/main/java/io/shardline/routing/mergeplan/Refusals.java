@@ -2,7 +2,6 @@ package io.shardline.routing.mergeplan;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
-import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Query;
@@ -29,25 +28,10 @@ final class Refusals {
                 throw because("it calls " + call.name() + ", which is not built in and may be an aggregate");
             }
         }
-        int subqueryEnd = 0;
-        for (int i = 0; i < tokens.count(); i++) {
-            if (i > subqueryEnd && tokens.is(i, "(") && (tokens.is(i + 1, "SELECT") || tokens.is(i + 1, "WITH"))) {
-                subqueryEnd = tokens.closing(i);
-            }
-            if (Functions.isVolatile(tokens, i) && (i < subqueryEnd || !isPerRow(tokens, i))) {
-                throw because("each shard would give " + tokens.source(i, i + 1) + " a value of its own");
-            }
-        }
     }
 
     private static boolean isStored(Expression.Call call, Tokens tokens) {
         int first = call.span().from();
         return Functions.isStoredFunction(tokens, tokens.is(first + 1, ".") ? first + 2 : first);
-    }
-
-    /** A seeded RAND is one sequence for the whole statement, and a system variable is one server's. */
-    private static boolean isPerRow(Tokens tokens, int i) {
-        return tokens.kind(i) != TokenKind.SYSTEM_VARIABLE
-                && (!tokens.name(i).equalsIgnoreCase("RAND") || tokens.is(i + 2, ")"));
     }
 }

@@ -33,6 +33,10 @@ final class CanonicalWriter {
             CURRENT_DATE CURRENT_ROLE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DEFAULT LOCALTIME LOCALTIMESTAMP
             UTC_DATE UTC_TIME UTC_TIMESTAMP""");
 
+    /** After an argument, these start a type, a character set, a frame or an option, and no further expression. */
+    private static final Set<String> ARGUMENT_OPTIONS =
+            Functions.words("AS AT DEFAULT ERROR GROUPS LEVEL NULL OFFSET RANGE RETURNING ROWS USING WITH");
+
     private static final Set<String> PREFIXES = Set.of("+", "-", "~", "!", "BINARY", "NOT");
 
     /** How far the current operand of AND has come. JSqlParser takes one comparison in it, MySQL any number. */
@@ -53,6 +57,7 @@ final class CanonicalWriter {
     private final Deque<Open> open = new ArrayDeque<>();
     private Term term = Term.PLAIN;
     private boolean afterOperand;
+    private boolean afterLike;
     private int prefixes;
 
     CanonicalWriter(CanonicalText text) {
@@ -147,6 +152,7 @@ final class CanonicalWriter {
     }
 
     private int operator(String keyword, int i, Span span) {
+        afterLike |= keyword.equals("LIKE") || tokens.is(i + 1, "LIKE");
         int negation = keyword.equals("NOT") ? 1 : 0;
         return switch (negation == 1 ? Syntax.keyword(tokens, i + 1) : keyword) {
             case "," -> separator(",", i, 1);
@@ -188,11 +194,11 @@ final class CanonicalWriter {
                 || (keyword.equals("MEMBER") && tokens.is(i + 1, "OF"))) {
             return infix("+", i, 2);
         }
-        if (keyword.equals("ESCAPE") && Literal.end(tokens, i + 1) > i + 1) {
+        if (keyword.equals("ESCAPE") && afterLike) {
+            afterLike = false;
             return infix("+", i, 1);
         }
-        if (arguments && tokens.kind(i) == TokenKind.WORD) {
-            // A type, a character set or a window's frame.
+        if (arguments && ARGUMENT_OPTIONS.contains(keyword)) {
             return Syntax.find(tokens, new Span(i, span.to()), at -> tokens.is(at, ","));
         }
         return alias(i);
@@ -303,6 +309,13 @@ final class CanonicalWriter {
         if (inside.isEmpty()) {
             throw tokens.syntaxError(inside.to());
         }
+        if (tokens.is(inside.from(), "(")) {
+            int after = Syntax.afterGroup(tokens, inside.from());
+            if (tokens.is(after, "ORDER") || Clauses.startsLimit(tokens, after)) {
+                throw ErrorCode.UNREADABLE_STATEMENT.exception(
+                        "a subquery has ORDER BY or LIMIT after its own parentheses");
+            }
+        }
         text.append("(", i);
         new CanonicalWriter(text, depth + open.size() + 1, false).write(inside);
         text.append(")", inside.to());
@@ -403,6 +416,7 @@ final class CanonicalWriter {
     /** Writes something after which a new comparison may begin. */
     private int separator(String written, int i, int length) {
         term = Term.PLAIN;
+        afterLike = afterLike && !open.isEmpty();
         return infix(written, i, length);
     }
 }

@@ -53,6 +53,12 @@ public final class StatementReader {
         };
     }
 
+    /** Whether a write has IGNORE. */
+    public static boolean ignoresErrors(Tokens tokens) {
+        Span options = new Span(1, new StatementReader(tokens).afterOptions(1));
+        return Syntax.find(tokens, options, i -> tokens.is(i, "IGNORE")) < options.to();
+    }
+
     private int afterOptions(int from) {
         return Syntax.find(
                 tokens, new Span(from, tokens.count()), i -> !WRITE_OPTIONS.contains(Syntax.keyword(tokens, i)));

@@ -3,17 +3,22 @@ package io.shardline.routing.plan;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
+import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SettableVariables;
 import io.shardline.routing.lex.SystemVariable;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.schema.ColumnSchema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** What the functions in a statement do, told from its tokens. */
 public final class Functions {
@@ -60,6 +65,17 @@ public final class Functions {
                             || !SettableVariables.followsTheClient(variable.name()));
         }
         return isCall(tokens, i) && VOLATILE.contains(upperCase(tokens, i));
+    }
+
+    /** Whether a column's default is {@linkplain #isVolatile volatile}. */
+    public static boolean hasVolatileDefault(ColumnSchema column, Dialect session) {
+        String text = column.defaultValue();
+        if (text == null) {
+            return false;
+        }
+        // The catalog spells defaults the same under every sql_mode.
+        Tokens tokens = Lexer.lex(text, new Dialect(CharacterSet.UTF8MB4, Set.of(), session.version()));
+        return IntStream.range(0, tokens.count()).anyMatch(i -> isVolatile(tokens, i));
     }
 
     /** Whether the token starts a reading of the statement's timestamp. */
