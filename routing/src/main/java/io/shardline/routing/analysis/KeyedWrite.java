@@ -4,7 +4,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
-import io.shardline.routing.model.Syntax;
+import io.shardline.routing.model.StatementReader;
 import io.shardline.routing.rewrite.ShardSql;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,14 +63,9 @@ public record KeyedWrite(
                 statement.selection().where(),
                 tokens.count(),
                 keepsIndexes,
-                deletes && !joins && repeatable && !ignoresErrors(statement, tokens),
+                deletes && !joins && repeatable && !StatementReader.ignoresErrors(tokens),
                 statement.query().limit() != null,
                 joins);
-    }
-
-    static boolean ignoresErrors(Statement.Change statement, Tokens tokens) {
-        Span options = new Span(0, statement.selection().tables().from());
-        return Syntax.find(tokens, options, i -> tokens.is(i, "IGNORE")) < options.to();
     }
 
     /** Writes the client's statement with further conditions. */

@@ -8,6 +8,7 @@ import io.shardline.routing.model.From;
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
+import io.shardline.routing.model.StatementReader;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
@@ -102,7 +103,7 @@ public final class WriteRules {
             for (GlobalIndex index : use.table().completeIndexes()) {
                 if (index.unique()
                         && mayChange(use, index.columns())
-                        && KeyedWrite.ignoresErrors(change, analysis.tokens)) {
+                        && StatementReader.ignoresErrors(analysis.tokens)) {
                     throw ErrorCode.UNSUPPORTED.exception(
                             "UPDATE IGNORE of unique key " + index + ", which lacks the shard key");
                 }

@@ -60,7 +60,8 @@ final class Target {
             }
         }
         this.volatileDefaults = schema.columns().stream()
-                .filter(column -> table.isBroadcast() && !column.equals(uuid) && hasVolatileDefault(column, catalog))
+                .filter(column ->
+                        table.isBroadcast() && !column.equals(uuid) && Functions.hasVolatileDefault(column, catalog))
                 .map(ColumnSchema::name)
                 .toList();
     }
@@ -85,15 +86,6 @@ final class Target {
         Tokens tokens = Lexer.lex(Objects.requireNonNullElse(column.defaultValue(), "NULL"), catalog);
         int parentheses = tokens.is(0, "(") ? 1 : 0;
         return tokens.count() == FixedCalls.TOKENS + 2 * parentheses ? FixedCalls.at(tokens, parentheses) : null;
-    }
-
-    private static boolean hasVolatileDefault(ColumnSchema column, Dialect catalog) {
-        String text = column.defaultValue();
-        if (text == null) {
-            return false;
-        }
-        Tokens tokens = Lexer.lex(text, catalog);
-        return IntStream.range(0, tokens.count()).anyMatch(at -> Functions.isVolatile(tokens, at));
     }
 
     private @Nullable KeyColumn idColumn() {
