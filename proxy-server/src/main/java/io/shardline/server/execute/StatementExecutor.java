@@ -135,10 +135,10 @@ public final class StatementExecutor {
     private CompletableFuture<OkPacket> route(
             Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
         return underStableRules(() -> plan(statement).thenCompose(plan -> {
-                    Route route = plan.bind(statement, session);
-                    services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
-                    return run(route, statement, out, assigned);
-                }));
+            Route route = plan.bind(statement, session);
+            services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
+            return run(route, statement, out, assigned);
+        }));
     }
 
     /**
@@ -186,12 +186,16 @@ public final class StatementExecutor {
         }
         if (route instanceof Route.Read read) {
             Execution execution = newExecution(false);
-            return SharedRead.run(execution, read, out, () -> read(execution, read, false, out).thenApply(done -> {
-                if (!read.assignedVariables().isEmpty()) {
-                    assigned.accept(done.assigned());
-                }
-                return done.summary();
-            }));
+            return SharedRead.run(
+                    execution,
+                    read,
+                    out,
+                    () -> read(execution, read, false, out).thenApply(done -> {
+                        if (!read.assignedVariables().isEmpty()) {
+                            assigned.accept(done.assigned());
+                        }
+                        return done.summary();
+                    }));
         } else if (route instanceof Route.Write write) {
             return new WriteRun(newExecution(true), write, statement).run();
         } else if (route instanceof Route.NeedsIds insert) {
@@ -222,14 +226,17 @@ public final class StatementExecutor {
     /** Runs a query of the proxy's own, and returns the step that its rows lead to. */
     CompletableFuture<Route> fetch(Route.Fetch fetch) {
         FetchedRows rows = new FetchedRows();
-        return read(newExecution(false), fetch.read(), false, rows).thenApply(read -> fetch.next().apply(rows.all()));
+        return read(newExecution(false), fetch.read(), false, rows)
+                .thenApply(read -> fetch.next().apply(rows.all()));
     }
 
     private CompletableFuture<ReadRun> read(Execution execution, Route.Read route, boolean retry, ResultStream out) {
         ReadRun read = new ReadRun(execution, route, out);
         return read.run(retry || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
-            return !retry && route.assignedVariables().isEmpty() && read.mayRetryOnPrimary(error) ? read(newExecution(false), route, true, out) : CompletableFuture.failedFuture(error);
+            return !retry && route.assignedVariables().isEmpty() && read.mayRetryOnPrimary(error)
+                    ? read(newExecution(false), route, true, out)
+                    : CompletableFuture.failedFuture(error);
         });
     }
 
