@@ -1,5 +1,6 @@
 package io.shardline.server.catalog;
 
+import java.util.Objects;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
@@ -43,7 +44,8 @@ final class Admission {
         rules.databases().values().forEach(database -> ShardSchemas.check(database, servers));
         Survey survey = new Survey(rules, servers, collations, true);
         checkAbandonedDatabases(survey.holdings());
-        boolean ready = survey.findings().isEmpty()
+        checkEditedTables(survey);
+boolean ready = survey.findings().isEmpty() && survey.indexings().stream().allMatch(Indexing::isInOrder)
                 && servers.states().stream().noneMatch(ServerState::isBlank)
                 && rules.databases().values().stream()
                         .allMatch(database ->
@@ -51,7 +53,16 @@ final class Admission {
         return ready || servers.locked(this::prepare);
     }
 
-    /** Also catches a renamed database, whose schemas hold tables that are recorded under the old name. */
+    /** Covers what does not move a table, such as an index on no column, or snowflake ids for an INT. */
+private void checkEditedTables(Survey survey) {
+survey.objections().forEach((name, objection) -> {
+if (!(survey.findings().get(name) instanceof Finding.Misplaced) && !Objects.equals(name.ruleIn(previous), name.ruleIn(rules))) {
+throw new RulesException("table " + name + " does not fit the rules: " + objection);
+}
+});
+}
+
+/** Also catches a renamed database, whose schemas hold tables that are recorded under the old name. */
     private void checkAbandonedDatabases(Holdings holdings) {
         Set<List<String>> used = rules.databases().values().stream()
                 .flatMap(database -> database.shards().values().stream())
@@ -73,6 +84,7 @@ final class Admission {
         Survey survey = new Survey(rules, servers, collations, true);
         Ledger ledger = new Ledger(servers, survey);
         List<TablePlacement> toRecord = new ArrayList<>();
+List<TablePlacement> toEstablish = new ArrayList<>();
         List<Finding.Misplaced> moves = new ArrayList<>();
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
             TableName name = entry.getKey();
@@ -83,7 +95,7 @@ final class Admission {
                 if (!ledger.mayRecord(unrecorded)) {
                     throw new RulesException("table " + name + " cannot be served: " + Ledger.UNTRUSTED_ROWS);
                 }
-                toRecord.add(unrecorded.wanted());
+                toEstablish.add(unrecorded.wanted());
             } else if (finding instanceof Finding.Misplaced move) {
                 Optional<String> obstacle = Relayout.obstacle(move, servers, survey.holdings(), ledger);
                 if (obstacle.isEmpty()) {
@@ -97,14 +109,20 @@ final class Admission {
             }
         }
 
-        Relayout relayout = new Relayout(servers, survey.holdings(), ledger, moves);
-        initialiseServers();
-        if (!relayout.fence()) {
-            return false;
-        }
-        if (!moves.isEmpty()) {
-            relayout.complete();
-        }
+        IndexEdits indexEdits = new IndexEdits(rules, previous, ledger);
+for (Indexing table : survey.indexings()) {
+indexEdits.judge(table, knownProblems.get(table.placement().name()));
+}
+moves.addAll(indexEdits.toBuild());
+
+initialiseServers();
+if (!new Relayout(servers, survey.holdings(), ledger, moves).advance()) {
+return false;
+}
+ledger.drop(indexEdits.toDrop());
+for (TablePlacement placement : toEstablish) {
+ledger.establish(placement);
+}
         for (TablePlacement placement : toRecord) {
             ledger.record(placement, false);
         }

@@ -16,7 +16,12 @@ sealed interface Finding {
      * @param unfit why a table of its definition could not be created under the new rule
      */
     record Misplaced(TablePlacement recorded, TablePlacement wanted, Optional<String> unfit) implements Finding {
-        String reason() {
+        /** For a table that keeps its placement, and goes through a move only to get its global indexes. */
+static Misplaced inPlace(TablePlacement placement) {
+return new Misplaced(placement, placement, Optional.empty());
+}
+
+String reason() {
             return recorded.describeChangeTo(wanted);
         }
     }

@@ -1,5 +1,6 @@
 package io.shardline.server.catalog;
 
+import io.shardline.routing.schema.GlobalIndex;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -18,10 +19,12 @@ final class Ledger {
 
     private final Servers servers;
     private final Survey survey;
+private final EntryTables entryTables;
 
     Ledger(Servers servers, Survey survey) {
         this.servers = servers;
         this.survey = survey;
+this.entryTables = new EntryTables(servers, survey.holdings());
     }
 
     /** An unsharded table has only one place for its rows, so they are trusted. */
@@ -58,13 +61,29 @@ final class Ledger {
         }
     }
 
-    /** Writes the record on each of the table's servers. */
+    /** False also if a server that could tell is down. */
+boolean isKnownEmpty(TablePlacement table) throws SQLException {
+return table.serverIds().stream().allMatch(servers::isUp) && firstWithRows(table.locations()).isEmpty();
+}
+
+/** Gives a table that no proxy serves, and that is empty if it is sharded, its global indexes and then its record. */
+void establish(TablePlacement placement) throws SQLException {
+entryTables.dropAll(placement.name());
+for (GlobalIndex index : survey.wantedIndexes(placement.name())) {
+entryTables.create(index, placement);
+}
+record(placement, false);
+}
+
+void drop(List<IndexRecord> indexes) throws SQLException {
+for (IndexRecord index : indexes) {
+entryTables.drop(index);
+}
+}
+
+/** Writes the record on each of the table's servers. */
     void record(TablePlacement placement, boolean fenced) throws SQLException {
-        Map<String, Jdbc> holders = new LinkedHashMap<>();
-        placement
-                .locations()
-                .forEach(location -> holders.computeIfAbsent(location.serverId(), id -> servers.holding(location)));
-        for (Jdbc jdbc : holders.values()) {
+        for (Jdbc jdbc : servers.holders(placement.locations())) {
             Collations.store(jdbc, survey.collations());
             PlacementRecord.write(jdbc, placement, fenced);
             ShardlineSchema.advanceGeneration(jdbc);
@@ -87,7 +106,8 @@ final class Ledger {
     void forgetObsolete() throws SQLException {
         for (PlacementRecord record : survey.holdings().obsolete()) {
             if (record.placement().serverIds().stream().allMatch(servers::isUp) && isGone(record.placement())) {
-                forget(record.serverId(), record.placement().name());
+                entryTables.dropAll(record.placement().name());
+forget(record.serverId(), record.placement().name());
             }
         }
     }

@@ -14,18 +14,26 @@ import java.util.stream.Stream;
  * @param serverId tells the server from a blank or foreign one that was given its name
  */
 record Location(String server, String serverId, String schema, String table) {
-    /** Reads what {@link #encode} wrote. */
-    static Location decode(String line) {
-        List<String> fields = Stream.of(line.split(" ", -1))
-                .map(field -> URLDecoder.decode(field, StandardCharsets.UTF_8))
-                .toList();
-        return new Location(fields.get(0), fields.get(1), fields.get(2), fields.get(3));
+    /** Reads what {@link #encodeAll} wrote. */
+    static List<Location> decodeAll(String lines) {
+        return lines.lines().map(Location::decodeFields).map(fields -> new Location(fields.get(0), fields.get(1), fields.get(2), fields.get(3))).toList();
+    }
+
+    static String encodeAll(List<Location> locations) {
+        return locations.stream().map(Location::encode).collect(Collectors.joining("\n"));
     }
 
     String encode() {
-        return Stream.of(server, serverId, schema, table)
-                .map(field -> URLEncoder.encode(field, StandardCharsets.UTF_8))
-                .collect(Collectors.joining(" "));
+        return encodeFields(List.of(server, serverId, schema, table));
+    }
+
+    /** Any names, as one line. */
+    static String encodeFields(List<String> fields) {
+        return fields.stream().map(field -> URLEncoder.encode(field, StandardCharsets.UTF_8)).collect(Collectors.joining(" "));
+    }
+
+    static List<String> decodeFields(String line) {
+        return Stream.of(line.split(" ", -1)).map(field -> URLDecoder.decode(field, StandardCharsets.UTF_8)).toList();
     }
 
     String sql() {

@@ -26,7 +26,7 @@ record PlacementRecord(String serverId, TablePlacement placement, Fence fence) {
                         new TablePlacement(
                                 new TableName(row.getString(1), row.getString(2)),
                                 row.getString(3),
-                                row.getString(4).lines().map(Location::decode).toList()),
+                                Location.decodeAll(row.getString(4))),
                         Fence.valueOf(row.getString(5))));
     }
 
@@ -37,7 +37,7 @@ record PlacementRecord(String serverId, TablePlacement placement, Fence fence) {
                 placement.name().database(),
                 placement.name().table(),
                 placement.function(),
-                placement.locations().stream().map(Location::encode).collect(Collectors.joining("\n")),
+                Location.encodeAll(placement.locations()),
                 fenced,
                 FENCE_SECONDS);
     }

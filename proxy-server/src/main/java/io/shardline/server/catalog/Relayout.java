@@ -1,5 +1,6 @@
 package io.shardline.server.catalog;
 
+import java.util.ArrayList;
 import io.shardline.config.RulesException;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.TableSchema;
@@ -17,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives empty tables a new placement, in two rounds so that no write can slip in between: first a fence withdraws them
+ * Gives empty tables a new placement or new indexes, in two rounds so that no write can slip in between: first a fence withdraws them
  * from every proxy; once all have acknowledged it, and the tables are still empty, they are created in their new
  * places. Runs under the catalog lock.
  */
@@ -45,7 +46,19 @@ final class Relayout {
         this.moves = moves;
     }
 
-    /** Why the table must keep its placement, with the remedy; empty if it may move. */
+    /** For those of these tables that lack a global index and are empty. */
+static Relayout forIndexes(Set<TableName> tables, Servers servers, Survey survey) throws SQLException {
+Ledger ledger = new Ledger(servers, survey);
+List<Finding.Misplaced> moves = new ArrayList<>();
+for (Indexing table : survey.indexings()) {
+if (tables.contains(table.placement().name()) && !table.missing().isEmpty() && table.problem().isEmpty() && ledger.isKnownEmpty(table.placement())) {
+moves.add(Finding.Misplaced.inPlace(table.placement()));
+}
+}
+return new Relayout(servers, survey.holdings(), ledger, moves);
+}
+
+/** Why the table must keep its placement, with the remedy; empty if it may move. */
     static Optional<String> obstacle(Finding.Misplaced move, Servers servers, Holdings holdings, Ledger ledger)
             throws SQLException {
         List<Location> old = move.recorded().locations();
@@ -90,8 +103,19 @@ final class Relayout {
                         .toList());
     }
 
-    /** Raises the fences that do not stand yet, and tells whether every proxy has withdrawn all the tables. */
-    boolean fence() throws SQLException {
+    /** Takes the next round. False if it must be called again once the proxies have polled and acknowledged. */
+boolean advance() throws SQLException {
+if (!fence()) {
+return false;
+}
+if (!moves.isEmpty()) {
+complete();
+}
+return true;
+}
+
+/** Raises the fences that do not stand yet, and tells whether every proxy has withdrawn all the tables. */
+    private boolean fence() throws SQLException {
         boolean withdrawn = true;
         Set<String> serverIds = new HashSet<>();
         for (Finding.Misplaced move : moves) {
@@ -112,7 +136,7 @@ final class Relayout {
     }
 
     /** Nothing is dropped before every table is recorded in its new places, so a failure leaves each one whole. */
-    void complete() throws SQLException {
+    private void complete() throws SQLException {
         awaitWritesInFlight();
         for (Finding.Misplaced move : moves) {
             if (ledger.firstWithRows(move.recorded().locations()).isPresent()) {
@@ -124,14 +148,14 @@ final class Relayout {
             createMissingTables(move);
         }
         for (Finding.Misplaced move : moves) {
-            ledger.record(move.wanted(), false);
+            ledger.establish(move.wanted());
             Set<String> holders = move.wanted().serverIds();
             for (String serverId : move.recorded().serverIds()) {
                 if (!holders.contains(serverId)) {
                     ledger.forget(serverId, move.recorded().name());
                 }
             }
-            LOG.info("Gave the empty table {} its new placement", move.wanted().name());
+            LOG.info("Set up the empty table {} as its rule says", move.wanted().name());
         }
         moves.forEach(this::dropAbandonedTables);
     }

@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 record ServerState(
         ShardlineSchema.Identity identity,
         ServerSettings settings,
-        List<PlacementRecord> records,
-        Map<String, SchemaListing> schemas,
+        List<PlacementRecord> records, List<IndexRecord> indexes, Map<String, SchemaListing> schemas,
         Map<Definitions.Key, TableSchema> definitions) {
 
     /**
@@ -34,7 +33,8 @@ record ServerState(
             throws SQLException {
         List<PlacementRecord> records =
                 identity.generation() == 0 ? List.of() : PlacementRecord.readAll(jdbc, identity.id());
-        Set<String> names = new TreeSet<>(shardSchemas);
+        List<IndexRecord> indexes = identity.generation() == 0 ? List.of() : IndexRecord.readAll(jdbc);
+Set<String> names = new TreeSet<>(shardSchemas);
         records.stream()
                 .flatMap(record -> record.placement().locations().stream())
                 .filter(location -> location.serverId().equals(identity.id()))
@@ -48,7 +48,7 @@ record ServerState(
                 || !earlier.isComplete()) {
             definitions = Definitions.read(jdbc, schemas, definitions);
         }
-        return new ServerState(identity, ServerSettings.read(jdbc), records, schemas, definitions);
+        return new ServerState(identity, ServerSettings.read(jdbc), records, indexes, schemas, definitions);
     }
 
     private boolean isComplete() {

@@ -89,7 +89,14 @@ final class Servers {
                         "it is at none of the rules' addresses; restore its address");
     }
 
-    Jdbc withId(String serverId) {
+    /** One for each server that these lie on. */
+Collection<Jdbc> holders(List<Location> locations) {
+Map<String, Jdbc> holders = new LinkedHashMap<>();
+locations.forEach(location -> holders.computeIfAbsent(location.serverId(), id -> holding(location)));
+return holders.values();
+}
+
+Jdbc withId(String serverId) {
         return Objects.requireNonNull(byId().get(serverId), serverId).jdbc();
     }
 

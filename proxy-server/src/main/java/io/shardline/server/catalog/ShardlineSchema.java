@@ -13,7 +13,11 @@ public final class ShardlineSchema {
             placements (database_name VARCHAR(64) NOT NULL, table_name VARCHAR(64) NOT NULL,
               placement MEDIUMTEXT NOT NULL, locations MEDIUMTEXT NOT NULL, fenced_until DATETIME(3) NULL,
               PRIMARY KEY (database_name, table_name))""",
-            "collations (name VARCHAR(64) PRIMARY KEY, weights LONGBLOB NOT NULL)",
+            """
+            indexes (database_name VARCHAR(64) NOT NULL, name VARCHAR(64) NOT NULL, table_name VARCHAR(64) NOT NULL,
+              is_unique BOOLEAN NOT NULL, column_names TEXT NOT NULL, locations MEDIUMTEXT NOT NULL,
+              PRIMARY KEY (database_name, name))""",
+"collations (name VARCHAR(64) PRIMARY KEY, weights LONGBLOB NOT NULL)",
             "readers (id VARCHAR(64) PRIMARY KEY, generation BIGINT NOT NULL)",
             """
             decisions (xid VARBINARY(64) PRIMARY KEY, participants BLOB NULL,

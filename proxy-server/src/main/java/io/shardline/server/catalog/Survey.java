@@ -1,5 +1,7 @@
 package io.shardline.server.catalog;
 
+import java.util.stream.Collectors;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.config.Rules;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.Placement;
@@ -30,7 +32,10 @@ final class Survey {
     private final Map<String, Collation> collations;
     private final Map<TableName, Finding> findings = new LinkedHashMap<>();
 
-    /** Names that the rules leave to unsharded tables, though what bears them belongs to another table. */
+    private final Map<TableName, Indexing> indexings = new LinkedHashMap<>();
+private final Map<TableName, String> objections = new LinkedHashMap<>();
+
+/** Names that the rules leave to unsharded tables, though what bears them belongs to another table. */
     private final Map<TableName, String> taken = new HashMap<>();
 
     /** With {@code edit}, a table that lies only on the default shard is one whose rule is new, not half created. */
@@ -38,7 +43,7 @@ final class Survey {
         holdings = new Holdings(servers);
         Topology.build(rules, Catalog.EMPTY).databases().forEach(this::collectDefinitions);
         collations = knownCollations.get(Topology.keyCollations(rules, tables), servers);
-        Topology topology = Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of()));
+        Topology topology = Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
         for (LogicalDatabase database : topology.databases()) {
             for (LogicalTable table : database.tables()) {
                 examine(database, table, edit).ifPresent(finding -> findings.put(nameOf(table), finding));
@@ -107,6 +112,10 @@ final class Survey {
             return Optional.of(new Finding.Unusable(table.problem()));
         }
         TablePlacement wanted = new TablePlacement(name, functionOf(table), locations);
+indexings.put(name, Indexing.of(table, definition, wanted, holdings));
+if (edit) {
+database.objection(table, definition).ifPresent(objection -> objections.put(name, objection));
+}
         if (records.isEmpty()) {
             Location whole = holdings.locate(database.defaultShard(), table.name());
             boolean wasUnsharded = holdings.exists(whole)
@@ -173,7 +182,25 @@ final class Survey {
         return findings;
     }
 
-    Collection<Collation> collations() {
+    /** Why each of these tables could not have been created under its rule. Only for an edit. */
+Map<TableName, String> objections() {
+return objections;
+}
+
+List<GlobalIndex> wantedIndexes(TableName table) {
+Indexing indexing = indexings.get(table);
+return indexing == null ? List.of() : indexing.wanted();
+}
+
+/** Of the tables that lie where the rules say. */
+List<Indexing> indexings() {
+return indexings.values().stream().filter(table -> {
+Finding finding = findings.get(table.placement().name());
+return finding == null || finding instanceof Finding.Outdated;
+}).toList();
+}
+
+Collection<Collation> collations() {
         return collations.values();
     }
 
@@ -183,12 +210,13 @@ final class Survey {
         reasons.putAll(problems);
         holdings.records().forEach((name, copies) -> {
             if (copies.stream().anyMatch(copy -> copy.fence() != PlacementRecord.Fence.NONE)) {
-                reasons.put(name, "an edit of the rules is changing its layout, which takes a moment");
+                reasons.put(name, "its layout or its indexes are being changed, which takes a moment");
             }
         });
         Map<String, Map<String, String>> unusable = new HashMap<>();
         reasons.forEach((name, reason) -> unusable.computeIfAbsent(name.database(), database -> new HashMap<>())
                 .put(name.table(), reason));
-        return new Catalog(tables, collations, defaultCollations, unusable);
+        Map<String, Set<String>> complete = indexings().stream().collect(Collectors.groupingBy(table -> table.placement().name().database(), Collectors.flatMapping(Indexing::completeNames, Collectors.toSet())));
+return new Catalog(tables, collations, defaultCollations, unusable, complete);
     }
 }

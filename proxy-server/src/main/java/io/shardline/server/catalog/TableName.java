@@ -1,8 +1,18 @@
 package io.shardline.server.catalog;
 
+import org.jspecify.annotations.Nullable;
+import io.shardline.config.TableRule;
+import io.shardline.config.Rules;
+import io.shardline.config.DatabaseRule;
 /** A logical table. */
 record TableName(String database, String table) {
-    @Override
+    /** Null if there are no rules, or they do not list it. */
+@Nullable TableRule ruleIn(@Nullable Rules rules) {
+DatabaseRule rule = rules == null ? null : rules.databases().get(database);
+return rule == null ? null : rule.tables().get(table);
+}
+
+@Override
     public String toString() {
         return database + "." + table;
     }

@@ -20,9 +20,10 @@ final class Upkeep {
     /**
      * The outcome.
      *
+     * @param unindexed the tables with a global index that is not complete
      * @param settled false if it should be tried again shortly
      */
-    record Result(Catalog catalog, Map<TableName, String> problems, boolean settled) {}
+    record Result(Catalog catalog, Map<TableName, String> problems, Set<TableName> unindexed, boolean settled) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
@@ -68,7 +69,15 @@ final class Upkeep {
                 settled = false;
             }
         }
-        return new Result(survey.catalog(problems), problems, settled);
+        Set<TableName> unindexed = new HashSet<>();
+for (Indexing table : survey.indexings()) {
+table.problem().ifPresent(problem -> problems.put(table.placement().name(), problem));
+settled = settled && table.broken().isEmpty();
+if (!table.missing().isEmpty()) {
+unindexed.add(table.placement().name());
+}
+}
+return new Result(survey.catalog(problems), problems, unindexed, settled);
     }
 
     private Survey survey() throws SQLException {
@@ -77,7 +86,7 @@ final class Upkeep {
 
     private boolean needsRepair(Survey survey) {
         return !survey.holdings().obsolete().isEmpty()
-                || fences(survey).anyMatch(this::isLiftable)
+                || fences(survey).anyMatch(this::isLiftable) || survey.indexings().stream().anyMatch(table -> !table.broken().isEmpty())
                 || survey.findings().values().stream()
                         .anyMatch(finding ->
                                 finding instanceof Finding.Unrecorded || finding instanceof Finding.Outdated);
@@ -94,7 +103,7 @@ final class Upkeep {
             try {
                 if (entry.getValue() instanceof Finding.Unrecorded unrecorded) {
                     if (ledger.mayRecord(unrecorded)) {
-                        ledger.record(unrecorded.wanted(), false);
+                        ledger.establish(unrecorded.wanted());
                     } else {
                         untrusted.add(entry.getKey());
                     }
@@ -106,8 +115,10 @@ final class Upkeep {
                 failures.put(entry.getKey(), ": " + UnreachableException.reason(e));
             }
         }
-        servers.read(true);
-        return survey();
+        for (Indexing table : survey.indexings()) {
+ledger.drop(table.broken());
+}
+servers.read(true); return survey();
     }
 
     private static Stream<PlacementRecord> fences(Survey survey) {

@@ -1,5 +1,6 @@
 package io.shardline.server.control;
 
+import java.util.function.BooleanSupplier;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
 import io.shardline.config.Rules;
@@ -104,12 +105,7 @@ public final class ControlPlane implements AutoCloseable {
 
     /** Fails with {@link SqlException} if the statement could not reach all its tables, or the rules have moved them. */
     public CompletableFuture<Void> beforeDdl(Route.Ddl ddl) {
-        return submit(() -> {
-            keeper.poll(inForce.rules());
-            keeper.requireUp(inForce.rules(), serversOf(ddl));
-            inForce.reload(Depth.CHANGES);
-            checkStillPlaced(ddl);
-        });
+        return submit(() -> new DdlSteps(ddl, keeper, inForce).before());
     }
 
     /**
@@ -117,24 +113,26 @@ public final class ControlPlane implements AutoCloseable {
      * that answer in time: the client's next statement may go to any of them.
      */
     public CompletableFuture<Void> afterDdl(Route.Ddl ddl) {
-        return submit(() -> {
-                    keeper.poll(inForce.rules());
-                    keeper.announceChange(inForce.rules(), serversOf(ddl));
-                    inForce.reload(Depth.CHANGES);
-                })
-                .thenCompose(announced -> awaitOtherProxies(serversOf(ddl), System.nanoTime() + DDL_WAIT.toNanos()));
+        DdlSteps steps = new DdlSteps(ddl, keeper, inForce);
+        return submit(steps::announce)
+                .thenCompose(announced -> repeat(steps::completeIndexes, Edit.LONGEST_WAIT))
+                .thenCompose(built -> submit(steps::finishIndexes))
+                .thenCompose(finished -> repeat(steps::othersAreCurrent, DDL_WAIT));
     }
 
-    /** Leaves the thread free between looks, since the others may be waiting for this proxy too. */
-    private CompletableFuture<Void> awaitOtherProxies(Set<String> servers, long deadlineNanos) {
+    private CompletableFuture<Void> repeat(BooleanSupplier step, Duration limit) {
+        return repeatUntil(step, System.nanoTime() + limit.toNanos());
+    }
+
+    /** Leaves the thread free between tries, since other proxies may be waiting for this one too. */
+    private CompletableFuture<Void> repeatUntil(BooleanSupplier step, long deadlineNanos) {
         AtomicBoolean done = new AtomicBoolean();
-        return submit(() -> done.set(
-                        System.nanoTime() - deadlineNanos > 0 || keeper.othersAreCurrent(inForce.rules(), servers)))
-                .thenCompose(looked -> done.get()
+        return submit(() -> done.set(step.getAsBoolean() || System.nanoTime() - deadlineNanos > 0))
+                .thenCompose(tried -> done.get()
                         ? CompletableFuture.completedFuture(null)
                         : new CompletableFuture<Boolean>()
                                 .completeOnTimeout(true, DDL_LOOK.toMillis(), TimeUnit.MILLISECONDS)
-                                .thenCompose(paused -> awaitOtherProxies(servers, deadlineNanos)));
+                                .thenCompose(paused -> repeatUntil(step, deadlineNanos)));
     }
 
     /** Completes once the listener has every table that existed at the call. Cheap when nothing has changed. */
@@ -306,30 +304,6 @@ public final class ControlPlane implements AutoCloseable {
             metrics.rulesRejected();
         }
         refused.retryLater(reason);
-    }
-
-    private void checkStillPlaced(Route.Ddl ddl) {
-        LogicalDatabase database = inForce.snapshot().topology().database(ddl.database());
-        if (database == null) {
-            throw ErrorCode.UNKNOWN_DATABASE.exception(ddl.database());
-        }
-        Map<String, Set<PhysicalTable>> planned = ddl.statements().stream()
-                .flatMap(statement -> statement.tables().stream())
-                .filter(table -> table.shard().database().equals(ddl.database()))
-                .collect(Collectors.groupingBy(PhysicalTable::logicalName, Collectors.toSet()));
-        for (String table : ddl.tables()) {
-            Set<PhysicalTable> targets = planned.get(table);
-            if (targets != null
-                    && !targets.equals(Set.copyOf(database.tableToDrop(table).physicalTables()))) {
-                throw ErrorCode.UNSAFE_DDL.exception(table, "its rule has just changed, so repeat the statement");
-            }
-        }
-    }
-
-    private static Set<String> serversOf(Route.Ddl ddl) {
-        return ddl.statements().stream()
-                .map(statement -> statement.shard().server())
-                .collect(Collectors.toSet());
     }
 
     private CompletableFuture<Void> submit(Runnable work) {

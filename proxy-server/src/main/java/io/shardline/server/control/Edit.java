@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A version of the rules that is not in force: new, waiting for other proxies, or rejected and due to be retried. */
 final class Edit {
     /** Below the life of a fence, so that a table is not withdrawn again and again for one edit. */
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
+    static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
     private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
     private static final Duration SLOWEST_RETRY = Duration.ofSeconds(15);

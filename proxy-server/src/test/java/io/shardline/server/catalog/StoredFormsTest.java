@@ -1,5 +1,6 @@
 package io.shardline.server.catalog;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -11,7 +12,7 @@ class StoredFormsTest {
     void aLocationIsOneLineWhateverItsNames() {
         Location location = new Location("db0", "id-1", "shop_0", "a b\n%é+");
         assertThat(location.encode()).isEqualTo("db0 id-1 shop_0 a+b%0A%25%C3%A9%2B");
-        assertThat(Location.decode(location.encode())).isEqualTo(location);
+        assertThat(Location.decodeAll(Location.encodeAll(List.of(location, location)))).containsExactly(location, location);
     }
 
     @ParameterizedTest
