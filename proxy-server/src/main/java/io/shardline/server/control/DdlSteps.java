@@ -78,8 +78,8 @@ final class DdlSteps {
     void finishIndexes() {
         if (fenced) {
             keeper.liftFences();
-            inForce.reload(Depth.CHANGES);
-        }
+}
+inForce.reload(Depth.CHANGES);
     }
 
     boolean othersAreCurrent() {
