@@ -3,7 +3,9 @@ package io.shardline.routing.ddl;
 import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.plan.Names;
+import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Refuses a definition that does not fit a table's rule, or whose constraints no single shard could enforce. */
 final class TableChecks {
@@ -36,7 +39,24 @@ final class TableChecks {
 
     /** Checks what is being added to an existing table. */
     void checkAdded(Definition added) {
-        checkNew(new TableSchema(Objects.requireNonNull(table.schema()).columns(), added.uniqueKeys(), false));
+        TableSchema current = Objects.requireNonNull(table.schema());
+        if (!added.uniqueKeys().isEmpty()) {
+            ServerVersion version = change.context().dialect().version();
+            // The table's default collation is not known here. If it turns out unfit, writes to the key are refused.
+            Stream<ColumnSchema> newColumns =
+                    added.columns().stream().map(column -> column.schema(null, version, added.isPrimary(column)));
+            List<ColumnSchema> columns =
+                    Stream.concat(current.columns().stream(), newColumns).toList();
+            checkNew(new TableSchema(
+                    columns,
+                    Stream.concat(current.uniqueKeys().stream().limit(1), added.uniqueKeys().stream())
+                            .toList(),
+                    false));
+            if (!database.sharedKeys(table, new TableSchema(columns, added.uniqueKeys(), false))
+                    .isEmpty()) {
+                change.requireEmptyTable();
+            }
+        }
         checkConstraints(added);
     }
 

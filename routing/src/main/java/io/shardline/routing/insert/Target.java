@@ -15,10 +15,13 @@ import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
-import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +30,12 @@ final class Target {
     private final LogicalTable table;
     private final TableSchema schema;
     private final List<KeyColumn> placing;
-    private final List<@Nullable Literal> placingDefaults = new ArrayList<>();
+    private final Map<String, Literal> literalDefaults = new HashMap<>();
+    private final @Nullable ColumnSchema uuid;
     private final @Nullable KeyColumn id;
+    private final boolean spareIds;
     private final List<String> volatileDefaults;
-    private final List<List<String>> unenforcedKeys;
+    private final Map<String, Supplier<Literal>> fixedDefaults = new LinkedHashMap<>();
 
     Target(LogicalTable table, PlanContext context) {
         this.table = table;
@@ -40,20 +45,31 @@ final class Target {
         // The catalog spells defaults the same under every sql_mode.
         Dialect catalog =
                 new Dialect(CharacterSet.UTF8MB4, Set.of(), context.dialect().version());
-        for (KeyColumn column : placing) {
-            placingDefaults.add(literalDefault(Objects.requireNonNull(schema.column(column.name())), catalog));
+        for (ColumnSchema column : schema.columns()) {
+            literalDefaults.computeIfAbsent(column.name(), name -> literalDefault(column, catalog));
         }
+        this.uuid = table.rule().ids() == IdKind.UUID ? schema.uuidColumn() : null;
         this.id = idColumn();
+        ColumnSchema numbered = schema.autoIncrement();
+        this.spareIds = numbered != null
+                && numbered.dataType().equals("bigint")
+                && placing.stream().noneMatch(column -> column.name().equals(numbered.name()));
+        for (ColumnSchema column : schema.columns()) {
+            if (table.isBroadcast() && !column.equals(uuid)) {
+                fixedDefaults.computeIfAbsent(column.name(), name -> fixedDefault(column, catalog));
+            }
+        }
         this.volatileDefaults = schema.columns().stream()
-                .filter(column -> table.isBroadcast() && hasVolatileDefault(column, catalog))
+                .filter(column -> table.isBroadcast() && !column.equals(uuid) && hasVolatileDefault(column, catalog))
                 .map(ColumnSchema::name)
                 .toList();
-        this.unenforcedKeys =
-                schema.uniqueKeysWithout(placing.stream().map(KeyColumn::name).toList());
     }
 
     private static @Nullable Literal literalDefault(ColumnSchema column, Dialect catalog) {
         String text = column.defaultValue();
+        if (column.generated()) {
+            return null;
+        }
         if (text == null) {
             return Literal.NULL;
         }
@@ -63,6 +79,12 @@ final class Target {
         }
         Tokens tokens = Lexer.lex(text, catalog);
         return Literal.read(tokens, 0, tokens.count(), CharacterSet.UTF8MB4.sqlName());
+    }
+
+    private static @Nullable Supplier<Literal> fixedDefault(ColumnSchema column, Dialect catalog) {
+        Tokens tokens = Lexer.lex(Objects.requireNonNullElse(column.defaultValue(), "NULL"), catalog);
+        int parentheses = tokens.is(0, "(") ? 1 : 0;
+        return tokens.count() == FixedCalls.TOKENS + 2 * parentheses ? FixedCalls.at(tokens, parentheses) : null;
     }
 
     private static boolean hasVolatileDefault(ColumnSchema column, Dialect catalog) {
@@ -99,10 +121,16 @@ final class Target {
         return placing;
     }
 
-    /** The default of one of the {@link #placing} columns; null if only the server can tell its value. */
+    /** The default of a column; null if only the server can tell its value. */
     @Nullable
-    Literal placingDefault(int index) {
-        return placingDefaults.get(index);
+    Literal literalDefault(String column) {
+        return literalDefaults.get(column);
+    }
+
+    /** The column that gets generated UUIDs. */
+    @Nullable
+    ColumnSchema uuid() {
+        return uuid;
     }
 
     /** The AUTO_INCREMENT column. */
@@ -111,18 +139,26 @@ final class Target {
         return id;
     }
 
+    /** Whether ids may be skipped: they are BIGINT, and skipping some cannot skew where rows lie. */
+    boolean hasSpareIds() {
+        return spareIds;
+    }
+
     /** Whether the proxy fills the AUTO_INCREMENT column, and not the server's own counter. */
     boolean proxyIds() {
-        return id != null && (!table.isUnsharded() || table.rule().ids() == IdKind.SNOWFLAKE);
+        return id != null
+                && (!table.isUnsharded()
+                        || table.rule().ids() == IdKind.SNOWFLAKE
+                        || table.rule().ids() == IdKind.REDIS);
+    }
+
+    /** Those of the {@link #volatileDefaults} that the proxy can evaluate. */
+    Map<String, Supplier<Literal>> fixedDefaults() {
+        return fixedDefaults;
     }
 
     /** The columns whose defaults would differ between the copies of a broadcast table. */
     List<String> volatileDefaults() {
         return volatileDefaults;
-    }
-
-    /** The unique keys whose equal values can lie in different physical tables. */
-    List<List<String>> unenforcedKeys() {
-        return unenforcedKeys;
     }
 }

@@ -27,19 +27,31 @@ class InsertPlannerTest {
             layouts:
               l: {function: mod, shards: [s0, s1], tables-per-shard: 2}
             tables:
-              t: {layout: l, key: k}
+              t: {layout: l, key: k, trusted: [id]}
+              adopted: {layout: l, key: k}
               own: {layout: l, key: id}
               copied: {broadcast: true}
+              tagged: {layout: l, key: k, ids: uuid}
             """,
             Map.of(
-                    "t", NUMBERED,
-                    "own", NUMBERED,
-                    "plain", NUMBERED,
+                    "t",
+                    NUMBERED,
+                    "tagged",
+                    new TableSchema(
+                            List.of(column("u", "binary(16)", null, false), column("k", "int", null, false)),
+                            List.of(List.of("u", "k")),
+                            false),
+                    "adopted",
+                    NUMBERED,
+                    "own",
+                    NUMBERED,
+                    "plain",
+                    NUMBERED,
                     "copied",
-                            new TableSchema(
-                                    List.of(column("k", "int", null, false), column("u", "char", "uuid()", false)),
-                                    List.of(),
-                                    false)));
+                    new TableSchema(
+                            List.of(column("k", "int", null, false), column("u", "char", "uuid()", false)),
+                            List.of(),
+                            false)));
 
     private Plan plan(String sql) {
         return InsertPlanner.plan(lex(sql), shop.context(), shop.topology());
@@ -88,6 +100,16 @@ class InsertPlannerTest {
     }
 
     @Test
+    void uuidsFillTheRowsThatGiveNone() {
+        String uuid = "x'\\p{XDigit}{12}7\\p{XDigit}{19}'";
+        assertThat(texts(write("INSERT INTO tagged VALUES (NULL,1), ('mine',1)").statements())
+                        .get(0))
+                .matches(".* VALUES \\(" + uuid + ",1\\), \\('mine',1\\)");
+        assertThat(texts(write("INSERT INTO tagged SET k = 1").statements()).get(0))
+                .matches(".*k = 1,u=" + uuid);
+    }
+
+    @Test
     void anUnshardedTableUsesItsOwnCounter() {
         Route.Write write = write("INSERT INTO plain (k) VALUES (1 + 1)");
         assertThat(texts(write.statements())).containsExactly("INSERT INTO p0.plain (k) VALUES (1 + 1)");
@@ -111,6 +133,17 @@ class InsertPlannerTest {
         assertThat(write.copies()).isTrue();
     }
 
+    @Test
+    void everyCopyGetsTheSameRandomValues() {
+        List<String> texts = texts(write("INSERT INTO copied (k) VALUES (RAND() * 9), (LENGTH(UUID()))")
+                .statements());
+        assertThat(texts.stream().map(text -> text.substring(text.indexOf('('))).distinct())
+                .singleElement()
+                .asString()
+                .startsWith("(k,u) VALUES")
+                .doesNotContain("RAND", "UUID");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             INSERT INTO t VALUES (1, 1 + 1)                                   | only a server can tell
@@ -122,13 +155,13 @@ class InsertPlannerTest {
             INSERT INTO t VALUES (1, 1), (2)                                  | value count at row 2
             INSERT INTO t VALUES (1, 1),                                      | SQL syntax
             INSERT INTO t VALUES (1, 1) RETURNING id                          | RETURNING
-            REPLACE INTO t VALUES (1, 1)                                      | lacks the shard key
+            INSERT INTO adopted VALUES (1, 1)                                 | lacks the shard key
             INSERT INTO own VALUES (1, 1) ON DUPLICATE KEY UPDATE id = id + 1 | Cannot change 'id'
             INSERT INTO own VALUES (1, (SELECT 1 FROM mysql.user))            | subquery
             INSERT INTO own VALUES (1, LOAD_FILE('f'))                        | LOAD_FILE
             INSERT INTO own VALUES (1, @v := 1)                               | user variable
-            INSERT INTO copied VALUES (RAND(), 'a')                           | copies would differ
-            INSERT INTO copied (k) VALUES (1)                                 | copies would differ
+            INSERT INTO copied VALUES (RAND(1), 'a')                          | copies would differ
+            INSERT INTO copied VALUES (1, DEFAULT(u))                         | copies would differ
             INSERT INTO t_0 VALUES (1, 1)                                     | doesn't exist
             """)
     void refuses(String sql, String reason) {
