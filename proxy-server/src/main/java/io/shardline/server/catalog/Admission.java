@@ -1,6 +1,5 @@
 package io.shardline.server.catalog;
 
-import java.util.Objects;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
@@ -8,6 +7,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -45,7 +45,8 @@ final class Admission {
         Survey survey = new Survey(rules, servers, collations, true);
         checkAbandonedDatabases(survey.holdings());
         checkEditedTables(survey);
-boolean ready = survey.findings().isEmpty() && survey.indexings().stream().allMatch(Indexing::isInOrder)
+        boolean ready = survey.findings().isEmpty()
+                && survey.indexings().stream().allMatch(Indexing::isInOrder)
                 && servers.states().stream().noneMatch(ServerState::isBlank)
                 && rules.databases().values().stream()
                         .allMatch(database ->
@@ -54,15 +55,16 @@ boolean ready = survey.findings().isEmpty() && survey.indexings().stream().allMa
     }
 
     /** Covers what does not move a table, such as an index on no column, or snowflake ids for an INT. */
-private void checkEditedTables(Survey survey) {
-survey.objections().forEach((name, objection) -> {
-if (!(survey.findings().get(name) instanceof Finding.Misplaced) && !Objects.equals(name.ruleIn(previous), name.ruleIn(rules))) {
-throw new RulesException("table " + name + " does not fit the rules: " + objection);
-}
-});
-}
+    private void checkEditedTables(Survey survey) {
+        survey.objections().forEach((name, objection) -> {
+            if (!(survey.findings().get(name) instanceof Finding.Misplaced)
+                    && !Objects.equals(name.ruleIn(previous), name.ruleIn(rules))) {
+                throw new RulesException("table " + name + " does not fit the rules: " + objection);
+            }
+        });
+    }
 
-/** Also catches a renamed database, whose schemas hold tables that are recorded under the old name. */
+    /** Also catches a renamed database, whose schemas hold tables that are recorded under the old name. */
     private void checkAbandonedDatabases(Holdings holdings) {
         Set<List<String>> used = rules.databases().values().stream()
                 .flatMap(database -> database.shards().values().stream())
@@ -84,7 +86,7 @@ throw new RulesException("table " + name + " does not fit the rules: " + objecti
         Survey survey = new Survey(rules, servers, collations, true);
         Ledger ledger = new Ledger(servers, survey);
         List<TablePlacement> toRecord = new ArrayList<>();
-List<TablePlacement> toEstablish = new ArrayList<>();
+        List<TablePlacement> toEstablish = new ArrayList<>();
         List<Finding.Misplaced> moves = new ArrayList<>();
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
             TableName name = entry.getKey();
@@ -110,19 +112,19 @@ List<TablePlacement> toEstablish = new ArrayList<>();
         }
 
         IndexEdits indexEdits = new IndexEdits(rules, previous, ledger);
-for (Indexing table : survey.indexings()) {
-indexEdits.judge(table, knownProblems.get(table.placement().name()));
-}
-moves.addAll(indexEdits.toBuild());
+        for (Indexing table : survey.indexings()) {
+            indexEdits.judge(table, knownProblems.get(table.placement().name()));
+        }
+        moves.addAll(indexEdits.toBuild());
 
-initialiseServers();
-if (!new Relayout(servers, survey.holdings(), ledger, moves).advance()) {
-return false;
-}
-ledger.drop(indexEdits.toDrop());
-for (TablePlacement placement : toEstablish) {
-ledger.establish(placement);
-}
+        initialiseServers();
+        if (!new Relayout(servers, survey.holdings(), ledger, moves).advance()) {
+            return false;
+        }
+        ledger.drop(indexEdits.toDrop());
+        for (TablePlacement placement : toEstablish) {
+            ledger.establish(placement);
+        }
         for (TablePlacement placement : toRecord) {
             ledger.record(placement, false);
         }

@@ -1,10 +1,10 @@
 package io.shardline.server.catalog;
 
-import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.routing.schema.Catalog;
+import io.shardline.routing.schema.PhysicalTable;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -46,7 +46,7 @@ public final class CatalogKeeper implements AutoCloseable {
     private final Collations collations = new Collations();
     private Map<TableName, String> problems = Map.of();
     private Set<TableName> unindexed = Set.of();
-private @Nullable Loaded loaded;
+    private @Nullable Loaded loaded;
     private boolean settled = true;
     private boolean mayHaveFenced;
     private boolean liftFences;
@@ -84,9 +84,12 @@ private @Nullable Loaded loaded;
                     LOG.warn("Table {} cannot be served: {}", table, reason);
                 }
             });
-            result.unindexed().stream().filter(table -> !unindexed.contains(table)).forEach(table -> LOG.info("Table {} has a global index that is not complete, and so not used", table));
-problems = result.problems();
-unindexed = result.unindexed();
+            result.unindexed().stream()
+                    .filter(table -> !unindexed.contains(table))
+                    .forEach(table ->
+                            LOG.info("Table {} has a global index that is not complete, and so not used", table));
+            problems = result.problems();
+            unindexed = result.unindexed();
             settled = result.settled();
             liftFences = false;
             loaded = new Loaded(Basis.of(rules, servers), result.catalog());
@@ -196,49 +199,57 @@ unindexed = result.unindexed();
     }
 
     /**
- * Builds the missing global indexes of those of these tables that are empty.
- *
- * @return false if it must be called again once the proxies, this one too, have polled and acknowledged
- */
-public boolean completeIndexes(Rules rules, String database, List<String> tables) {
-Set<TableName> names = tables.stream().map(table -> new TableName(database, table)).filter(unindexed::contains).collect(Collectors.toSet());
-if (names.isEmpty()) {
-return true;
-}
-Servers servers = serversOf(rules, null);
-try {
-return servers.locked(() -> Relayout.forIndexes(names, servers, new Survey(rules, servers, collations, false)).advance());
-} catch (SQLException | UnreachableException | RulesException e) {
-LOG.warn("Cannot build the global indexes of {}: {}", names, e.getMessage());
-return true;
-}
-}
+     * Builds the missing global indexes of those of these tables that are empty.
+     *
+     * @return false if it must be called again once the proxies, this one too, have polled and acknowledged
+     */
+    public boolean completeIndexes(Rules rules, String database, List<String> tables) {
+        Set<TableName> names = tables.stream()
+                .map(table -> new TableName(database, table))
+                .filter(unindexed::contains)
+                .collect(Collectors.toSet());
+        if (names.isEmpty()) {
+            return true;
+        }
+        Servers servers = serversOf(rules, null);
+        try {
+            return servers.locked(
+                    () -> Relayout.forIndexes(names, servers, new Survey(rules, servers, collations, false))
+                            .advance());
+        } catch (SQLException | UnreachableException | RulesException e) {
+            LOG.warn("Cannot build the global indexes of {}: {}", names, e.getMessage());
+            return true;
+        }
+    }
 
-/** Has the next {@link #load} lift the fences that work which was given up has left. */
-public void liftFences() {
-liftFences = true;
-settled = false;
-}
+    /** Has the next {@link #load} lift the fences that work which was given up has left. */
+    public void liftFences() {
+        liftFences = true;
+        settled = false;
+    }
 
-/** Counts uncommitted rows too. */
-public boolean hasRows(Rules rules, List<PhysicalTable> tables) {
-Servers servers = serversOf(rules, null);
-try {
-Survey survey = new Survey(rules, servers, collations, false);
-return new Ledger(servers, survey).firstWithRows(tables.stream().map(survey.holdings()::locate).toList()).isPresent();
-} catch (SQLException e) {
-throw new UnreachableException("the servers", UnreachableException.reason(e));
-}
-}
+    /** Counts uncommitted rows too. */
+    public boolean hasRows(Rules rules, List<PhysicalTable> tables) {
+        Servers servers = serversOf(rules, null);
+        try {
+            Survey survey = new Survey(rules, servers, collations, false);
+            return new Ledger(servers, survey)
+                    .firstWithRows(
+                            tables.stream().map(survey.holdings()::locate).toList())
+                    .isPresent();
+        } catch (SQLException e) {
+            throw new UnreachableException("the servers", UnreachableException.reason(e));
+        }
+    }
 
-/** Ends an edit, accepted or not: lets go of other rules' servers, and of the tables that it withdrew. */
+    /** Ends an edit, accepted or not: lets go of other rules' servers, and of the tables that it withdrew. */
     public void settleOn(Rules rules) {
         Set<Link> kept = Set.copyOf(linksOf(rules).values());
         links.values().stream().filter(link -> !kept.contains(link)).forEach(Link::close);
         links.values().retainAll(kept);
         if (mayHaveFenced) {
-liftFences();
-}
+            liftFences();
+        }
         mayHaveFenced = false;
     }
 

@@ -17,11 +17,11 @@ sealed interface Finding {
      */
     record Misplaced(TablePlacement recorded, TablePlacement wanted, Optional<String> unfit) implements Finding {
         /** For a table that keeps its placement, and goes through a move only to get its global indexes. */
-static Misplaced inPlace(TablePlacement placement) {
-return new Misplaced(placement, placement, Optional.empty());
-}
+        static Misplaced inPlace(TablePlacement placement) {
+            return new Misplaced(placement, placement, Optional.empty());
+        }
 
-String reason() {
+        String reason() {
             return recorded.describeChangeTo(wanted);
         }
     }

@@ -1,16 +1,16 @@
 package io.shardline.server.catalog;
 
-import java.util.HashSet;
-import java.util.Set;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the servers' last readings say lies where, whatever the rules are. */
@@ -20,7 +20,7 @@ final class Holdings {
     private final Map<TableName, List<PlacementRecord>> records = new LinkedHashMap<>();
     private final Map<Location, TableName> owners = new HashMap<>();
     private final Map<TableName, Map<IndexRecord, Set<String>>> indexCopies = new HashMap<>();
-private final List<PlacementRecord> obsolete = new ArrayList<>();
+    private final List<PlacementRecord> obsolete = new ArrayList<>();
 
     Holdings(Servers servers) {
         servers.states().forEach(state -> statesById.put(state.id(), state));
@@ -31,11 +31,14 @@ private final List<PlacementRecord> obsolete = new ArrayList<>();
             }
         }
         servers.states().forEach(state -> state.records().forEach(this::add));
-for (ServerState state : servers.states()) {
-for (IndexRecord index : state.indexes()) {
-indexCopies.computeIfAbsent(index.table(), table -> new LinkedHashMap<>()).computeIfAbsent(index, first -> new HashSet<>()).add(state.id());
-}
-}
+        for (ServerState state : servers.states()) {
+            for (IndexRecord index : state.indexes()) {
+                indexCopies
+                        .computeIfAbsent(index.table(), table -> new LinkedHashMap<>())
+                        .computeIfAbsent(index, first -> new HashSet<>())
+                        .add(state.id());
+            }
+        }
     }
 
     private void add(PlacementRecord record) {
@@ -91,20 +94,23 @@ indexCopies.computeIfAbsent(index.table(), table -> new LinkedHashMap<>()).compu
     }
 
     Set<IndexRecord> indexesOf(TableName table) {
-return indexCopies.getOrDefault(table, Map.of()).keySet();
-}
+        return indexCopies.getOrDefault(table, Map.of()).keySet();
+    }
 
-Set<String> serversRecording(IndexRecord index) {
-return indexCopies.getOrDefault(index.table(), Map.of()).getOrDefault(index, Set.of());
-}
+    Set<String> serversRecording(IndexRecord index) {
+        return indexCopies.getOrDefault(index.table(), Map.of()).getOrDefault(index, Set.of());
+    }
 
-/** False if one of its entry tables, or of the copies of its record, is known to be missing. */
-boolean isWhole(IndexRecord index, TablePlacement table) {
-return index.locations().stream().filter(this::isKnown).allMatch(this::exists)
-&& table.locations().stream().filter(this::isKnown).map(Location::serverId).allMatch(serversRecording(index)::contains);
-}
+    /** False if one of its entry tables, or of the copies of its record, is known to be missing. */
+    boolean isWhole(IndexRecord index, TablePlacement table) {
+        return index.locations().stream().filter(this::isKnown).allMatch(this::exists)
+                && table.locations().stream()
+                        .filter(this::isKnown)
+                        .map(Location::serverId)
+                        .allMatch(serversRecording(index)::contains);
+    }
 
-/** The records of dropped tables. */
+    /** The records of dropped tables. */
     List<PlacementRecord> obsolete() {
         return obsolete;
     }

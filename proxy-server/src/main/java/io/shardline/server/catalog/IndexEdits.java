@@ -32,24 +32,33 @@ final class IndexEdits {
         TableName name = table.placement().name();
         TableRule.Sharded before = shardedRule(previous, name);
         TableRule.Sharded now = shardedRule(rules, name);
-        boolean edited = before != null && now != null && !(before.indexes().equals(now.indexes()) && before.trusted().equals(now.trusted()));
+        boolean edited = before != null
+                && now != null
+                && !(before.indexes().equals(now.indexes()) && before.trusted().equals(now.trusted()));
         if (!edited && !table.unwanted().isEmpty()) {
             String problem = table.problem().orElseThrow();
             if (problem.equals(knownProblem)) {
                 return;
             }
-            throw new RulesException("table " + name + " cannot be served: " + problem
-                    + "; give it the 'indexes' and 'trusted' that it has on the running proxies, and change them in a second edit");
+            throw new RulesException(
+                    "table " + name + " cannot be served: " + problem
+                            + "; give it the 'indexes' and 'trusted' that it has on the running proxies, and change them in a second edit");
         }
-        if (!table.missing().isEmpty() && (edited ? ledger.firstWithRows(table.placement().locations()).isEmpty() : ledger.isKnownEmpty(table.placement()))) {
+        if (!table.missing().isEmpty()
+                && (edited
+                        ? ledger.firstWithRows(table.placement().locations()).isEmpty()
+                        : ledger.isKnownEmpty(table.placement()))) {
             toBuild.add(Finding.Misplaced.inPlace(table.placement()));
             return;
         }
         toDrop.addAll(table.unwanted());
-for (GlobalIndex index : table.missing()) {
-            if (index.unique() && before != null && before.trusted().stream().anyMatch(key -> Indexing.sameColumns(key, index.columns()))) {
-                throw new RulesException("table " + name + " has rows, so no global index can be built for its unique key "
-                        + index + ", and inserts would be refused; keep the key under 'trusted'");
+        for (GlobalIndex index : table.missing()) {
+            if (index.unique()
+                    && before != null
+                    && before.trusted().stream().anyMatch(key -> Indexing.sameColumns(key, index.columns()))) {
+                throw new RulesException(
+                        "table " + name + " has rows, so no global index can be built for its unique key " + index
+                                + ", and inserts would be refused; keep the key under 'trusted'");
             }
         }
     }

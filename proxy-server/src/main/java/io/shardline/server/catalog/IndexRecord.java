@@ -23,7 +23,12 @@ record IndexRecord(TableName table, String name, boolean unique, List<String> co
     void write(Jdbc jdbc) throws SQLException {
         jdbc.execute(
                 "REPLACE INTO _shardline.indexes (database_name, table_name, name, is_unique, column_names, locations) VALUES (?, ?, ?, ?, ?, ?)",
-                table.database(), table.table(), name, unique, Location.encodeFields(columns), Location.encodeAll(locations));
+                table.database(),
+                table.table(),
+                name,
+                unique,
+                Location.encodeFields(columns),
+                Location.encodeAll(locations));
     }
 
     void delete(Jdbc jdbc) throws SQLException {

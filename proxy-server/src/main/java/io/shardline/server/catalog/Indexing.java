@@ -39,7 +39,12 @@ record Indexing(
     }
 
     static IndexRecord recordOf(GlobalIndex index, TableName table, Holdings holdings) {
-        return new IndexRecord(table, index.name(), index.unique(), index.columns(), index.physicalTables().stream().map(holdings::locate).toList());
+        return new IndexRecord(
+                table,
+                index.name(),
+                index.unique(),
+                index.columns(),
+                index.physicalTables().stream().map(holdings::locate).toList());
     }
 
     private static boolean isOutlived(IndexRecord record, LogicalTable table, TableSchema definition) {
@@ -48,11 +53,13 @@ record Indexing(
         return record.columns().stream().anyMatch(column -> definition.column(column) == null)
                 || (record.unique() && !keyed)
                 // An index that has become unique, or holds other types, replaces it; one that trusts the key does not.
-                || table.indexes().stream().anyMatch(index -> sameColumns.test(index.columns()) && (index.unique() || !record.unique()));
+                || table.indexes().stream()
+                        .anyMatch(index -> sameColumns.test(index.columns()) && (index.unique() || !record.unique()));
     }
 
     static boolean sameColumns(List<String> left, List<String> right) {
-        return left.size() == right.size() && left.stream().allMatch(name -> right.stream().anyMatch(name::equalsIgnoreCase));
+        return left.size() == right.size()
+                && left.stream().allMatch(name -> right.stream().anyMatch(name::equalsIgnoreCase));
     }
 
     Stream<String> completeNames() {
@@ -65,7 +72,8 @@ record Indexing(
 
     /** Why a proxy with these rules must not serve the table. */
     Optional<String> problem() {
-        return unwanted.stream().findFirst()
+        return unwanted.stream()
+                .findFirst()
                 .map(index -> "it has a " + index + " that these rules would not keep up")
                 .or(() -> broken.stream().findFirst().map(index -> "its " + index + " is being dropped"));
     }

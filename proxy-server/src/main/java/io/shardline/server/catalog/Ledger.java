@@ -4,9 +4,7 @@ import io.shardline.routing.schema.GlobalIndex;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Looks into physical tables and changes their records, under the catalog lock. */
@@ -19,12 +17,12 @@ final class Ledger {
 
     private final Servers servers;
     private final Survey survey;
-private final EntryTables entryTables;
+    private final EntryTables entryTables;
 
     Ledger(Servers servers, Survey survey) {
         this.servers = servers;
         this.survey = survey;
-this.entryTables = new EntryTables(servers, survey.holdings());
+        this.entryTables = new EntryTables(servers, survey.holdings());
     }
 
     /** An unsharded table has only one place for its rows, so they are trusted. */
@@ -62,26 +60,27 @@ this.entryTables = new EntryTables(servers, survey.holdings());
     }
 
     /** False also if a server that could tell is down. */
-boolean isKnownEmpty(TablePlacement table) throws SQLException {
-return table.serverIds().stream().allMatch(servers::isUp) && firstWithRows(table.locations()).isEmpty();
-}
+    boolean isKnownEmpty(TablePlacement table) throws SQLException {
+        return table.serverIds().stream().allMatch(servers::isUp)
+                && firstWithRows(table.locations()).isEmpty();
+    }
 
-/** Gives a table that no proxy serves, and that is empty if it is sharded, its global indexes and then its record. */
-void establish(TablePlacement placement) throws SQLException {
-entryTables.dropAll(placement.name());
-for (GlobalIndex index : survey.wantedIndexes(placement.name())) {
-entryTables.create(index, placement);
-}
-record(placement, false);
-}
+    /** Gives a table that no proxy serves, and that is empty if it is sharded, its global indexes and then its record. */
+    void establish(TablePlacement placement) throws SQLException {
+        entryTables.dropAll(placement.name());
+        for (GlobalIndex index : survey.wantedIndexes(placement.name())) {
+            entryTables.create(index, placement);
+        }
+        record(placement, false);
+    }
 
-void drop(List<IndexRecord> indexes) throws SQLException {
-for (IndexRecord index : indexes) {
-entryTables.drop(index);
-}
-}
+    void drop(List<IndexRecord> indexes) throws SQLException {
+        for (IndexRecord index : indexes) {
+            entryTables.drop(index);
+        }
+    }
 
-/** Writes the record on each of the table's servers. */
+    /** Writes the record on each of the table's servers. */
     void record(TablePlacement placement, boolean fenced) throws SQLException {
         for (Jdbc jdbc : servers.holders(placement.locations())) {
             Collations.store(jdbc, survey.collations());
@@ -107,7 +106,7 @@ entryTables.drop(index);
         for (PlacementRecord record : survey.holdings().obsolete()) {
             if (record.placement().serverIds().stream().allMatch(servers::isUp) && isGone(record.placement())) {
                 entryTables.dropAll(record.placement().name());
-forget(record.serverId(), record.placement().name());
+                forget(record.serverId(), record.placement().name());
             }
         }
     }

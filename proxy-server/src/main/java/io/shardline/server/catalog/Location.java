@@ -16,7 +16,10 @@ import java.util.stream.Stream;
 record Location(String server, String serverId, String schema, String table) {
     /** Reads what {@link #encodeAll} wrote. */
     static List<Location> decodeAll(String lines) {
-        return lines.lines().map(Location::decodeFields).map(fields -> new Location(fields.get(0), fields.get(1), fields.get(2), fields.get(3))).toList();
+        return lines.lines()
+                .map(Location::decodeFields)
+                .map(fields -> new Location(fields.get(0), fields.get(1), fields.get(2), fields.get(3)))
+                .toList();
     }
 
     static String encodeAll(List<Location> locations) {
@@ -29,11 +32,15 @@ record Location(String server, String serverId, String schema, String table) {
 
     /** Any names, as one line. */
     static String encodeFields(List<String> fields) {
-        return fields.stream().map(field -> URLEncoder.encode(field, StandardCharsets.UTF_8)).collect(Collectors.joining(" "));
+        return fields.stream()
+                .map(field -> URLEncoder.encode(field, StandardCharsets.UTF_8))
+                .collect(Collectors.joining(" "));
     }
 
     static List<String> decodeFields(String line) {
-        return Stream.of(line.split(" ", -1)).map(field -> URLDecoder.decode(field, StandardCharsets.UTF_8)).toList();
+        return Stream.of(line.split(" ", -1))
+                .map(field -> URLDecoder.decode(field, StandardCharsets.UTF_8))
+                .toList();
     }
 
     String sql() {

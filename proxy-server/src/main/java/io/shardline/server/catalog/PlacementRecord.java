@@ -2,7 +2,6 @@ package io.shardline.server.catalog;
 
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** One server's copy of a table's placement: a row of {@code _shardline.placements}. */
 record PlacementRecord(String serverId, TablePlacement placement, Fence fence) {

@@ -1,11 +1,11 @@
 package io.shardline.server.catalog;
 
-import java.util.ArrayList;
 import io.shardline.config.RulesException;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.TableSchema;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -47,18 +47,21 @@ final class Relayout {
     }
 
     /** For those of these tables that lack a global index and are empty. */
-static Relayout forIndexes(Set<TableName> tables, Servers servers, Survey survey) throws SQLException {
-Ledger ledger = new Ledger(servers, survey);
-List<Finding.Misplaced> moves = new ArrayList<>();
-for (Indexing table : survey.indexings()) {
-if (tables.contains(table.placement().name()) && !table.missing().isEmpty() && table.problem().isEmpty() && ledger.isKnownEmpty(table.placement())) {
-moves.add(Finding.Misplaced.inPlace(table.placement()));
-}
-}
-return new Relayout(servers, survey.holdings(), ledger, moves);
-}
+    static Relayout forIndexes(Set<TableName> tables, Servers servers, Survey survey) throws SQLException {
+        Ledger ledger = new Ledger(servers, survey);
+        List<Finding.Misplaced> moves = new ArrayList<>();
+        for (Indexing table : survey.indexings()) {
+            if (tables.contains(table.placement().name())
+                    && !table.missing().isEmpty()
+                    && table.problem().isEmpty()
+                    && ledger.isKnownEmpty(table.placement())) {
+                moves.add(Finding.Misplaced.inPlace(table.placement()));
+            }
+        }
+        return new Relayout(servers, survey.holdings(), ledger, moves);
+    }
 
-/** Why the table must keep its placement, with the remedy; empty if it may move. */
+    /** Why the table must keep its placement, with the remedy; empty if it may move. */
     static Optional<String> obstacle(Finding.Misplaced move, Servers servers, Holdings holdings, Ledger ledger)
             throws SQLException {
         List<Location> old = move.recorded().locations();
@@ -104,17 +107,17 @@ return new Relayout(servers, survey.holdings(), ledger, moves);
     }
 
     /** Takes the next round. False if it must be called again once the proxies have polled and acknowledged. */
-boolean advance() throws SQLException {
-if (!fence()) {
-return false;
-}
-if (!moves.isEmpty()) {
-complete();
-}
-return true;
-}
+    boolean advance() throws SQLException {
+        if (!fence()) {
+            return false;
+        }
+        if (!moves.isEmpty()) {
+            complete();
+        }
+        return true;
+    }
 
-/** Raises the fences that do not stand yet, and tells whether every proxy has withdrawn all the tables. */
+    /** Raises the fences that do not stand yet, and tells whether every proxy has withdrawn all the tables. */
     private boolean fence() throws SQLException {
         boolean withdrawn = true;
         Set<String> serverIds = new HashSet<>();

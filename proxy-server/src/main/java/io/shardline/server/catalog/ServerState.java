@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 record ServerState(
         ShardlineSchema.Identity identity,
         ServerSettings settings,
-        List<PlacementRecord> records, List<IndexRecord> indexes, Map<String, SchemaListing> schemas,
+        List<PlacementRecord> records,
+        List<IndexRecord> indexes,
+        Map<String, SchemaListing> schemas,
         Map<Definitions.Key, TableSchema> definitions) {
 
     /**
@@ -34,7 +36,7 @@ record ServerState(
         List<PlacementRecord> records =
                 identity.generation() == 0 ? List.of() : PlacementRecord.readAll(jdbc, identity.id());
         List<IndexRecord> indexes = identity.generation() == 0 ? List.of() : IndexRecord.readAll(jdbc);
-Set<String> names = new TreeSet<>(shardSchemas);
+        Set<String> names = new TreeSet<>(shardSchemas);
         records.stream()
                 .flatMap(record -> record.placement().locations().stream())
                 .filter(location -> location.serverId().equals(identity.id()))

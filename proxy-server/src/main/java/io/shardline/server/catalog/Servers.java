@@ -90,13 +90,13 @@ final class Servers {
     }
 
     /** One for each server that these lie on. */
-Collection<Jdbc> holders(List<Location> locations) {
-Map<String, Jdbc> holders = new LinkedHashMap<>();
-locations.forEach(location -> holders.computeIfAbsent(location.serverId(), id -> holding(location)));
-return holders.values();
-}
+    Collection<Jdbc> holders(List<Location> locations) {
+        Map<String, Jdbc> holders = new LinkedHashMap<>();
+        locations.forEach(location -> holders.computeIfAbsent(location.serverId(), id -> holding(location)));
+        return holders.values();
+    }
 
-Jdbc withId(String serverId) {
+    Jdbc withId(String serverId) {
         return Objects.requireNonNull(byId().get(serverId), serverId).jdbc();
     }
 

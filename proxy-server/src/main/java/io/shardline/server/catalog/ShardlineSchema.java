@@ -17,7 +17,7 @@ public final class ShardlineSchema {
             indexes (database_name VARCHAR(64) NOT NULL, name VARCHAR(64) NOT NULL, table_name VARCHAR(64) NOT NULL,
               is_unique BOOLEAN NOT NULL, column_names TEXT NOT NULL, locations MEDIUMTEXT NOT NULL,
               PRIMARY KEY (database_name, name))""",
-"collations (name VARCHAR(64) PRIMARY KEY, weights LONGBLOB NOT NULL)",
+            "collations (name VARCHAR(64) PRIMARY KEY, weights LONGBLOB NOT NULL)",
             "readers (id VARCHAR(64) PRIMARY KEY, generation BIGINT NOT NULL)",
             """
             decisions (xid VARBINARY(64) PRIMARY KEY, participants BLOB NULL,

@@ -1,11 +1,10 @@
 package io.shardline.server.catalog;
 
-import java.util.stream.Collectors;
-import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.config.Rules;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.Catalog;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Shard;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Holds rules against the servers' holdings, and touches no server but to fetch collations. */
@@ -33,9 +33,9 @@ final class Survey {
     private final Map<TableName, Finding> findings = new LinkedHashMap<>();
 
     private final Map<TableName, Indexing> indexings = new LinkedHashMap<>();
-private final Map<TableName, String> objections = new LinkedHashMap<>();
+    private final Map<TableName, String> objections = new LinkedHashMap<>();
 
-/** Names that the rules leave to unsharded tables, though what bears them belongs to another table. */
+    /** Names that the rules leave to unsharded tables, though what bears them belongs to another table. */
     private final Map<TableName, String> taken = new HashMap<>();
 
     /** With {@code edit}, a table that lies only on the default shard is one whose rule is new, not half created. */
@@ -43,7 +43,8 @@ private final Map<TableName, String> objections = new LinkedHashMap<>();
         holdings = new Holdings(servers);
         Topology.build(rules, Catalog.EMPTY).databases().forEach(this::collectDefinitions);
         collations = knownCollations.get(Topology.keyCollations(rules, tables), servers);
-        Topology topology = Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
+        Topology topology =
+                Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
         for (LogicalDatabase database : topology.databases()) {
             for (LogicalTable table : database.tables()) {
                 examine(database, table, edit).ifPresent(finding -> findings.put(nameOf(table), finding));
@@ -112,10 +113,10 @@ private final Map<TableName, String> objections = new LinkedHashMap<>();
             return Optional.of(new Finding.Unusable(table.problem()));
         }
         TablePlacement wanted = new TablePlacement(name, functionOf(table), locations);
-indexings.put(name, Indexing.of(table, definition, wanted, holdings));
-if (edit) {
-database.objection(table, definition).ifPresent(objection -> objections.put(name, objection));
-}
+        indexings.put(name, Indexing.of(table, definition, wanted, holdings));
+        if (edit) {
+            database.objection(table, definition).ifPresent(objection -> objections.put(name, objection));
+        }
         if (records.isEmpty()) {
             Location whole = holdings.locate(database.defaultShard(), table.name());
             boolean wasUnsharded = holdings.exists(whole)
@@ -183,24 +184,26 @@ database.objection(table, definition).ifPresent(objection -> objections.put(name
     }
 
     /** Why each of these tables could not have been created under its rule. Only for an edit. */
-Map<TableName, String> objections() {
-return objections;
-}
+    Map<TableName, String> objections() {
+        return objections;
+    }
 
-List<GlobalIndex> wantedIndexes(TableName table) {
-Indexing indexing = indexings.get(table);
-return indexing == null ? List.of() : indexing.wanted();
-}
+    List<GlobalIndex> wantedIndexes(TableName table) {
+        Indexing indexing = indexings.get(table);
+        return indexing == null ? List.of() : indexing.wanted();
+    }
 
-/** Of the tables that lie where the rules say. */
-List<Indexing> indexings() {
-return indexings.values().stream().filter(table -> {
-Finding finding = findings.get(table.placement().name());
-return finding == null || finding instanceof Finding.Outdated;
-}).toList();
-}
+    /** Of the tables that lie where the rules say. */
+    List<Indexing> indexings() {
+        return indexings.values().stream()
+                .filter(table -> {
+                    Finding finding = findings.get(table.placement().name());
+                    return finding == null || finding instanceof Finding.Outdated;
+                })
+                .toList();
+    }
 
-Collection<Collation> collations() {
+    Collection<Collation> collations() {
         return collations.values();
     }
 
@@ -216,7 +219,10 @@ Collection<Collation> collations() {
         Map<String, Map<String, String>> unusable = new HashMap<>();
         reasons.forEach((name, reason) -> unusable.computeIfAbsent(name.database(), database -> new HashMap<>())
                 .put(name.table(), reason));
-        Map<String, Set<String>> complete = indexings().stream().collect(Collectors.groupingBy(table -> table.placement().name().database(), Collectors.flatMapping(Indexing::completeNames, Collectors.toSet())));
-return new Catalog(tables, collations, defaultCollations, unusable, complete);
+        Map<String, Set<String>> complete = indexings().stream()
+                .collect(Collectors.groupingBy(
+                        table -> table.placement().name().database(),
+                        Collectors.flatMapping(Indexing::completeNames, Collectors.toSet())));
+        return new Catalog(tables, collations, defaultCollations, unusable, complete);
     }
 }

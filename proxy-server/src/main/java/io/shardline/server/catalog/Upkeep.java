@@ -70,14 +70,14 @@ final class Upkeep {
             }
         }
         Set<TableName> unindexed = new HashSet<>();
-for (Indexing table : survey.indexings()) {
-table.problem().ifPresent(problem -> problems.put(table.placement().name(), problem));
-settled = settled && table.broken().isEmpty();
-if (!table.missing().isEmpty()) {
-unindexed.add(table.placement().name());
-}
-}
-return new Result(survey.catalog(problems), problems, unindexed, settled);
+        for (Indexing table : survey.indexings()) {
+            table.problem().ifPresent(problem -> problems.put(table.placement().name(), problem));
+            settled = settled && table.broken().isEmpty();
+            if (!table.missing().isEmpty()) {
+                unindexed.add(table.placement().name());
+            }
+        }
+        return new Result(survey.catalog(problems), problems, unindexed, settled);
     }
 
     private Survey survey() throws SQLException {
@@ -86,7 +86,8 @@ return new Result(survey.catalog(problems), problems, unindexed, settled);
 
     private boolean needsRepair(Survey survey) {
         return !survey.holdings().obsolete().isEmpty()
-                || fences(survey).anyMatch(this::isLiftable) || survey.indexings().stream().anyMatch(table -> !table.broken().isEmpty())
+                || fences(survey).anyMatch(this::isLiftable)
+                || survey.indexings().stream().anyMatch(table -> !table.broken().isEmpty())
                 || survey.findings().values().stream()
                         .anyMatch(finding ->
                                 finding instanceof Finding.Unrecorded || finding instanceof Finding.Outdated);
@@ -116,9 +117,10 @@ return new Result(survey.catalog(problems), problems, unindexed, settled);
             }
         }
         for (Indexing table : survey.indexings()) {
-ledger.drop(table.broken());
-}
-servers.read(true); return survey();
+            ledger.drop(table.broken());
+        }
+        servers.read(true);
+        return survey();
     }
 
     private static Stream<PlacementRecord> fences(Survey survey) {

@@ -1,6 +1,5 @@
 package io.shardline.server.control;
 
-import java.util.function.BooleanSupplier;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
 import io.shardline.config.Rules;
@@ -10,8 +9,6 @@ import io.shardline.config.RulesStore;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.Route;
-import io.shardline.routing.schema.LogicalDatabase;
-import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.server.catalog.CatalogKeeper;
 import io.shardline.server.catalog.CatalogKeeper.Depth;
 import io.shardline.server.catalog.UnreachableException;
@@ -27,8 +24,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,12 +1,12 @@
 package io.shardline.server.control;
 
-import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.PhysicalTable;
-import io.shardline.server.catalog.CatalogKeeper.Depth;
 import io.shardline.server.catalog.CatalogKeeper;
+import io.shardline.server.catalog.CatalogKeeper.Depth;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +24,9 @@ final class DdlSteps {
         this.ddl = ddl;
         this.keeper = keeper;
         this.inForce = inForce;
-        this.servers = ddl.statements().stream().map(statement -> statement.shard().server()).collect(Collectors.toSet());
+        this.servers = ddl.statements().stream()
+                .map(statement -> statement.shard().server())
+                .collect(Collectors.toSet());
     }
 
     void before() {
@@ -37,7 +39,8 @@ final class DdlSteps {
         }
         Map<String, Set<PhysicalTable>> planned = ddl.statements().stream()
                 .flatMap(statement -> statement.tables().stream())
-                .filter(table -> table.shard().database().equals(ddl.database()) && !table.name().startsWith(GlobalIndex.PREFIX))
+                .filter(table -> table.shard().database().equals(ddl.database())
+                        && !table.name().startsWith(GlobalIndex.PREFIX))
                 .collect(Collectors.groupingBy(PhysicalTable::logicalName, Collectors.toSet()));
         for (String table : ddl.tables()) {
             Set<PhysicalTable> targets = planned.get(table);
@@ -53,7 +56,8 @@ final class DdlSteps {
         }
         if (ddl.needsEmptyTable() && keeper.hasRows(inForce.rules(), present)) {
             throw ErrorCode.UNSAFE_DDL.exception(
-                    table, "the unique key lacks the shard key and so needs a global index, which can only be built while the table is empty");
+                    table,
+                    "the unique key lacks the shard key and so needs a global index, which can only be built while the table is empty");
         }
     }
 
@@ -78,8 +82,8 @@ final class DdlSteps {
     void finishIndexes() {
         if (fenced) {
             keeper.liftFences();
-}
-inForce.reload(Depth.CHANGES);
+        }
+        inForce.reload(Depth.CHANGES);
     }
 
     boolean othersAreCurrent() {

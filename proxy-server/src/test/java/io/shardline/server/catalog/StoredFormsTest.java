@@ -1,8 +1,8 @@
 package io.shardline.server.catalog;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -12,7 +12,8 @@ class StoredFormsTest {
     void aLocationIsOneLineWhateverItsNames() {
         Location location = new Location("db0", "id-1", "shop_0", "a b\n%é+");
         assertThat(location.encode()).isEqualTo("db0 id-1 shop_0 a+b%0A%25%C3%A9%2B");
-        assertThat(Location.decodeAll(Location.encodeAll(List.of(location, location)))).containsExactly(location, location);
+        assertThat(Location.decodeAll(Location.encodeAll(List.of(location, location))))
+                .containsExactly(location, location);
     }
 
     @ParameterizedTest
