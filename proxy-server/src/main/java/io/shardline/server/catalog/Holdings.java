@@ -5,10 +5,12 @@ import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the servers' last readings say lies where, whatever the rules are. */
@@ -17,6 +19,7 @@ final class Holdings {
     private final Map<String, String> idsByName = new HashMap<>();
     private final Map<TableName, List<PlacementRecord>> records = new LinkedHashMap<>();
     private final Map<Location, TableName> owners = new HashMap<>();
+    private final Map<TableName, Map<IndexRecord, Set<String>>> indexCopies = new HashMap<>();
     private final List<PlacementRecord> obsolete = new ArrayList<>();
 
     Holdings(Servers servers) {
@@ -28,6 +31,14 @@ final class Holdings {
             }
         }
         servers.states().forEach(state -> state.records().forEach(this::add));
+        for (ServerState state : servers.states()) {
+            for (IndexRecord index : state.indexes()) {
+                indexCopies
+                        .computeIfAbsent(index.table(), table -> new LinkedHashMap<>())
+                        .computeIfAbsent(index, first -> new HashSet<>())
+                        .add(state.id());
+            }
+        }
     }
 
     private void add(PlacementRecord record) {
@@ -80,6 +91,23 @@ final class Holdings {
 
     List<PlacementRecord> recordsOf(TableName name) {
         return records.getOrDefault(name, List.of());
+    }
+
+    Set<IndexRecord> indexesOf(TableName table) {
+        return indexCopies.getOrDefault(table, Map.of()).keySet();
+    }
+
+    Set<String> serversRecording(IndexRecord index) {
+        return indexCopies.getOrDefault(index.table(), Map.of()).getOrDefault(index, Set.of());
+    }
+
+    /** False if one of its entry tables, or of the copies of its record, is known to be missing. */
+    boolean isWhole(IndexRecord index, TablePlacement table) {
+        return index.locations().stream().filter(this::isKnown).allMatch(this::exists)
+                && table.locations().stream()
+                        .filter(this::isKnown)
+                        .map(Location::serverId)
+                        .allMatch(serversRecording(index)::contains);
     }
 
     /** The records of dropped tables. */

@@ -2,7 +2,6 @@ package io.shardline.server.catalog;
 
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** One server's copy of a table's placement: a row of {@code _shardline.placements}. */
 record PlacementRecord(String serverId, TablePlacement placement, Fence fence) {
@@ -26,7 +25,7 @@ record PlacementRecord(String serverId, TablePlacement placement, Fence fence) {
                         new TablePlacement(
                                 new TableName(row.getString(1), row.getString(2)),
                                 row.getString(3),
-                                row.getString(4).lines().map(Location::decode).toList()),
+                                Location.decodeAll(row.getString(4))),
                         Fence.valueOf(row.getString(5))));
     }
 
@@ -37,7 +36,7 @@ record PlacementRecord(String serverId, TablePlacement placement, Fence fence) {
                 placement.name().database(),
                 placement.name().table(),
                 placement.function(),
-                placement.locations().stream().map(Location::encode).collect(Collectors.joining("\n")),
+                Location.encodeAll(placement.locations()),
                 fenced,
                 FENCE_SECONDS);
     }

@@ -17,6 +17,7 @@ record ServerState(
         ShardlineSchema.Identity identity,
         ServerSettings settings,
         List<PlacementRecord> records,
+        List<IndexRecord> indexes,
         Map<String, SchemaListing> schemas,
         Map<Definitions.Key, TableSchema> definitions) {
 
@@ -34,6 +35,7 @@ record ServerState(
             throws SQLException {
         List<PlacementRecord> records =
                 identity.generation() == 0 ? List.of() : PlacementRecord.readAll(jdbc, identity.id());
+        List<IndexRecord> indexes = identity.generation() == 0 ? List.of() : IndexRecord.readAll(jdbc);
         Set<String> names = new TreeSet<>(shardSchemas);
         records.stream()
                 .flatMap(record -> record.placement().locations().stream())
@@ -48,7 +50,7 @@ record ServerState(
                 || !earlier.isComplete()) {
             definitions = Definitions.read(jdbc, schemas, definitions);
         }
-        return new ServerState(identity, ServerSettings.read(jdbc), records, schemas, definitions);
+        return new ServerState(identity, ServerSettings.read(jdbc), records, indexes, schemas, definitions);
     }
 
     private boolean isComplete() {

@@ -4,6 +4,7 @@ import io.shardline.config.Rules;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.Catalog;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Shard;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Holds rules against the servers' holdings, and touches no server but to fetch collations. */
@@ -30,6 +32,9 @@ final class Survey {
     private final Map<String, Collation> collations;
     private final Map<TableName, Finding> findings = new LinkedHashMap<>();
 
+    private final Map<TableName, Indexing> indexings = new LinkedHashMap<>();
+    private final Map<TableName, String> objections = new LinkedHashMap<>();
+
     /** Names that the rules leave to unsharded tables, though what bears them belongs to another table. */
     private final Map<TableName, String> taken = new HashMap<>();
 
@@ -38,7 +43,8 @@ final class Survey {
         holdings = new Holdings(servers);
         Topology.build(rules, Catalog.EMPTY).databases().forEach(this::collectDefinitions);
         collations = knownCollations.get(Topology.keyCollations(rules, tables), servers);
-        Topology topology = Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of()));
+        Topology topology =
+                Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
         for (LogicalDatabase database : topology.databases()) {
             for (LogicalTable table : database.tables()) {
                 examine(database, table, edit).ifPresent(finding -> findings.put(nameOf(table), finding));
@@ -107,6 +113,10 @@ final class Survey {
             return Optional.of(new Finding.Unusable(table.problem()));
         }
         TablePlacement wanted = new TablePlacement(name, functionOf(table), locations);
+        indexings.put(name, Indexing.of(table, definition, wanted, holdings));
+        if (edit) {
+            database.objection(table, definition).ifPresent(objection -> objections.put(name, objection));
+        }
         if (records.isEmpty()) {
             Location whole = holdings.locate(database.defaultShard(), table.name());
             boolean wasUnsharded = holdings.exists(whole)
@@ -173,6 +183,26 @@ final class Survey {
         return findings;
     }
 
+    /** Why each of these tables could not have been created under its rule. Only for an edit. */
+    Map<TableName, String> objections() {
+        return objections;
+    }
+
+    List<GlobalIndex> wantedIndexes(TableName table) {
+        Indexing indexing = indexings.get(table);
+        return indexing == null ? List.of() : indexing.wanted();
+    }
+
+    /** Of the tables that lie where the rules say. */
+    List<Indexing> indexings() {
+        return indexings.values().stream()
+                .filter(table -> {
+                    Finding finding = findings.get(table.placement().name());
+                    return finding == null || finding instanceof Finding.Outdated;
+                })
+                .toList();
+    }
+
     Collection<Collation> collations() {
         return collations.values();
     }
@@ -183,12 +213,16 @@ final class Survey {
         reasons.putAll(problems);
         holdings.records().forEach((name, copies) -> {
             if (copies.stream().anyMatch(copy -> copy.fence() != PlacementRecord.Fence.NONE)) {
-                reasons.put(name, "an edit of the rules is changing its layout, which takes a moment");
+                reasons.put(name, "its layout or its indexes are being changed, which takes a moment");
             }
         });
         Map<String, Map<String, String>> unusable = new HashMap<>();
         reasons.forEach((name, reason) -> unusable.computeIfAbsent(name.database(), database -> new HashMap<>())
                 .put(name.table(), reason));
-        return new Catalog(tables, collations, defaultCollations, unusable);
+        Map<String, Set<String>> complete = indexings().stream()
+                .collect(Collectors.groupingBy(
+                        table -> table.placement().name().database(),
+                        Collectors.flatMapping(Indexing::completeNames, Collectors.toSet())));
+        return new Catalog(tables, collations, defaultCollations, unusable, complete);
     }
 }
