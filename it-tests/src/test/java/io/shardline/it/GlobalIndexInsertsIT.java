@@ -168,7 +168,8 @@ class GlobalIndexInsertsIT {
         Sql.execute(sharded, "INSERT INTO orders VALUES (5, 1, 7, 0)");
         assertThat(Sql.update(sharded, "INSERT INTO orders VALUES (5, 2, 8, 0) ON DUPLICATE KEY UPDATE seller = 9"))
                 .isEqualTo(2);
-        assertThat(Sql.update(sharded, "INSERT IGNORE INTO orders VALUES (5, 3, 7, 0), (6, 3, 7, 0)")).isEqualTo(1);
+        assertThat(Sql.update(sharded, "INSERT IGNORE INTO orders VALUES (5, 3, 7, 0), (6, 3, 7, 0)"))
+                .isEqualTo(1);
         assertThat(outcome(sharded, "REPLACE INTO orders VALUES (5, 2, 7, 0)")).isEqualTo(UNSUPPORTED);
         assertThat(Sql.lines(sharded, "SELECT * FROM orders ORDER BY id")).containsExactly("5|1|9|0", "6|3|7|0");
         assertIndexed();
@@ -212,7 +213,8 @@ class GlobalIndexInsertsIT {
                 assertThat(Sql.column(sharded, "SELECT buyer FROM orders WHERE id = LAST_INSERT_ID()"))
                         .containsExactly(String.valueOf(buyer));
             }
-            assertThat(List.of(Sql.lines(db0, prepares), Sql.lines(db1, prepares))).isEqualTo(before);
+            assertThat(List.of(Sql.lines(db0, prepares), Sql.lines(db1, prepares)))
+                    .isEqualTo(before);
         }
         assertIndexed();
     }
@@ -221,9 +223,12 @@ class GlobalIndexInsertsIT {
     void withoutGapLocksOnlyClaimedKeysMayChangeEntries() throws SQLException {
         try (Connection client = proxy.connect()) {
             Sql.execute(client, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            assertThat(outcome(client, "REPLACE INTO orders VALUES (1, 1, 1, 0)")).isEqualTo("done");
-            assertThat(outcome(client, "INSERT IGNORE INTO people VALUES (1, 'a', 0)")).isEqualTo("done");
-            assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)")).isEqualTo(UNSUPPORTED);
+            assertThat(outcome(client, "REPLACE INTO orders VALUES (1, 1, 1, 0)"))
+                    .isEqualTo("done");
+            assertThat(outcome(client, "INSERT IGNORE INTO people VALUES (1, 'a', 0)"))
+                    .isEqualTo("done");
+            assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)"))
+                    .isEqualTo(UNSUPPORTED);
         }
     }
 
@@ -256,7 +261,9 @@ class GlobalIndexInsertsIT {
     @Test
     void aTrustedKeyHasNoIndex() throws SQLException {
         Sql.execute(
-                sharded, "CREATE TABLE vouched (id INT PRIMARY KEY, buyer INT)", "INSERT INTO vouched VALUES (1, 1), (1, 2)");
+                sharded,
+                "CREATE TABLE vouched (id INT PRIMARY KEY, buyer INT)",
+                "INSERT INTO vouched VALUES (1, 1), (1, 2)");
         assertThat(entryTables(cluster.db0(), "vouched")).isEmpty();
     }
 }

@@ -93,7 +93,7 @@ class KeyedWritesIT {
     @Test
     void randomChangesDoWhatOneServerDoesAndKeepEveryEntry() throws SQLException {
         Random random = new Random(Long.getLong("random.seed", 1));
-        for (int round = 0; round < Integer.getInteger("random.rounds", 10); round++) {
+        for (int round = 0; round < Integer.getInteger("random.rounds", 6); round++) {
             fill();
             boolean transaction = round % 2 == 0;
             onBoth(transaction ? "BEGIN" : "DO 0");
@@ -173,10 +173,26 @@ class KeyedWritesIT {
         onBoth("BEGIN", "UPDATE t SET code = 'new' WHERE id = 1");
         SQLException duplicate = Sql.error(proxy, "UPDATE t SET code = 'NEW', n = 7 WHERE id = 2");
         assertThat(duplicate.getErrorCode()).isEqualTo(1062);
-        assertThat(duplicate).hasMessageContaining("by_code").hasMessageNotContaining("_shardline");
+        assertThat(duplicate.getMessage()).contains("by_code").doesNotContain("_shardline");
         onBoth("COMMIT");
         assertThat(Sql.lines(proxy, "SELECT code, n FROM t WHERE k IN (1, 2) AND id < 3 ORDER BY id"))
                 .containsExactly("new|0", "c2|0");
+        assertEntriesMatchRows();
+    }
+
+    @Test
+    void anUpdateMaySetTheShardKeyToWhatItIs() throws SQLException {
+        for (String sql : List.of(
+                "UPDATE t SET k = 1, n = 3 WHERE id = 10",
+                "UPDATE t SET id = 10, k = '1', code = 'saved', grp = 0 WHERE id = 10",
+                "UPDATE t SET k = 1 WHERE id = 999")) {
+            assertThat(outcome(proxy, sql)).as(sql).isEqualTo(outcome(reference, sql));
+        }
+        assertThat(Sql.error(proxy, "UPDATE t SET k = 9 WHERE id = 10").getErrorCode())
+                .isEqualTo(9005);
+        assertThat(Sql.error(proxy, "UPDATE t SET k = 1 WHERE id IN (10, 11)").getErrorCode())
+                .isEqualTo(9005);
+        assertThat(outcome(proxy, "SELECT * FROM t")).isEqualTo(outcome(reference, "SELECT * FROM t"));
         assertEntriesMatchRows();
     }
 

@@ -3,6 +3,7 @@ package io.shardline.routing;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.analysis.Distribution;
+import io.shardline.routing.analysis.KeyAssignment;
 import io.shardline.routing.analysis.KeyedTable;
 import io.shardline.routing.analysis.KeyedWrite;
 import io.shardline.routing.analysis.LockQuery;
@@ -65,6 +66,11 @@ record KeyedWritePlan(Write write, KeyedWrite keyed, ReadPlan lock) {
     }
 
     private Route change(Execution execution, List<Locked> locked) {
+        for (KeyAssignment assignment : keyed.keyAssignments()) {
+            locked.stream()
+                    .filter(each -> each.table().table().equals(assignment.table()))
+                    .forEach(each -> assignment.requireSame(flat(each.rows()), execution));
+        }
         Distribution.Targets targets = write.targets(execution, holding(locked));
         List<ShardStatement> statements = new ArrayList<>();
         for (Target target : targets.all()) {

@@ -22,7 +22,7 @@ record WritePlan(Write write, @Nullable KeyedWritePlan keyed) implements Plan {
     public Route bind(Tokens statement, SessionView session) {
         Execution execution = write.dispatch().edits().bind(statement, session);
         write.checks().forEach(check -> check.accept(execution));
-        if (keyed != null && keyed.keyed().keepsIndexes()) {
+        if (keyed != null && keyed.keyed().alwaysNeeded()) {
             return keyed.route(execution);
         }
         IndexLookup lookup = write.lookup();

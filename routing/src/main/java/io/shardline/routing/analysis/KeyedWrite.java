@@ -13,9 +13,9 @@ import java.util.function.Predicate;
 
 /**
  * An UPDATE or DELETE that first locks its rows and then writes only those, because the proxy must know them: to keep
- * global indexes, or to apply a LIMIT across shards.
+ * global indexes, to see that their shard keys stay as they are, or to apply a LIMIT across shards.
  *
- * @param keepsIndexes whether it changes entries; if not, it is needed only where several physical tables are left
+ * @param keepsIndexes whether it changes entries
  * @param removesAll whether it is certain to delete exactly the rows that it locked
  * @param length the planned statement's count of tokens
  */
@@ -25,6 +25,7 @@ public record KeyedWrite(
         Span where,
         int length,
         boolean keepsIndexes,
+        List<KeyAssignment> keyAssignments,
         boolean removesAll,
         boolean limited,
         boolean joins) {
@@ -34,18 +35,19 @@ public record KeyedWrite(
             Analysis analysis,
             Collection<TableUse> uses,
             Predicate<SourceColumn> changes,
-            boolean keepsIndexes) {
+            boolean keepsIndexes,
+            List<KeyAssignment> keyAssignments) {
         List<KeyedTable> tables = new ArrayList<>();
         for (TableUse use : uses) {
             KeyedTable table = KeyedTable.of(use, changes, analysis.colocation.isDriven(use));
             if (table == null) {
                 throw ErrorCode.UNSUPPORTED.exception(
-                        (keepsIndexes ? "keeping the global indexes" : "a LIMIT across the shards") + " of '"
-                                + use.table().name() + "' without a primary key that the statement leaves unchanged");
+                        "this write to '" + use.table().name()
+                                + "', whose rows must be locked first, without a primary key that it leaves unchanged");
             }
             if (tables.stream().anyMatch(other -> other.table().equals(use.table()))) {
                 throw ErrorCode.UNSUPPORTED.exception(
-                        "changing '" + use.table().name() + "', which has a global index, under two aliases");
+                        "changing '" + use.table().name() + "', whose rows must be locked first, under two aliases");
             }
             tables.add(table);
         }
@@ -63,9 +65,15 @@ public record KeyedWrite(
                 statement.selection().where(),
                 tokens.count(),
                 keepsIndexes,
+                List.copyOf(keyAssignments),
                 deletes && !joins && repeatable && !StatementReader.ignoresErrors(tokens),
                 statement.query().limit() != null,
                 joins);
+    }
+
+    /** Whether the rows are needed even where they all lie in one physical table. */
+    public boolean alwaysNeeded() {
+        return keepsIndexes || !keyAssignments.isEmpty();
     }
 
     /** Writes the client's statement with further conditions. */

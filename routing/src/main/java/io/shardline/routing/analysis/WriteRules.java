@@ -9,9 +9,6 @@ import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.model.StatementReader;
-import io.shardline.routing.placement.Key;
-import io.shardline.routing.placement.KeyColumn;
-import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.rewrite.Execution;
@@ -25,7 +22,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Proves that an UPDATE, DELETE or INSERT ... SELECT leaves every row where it belongs, and all copies alike. */
@@ -33,6 +29,7 @@ public final class WriteRules {
     private final Analysis analysis;
     private final Statement statement;
     private final Set<TableUse> targets = new LinkedHashSet<>();
+    private final List<KeyAssignment> checkedByRow = new ArrayList<>();
     private final Set<SourceColumn> changed = new HashSet<>();
     private final List<Consumer<Execution>> checks = new ArrayList<>();
 
@@ -62,16 +59,24 @@ public final class WriteRules {
         Distribution.Role role = statement instanceof Statement.Insert insert && inserted != null
                 ? InsertedRows.place(insert, inserted, analysis)
                 : null;
-        KeyedWrite keyed = keptIndexes();
         SqlException scatterRefusal = scatterRefusal(role);
-        if (keyed == null
-                && scatterRefusal == null
-                && statement instanceof Statement.Change change
-                && change.query().limit() != null) {
-            try {
-                keyed = KeyedWrite.of(change, analysis, targets, this::changes, false);
-            } catch (SqlException refusal) {
-                scatterRefusal = refusal;
+        KeyedWrite keyed = null;
+        if (statement instanceof Statement.Change change) {
+            List<TableUse> indexed =
+                    targets.stream().filter(this::changesEntries).toList();
+            if (!indexed.isEmpty() || !checkedByRow.isEmpty()) {
+                List<TableUse> locked = targets.stream()
+                        .filter(use -> indexed.contains(use)
+                                || checkedByRow.stream()
+                                        .anyMatch(same -> same.table().equals(use.table())))
+                        .toList();
+                keyed = KeyedWrite.of(change, analysis, locked, this::changes, !indexed.isEmpty(), checkedByRow);
+            } else if (scatterRefusal == null && change.query().limit() != null) {
+                try {
+                    keyed = KeyedWrite.of(change, analysis, targets, this::changes, false, List.of());
+                } catch (SqlException refusal) {
+                    scatterRefusal = refusal;
+                }
             }
         }
         return new Write(
@@ -87,33 +92,22 @@ public final class WriteRules {
                 inserted != null && inserted.table().isUnsharded());
     }
 
-    /** How the statement keeps its tables' global indexes; null if it changes no entry. */
-    private @Nullable KeyedWrite keptIndexes() {
-        if (!(statement instanceof Statement.Change change)) {
-            return null;
-        }
-        List<TableUse> indexed = new ArrayList<>();
-        for (TableUse use : targets) {
-            for (List<String> key : use.table().unenforcedKeys()) {
-                if (mayChange(use, key)) {
-                    throw ErrorCode.UNSUPPORTED.exception("changing unique key (" + String.join(", ", key) + ") of '"
-                            + use.table().name() + "', which lacks the shard key and has no complete global index");
-                }
-            }
-            for (GlobalIndex index : use.table().completeIndexes()) {
-                if (index.unique()
-                        && mayChange(use, index.columns())
-                        && StatementReader.ignoresErrors(analysis.tokens)) {
-                    throw ErrorCode.UNSUPPORTED.exception(
-                            "UPDATE IGNORE of unique key " + index + ", which lacks the shard key");
-                }
-            }
-            List<String> held = IndexedColumns.of(use.table()).names();
-            if (!held.isEmpty() && (change instanceof Statement.Delete || mayChange(use, held))) {
-                indexed.add(use);
+    /** Whether the statement may change entries of a table's global indexes. Refuses what they could not enforce. */
+    private boolean changesEntries(TableUse use) {
+        for (List<String> key : use.table().unenforcedKeys()) {
+            if (mayChange(use, key)) {
+                throw ErrorCode.UNSUPPORTED.exception("changing unique key (" + String.join(", ", key) + ") of '"
+                        + use.table().name() + "', which lacks the shard key and has no complete global index");
             }
         }
-        return indexed.isEmpty() ? null : KeyedWrite.of(change, analysis, indexed, this::changes, true);
+        for (GlobalIndex index : use.table().completeIndexes()) {
+            if (index.unique() && mayChange(use, index.columns()) && StatementReader.ignoresErrors(analysis.tokens)) {
+                throw ErrorCode.UNSUPPORTED.exception(
+                        "UPDATE IGNORE of unique key " + index + ", which lacks the shard key");
+            }
+        }
+        List<String> held = IndexedColumns.of(use.table()).names();
+        return !held.isEmpty() && (statement instanceof Statement.Delete || mayChange(use, held));
     }
 
     /** A key's part that is a prefix or an expression has no column, and may change with any. */
@@ -203,31 +197,38 @@ public final class WriteRules {
             return;
         }
         int key = use.keyColumns().indexOf(column);
-        ColumnSchema schema = Objects.requireNonNull(column.schema());
         Span held = heldTo(column, key >= 0);
+        Span value = assignment.value() instanceof Expression.Constant constant ? constant.span() : null;
+        if (key >= 0) {
+            if (value == null || !(statement instanceof Statement.Update)) {
+                throw ErrorCode.SHARD_KEY_CHANGE.exception(
+                        column.name(), use.table().name());
+            }
+            KeyAssignment same =
+                    new KeyAssignment(use.table(), use.placement().columns().get(key), value);
+            if (held != null) {
+                checks.add(execution -> same.requireSame(held, execution));
+            } else {
+                checkedByRow.add(same);
+            }
+            return;
+        }
+        boolean id = Objects.requireNonNull(column.schema()).autoIncrement();
         // An ORM may set every column, the primary key to what it is. That must not keep rows from being found by it.
         boolean identifies = held != null
                 && !use.table().completeIndexes().isEmpty()
                 && use.rowKeys().stream().limit(1).anyMatch(rowKey -> rowKey.contains(column));
-        if (key < 0 && !schema.autoIncrement() && !identifies) {
+        if (!id && !identifies) {
             changed.add(column);
             return;
         }
-        SqlException refusal = key >= 0
-                ? ErrorCode.SHARD_KEY_CHANGE.exception(
-                        column.name(), use.table().name())
-                : ErrorCode.UNSUPPORTED.exception("changing '" + column.name() + "', the "
-                        + (schema.autoIncrement() ? "AUTO_INCREMENT column" : "primary key") + " of a sharded table");
-        if (held == null || !(assignment.value() instanceof Expression.Constant constant)) {
+        SqlException refusal = ErrorCode.UNSUPPORTED.exception("changing '" + column.name() + "', the "
+                + (id ? "AUTO_INCREMENT column" : "primary key") + " of a sharded table");
+        if (held == null || value == null) {
             throw refusal;
         }
-        Span value = constant.span();
-        KeyColumn keyColumn = key < 0 ? null : use.placement().columns().get(key);
-        Predicate<Execution> unchanged = keyColumn == null
-                ? execution -> execution.sameText(value, held)
-                : execution -> sameKey(keyColumn, value, held, execution);
         checks.add(execution -> {
-            if (!unchanged.test(execution)) {
+            if (!execution.sameText(value, held)) {
                 throw refusal;
             }
         });
@@ -245,15 +246,6 @@ public final class WriteRules {
             }
         }
         return null;
-    }
-
-    private static boolean sameKey(KeyColumn column, Span assigned, Span held, Execution execution) {
-        Literal value = execution.literal(assigned);
-        Literal old = execution.literal(held);
-        Key key = value == null ? null : column.stored(value, execution.tokens().dialect());
-        return key != null
-                && old != null
-                && key.equals(column.compared(old, execution.tokens().dialect()));
     }
 
     private @Nullable SqlException scatterRefusal(Distribution.@Nullable Role insertedRole) {
