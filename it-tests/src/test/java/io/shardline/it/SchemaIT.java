@@ -155,6 +155,19 @@ class SchemaIT {
     }
 
     @Test
+    void aTextKeyCanBeWidenedUnderItsCollation() throws SQLException {
+        both(
+                "INSERT INTO tags VALUES ('short')",
+                "ALTER TABLE tags MODIFY tag VARCHAR(20) COLLATE utf8mb4_bin NOT NULL");
+        both("INSERT INTO tags VALUES ('longer than nine')");
+        assertThat(Sql.column(sharded, "SELECT tag FROM tags WHERE tag IN ('short', 'longer than nine')"))
+                .hasSize(2);
+        assertThat(Sql.error(sharded, "ALTER TABLE tags MODIFY tag VARCHAR(30) COLLATE utf8mb4_general_ci")
+                        .getErrorCode())
+                .isEqualTo(ErrorCode.UNSAFE_DDL.code());
+    }
+
+    @Test
     void changesReachEveryPhysicalTable() throws SQLException {
         both(
                 "CREATE TABLE changing LIKE parent",

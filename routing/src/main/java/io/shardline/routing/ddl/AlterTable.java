@@ -82,9 +82,13 @@ final class AlterTable {
         part.accept("COLUMN");
         part.accept("IF", "EXISTS");
         String name = (renames ? part : part.fork()).columnName();
-        refuseIfPlacing(name);
         ColumnSchema current = schema.column(name);
         ColumnSpec column = added.readColumn(part);
+        // The table's default collation is not known here, so a text column must name its own.
+        ColumnSchema redefined = column.schema(null, change.context().dialect().version());
+        if (current == null || !Widening.keepsValues(current, redefined)) {
+            refuseIfPlacing(name);
+        }
         boolean wasNumbered = current != null && current.autoIncrement();
         if (!table.isUnsharded() && column.autoIncrement() && !wasNumbered) {
             throw refusal("each shard would number its rows in '" + name + "' by itself");
@@ -132,7 +136,8 @@ final class AlterTable {
 
     private void refuseIfPlacing(String column) {
         if (placing.stream().anyMatch(column::equalsIgnoreCase)) {
-            throw refusal("its rows are placed by '" + column + "', whose name, type and collation must stay");
+            throw refusal("its rows are placed by '" + column + "', which can only be widened, and must then name its"
+                    + " collation if it has one");
         }
     }
 

@@ -53,6 +53,20 @@ final class InsertChecks {
         return callsFunction;
     }
 
+    /** On one server a later value that reads the id column sees 0, since the id is generated last. */
+    static void checkIdNotRead(KeyColumn id, Body body, Columns columns, RowIds ids) {
+        Tokens tokens = body.tokens();
+        for (int row = 0; columns.id() >= 0 && row < body.rows(); row++) {
+            for (int position = columns.id() + 1; ids.fills(row) && position < body.width(); position++) {
+                for (int at = body.valueStart(row, position); at < body.valueEnd(row, position); at++) {
+                    if (tokens.kind(at).isName() && tokens.name(at).equalsIgnoreCase(id.name())) {
+                        throw ErrorCode.UNSUPPORTED.exception("a value that reads the generated '" + id.name() + "'");
+                    }
+                }
+            }
+        }
+    }
+
     static void checkDefaults(Target target, Body body, Columns columns) {
         for (String column : target.volatileDefaults()) {
             if (columns.position(column) < 0 || mentionsDefault(body.tokens())) {

@@ -39,6 +39,7 @@ final class Insertion {
         if (id == null || !target.proxyIds() || ids.wanted() == 0) {
             return write(0);
         }
+        InsertChecks.checkIdNotRead(id, body, columns, ids);
         return new Route.NeedsIds(target.table(), ids.wanted(), first -> {
             ids.assign(id, first);
             return write(first);

@@ -44,6 +44,7 @@ class DdlPlannerTest {
             ALTER TABLE t DROP v, DROP KEY k, ADD w INT AFTER k    | 4 | ALTER TABLE p1.t_3 DROP v, DROP KEY k, ADD w INT AFTER k
             ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4         | 4 | ALTER TABLE p1.t_3 CONVERT TO CHARACTER SET utf8mb4
             CREATE UNIQUE INDEX i ON t (v, k DESC)                 | 4 | CREATE UNIQUE INDEX i ON p1.t_3 (v, k DESC)
+            ALTER TABLE t MODIFY k BIGINT NOT NULL                 | 4 | ALTER TABLE p1.t_3 MODIFY k BIGINT NOT NULL
             DROP INDEX i ON copied                                 | 4 | DROP INDEX i ON p3.copied
             TRUNCATE t                                             | 4 | TRUNCATE p1.t_3
             DROP TABLE IF EXISTS t, t_0, other                     | 2 | DROP TABLE IF EXISTS p1.t_1, p1.t_3, p1.other
@@ -84,7 +85,8 @@ class DdlPlannerTest {
             CREATE DATABASE shop                                          | database exists
             DROP DATABASE shop                                            | DROP DATABASE
             DROP TABLE t_0                                                | Unknown table 'shop.t_0'
-            ALTER TABLE t ADD w INT, MODIFY K BIGINT                      | placed by
+            ALTER TABLE t ADD w INT, MODIFY K SMALLINT                    | placed by
+            ALTER TABLE t MODIFY k BIGINT UNSIGNED                        | placed by
             ALTER TABLE t CHANGE COLUMN k j INT                           | placed by
             ALTER TABLE t RENAME COLUMN k TO j                            | placed by
             ALTER TABLE t DROP `k`                                        | placed by

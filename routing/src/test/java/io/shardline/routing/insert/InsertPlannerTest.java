@@ -136,6 +136,7 @@ class InsertPlannerTest {
             INSERT INTO t VALUES (@id, 1)                                     | AUTO_INCREMENT column 'id'
             INSERT INTO t VALUES (99999999999, 1)                             | an integer that fits
             INSERT INTO t VALUES ('99999999999x', 1)                          | an integer that fits
+            INSERT INTO own VALUES (NULL, id + 1)                             | reads the generated 'id'
             INSERT INTO t VALUES (500, 1), (NULL, 2)                          | explicit ones that are ahead
             INSERT INTO t VALUES (NULL, 1), (100, 2)                          | explicit ones that are ahead
             INSERT INTO t VALUES (1, 1), (2)                                  | value count at row 2
