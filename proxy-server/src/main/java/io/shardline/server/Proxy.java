@@ -9,6 +9,7 @@ import io.shardline.server.backend.Transport;
 import io.shardline.server.client.Listener;
 import io.shardline.server.control.ControlPlane;
 import io.shardline.server.control.ControlPools;
+import io.shardline.server.deadlock.DeadlockDetector;
 import io.shardline.server.execute.QueryKiller;
 import io.shardline.server.execute.Services;
 import io.shardline.server.execute.SessionRegistry;
@@ -52,7 +53,7 @@ public final class Proxy implements AutoCloseable {
         stops.push(balancer::close);
         IdService ids = new IdService(controlPools);
         stops.push(ids::close);
-        Decisions decisions = new Decisions(controlPools);
+        Decisions decisions = new Decisions(controlPools, balancer, metrics);
         stops.push(decisions::close);
         // A session has at most a few tasks queued on these, so the clients bound their queues.
         Executor planners = workers("planner", cores, stops);
@@ -71,10 +72,16 @@ public final class Proxy implements AutoCloseable {
         metrics.watchPools(pools::statuses);
 
         Generations generations = new Generations(pools, metrics, balancer, ids);
-        ControlPlane control =
-                ControlPlane.start(store, options.environment(), controlPools, metrics, generations::publish);
+        ControlPlane control = ControlPlane.start(store, options.environment(), controlPools, metrics, snapshot -> {
+            generations.publish(snapshot);
+            decisions.reconfigure(snapshot.topology().rules());
+        });
         stops.push(control::close);
         control.onUnresponsive(pools::abort);
+        SessionRegistry sessions = new SessionRegistry();
+        DeadlockDetector deadlocks =
+                new DeadlockDetector(() -> generations.newest().rules(), sessions::blockedFor, controlPools, metrics);
+        stops.push(deadlocks::close);
         Services services = new Services(
                 generations::newest,
                 control,
@@ -82,7 +89,7 @@ public final class Proxy implements AutoCloseable {
                 ids,
                 decisions,
                 new QueryKiller(controlPools, killers),
-                new SessionRegistry(),
+                sessions,
                 metrics,
                 planners,
                 files);

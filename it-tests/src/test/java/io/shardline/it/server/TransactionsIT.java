@@ -54,7 +54,7 @@ class TransactionsIT {
     }
 
     @Test
-    void aCommitAcrossServersPreparesAndLeavesNoDecisionRow() throws SQLException {
+    void aCommitAcrossServersPreparesAndRecordsItsDecision() throws SQLException {
         long prepares = prepares();
         Sql.execute(client, "BEGIN", set(0, 1), set(2, 2));
         assertThat(Sql.column(other, AMOUNTS)).containsExactly("10", "10", "10", "10");
@@ -63,11 +63,8 @@ class TransactionsIT {
 
         assertThat(Sql.column(other, AMOUNTS)).containsExactly("1", "10", "2", "10");
         assertThat(prepares()).isEqualTo(prepares + 1);
-        Wait.until(
-                "the decision is deleted",
-                () -> cluster.db0()
-                        .column("SELECT xid FROM _shardline.decisions")
-                        .isEmpty());
+        assertThat(cluster.db0().column("SELECT participants FROM _shardline.decisions"))
+                .containsOnly("db1");
     }
 
     @Test

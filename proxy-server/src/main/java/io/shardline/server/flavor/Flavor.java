@@ -25,6 +25,15 @@ public sealed interface Flavor permits MariaDb, MySql {
     /** The version that the proxy announces: drivers choose their start-up queries by it, so this server must know them. */
     String greetingVersion();
 
+    /** Ends a SELECT that takes shared locks, and fails at once where it would wait. */
+    String shareLockNoWait();
+
+    /**
+     * A query for the waits on InnoDB locks: the waiter's connection id and transaction id, then the blocker's. Fails if
+     * the server is set not to show them.
+     */
+    String lockWaitsQuery(Connection connection) throws SQLException;
+
     /** Makes {@code information_schema.TABLES} give this session current values. */
     void disableStatisticsCache(Connection connection) throws SQLException;
 

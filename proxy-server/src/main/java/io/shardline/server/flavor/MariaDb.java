@@ -24,6 +24,24 @@ record MariaDb(int version) implements Flavor {
     }
 
     @Override
+    public String shareLockNoWait() {
+        return "LOCK IN SHARE MODE NOWAIT";
+    }
+
+    /** Transactions that have taken only shared locks all have id 0; any of them that holds a lock may be the blocker. */
+    @Override
+    public String lockWaitsQuery(Connection connection) {
+        return """
+                SELECT DISTINCT r.trx_mysql_thread_id, r.trx_id, b.trx_mysql_thread_id, b.trx_id
+                FROM information_schema.innodb_lock_waits w
+                JOIN information_schema.innodb_trx r
+                  ON r.trx_id = w.requesting_trx_id AND r.trx_requested_lock_id = w.requested_lock_id
+                JOIN information_schema.innodb_trx b
+                  ON b.trx_id = w.blocking_trx_id AND (b.trx_id <> 0 OR b.trx_rows_locked > 0)
+                WHERE r.trx_mysql_thread_id <> b.trx_mysql_thread_id""";
+    }
+
+    @Override
     public void disableStatisticsCache(Connection connection) {
         // MariaDB has no such cache.
     }

@@ -26,6 +26,26 @@ record MySql(int version) implements Flavor {
     }
 
     @Override
+    public String shareLockNoWait() {
+        return "FOR SHARE NOWAIT";
+    }
+
+    @Override
+    public String lockWaitsQuery(Connection connection) throws SQLException {
+        if (StatusRow.value(connection, "SELECT @@global.performance_schema + 0")
+                .equals("0")) {
+            throw new SQLException("its performance_schema is off");
+        }
+        return """
+                SELECT DISTINCT r.processlist_id, w.requesting_engine_transaction_id,
+                  b.processlist_id, w.blocking_engine_transaction_id
+                FROM performance_schema.data_lock_waits w
+                JOIN performance_schema.threads r ON r.thread_id = w.requesting_thread_id
+                JOIN performance_schema.threads b ON b.thread_id = w.blocking_thread_id
+                WHERE r.processlist_id <> b.processlist_id""";
+    }
+
+    @Override
     public void disableStatisticsCache(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute("SET SESSION information_schema_stats_expiry = 0");

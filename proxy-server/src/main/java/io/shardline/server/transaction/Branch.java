@@ -10,22 +10,35 @@ import org.jspecify.annotations.Nullable;
 final class Branch {
     private final ServerPools server;
     private final BackendConnection connection;
-    private final @Nullable String xid;
+    private @Nullable String xid;
     private boolean wrote;
     private boolean active = true;
     private boolean settled;
 
-    Branch(ServerPools server, BackendConnection connection, @Nullable Xid xid) {
+    Branch(ServerPools server, BackendConnection connection) {
         this.server = server;
         this.connection = connection;
-        this.xid = xid == null ? null : xid.ofBranch(connection.threadId());
     }
 
-    CompletableFuture<OkPacket> queueBegin() {
+    /** Whether nothing has been sent to end it. */
+    boolean isActive() {
+        return active;
+    }
+
+    /** Begins an XA branch, or a plain transaction if there is no xid. */
+    CompletableFuture<OkPacket> queueBegin(@Nullable Xid global) {
+        xid = global == null ? null : new BranchId(global, connection.threadId()).sql();
         return connection.queue(xid == null ? "BEGIN" : "XA START " + xid);
     }
 
-    CompletableFuture<OkPacket> prepare() {
+    /** See {@link Xid#ownerLock}. Taking it again only counts it up. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody else asks for this name, so it is free.
+    void queueOwnerLock(Xid global) {
+        connection.queue("DO GET_LOCK('" + global.ownerLock(connection.threadId()) + "', 0)");
+    }
+
+    CompletableFuture<OkPacket> prepare(Xid global) {
+        queueOwnerLock(global);
         queueEnd();
         return connection.execute("XA PREPARE " + xid);
     }
@@ -51,9 +64,9 @@ final class Branch {
     @SuppressWarnings("FutureReturnValueIgnored")
     private void queueEnd() {
         if (xid != null && active) {
-            active = false;
             connection.queue("XA END " + xid);
         }
+        active = false;
     }
 
     /** A connection whose transaction is not known to be over is closed: MariaDB loses a prepared branch on a reset. */

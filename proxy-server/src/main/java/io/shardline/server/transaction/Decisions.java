@@ -1,78 +1,120 @@
 package io.shardline.server.transaction;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
+import io.shardline.config.Rules;
 import io.shardline.config.ServerRule;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.server.control.ControlPools;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
+import io.shardline.server.metrics.ProxyMetrics;
+import io.shardline.server.replica.ReadBalancer;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
+import java.time.Duration;
 import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
-/** The decision rows of {@link AtomicCommit}. Those whose branches have all committed are deleted in batches. Thread-safe. */
+/**
+ * Looks after the decision rows of {@link AtomicCommit} on every server: it finishes interrupted commits by them,
+ * whichever proxy began those, and deletes them when they are spent. Thread-safe; its futures complete on other threads.
+ */
 public final class Decisions implements AutoCloseable {
-    static final String TABLE = "_shardline.decisions";
-
-    private static final Logger LOG = LoggerFactory.getLogger(Decisions.class);
-
-    private record Finished(ServerRule decider, Xid xid) {}
+    /** How long a client waits for recovery, before it is told that the commit is in doubt or incomplete. */
+    private static final Duration CLIENT_WAIT = Duration.ofSeconds(5);
 
     private final ControlPools pools;
-    private final Queue<Finished> finished = new ConcurrentLinkedQueue<>();
-    private final ScheduledExecutorService cleaner =
-            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("shardline-decisions", true));
+    private final ReadBalancer balancer;
+    private final ProxyMetrics metrics;
+    private final Map<String, ServerWatch> watches = new ConcurrentHashMap<>();
+    private final Peers peers = new WatchedPeers();
+    private boolean closed;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Ends with the executor.
-    public Decisions(ControlPools pools) {
+    public Decisions(ControlPools pools, ReadBalancer balancer, ProxyMetrics metrics) {
         this.pools = pools;
-        cleaner.scheduleWithFixedDelay(this::deleteFinished, 1, 1, TimeUnit.SECONDS);
+        this.balancer = balancer;
+        this.metrics = metrics;
     }
 
-    static String insert(Xid xid) {
-        return "INSERT INTO " + TABLE + " (xid) VALUES ('" + xid.text() + "')";
-    }
-
-    void forget(ServerRule decider, Xid xid) {
-        finished.add(new Finished(decider, xid));
-    }
-
-    private void deleteFinished() {
-        Map<ServerRule, List<Xid>> byServer = new HashMap<>();
-        for (Finished next = finished.poll(); next != null; next = finished.poll()) {
-            byServer.computeIfAbsent(next.decider(), server -> new ArrayList<>())
-                    .add(next.xid());
+    /** Does not wait for any server. */
+    public synchronized void reconfigure(Rules rules) {
+        if (closed) {
+            return;
         }
-        byServer.forEach(this::delete);
-    }
-
-    private void delete(ServerRule server, List<Xid> xids) {
-        try (Connection connection = pools.source(server, server.primary()).getConnection();
-                PreparedStatement delete = connection.prepareStatement("DELETE FROM " + TABLE + " WHERE xid = ?")) {
-            // Row by row: a range or a list may be scanned, which waits for and blocks commits in progress.
-            connection.setAutoCommit(false);
-            for (Xid xid : xids) {
-                delete.setString(1, xid.text());
-                delete.addBatch();
+        for (String server : watches.keySet()) {
+            if (!rules.servers().containsKey(server)) {
+                watches.remove(server).stop();
+                metrics.unresolvedBranches(server, 0);
             }
-            delete.executeBatch();
-            connection.commit();
-        } catch (SQLException e) {
-            LOG.warn("Left {} finished decision rows on server {}: {}", xids.size(), server.name(), e.getMessage());
         }
+        for (ServerRule rule : rules.servers().values()) {
+            watches.computeIfAbsent(
+                            rule.name(),
+                            name -> new ServerWatch(
+                                    rule,
+                                    pools,
+                                    new BranchRecovery(peers, balancer, metrics),
+                                    new DecisionSweep(peers)))
+                    .reconfigure(rule);
+        }
+    }
+
+    /** An xid for a transaction that this server decides. Already complete, unless the server has only just been reached. */
+    CompletableFuture<Xid> nextXid(ServerRule decider, long threadId) {
+        ServerWatch watch = watches.get(decider.name());
+        String known = watch == null ? null : watch.digest();
+        if (known != null) {
+            return CompletableFuture.completedFuture(Xid.next(known, threadId));
+        }
+        return ask(decider, primary -> Optional.of(primary.digest()))
+                .thenApply(digest -> Xid.next(
+                        digest.orElseThrow(() ->
+                                ErrorCode.SERVER_UNAVAILABLE.exception(decider.name(), "its identity cannot be read")),
+                        threadId));
+    }
+
+    /** What the decider did, once it has ended its transaction; {@link Outcome#UNDECIDED} if that is not known in time. */
+    CompletableFuture<Outcome> awaitOutcome(ServerRule decider, Xid xid) {
+        return ask(decider, primary -> Optional.of(primary.outcome(xid)).filter(found -> found != Outcome.UNDECIDED))
+                .thenApply(outcome -> outcome.orElse(Outcome.UNDECIDED));
+    }
+
+    /** Whether some proxy's recovery ended the branch in time. Its connection must be closed. */
+    CompletableFuture<Boolean> awaitRecovery(ServerRule participant, BranchId branch) {
+        return ask(
+                        participant,
+                        primary -> Optional.of(branch).filter(Predicate.not(primary.preparedBranches()::contains)))
+                .thenApply(Optional::isPresent);
+    }
+
+    private <T> CompletableFuture<Optional<T>> ask(ServerRule server, ServerWatch.Question<T> question) {
+        ServerWatch watch = watches.get(server.name());
+        return watch == null
+                ? CompletableFuture.completedFuture(Optional.empty())
+                : watch.ask(server.primary(), question, CLIENT_WAIT);
     }
 
     @Override
-    public void close() {
-        cleaner.shutdown();
-        deleteFinished();
+    public synchronized void close() {
+        closed = true;
+        watches.values().forEach(ServerWatch::stop);
+        watches.clear();
+    }
+
+    private final class WatchedPeers implements Peers {
+        @Override
+        public Optional<Primary> named(String server) throws SQLException {
+            ServerWatch watch = watches.get(server);
+            return watch == null ? Optional.empty() : watch.connect();
+        }
+
+        @Override
+        public Optional<Primary> deciderOf(Xid xid) throws SQLException {
+            for (ServerWatch watch : watches.values()) {
+                if (xid.decider().equals(watch.digest())) {
+                    return watch.connect();
+                }
+            }
+            return Optional.empty();
+        }
     }
 }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** One transaction. Its first server runs a plain transaction, so one that stays there pays nothing; others join by XA. */
@@ -22,9 +23,13 @@ public final class Transaction {
     private final Savepoints savepoints = new Savepoints();
     private final WrittenRows written = new WrittenRows();
     private final long startMillis = System.currentTimeMillis();
-    private @Nullable Xid xid;
+    private final Decisions decisions;
+    private final Executor loop;
+    private @Nullable CompletableFuture<Xid> xid;
 
-    Transaction(Characteristics characteristics) {
+    Transaction(Characteristics characteristics, Decisions decisions, Executor loop) {
+        this.decisions = decisions;
+        this.loop = loop;
         this.characteristics = characteristics;
     }
 
@@ -41,25 +46,46 @@ public final class Transaction {
      */
     CompletableFuture<Void> join(ServerPools server, BackendConnection connection, Characteristics defaults) {
         boolean plain = branches.isEmpty() || isReadOnly();
-        if (!plain && xid == null) {
-            xid = Xid.next(branches.get(0).server().rule().name());
-        }
-        Branch branch = new Branch(server, connection, plain ? null : xid);
+        Branch branch = new Branch(server, connection);
         branches.add(branch);
+        CompletableFuture<Void> begun =
+                plain ? begin(branch, null, defaults) : xid().thenCompose(global -> begin(branch, global, defaults));
+        return begun.whenComplete((started, failure) -> {
+            if (failure != null && branch.isActive()) {
+                connection.close();
+            }
+        });
+    }
+
+    private CompletableFuture<Xid> xid() {
+        if (xid == null) {
+            Branch decider = branches.get(0);
+            CompletableFuture<Xid> next = decisions.nextXid(
+                    decider.server().rule(), decider.connection().threadId());
+            xid = next.isDone() ? next : next.whenCompleteAsync((value, failure) -> {}, loop);
+        }
+        return xid;
+    }
+
+    private CompletableFuture<Void> begin(Branch branch, @Nullable Xid global, Characteristics defaults) {
+        if (!branch.isActive()) {
+            throw ErrorCode.TRANSACTION_ABORTED.exception(
+                    "it ended before it reached " + branch.server().rule().name());
+        }
+        BackendConnection connection = branch.connection();
         List<CompletableFuture<?>> steps = new ArrayList<>();
         if (!characteristics.equals(defaults)) {
             steps.add(connection.queue("SET TRANSACTION ISOLATION LEVEL "
                     + Objects.requireNonNull(characteristics.isolation()).keywords()
                     + (isReadOnly() ? ", READ ONLY" : ", READ WRITE")));
         }
-        steps.add(branch.queueBegin());
+        steps.add(branch.queueBegin(global));
         savepoints.aliases().forEach(alias -> steps.add(connection.queue("SAVEPOINT " + alias)));
-        return CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new))
-                .whenComplete((started, failure) -> {
-                    if (failure != null) {
-                        connection.close();
-                    }
-                });
+        if (global != null) {
+            // The xid may have come after the caller's own flush.
+            connection.flush();
+        }
+        return CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new));
     }
 
     /** Call before the statement is sent. See {@link WrittenRows#add}. */
@@ -116,17 +142,18 @@ public final class Transaction {
         return onEach(branches, branch -> branch.connection().execute(statement));
     }
 
-    CompletableFuture<Void> commit(Decisions decisions) {
+    CompletableFuture<Void> commit() {
         List<Branch> writers = branches.stream().filter(Branch::wrote).toList();
         List<Branch> readers = new ArrayList<>(branches);
         readers.removeAll(writers);
         CompletableFuture<Void> decided;
-        if (writers.size() > 1 && xid != null) {
+        if (writers.size() > 1 && !isReadOnly()) {
             Branch decider = branches.get(0);
             readers.remove(decider);
             List<Branch> participants = new ArrayList<>(writers);
             participants.remove(decider);
-            decided = new AtomicCommit(xid, decider, participants, decisions).run();
+            decided =
+                    xid().thenCompose(global -> new AtomicCommit(global, decider, participants, decisions, loop).run());
         } else {
             decided = onEach(writers, Transaction::commitOnlyWriter);
         }

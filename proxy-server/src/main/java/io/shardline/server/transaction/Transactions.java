@@ -182,8 +182,7 @@ public final class Transactions {
         return transaction == null
                 ? DONE
                 : Failures.always(
-                        transaction.commit(decisions),
-                        failure -> transaction.written().publish(balancer, loop));
+                        transaction.commit(), failure -> transaction.written().publish(balancer, loop));
     }
 
     /** Never fails. */
@@ -205,7 +204,7 @@ public final class Transactions {
     }
 
     private Transaction open(Characteristics asked) {
-        Transaction transaction = new Transaction(asked.orElse(defaults));
+        Transaction transaction = new Transaction(asked.orElse(defaults), decisions, loop);
         current = transaction;
         next = Characteristics.NONE;
         return transaction;

@@ -4,38 +4,63 @@ import com.google.common.hash.Hashing;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * The id of a transaction that spans servers. It is a stored format: {@code sl1-<decider>-<process>-<counter>}, in
- * hexadecimal, where the decider is a digest of the name of the server that holds the decision row. Each branch adds
- * the id of its backend connection as the branch qualifier.
+ * The id of a transaction that spans servers. It is a stored format, {@code sl1-<decider>-<process>-<number>-<thread>}
+ * in hexadecimal, and holds all that recovery needs.
+ *
+ * @param decider a digest of the recorded id of the server that holds the decision row. That id is random, so it also
+ *     tells apart clusters that share a server; replicas inherit it, so it outlives a promotion
+ * @param process tells this run of this proxy from all others, so that no xid is ever used twice
+ * @param deciderThread the proxy's connection to the decider
  */
-record Xid(String text) {
-    private static final String PREFIX = "sl1-";
+record Xid(String decider, String process, long number, long deciderThread) {
     private static final int DECIDER_DIGITS = 12;
-    private static final String PROCESS = processId();
+    private static final Pattern FORMAT =
+            Pattern.compile("sl1-([0-9a-f]{12})-([0-9a-f]{16})-([0-9a-f]{1,15})-([0-9a-f]{1,8})");
+    private static final String PROCESS = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
     private static final AtomicLong COUNTER = new AtomicLong();
 
-    static Xid next(String decider) {
-        return new Xid(PREFIX + digest(decider) + "-" + PROCESS + "-" + Long.toHexString(COUNTER.incrementAndGet()));
+    static Xid next(String decider, long deciderThread) {
+        return new Xid(decider, PROCESS, COUNTER.incrementAndGet(), deciderThread);
     }
 
-    private static String digest(String server) {
+    /** Empty for another program's xid. */
+    static Optional<Xid> parse(String text) {
+        Matcher parts = FORMAT.matcher(text);
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Xid(
+                        parts.group(1),
+                        parts.group(2),
+                        Long.parseLong(parts.group(3), 16),
+                        Long.parseLong(parts.group(4), 16)))
+                .filter(xid -> xid.text().equals(text));
+    }
+
+    /** How xids name the server with this recorded id. */
+    static String digest(String serverId) {
         return Hashing.sha256()
-                .hashString(server, StandardCharsets.UTF_8)
+                .hashString(serverId, StandardCharsets.UTF_8)
                 .toString()
                 .substring(0, DECIDER_DIGITS);
     }
 
-    private static String processId() {
-        byte[] random = new byte[12];
-        new SecureRandom().nextBytes(random);
-        return HexFormat.of().formatHex(random);
+    String text() {
+        return "sl1-" + decider + "-" + process + "-" + Long.toHexString(number) + "-"
+                + Long.toHexString(deciderThread);
     }
 
-    /** The arguments of an XA statement for the branch on one connection. */
-    String ofBranch(long threadId) {
-        return "'" + text + "', '" + threadId + "'";
+    /**
+     * A named lock that a connection holds from its first two-phase commit until it closes. It tells recovery whether
+     * the connection is still there, which a thread id cannot: a restarted or promoted server gives that to another.
+     */
+    String ownerLock(long threadId) {
+        return "shardline:" + process + ":" + threadId;
     }
 }

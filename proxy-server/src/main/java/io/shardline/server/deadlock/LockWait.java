@@ -1,0 +1,25 @@
+package io.shardline.server.deadlock;
+
+import io.shardline.server.catalog.Jdbc;
+import io.shardline.server.flavor.Flavor;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/** One connection waiting for an InnoDB lock that another holds, or has asked for first. */
+record LockWait(long waiterThread, String waiterTransaction, long blockerThread, String blockerTransaction) {
+    /**
+     * MariaDB refreshes these tables only after 100 ms without a reader, so proxies that polled at their own pace would
+     * keep them stale for each other. All read at the same quarter-seconds of the server's clock instead.
+     */
+    private static final String AWAIT_TURN = "DO SLEEP((250000 - MICROSECOND(NOW(6)) % 250000) / 1e6)";
+
+    /** Takes up to a quarter of a second. */
+    static List<LockWait> readAll(Connection connection) throws SQLException {
+        String query = Flavor.of(connection).lockWaitsQuery(connection);
+        Jdbc jdbc = new Jdbc(connection);
+        jdbc.execute(AWAIT_TURN);
+        return jdbc.list(
+                query, row -> new LockWait(row.getLong(1), row.getString(2), row.getLong(3), row.getString(4)));
+    }
+}
