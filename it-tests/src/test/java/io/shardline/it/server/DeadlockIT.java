@@ -17,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Items 0 and 1 lie on db0, and 2, 3 and 6 on db1. A deadlock that went unnoticed would end with error 1205. */
@@ -76,12 +77,16 @@ class DeadlockIT {
                         .isEmpty());
     }
 
-    @Test
-    void sharedLocksDeadlockToo() throws Exception {
-        Connection older = begin(0, "SELECT amount FROM items WHERE id = 0 LOCK IN SHARE MODE");
-        Connection younger = begin(1, "SELECT amount FROM items WHERE id = 2 LOCK IN SHARE MODE");
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SELECT amount FROM items WHERE id = %d LOCK IN SHARE MODE | 0
+            INSERT INTO items (id, amount) VALUES (%d, 1)             | 8
+            """)
+    void sharedAndImplicitLocksDeadlockToo(String locking, int id) throws Exception {
+        Connection older = begin(0, locking.formatted(id));
+        Connection younger = begin(1, locking.formatted(id + 2));
 
-        assertThat(finish(List.of(older, younger), add(2, 1), add(0, 1))).containsExactly(0, 1213);
+        assertThat(finish(List.of(older, younger), add(id + 2, 1), add(id, 1))).containsExactly(0, 1213);
     }
 
     @Test

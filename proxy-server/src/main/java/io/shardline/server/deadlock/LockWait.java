@@ -9,8 +9,8 @@ import java.util.List;
 /** One connection waiting for an InnoDB lock that another holds, or has asked for first. */
 record LockWait(long waiterThread, String waiterTransaction, long blockerThread, String blockerTransaction) {
     /**
-     * MariaDB refreshes these tables only after 100 ms without a reader, so proxies that polled at their own pace would
-     * keep them stale for each other. All read at the same quarter-seconds of the server's clock instead.
+     * INNODB_TRX is refreshed only after 100 ms without a reader, so proxies that polled at their own pace would
+     * keep it stale for each other. All read at the same quarter-seconds of the server's clock instead.
      */
     private static final String AWAIT_TURN = "DO SLEEP((250000 - MICROSECOND(NOW(6)) % 250000) / 1e6)";
 

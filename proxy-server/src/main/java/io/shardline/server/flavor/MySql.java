@@ -36,13 +36,12 @@ record MySql(int version) implements Flavor {
                 .equals("0")) {
             throw new SQLException("its performance_schema is off");
         }
+        // Not by the thread ids in the same table: a lock on an inserted row bears that of the first to wait for it.
         return """
-                SELECT DISTINCT r.processlist_id, w.requesting_engine_transaction_id,
-                  b.processlist_id, w.blocking_engine_transaction_id
+                SELECT DISTINCT r.trx_mysql_thread_id, r.trx_id, b.trx_mysql_thread_id, b.trx_id
                 FROM performance_schema.data_lock_waits w
-                JOIN performance_schema.threads r ON r.thread_id = w.requesting_thread_id
-                JOIN performance_schema.threads b ON b.thread_id = w.blocking_thread_id
-                WHERE r.processlist_id <> b.processlist_id""";
+                JOIN information_schema.innodb_trx r ON r.trx_id = w.requesting_engine_transaction_id
+                JOIN information_schema.innodb_trx b ON b.trx_id = w.blocking_engine_transaction_id""";
     }
 
     @Override

@@ -43,7 +43,6 @@ public final class Decisions implements AutoCloseable {
         for (String server : watches.keySet()) {
             if (!rules.servers().containsKey(server)) {
                 watches.remove(server).stop();
-                metrics.unresolvedBranches(server, 0);
             }
         }
         for (ServerRule rule : rules.servers().values()) {
