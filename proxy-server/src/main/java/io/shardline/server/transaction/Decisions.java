@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -40,7 +41,7 @@ public final class Decisions implements AutoCloseable {
         if (closed) {
             return;
         }
-        for (String server : watches.keySet()) {
+        for (String server : Set.copyOf(watches.keySet())) {
             if (!rules.servers().containsKey(server)) {
                 watches.remove(server).stop();
             }
