@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -41,11 +40,12 @@ public final class Decisions implements AutoCloseable {
         if (closed) {
             return;
         }
-        for (String server : Set.copyOf(watches.keySet())) {
+        Map.copyOf(watches).forEach((server, watch) -> {
             if (!rules.servers().containsKey(server)) {
-                watches.remove(server).stop();
+                watches.remove(server);
+                watch.stop();
             }
-        }
+        });
         for (ServerRule rule : rules.servers().values()) {
             watches.computeIfAbsent(
                             rule.name(),
