@@ -135,6 +135,8 @@ class MergeIT {
                 SELECT COUNT(DISTINCT ci), SUM(DISTINCT money), MAX(dt), BIT_AND(tiny) FROM t WHERE id < 0
                 SELECT COUNT(*) FROM t HAVING COUNT(*) < 100
                 SELECT COUNT(*) FROM t LIMIT 1, 1
+                SELECT en FROM t GROUP BY en HAVING COUNT(*) > '45' AND AVG(money) > '-0.5' ORDER BY en
+                SELECT tiny FROM t GROUP BY tiny HAVING SUM(money) BETWEEN '9' AND '4000000.5' ORDER BY 1
                 SELECT MIN(bits), MAX(bits), SUM(en), SUM(dy) FROM t
                 SELECT DISTINCT COUNT(*) FROM t GROUP BY tiny, en ORDER BY 1 DESC LIMIT 1, 5
                 SELECT DISTINCT COUNT(*), MAX(word) FROM t GROUP BY k ORDER BY 1, 2 LIMIT 9
@@ -195,12 +197,15 @@ class MergeIT {
             SELECT SUM(tiny / 3) FROM t                                    | more digits
             SELECT DISTINCT flt2 / 3000000000 FROM t                       | does not show
             SELECT DISTINCT k, flt2 / 3000000000 FROM t ORDER BY 2, 1      | not in order
+            SELECT AVG(tiny / 7 * !0) FROM t                               | more digits
+            SELECT en FROM t GROUP BY en HAVING COUNT(*) > '5x'            | not a number
             SELECT SUM(DISTINCT word) FROM t                               | not a number
             SELECT COUNT(DISTINCT 'a') FROM t                              | cannot be combined
             SELECT MAX(bits) FROM t GROUP BY en                            | depending on its plan
             SELECT tiny FROM t GROUP BY tiny ORDER BY MIN(en)              | depending on its plan
             SELECT en FROM t GROUP BY en HAVING MAX(word) = 'x'            | not a number
             SELECT DISTINCT en FROM t ORDER BY id                          | not selected
+            SELECT id FROM t ORDER BY CAST(MD5(id) AS UUID)                | no usable order
             SELECT id FROM t ORDER BY RAND(7)                              | RAND
             SELECT COUNT(*) FROM t GROUP BY RAND() < 0.5                   | changes each time
             SELECT id, @@hostname FROM t                                   | @@hostname

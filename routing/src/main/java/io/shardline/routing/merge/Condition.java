@@ -18,8 +18,13 @@ public sealed interface Condition {
 
     record Comparison(Side left, Relation relation, Side right) implements Condition {}
 
-    /** One side of a comparison; {@code average} is set where it is an AVG, whose text is rounded. */
-    record Side(Operand operand, Aggregate.@Nullable Average average) {}
+    /**
+     * One side of a comparison.
+     *
+     * @param average set where it is an AVG, whose text is rounded
+     * @param quoted whether it is a string literal, as some drivers make of every parameter
+     */
+    record Side(Operand operand, Aggregate.@Nullable Average average, boolean quoted) {}
 
     enum Relation {
         EQUAL,

@@ -5,10 +5,14 @@ import io.shardline.routing.merge.Condition.Comparison;
 import io.shardline.routing.merge.Condition.Side;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The rows for which a {@link Condition} is true. */
 final class FilteredRows implements RowSource {
+    private static final Pattern PLAIN_NUMBER = Pattern.compile("-?[0-9]{1,30}(\\.[0-9]{1,30})?");
+
     private enum Truth {
         FALSE,
         UNKNOWN,
@@ -89,27 +93,37 @@ final class FilteredRows implements RowSource {
         Side right = comparison.right();
         boolean exact = kind(left) == NumberKind.EXACT;
         exact = kind(right) == NumberKind.EXACT && exact;
-        int leftColumn = left.operand().column();
-        int rightColumn = right.operand().column();
-        if (row.isNull(leftColumn) || row.isNull(rightColumn)) {
+        if (row.isNull(left.operand().column()) || row.isNull(right.operand().column())) {
             return Truth.UNKNOWN;
         }
-        boolean shown = comparison
-                .relation()
-                .holds(exact ? NumberText.compare(row, leftColumn, row, rightColumn) : compareDoubles(left, right));
-        if (left.average() != null || right.average() != null) {
-            // MariaDB compares a DECIMAL average as it is shown, and MySQL with the digits that it hides.
-            int order = exact ? unrounded(left).compareTo(unrounded(right)) : compareUnroundedDoubles(left, right);
-            if (comparison.relation().holds(order) != shown) {
-                throw ValueOrder.incomparable(
-                        (left.average() != null ? left : right).operand(), "and the outcome depends on its rounding");
-            }
+        boolean holds = holds(comparison, this::shown, exact);
+        // MariaDB compares a DECIMAL average as it is shown, and a string as a DECIMAL. MySQL compares the average with
+        // the digits that it hides, and the string as a DOUBLE.
+        boolean quoted = left.quoted() || right.quoted();
+        if ((quoted || left.average() != null || right.average() != null)
+                && (holds(comparison, this::unrounded, exact) != holds
+                        || (quoted && holds(comparison, this::unrounded, false) != holds))) {
+            throw ValueOrder.incomparable(left.operand(), "and the outcome depends on rounding");
         }
-        return Truth.of(shown);
+        return Truth.of(holds);
+    }
+
+    private static boolean holds(Comparison comparison, Function<Side, BigDecimal> value, boolean exact) {
+        BigDecimal left = value.apply(comparison.left());
+        BigDecimal right = value.apply(comparison.right());
+        return comparison
+                .relation()
+                .holds(exact ? left.compareTo(right) : Double.compare(left.doubleValue(), right.doubleValue()));
     }
 
     private NumberKind kind(Side side) {
-        ColumnDefinition column = columns.get(side.operand().column());
+        int position = side.operand().column();
+        if (side.quoted()
+                && !row.isNull(position)
+                && PLAIN_NUMBER.matcher(row.ascii(position)).matches()) {
+            return NumberKind.EXACT;
+        }
+        ColumnDefinition column = columns.get(position);
         NumberKind kind = NumberKind.of(column);
         if (kind == NumberKind.OTHER) {
             throw ValueOrder.incomparable(side.operand(), "which is not a number, in HAVING");
@@ -119,14 +133,6 @@ final class FilteredRows implements RowSource {
             throw ValueOrder.incomparable(side.operand(), "a floating-point value with fixed decimals, in HAVING");
         }
         return kind;
-    }
-
-    private int compareDoubles(Side left, Side right) {
-        return Double.compare(shown(left).doubleValue(), shown(right).doubleValue());
-    }
-
-    private int compareUnroundedDoubles(Side left, Side right) {
-        return Double.compare(unrounded(left).doubleValue(), unrounded(right).doubleValue());
     }
 
     private BigDecimal shown(Side side) {

@@ -4,7 +4,6 @@ import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.merge.Aggregate;
 import io.shardline.routing.merge.Operand;
 import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.Operator;
 import io.shardline.routing.schema.ColumnSchema;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -146,23 +145,19 @@ final class Aggregates {
 
     /** Whether a DECIMAL value of this term could carry more digits than the server prints. */
     boolean mayHideDigits(Term term) {
-        List<Terms.Part> parts = terms.parts(term).toList();
-        boolean multiplies = parts.stream().anyMatch(part -> is(part, Operator.MULTIPLY));
-        return parts.stream().anyMatch(part -> {
-            SourceColumn column = part.column();
-            ColumnSchema schema = column == null ? null : column.schema();
-            if (schema != null) {
-                return multiplies && MANY_DECIMALS.matcher(schema.columnType()).matches();
-            }
-            // Subqueries and the computed columns of derived tables may divide out of sight.
-            return is(part, Operator.DIVIDE)
-                    || column != null
-                    || part.node() instanceof Expression.Column
-                    || part.node() instanceof Expression.Subquery;
-        });
-    }
-
-    private static boolean is(Terms.Part part, Operator operator) {
-        return part.node() instanceof Expression.Binary binary && binary.operator() == operator;
+        boolean multiplies = terms.hasSymbol(term, "*");
+        return terms.hasSymbol(term, "/")
+                || terms.parts(term).anyMatch(part -> {
+                    SourceColumn column = part.column();
+                    ColumnSchema schema = column == null ? null : column.schema();
+                    if (schema != null) {
+                        return multiplies
+                                && MANY_DECIMALS.matcher(schema.columnType()).matches();
+                    }
+                    // Subqueries and the computed columns of derived tables may divide out of sight.
+                    return column != null
+                            || part.node() instanceof Expression.Column
+                            || part.node() instanceof Expression.Subquery;
+                });
     }
 }

@@ -3,6 +3,7 @@ package io.shardline.routing.mergeplan;
 import io.shardline.routing.merge.Aggregate;
 import io.shardline.routing.merge.Condition;
 import io.shardline.routing.merge.Condition.Relation;
+import io.shardline.routing.merge.Operand;
 import io.shardline.routing.merge.Step;
 import io.shardline.routing.model.Expression;
 import java.util.List;
@@ -54,7 +55,9 @@ record HavingPlanner(Scope scope, Terms terms, ShardColumns columns, Aggregates 
         // BETWEEN compares all three as doubles if any is one, which two comparisons would not.
         ValueKind tested = ValueKind.of(operands.get(0), terms);
         if (tested != ValueKind.DOUBLE
-                && !operands.stream().allMatch(operand -> ValueKind.of(operand, terms) == ValueKind.EXACT)) {
+                && !operands.stream()
+                        .allMatch(operand ->
+                                terms.isString(operand) || ValueKind.of(operand, terms) == ValueKind.EXACT)) {
             throw cannotEvaluate(term);
         }
         Condition.Side value = side(operands.get(0));
@@ -81,12 +84,15 @@ record HavingPlanner(Scope scope, Terms terms, ShardColumns columns, Aggregates 
 
     private Condition.Side side(Term term) {
         Aggregate aggregate = aggregates.include(term);
+        if (terms.isString(term)) {
+            return new Condition.Side(Operand.plain("a string", columns.position(term)), null, true);
+        }
         boolean counts = aggregate instanceof Aggregate.Count;
         if (!counts && aggregates.mayHideDigits(term)) {
             throw Refusals.because("HAVING compares " + term.label() + ", which may have more digits than it shows");
         }
         return new Condition.Side(
-                columns.operand(term), aggregate instanceof Aggregate.Average average ? average : null);
+                columns.operand(term), aggregate instanceof Aggregate.Average average ? average : null, false);
     }
 
     private static RuntimeException cannotEvaluate(Term term) {

@@ -81,6 +81,29 @@ final class Terms {
         return parts(term).anyMatch(part -> kind.isInstance(part.node()));
     }
 
+    /** Goes by the tokens, since an opaque expression has no nodes for its operators. */
+    boolean hasSymbol(Term term, String symbol) {
+        Expression expression = term.expression();
+        return expression != null
+                && (IntStream.range(expression.span().from(), expression.span().to())
+                                .anyMatch(i -> tokens.is(i, symbol))
+                        || names(expression).stream()
+                                .map(substitutes::get)
+                                .anyMatch(substitute -> substitute != null && hasSymbol(substitute, symbol)));
+    }
+
+    /** Whether it is one string literal, with nothing before or after it. */
+    boolean isString(Term term) {
+        Expression expression = term.expression();
+        return expression != null && expression.span().length() == 1 && lastToken(expression) == TokenKind.STRING;
+    }
+
+    /** Whether it is a CAST or CONVERT to a type whose name is this one word. */
+    boolean castsTo(Expression.Call call, String type) {
+        return (call.name().equals("CAST") || call.name().equals("CONVERT"))
+                && tokens.is(call.span().to() - 2, type);
+    }
+
     boolean hasAggregate(Term term) {
         return has(term, Expression.Aggregate.class);
     }

@@ -7,6 +7,7 @@ import io.shardline.routing.schema.ColumnSchema;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a value is, as far as that decides which hidden columns it needs. A wrong guess costs bytes or a refusal, since
@@ -70,7 +71,8 @@ enum ValueKind {
             return ofAggregate(aggregate.name(), operands.isEmpty() ? UNKNOWN : operands.get(0));
         }
         if (expression instanceof Expression.Call call) {
-            return ofCall(call.name(), operands);
+            boolean unordered = Stream.of("UUID", "INET4", "INET6").anyMatch(type -> terms.castsTo(call, type));
+            return unordered ? UNORDERED : ofCall(call.name(), operands);
         }
         if (expression instanceof Expression.Binary binary) {
             return switch (binary.operator()) {
@@ -118,7 +120,9 @@ enum ValueKind {
     private static ValueKind ofCall(String name, List<ValueKind> arguments) {
         if (CHOICES.contains(name) && arguments.stream().distinct().count() == 1) {
             ValueKind common = arguments.get(0);
-            return common == EXACT || common == TEMPORAL || common == TIMESTAMP ? common : UNKNOWN;
+            return common == EXACT || common == TEMPORAL || common == TIMESTAMP || common == UNORDERED
+                    ? common
+                    : UNKNOWN;
         }
         if (STRING_FUNCTIONS.contains(name)) {
             return STRING;

@@ -130,7 +130,8 @@ class GroupingTest {
 
     @Test
     void filtersUnderThreeValuedLogic() {
-        Condition greater = new Condition.Comparison(new Side(at(0), null), Relation.GREATER, new Side(at(1), null));
+        Condition greater =
+                new Condition.Comparison(new Side(at(0), null, false), Relation.GREATER, new Side(at(1), null, false));
         Condition condition = new Condition.Not(new Condition.And(List.of(greater, new Condition.Evaluated(2))));
         List<String> rows = List.of("10|9.5|1", "10|9.5|0", "9|9.5|NULL", "NULL|9.5|1", "NULL|9.5|0", "10|9.5|NULL");
         assertThat(filter(condition, List.of(INTEGER, DECIMAL, INTEGER), rows))
@@ -139,7 +140,8 @@ class GroupingTest {
 
     @Test
     void refusesAComparisonThatDependsOnHowAnAverageIsRounded() {
-        Condition equal = new Condition.Comparison(new Side(at(0), AVERAGE), Relation.EQUAL, new Side(at(3), null));
+        Condition equal =
+                new Condition.Comparison(new Side(at(0), AVERAGE, false), Relation.EQUAL, new Side(at(3), null, false));
         List<ColumnDefinition> columns = List.of(DECIMAL, DECIMAL, INTEGER, DECIMAL);
         assertThat(filter(equal, columns, List.of("0.5000|1|2|0.5", "0.6667|2|3|0.5")))
                 .containsExactly("0.5000|1|2|0.5");
