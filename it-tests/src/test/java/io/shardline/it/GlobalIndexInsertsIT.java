@@ -48,6 +48,8 @@ class GlobalIndexInsertsIT {
                 tables:
                   orders: {layout: l, key: buyer, indexes: [seller]}
                   people: {layout: l, key: id}
+                  stock: {layout: l, key: item}
+                  numbered: {layout: l, key: item, trusted: [id]}
                   later: {layout: l, key: id}
                   vouched: {layout: l, key: buyer, trusted: [id]}
                 """));
@@ -217,6 +219,21 @@ class GlobalIndexInsertsIT {
         assertIndexed();
     }
 
+    @ParameterizedTest
+    @CsvSource({"stock", "numbered"})
+    void lastInsertIdNamesARowThatWasInserted(String table) throws SQLException {
+        String insert = "INSERT INTO " + table + " (item) VALUES ";
+        String latest = "SELECT item FROM " + table + " WHERE id = LAST_INSERT_ID()";
+        Sql.execute(
+                sharded,
+                "CREATE TABLE " + table + " (id INT AUTO_INCREMENT PRIMARY KEY, item INT UNIQUE, n INT DEFAULT 0)",
+                insert + "(1), (2)",
+                insert + "(2), (1) ON DUPLICATE KEY UPDATE n = n + 1");
+        assertThat(Sql.column(sharded, latest)).containsExactly("1");
+        Sql.execute(sharded, insert.replace("INTO", "IGNORE") + "(1), (7), (4)");
+        assertThat(Sql.column(sharded, latest)).containsExactly("7");
+    }
+
     @Test
     void withoutGapLocksOnlyClaimedKeysMayChangeEntries() throws SQLException {
         try (Connection client = proxy.connect()) {
@@ -237,7 +254,9 @@ class GlobalIndexInsertsIT {
                 "INSERT INTO later VALUES (1, 1, '2026-01-01')");
         assertThat(outcome(sharded, "INSERT INTO later VALUES (2, 1, NULL)")).isEqualTo("error 1062");
         assertThat(outcome(sharded, "ALTER TABLE later ADD UNIQUE (b)")).isEqualTo(unsafe);
-        assertThat(outcome(sharded, "ALTER TABLE later MODIFY a BIGINT")).isEqualTo(unsafe);
+        assertThat(outcome(sharded, "ALTER TABLE later MODIFY a SMALLINT")).isEqualTo(unsafe);
+        Sql.execute(sharded, "ALTER TABLE later MODIFY a BIGINT", "INSERT INTO later VALUES (4, 9999999999, NULL)");
+        assertThat(outcome(sharded, "INSERT INTO later VALUES (5, 9999999999, NULL)")).isEqualTo("error 1062");
         assertThat(Sql.column(sharded, "SHOW TABLES")).noneMatch(name -> name.startsWith("_"));
         String entries = entryTables(cluster.db0(), "later").get(0).replaceFirst(".*\\.", "");
         assertThat(outcome(sharded, "SELECT * FROM " + entries)).isEqualTo("error 1146");

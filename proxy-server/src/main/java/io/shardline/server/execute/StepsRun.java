@@ -21,6 +21,7 @@ final class StepsRun {
     private final Tokens statement;
     private @Nullable WriteRun reported;
     private boolean marked;
+    private long generatedId;
 
     StepsRun(StatementExecutor executor, Tokens statement) {
         this.executor = executor;
@@ -61,6 +62,7 @@ final class StepsRun {
     }
 
     private CompletableFuture<Long> write(Route.Write route) {
+        generatedId = route.generatedId() != 0 ? route.generatedId() : generatedId;
         if (route.statements().isEmpty() && route.upkeep().isEmpty()) {
             return CompletableFuture.completedFuture(0L);
         }
@@ -89,7 +91,7 @@ final class StepsRun {
 
     private OkPacket summary() {
         if (reported != null) {
-            return reported.summary();
+            return reported.summary(generatedId);
         }
         executor.session().history().affected(0);
         return OkPacket.EMPTY;

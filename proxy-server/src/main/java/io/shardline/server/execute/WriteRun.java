@@ -39,7 +39,7 @@ final class WriteRun {
     }
 
     CompletableFuture<OkPacket> run() {
-        return runUnreported().thenApply(done -> summary());
+        return runUnreported().thenApply(done -> summary(route.generatedId()));
     }
 
     /** Writes, and leaves the session's history as it is until {@link #summary}. */
@@ -99,17 +99,17 @@ final class WriteRun {
         });
     }
 
-    OkPacket summary() {
+    OkPacket summary(long generatedId) {
         List<Piece> counted = counted();
         OkPacket total = WriteTotals.of(counted, statement);
         execution.keepWarnings(counted);
         session.history().affected(total.affectedRows());
         // A server reports an id only if it stored a row, and an updated row's id is not a generated one.
         boolean inserted = total.insertId() != 0 && !isUpsertThatUpdated(total);
-        if (!inserted || (route.generatedId() == 0 && !route.serverIds())) {
+        if (!inserted || (generatedId == 0 && !route.serverIds())) {
             return total;
         }
-        long id = route.generatedId() != 0 ? route.generatedId() : total.insertId();
+        long id = generatedId != 0 ? generatedId : total.insertId();
         session.history().generated(id);
         return new OkPacket(total.affectedRows(), id, total.status(), total.warnings(), total.info());
     }

@@ -188,8 +188,7 @@ public final class Transactions {
         return transaction == null
                 ? DONE
                 : Failures.always(
-                        transaction.commit(decisions),
-                        failure -> transaction.written().publish(balancer, loop));
+                        transaction.commit(), failure -> transaction.written().publish(balancer, loop));
     }
 
     /** Never fails. */
@@ -211,7 +210,7 @@ public final class Transactions {
     }
 
     private Transaction open(Characteristics asked) {
-        Transaction transaction = new Transaction(asked.orElse(defaults));
+        Transaction transaction = new Transaction(asked.orElse(defaults), decisions, loop);
         current = transaction;
         next = Characteristics.NONE;
         return transaction;

@@ -52,13 +52,14 @@ final class ConflictSteps {
     private final Rows.Placed home;
     private final Rows.Placed sent;
     private final Function<Rows.Placed, Route.Write> write;
+    private final @Nullable FirstStoredId search;
 
     /** For each physical table, the given rows that may meet a row in it. */
     private final Map<Integer, Set<RowImage>> visitors = new TreeMap<>();
 
     private final Map<GlobalIndex, List<RowImage>> claimed = new HashMap<>();
 
-    ConflictSteps(Target target, Body body, Rows rows, Function<Rows.Placed, Route.Write> write) {
+    ConflictSteps(Target target, Body body, Rows rows, Function<Rows.Placed, Route.Write> write, @Nullable FirstStoredId search) {
         this.target = target;
         this.table = target.table();
         this.placement = Objects.requireNonNull(table.placement());
@@ -72,6 +73,7 @@ final class ConflictSteps {
         this.home = rows.place(placement);
         this.sent = new Rows.Placed(home.tables().clone(), home.slots().clone());
         this.write = write;
+        this.search = search;
     }
 
     Route route(SessionView session) {
@@ -160,12 +162,14 @@ final class ConflictSteps {
     }
 
     private Route write(Set<RowImage> before) {
-        return new Route.Then(
-                write.apply(sent),
-                affected -> fetch(queries(keys.all()), "the written rows", fetched -> mend(before, images(fetched))));
+        Route.Write written = write.apply(sent);
+        return new Route.Then(written, affected -> fetch(queries(keys.all()), "the written rows", fetched -> {
+            List<ShardStatement> upkeep = mend(before, images(fetched));
+            return search == null ? Route.Write.upkeepOnly(upkeep) : search.after(written, upkeep);
+        }));
     }
 
-    private Route mend(Set<RowImage> before, Set<RowImage> after) {
+    private List<ShardStatement> mend(Set<RowImage> before, Set<RowImage> after) {
         List<ShardStatement> statements = new ArrayList<>();
         for (GlobalIndex index : table.completeIndexes()) {
             List<RowImage> known = new ArrayList<>(claimed.getOrDefault(index, List.of()));
@@ -177,7 +181,7 @@ final class ConflictSteps {
             // Without a first reading, rows that were there all along cannot be told from new ones.
             statements.addAll(keys.changesEntries() ? missing.insert() : missing.claim());
         }
-        return Route.Write.upkeepOnly(statements);
+        return statements;
     }
 
     /** Each row of the result ends with the index of its table. */

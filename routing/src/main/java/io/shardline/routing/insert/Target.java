@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What inserting needs to know of a table, worked out once for a plan. */
@@ -60,7 +59,8 @@ final class Target {
             }
         }
         this.volatileDefaults = schema.columns().stream()
-                .filter(column -> table.isBroadcast() && !column.equals(uuid) && hasVolatileDefault(column, catalog))
+                .filter(column ->
+                        table.isBroadcast() && !column.equals(uuid) && Functions.hasVolatileDefault(column, catalog))
                 .map(ColumnSchema::name)
                 .toList();
     }
@@ -85,15 +85,6 @@ final class Target {
         Tokens tokens = Lexer.lex(Objects.requireNonNullElse(column.defaultValue(), "NULL"), catalog);
         int parentheses = tokens.is(0, "(") ? 1 : 0;
         return tokens.count() == FixedCalls.TOKENS + 2 * parentheses ? FixedCalls.at(tokens, parentheses) : null;
-    }
-
-    private static boolean hasVolatileDefault(ColumnSchema column, Dialect catalog) {
-        String text = column.defaultValue();
-        if (text == null) {
-            return false;
-        }
-        Tokens tokens = Lexer.lex(text, catalog);
-        return IntStream.range(0, tokens.count()).anyMatch(at -> Functions.isVolatile(tokens, at));
     }
 
     private @Nullable KeyColumn idColumn() {

@@ -42,7 +42,7 @@ public sealed interface Route {
      * Statements that change rows, all or none.
      *
      * @param copies whether each statement writes one copy of the same rows, so that only the first one's counts matter
-     * @param generatedId the first id that the proxy generated, or 0
+     * @param generatedId the first id that the proxy generated, or 0; a later step without statements may give it
      * @param pinsServer whether triggers or stored functions may write other tables of the server
      * @param serverIds whether a row may take its id from the server's own counter, which then gives LAST_INSERT_ID()
      * @param upkeep statements whose counts and warnings do not matter; on each server they run last, in order

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -61,7 +62,8 @@ public final class GlobalIndex {
                 "\n",
                 "v" + FORMAT,
                 table,
-                columnDefinitions(),
+                // Types are left out, so that a column can be widened.
+                columnDefinitions(column -> ""),
                 quoted(spec.identity()),
                 String.valueOf(unique()),
                 placement.fingerprint());
@@ -72,7 +74,7 @@ public final class GlobalIndex {
                         .substring(0, 12);
     }
 
-    /** The name of its entry tables, which changes with all that decides what they hold. */
+    /** The name of its entry tables, which changes with their columns and their placement. */
     public String name() {
         return name;
     }
@@ -121,18 +123,23 @@ public final class GlobalIndex {
         String key = keyName == null || keyName.equals(TableSchema.PRIMARY)
                 ? "PRIMARY KEY"
                 : "UNIQUE KEY " + SqlText.quoteName(keyName);
-        return "CREATE TABLE " + new String(table.qualifiedName(), StandardCharsets.UTF_8) + " (" + columnDefinitions()
+        return "CREATE TABLE " + new String(table.qualifiedName(), StandardCharsets.UTF_8) + " (" + columnDefinitions(ColumnSchema::columnType)
                 + ", " + key + " (" + quoted(spec.identity()) + ")) ENGINE=InnoDB";
     }
 
-    private String columnDefinitions() {
-        return entryColumns.stream()
-                .map(column -> SqlText.quoteName(column.name())
-                        // Servers differ in whether they show an integer's display width.
-                        + " " + column.columnType().replaceFirst("int\\(\\d+\\)", "int")
-                        + (column.collation() == null ? "" : " COLLATE " + column.collation())
-                        + (spec.identity().contains(column.name()) ? " NOT NULL" : ""))
-                .collect(Collectors.joining(", "));
+    /** Gives a column of one of the entry tables a type that holds more. */
+    public String widenStatement(PhysicalTable table, ColumnSchema column, String type) {
+        return "ALTER TABLE " + new String(table.qualifiedName(), StandardCharsets.UTF_8) + " MODIFY " + definition(column, type);
+    }
+
+    private String columnDefinitions(Function<ColumnSchema, String> type) {
+        return entryColumns.stream().map(column -> definition(column, type.apply(column))).collect(Collectors.joining(", "));
+    }
+
+    private String definition(ColumnSchema column, String type) {
+        return SqlText.quoteName(column.name()) + " " + type
+                + (column.collation() == null ? "" : " COLLATE " + column.collation())
+                + (spec.identity().contains(column.name()) ? " NOT NULL" : "");
     }
 
     private static String quoted(List<String> columns) {
