@@ -5,6 +5,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.analysis.Dispatch;
+import io.shardline.routing.analysis.KeyedWrite;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.analysis.UnshardedQuery;
 import io.shardline.routing.analysis.Write;
@@ -21,6 +22,7 @@ import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.schema.Topology;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /** Plans queries, DO, UPDATE, DELETE, and inserts that have a query in them. */
 final class QueryPlanner {
@@ -48,13 +50,8 @@ final class QueryPlanner {
         }
         Analysis analysis = new Analysis(statement, tokens, context, topology);
         Plan plan = statement instanceof Statement.Read
-                ? new ReadPlan(
-                        analysis.dispatch(),
-                        scatter(analysis, tokens),
-                        analysis.reads(),
-                        analysis.traits(),
-                        analysis.readsByUniqueKey())
-                : new WritePlan(WriteRules.check(statement, analysis));
+                ? read(analysis, tokens, false)
+                : write(WriteRules.check(statement, analysis), tokens, context, topology);
         return new Planned(plan, analysis.namesAreInShape());
     }
 
@@ -67,12 +64,32 @@ final class QueryPlanner {
         };
     }
 
-    private static ReadPlan.Scatter scatter(Analysis analysis, Tokens tokens) {
+    private static ReadPlan read(Analysis analysis, Tokens tokens, boolean forWrite) {
+        ReadPlan.Scatter scatter;
         try {
-            return new ReadPlan.Scatter.Merged(MergePlanner.plan(analysis.scatter(), tokens));
+            scatter = new ReadPlan.Scatter.Merged(
+                    MergePlanner.plan(analysis.scatter(forWrite), tokens),
+                    analysis.traits().locking() && !forWrite);
         } catch (SqlException reason) {
-            return new ReadPlan.Scatter.Declined(reason);
+            scatter = new ReadPlan.Scatter.Declined(reason);
         }
+        return new ReadPlan(
+                analysis.dispatch(),
+                scatter,
+                analysis.lookup(),
+                analysis.reads(),
+                analysis.traits(),
+                analysis.readsByUniqueKey());
+    }
+
+    private static Plan write(Write write, Tokens tokens, PlanContext context, Topology topology) {
+        KeyedWrite keyed = write.keyed();
+        if (keyed == null) {
+            return new WritePlan(write, null);
+        }
+        Tokens query = keyed.lockQuery().of(tokens, IntUnaryOperator.identity());
+        Analysis analysis = new Analysis(StatementReader.read(query), query, context, topology);
+        return new WritePlan(write, new KeyedWritePlan(write, keyed, read(analysis, query, true)));
     }
 
     /** A plan for a statement of which only the tables are known, and so the worst is assumed. */
@@ -80,7 +97,7 @@ final class QueryPlanner {
         Traits traits = Traits.of(tokens);
         if (!writes) {
             SqlException never = ErrorCode.INTERNAL.exception("an unsharded query has several targets");
-            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), ReadMode.PRIMARY, traits, false);
+            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), null, ReadMode.PRIMARY, traits, false);
         }
         dispatch.distribution()
                 .anywhere()
@@ -88,6 +105,6 @@ final class QueryPlanner {
                 .forEach(table -> Names.requireWriter(context, tokens.word(0), table.logicalName()));
         traits.refuseAssignmentsInWrite();
         boolean inserts = tokens.is(0, "INSERT") || tokens.is(0, "REPLACE");
-        return new WritePlan(new Write(dispatch, null, null, List.of(), true, inserts));
+        return new WritePlan(new Write(dispatch, null, null, List.of(), null, null, true, inserts), null);
     }
 }

@@ -141,12 +141,15 @@ public final class StatementExecutor {
         }));
     }
 
-    /** Starts over if the rules changed before anything was sent, or if another proxy has just created the missing table. */
+    /**
+     * Starts over if the rules changed before a write was sent, or if a table is missing and the schema has changed:
+     * another proxy may just have created it, or dropped the index whose entries it held.
+     */
     private <T> CompletableFuture<T> underStableRules(Supplier<CompletableFuture<T>> attempt) {
         return Failures.attempt(attempt).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
             boolean stale = error.equals(Execution.STALE_ROUTE);
-            if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && !activity.hasReachedShards())) {
+            if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && activity.isRepeatable())) {
                 throw error;
             }
             CompletableFuture<Void> refreshed = stale
@@ -178,9 +181,21 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> run(
             Route route, Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
+        if (route instanceof Route.Read || route instanceof Route.Ddl) {
+            activity.becomeUnrepeatable();
+        }
         if (route instanceof Route.Read read) {
             Execution execution = newExecution(false);
-            return SharedRead.run(execution, read, out, () -> read(execution, read, false, out, assigned));
+            return SharedRead.run(
+                    execution,
+                    read,
+                    out,
+                    () -> read(execution, read, false, out).thenApply(done -> {
+                        if (!read.assignedVariables().isEmpty()) {
+                            assigned.accept(done.assigned());
+                        }
+                        return done.summary();
+                    }));
         } else if (route instanceof Route.Write write) {
             return new WriteRun(newExecution(true), write, statement).run();
         } else if (route instanceof Route.NeedsIds insert) {
@@ -208,35 +223,19 @@ public final class StatementExecutor {
                 .thenApply(first -> insert.withFirstId().apply(first));
     }
 
-    /** Runs a query of the proxy's own, which FOUND_ROWS() does not see, and returns the step that its rows lead to. */
+    /** Runs a query of the proxy's own, and returns the step that its rows lead to. */
     CompletableFuture<Route> fetch(Route.Fetch fetch) {
         FetchedRows rows = new FetchedRows();
-        long foundRows = session.history().foundRows();
-        return read(fetch.read(), false, rows, none -> {}).thenApply(ok -> {
-            session.history().found(foundRows);
-            return fetch.next().apply(rows.all());
-        });
+        return read(newExecution(false), fetch.read(), false, rows)
+                .thenApply(read -> fetch.next().apply(rows.all()));
     }
 
-    private CompletableFuture<OkPacket> read(
-            Execution execution,
-            Route.Read route,
-            boolean retry,
-            ResultStream out,
-            Consumer<Map<String, VariableValue>> assigned) {
+    private CompletableFuture<ReadRun> read(Execution execution, Route.Read route, boolean retry, ResultStream out) {
         ReadRun read = new ReadRun(execution, route, out);
-        CompletableFuture<OkPacket> result =
-                read.run(retry || !route.assignedVariables().isEmpty());
-        if (!route.assignedVariables().isEmpty()) {
-            return result.thenApply(ok -> {
-                assigned.accept(read.assigned());
-                return ok;
-            });
-        }
-        return result.exceptionallyCompose(failure -> {
+        return read.run(retry || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
-            return !retry && read.mayRetryOnPrimary(error)
-                    ? read(newExecution(false), route, true, out, assigned)
+            return !retry && route.assignedVariables().isEmpty() && read.mayRetryOnPrimary(error)
+                    ? read(newExecution(false), route, true, out)
                     : CompletableFuture.failedFuture(error);
         });
     }

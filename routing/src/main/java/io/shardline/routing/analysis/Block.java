@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One SELECT block with its names resolved, and its place in the statement. Filled in as the statement is bound. */
@@ -102,6 +103,15 @@ final class Block {
 
     Query.Select select() {
         return select;
+    }
+
+    /** The calls that it evaluates for each row, outside its subqueries and ON clauses. */
+    List<Expression.Call> calls() {
+        return Stream.concat(select.outputExpressions(), Stream.ofNullable(select.where()))
+                .flatMap(Expression::walk)
+                .filter(Expression.Call.class::isInstance)
+                .map(Expression.Call.class::cast)
+                .toList();
     }
 
     Scope scope() {

@@ -8,11 +8,11 @@ import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.model.StatementReader;
 import io.shardline.routing.plan.Functions;
+import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.schema.LogicalTable;
-import io.shardline.routing.schema.TableSchema;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a write to a broadcast table unless it is certain to do the same to every copy. */
@@ -25,13 +25,16 @@ final class BroadcastRules {
         this.table = table;
     }
 
-    static void check(Analysis analysis, Statement statement, LogicalTable table) {
+    /** Returns the edits that make the statement's random values the same in every copy. */
+    static List<Edit> check(Analysis analysis, Statement statement, LogicalTable table) {
         BroadcastRules rules = new BroadcastRules(analysis, table);
-        rules.checkInputs();
+        List<Edit> edits = statement instanceof Statement.Change ? RowRandoms.edits(analysis) : List.of();
+        rules.checkInputs(edits.stream().map(edit -> edit.span().from()).collect(Collectors.toSet()));
         rules.checkOrder(statement);
+        return edits;
     }
 
-    private void checkInputs() {
+    private void checkInputs(Set<Integer> replaced) {
         for (TableUse use : analysis.names.uses) {
             refuseIf(
                     !use.table().isBroadcast() || !use.table().database().equals(table.database()),
@@ -44,7 +47,7 @@ final class BroadcastRules {
         refuseIf(analysis.callsStoredFunction(), "a stored function");
         Tokens tokens = analysis.tokens;
         for (int i = 0; i < tokens.count(); i++) {
-            if (Functions.isVolatile(tokens, i)) {
+            if (Functions.isVolatile(tokens, i) && !replaced.contains(i)) {
                 refuseIf(true, tokens.name(i) + ", whose value would differ between its copies");
             }
             refuseIf(
@@ -55,7 +58,7 @@ final class BroadcastRules {
 
     private boolean hasVolatileDefault() {
         return analysis.names.uses.stream()
-                .flatMap(use -> schemaOf(use).columns().stream())
+                .flatMap(use -> use.schema().columns().stream())
                 .anyMatch(column -> Functions.hasVolatileDefault(column, analysis.tokens.dialect()));
     }
 
@@ -95,15 +98,7 @@ final class BroadcastRules {
         Set<SourceColumn> fixed = block.plainColumns(
                 select.orderBy().stream().map(OrderItem::expression).toList());
         fixed.addAll(block.heldToOneValue(analysis.tokens));
-        return use != null
-                && schemaOf(use).uniqueKeys().stream()
-                        .anyMatch(key -> key.stream()
-                                .map(use.source().columns()::only)
-                                .allMatch(column -> column != null && column.neverNull() && fixed.contains(column)));
-    }
-
-    private static TableSchema schemaOf(TableUse use) {
-        return Objects.requireNonNull(use.table().schema());
+        return use != null && use.rowKeys().stream().anyMatch(fixed::containsAll);
     }
 
     private void refuseIf(boolean condition, String dependency) {
