@@ -170,7 +170,8 @@ class GlobalIndexInsertsIT {
         Sql.execute(sharded, "INSERT INTO orders VALUES (5, 1, 7, 0)");
         assertThat(Sql.update(sharded, "INSERT INTO orders VALUES (5, 2, 8, 0) ON DUPLICATE KEY UPDATE seller = 9"))
                 .isEqualTo(2);
-        assertThat(Sql.update(sharded, "INSERT IGNORE INTO orders VALUES (5, 3, 7, 0), (6, 3, 7, 0)")).isEqualTo(1);
+        assertThat(Sql.update(sharded, "INSERT IGNORE INTO orders VALUES (5, 3, 7, 0), (6, 3, 7, 0)"))
+                .isEqualTo(1);
         assertThat(outcome(sharded, "REPLACE INTO orders VALUES (5, 2, 7, 0)")).isEqualTo(UNSUPPORTED);
         assertThat(Sql.lines(sharded, "SELECT * FROM orders ORDER BY id")).containsExactly("5|1|9|0", "6|3|7|0");
         assertIndexed();
@@ -214,7 +215,8 @@ class GlobalIndexInsertsIT {
                 assertThat(Sql.column(sharded, "SELECT buyer FROM orders WHERE id = LAST_INSERT_ID()"))
                         .containsExactly(String.valueOf(buyer));
             }
-            assertThat(List.of(Sql.lines(db0, prepares), Sql.lines(db1, prepares))).isEqualTo(before);
+            assertThat(List.of(Sql.lines(db0, prepares), Sql.lines(db1, prepares)))
+                    .isEqualTo(before);
         }
         assertIndexed();
     }
@@ -238,9 +240,12 @@ class GlobalIndexInsertsIT {
     void withoutGapLocksOnlyClaimedKeysMayChangeEntries() throws SQLException {
         try (Connection client = proxy.connect()) {
             Sql.execute(client, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            assertThat(outcome(client, "REPLACE INTO orders VALUES (1, 1, 1, 0)")).isEqualTo("done");
-            assertThat(outcome(client, "INSERT IGNORE INTO people VALUES (1, 'a', 0)")).isEqualTo("done");
-            assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)")).isEqualTo(UNSUPPORTED);
+            assertThat(outcome(client, "REPLACE INTO orders VALUES (1, 1, 1, 0)"))
+                    .isEqualTo("done");
+            assertThat(outcome(client, "INSERT IGNORE INTO people VALUES (1, 'a', 0)"))
+                    .isEqualTo("done");
+            assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)"))
+                    .isEqualTo(UNSUPPORTED);
         }
     }
 
@@ -256,7 +261,8 @@ class GlobalIndexInsertsIT {
         assertThat(outcome(sharded, "ALTER TABLE later ADD UNIQUE (b)")).isEqualTo(unsafe);
         assertThat(outcome(sharded, "ALTER TABLE later MODIFY a SMALLINT")).isEqualTo(unsafe);
         Sql.execute(sharded, "ALTER TABLE later MODIFY a BIGINT", "INSERT INTO later VALUES (4, 9999999999, NULL)");
-        assertThat(outcome(sharded, "INSERT INTO later VALUES (5, 9999999999, NULL)")).isEqualTo("error 1062");
+        assertThat(outcome(sharded, "INSERT INTO later VALUES (5, 9999999999, NULL)"))
+                .isEqualTo("error 1062");
         assertThat(Sql.column(sharded, "SHOW TABLES")).noneMatch(name -> name.startsWith("_"));
         String entries = entryTables(cluster.db0(), "later").get(0).replaceFirst(".*\\.", "");
         assertThat(outcome(sharded, "SELECT * FROM " + entries)).isEqualTo("error 1146");
@@ -275,7 +281,9 @@ class GlobalIndexInsertsIT {
     @Test
     void aTrustedKeyHasNoIndex() throws SQLException {
         Sql.execute(
-                sharded, "CREATE TABLE vouched (id INT PRIMARY KEY, buyer INT)", "INSERT INTO vouched VALUES (1, 1), (1, 2)");
+                sharded,
+                "CREATE TABLE vouched (id INT PRIMARY KEY, buyer INT)",
+                "INSERT INTO vouched VALUES (1, 1), (1, 2)");
         assertThat(entryTables(cluster.db0(), "vouched")).isEmpty();
     }
 }

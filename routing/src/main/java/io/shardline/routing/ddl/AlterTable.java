@@ -98,7 +98,9 @@ final class AlterTable {
         } else {
             for (GlobalIndex index : table.completeIndexes()) {
                 if (index.entryColumns().contains(current)) {
-                    index.physicalTables().forEach(entries -> change.follow(entries, index.widenStatement(entries, current, redefined.columnType())));
+                    index.physicalTables()
+                            .forEach(entries -> change.follow(
+                                    entries, index.widenStatement(entries, current, redefined.columnType())));
                 }
             }
         }

@@ -119,7 +119,8 @@ final class Change {
         return new Route.Ddl(
                 table.database(),
                 List.copyOf(changed),
-                Stream.concat(table.physicalTables().stream().map(this::statement), following.stream()).toList(),
+                Stream.concat(table.physicalTables().stream().map(this::statement), following.stream())
+                        .toList(),
                 needsEmptyTable,
                 List.of());
     }

@@ -59,7 +59,12 @@ final class ConflictSteps {
 
     private final Map<GlobalIndex, List<RowImage>> claimed = new HashMap<>();
 
-    ConflictSteps(Target target, Body body, Rows rows, Function<Rows.Placed, Route.Write> write, @Nullable FirstStoredId search) {
+    ConflictSteps(
+            Target target,
+            Body body,
+            Rows rows,
+            Function<Rows.Placed, Route.Write> write,
+            @Nullable FirstStoredId search) {
         this.target = target;
         this.table = target.table();
         this.placement = Objects.requireNonNull(table.placement());
@@ -163,10 +168,12 @@ final class ConflictSteps {
 
     private Route write(Set<RowImage> before) {
         Route.Write written = write.apply(sent);
-        return new Route.Then(written, affected -> fetch(queries(keys.all()), "the written rows", fetched -> {
-            List<ShardStatement> upkeep = mend(before, images(fetched));
-            return search == null ? Route.Write.upkeepOnly(upkeep) : search.after(written, upkeep);
-        }));
+        return new Route.Then(
+                written,
+                affected -> fetch(queries(keys.all()), "the written rows", fetched -> {
+                    List<ShardStatement> upkeep = mend(before, images(fetched));
+                    return search == null ? Route.Write.upkeepOnly(upkeep) : search.after(written, upkeep);
+                }));
     }
 
     private List<ShardStatement> mend(Set<RowImage> before, Set<RowImage> after) {

@@ -78,16 +78,21 @@ final class Insertion {
         boolean indexed = !target.table().completeIndexes().isEmpty();
         boolean resolvesConflicts = head.resolvesConflicts() || !body.updates().isEmpty();
         KeyColumn id = target.id();
-        boolean maySkipFirst = firstId != 0 && rows.count() > 1 && resolvesConflicts && !body.tokens().is(0, "REPLACE");
+        boolean maySkipFirst = firstId != 0
+                && rows.count() > 1
+                && resolvesConflicts
+                && !body.tokens().is(0, "REPLACE");
         FirstStoredId search = maySkipFirst && id != null
-                ? new FirstStoredId(id.name(), firstId, ids.wanted(), body.tokens().dialect())
+                ? new FirstStoredId(
+                        id.name(), firstId, ids.wanted(), body.tokens().dialect())
                 : null;
         long generatedId = search == null ? firstId : 0;
         if (indexed && resolvesConflicts) {
             return new ConflictSteps(target, body, rows, placed -> write(writer.split(placed), generatedId), search)
                     .route(session);
         }
-        Route.Write write = write(placement == null ? writer.whole() : writer.split(rows.place(placement)), generatedId);
+        Route.Write write =
+                write(placement == null ? writer.whole() : writer.split(rows.place(placement)), generatedId);
         if (search != null) {
             return new Route.Atomic(new Route.Then(write, affected -> search.after(write, List.of())));
         }

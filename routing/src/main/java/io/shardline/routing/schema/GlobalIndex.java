@@ -123,17 +123,21 @@ public final class GlobalIndex {
         String key = keyName == null || keyName.equals(TableSchema.PRIMARY)
                 ? "PRIMARY KEY"
                 : "UNIQUE KEY " + SqlText.quoteName(keyName);
-        return "CREATE TABLE " + new String(table.qualifiedName(), StandardCharsets.UTF_8) + " (" + columnDefinitions(ColumnSchema::columnType)
-                + ", " + key + " (" + quoted(spec.identity()) + ")) ENGINE=InnoDB";
+        return "CREATE TABLE " + new String(table.qualifiedName(), StandardCharsets.UTF_8) + " ("
+                + columnDefinitions(ColumnSchema::columnType) + ", " + key + " (" + quoted(spec.identity())
+                + ")) ENGINE=InnoDB";
     }
 
     /** Gives a column of one of the entry tables a type that holds more. */
     public String widenStatement(PhysicalTable table, ColumnSchema column, String type) {
-        return "ALTER TABLE " + new String(table.qualifiedName(), StandardCharsets.UTF_8) + " MODIFY " + definition(column, type);
+        return "ALTER TABLE " + new String(table.qualifiedName(), StandardCharsets.UTF_8) + " MODIFY "
+                + definition(column, type);
     }
 
     private String columnDefinitions(Function<ColumnSchema, String> type) {
-        return entryColumns.stream().map(column -> definition(column, type.apply(column))).collect(Collectors.joining(", "));
+        return entryColumns.stream()
+                .map(column -> definition(column, type.apply(column)))
+                .collect(Collectors.joining(", "));
     }
 
     private String definition(ColumnSchema column, String type) {
