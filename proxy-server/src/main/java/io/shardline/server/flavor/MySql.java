@@ -26,6 +26,25 @@ record MySql(int version) implements Flavor {
     }
 
     @Override
+    public String shareLockNoWait() {
+        return "FOR SHARE NOWAIT";
+    }
+
+    @Override
+    public String lockWaitsQuery(Connection connection) throws SQLException {
+        if (StatusRow.value(connection, "SELECT @@global.performance_schema + 0")
+                .equals("0")) {
+            throw new SQLException("its performance_schema is off");
+        }
+        // Not by the thread ids in the same table: a lock on an inserted row bears that of the first to wait for it.
+        return """
+                SELECT DISTINCT r.trx_mysql_thread_id, r.trx_id, b.trx_mysql_thread_id, b.trx_id
+                FROM performance_schema.data_lock_waits w
+                JOIN information_schema.innodb_trx r ON r.trx_id = w.requesting_engine_transaction_id
+                JOIN information_schema.innodb_trx b ON b.trx_id = w.blocking_engine_transaction_id""";
+    }
+
+    @Override
     public void disableStatisticsCache(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute("SET SESSION information_schema_stats_expiry = 0");

@@ -7,6 +7,7 @@ import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
@@ -88,9 +89,21 @@ final class AlterTable {
         part.accept("COLUMN");
         part.accept("IF", "EXISTS");
         String name = (renames ? part : part.fork()).columnName();
-        requireFree(name);
         ColumnSchema current = schema.column(name);
         ColumnSpec column = added.readColumn(part);
+        // The table's default collation is not known here, so a text column must name its own.
+        ColumnSchema redefined = column.schema(null, change.context().dialect().version(), column.primary());
+        if (current == null || !Widening.keepsValues(current, redefined)) {
+            requireFree(name);
+        } else {
+            for (GlobalIndex index : table.completeIndexes()) {
+                if (index.entryColumns().contains(current)) {
+                    index.physicalTables()
+                            .forEach(entries -> change.follow(
+                                    entries, index.widenStatement(entries, current, redefined.columnType())));
+                }
+            }
+        }
         boolean wasNumbered = current != null && current.autoIncrement();
         if (!table.isUnsharded() && column.autoIncrement() && !wasNumbered) {
             throw refusal("each shard would number its rows in '" + name + "' by itself");
@@ -133,7 +146,8 @@ final class AlterTable {
 
     private void requireFree(String column) {
         if (placing.stream().anyMatch(column::equalsIgnoreCase)) {
-            throw refusal("its rows are placed by '" + column + "', whose name, type and collation must stay");
+            throw refusal("its rows are placed by '" + column + "', which can only be widened, and must then name its"
+                    + " collation if it has one");
         }
         if (indexed.includes(column)) {
             throw refusal("a global index holds '" + column + "'; drop the unique key or the index first");

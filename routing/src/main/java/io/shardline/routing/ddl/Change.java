@@ -1,6 +1,7 @@
 package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.index.Entries;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
@@ -19,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** One schema change: the tables that it names, and its text for each physical table. */
 final class Change {
@@ -31,6 +33,7 @@ final class Change {
     private final List<Mention> mentions = new ArrayList<>();
     private final Set<String> changed = new LinkedHashSet<>();
     private final Set<String> databases = new LinkedHashSet<>();
+    private final List<ShardStatement> following = new ArrayList<>();
     private boolean needsEmptyTable;
 
     Change(Tokens tokens, SessionView session, Topology topology) {
@@ -101,6 +104,11 @@ final class Change {
         needsEmptyTable = true;
     }
 
+    /** Adds a statement on an entry table, after those on the table itself. */
+    void follow(PhysicalTable table, String sql) {
+        following.add(Entries.statement(table, sql, ShardStatement.NO_KEY, tokens.dialect()));
+    }
+
     void mention(TableName name, UnaryOperator<PhysicalTable> physical) {
         mentions.add(new Mention(name, physical));
     }
@@ -111,7 +119,8 @@ final class Change {
         return new Route.Ddl(
                 table.database(),
                 List.copyOf(changed),
-                table.physicalTables().stream().map(this::statement).toList(),
+                Stream.concat(table.physicalTables().stream().map(this::statement), following.stream())
+                        .toList(),
                 needsEmptyTable,
                 List.of());
     }

@@ -42,7 +42,11 @@ final class Insertion {
         InsertChecks.checkUpdates(target, body);
         InsertChecks.checkUnenforcedKeys(target.table(), rows);
         KeyColumn id = target.id();
-        return id == null || !target.proxyIds() || ids.wanted() == 0 ? withIds(0) : takeIds(id, 1);
+        if (id == null || !target.proxyIds() || ids.wanted() == 0) {
+            return withIds(0);
+        }
+        InsertChecks.checkIdNotRead(id, body, columns, ids);
+        return takeIds(id, 1);
     }
 
     private Route takeIds(KeyColumn id, int attempt) {
@@ -69,17 +73,29 @@ final class Insertion {
         return new IndexedRows(target, rows, body.tokens().dialect());
     }
 
-    private Route withIds(long generatedId) {
+    private Route withIds(long firstId) {
         Placement placement = target.table().placement();
-        if (placement == null) {
-            return write(writer.whole(), generatedId);
-        }
         boolean indexed = !target.table().completeIndexes().isEmpty();
-        if (indexed && (head.resolvesConflicts() || !body.updates().isEmpty())) {
-            return new ConflictSteps(target, body, rows, placed -> write(writer.split(placed), generatedId))
+        boolean resolvesConflicts = head.resolvesConflicts() || !body.updates().isEmpty();
+        KeyColumn id = target.id();
+        boolean maySkipFirst = firstId != 0
+                && rows.count() > 1
+                && resolvesConflicts
+                && !body.tokens().is(0, "REPLACE");
+        FirstStoredId search = maySkipFirst && id != null
+                ? new FirstStoredId(
+                        id.name(), firstId, ids.wanted(), body.tokens().dialect())
+                : null;
+        long generatedId = search == null ? firstId : 0;
+        if (indexed && resolvesConflicts) {
+            return new ConflictSteps(target, body, rows, placed -> write(writer.split(placed), generatedId), search)
                     .route(session);
         }
-        Route.Write write = write(writer.split(rows.place(placement)), generatedId);
+        Route.Write write =
+                write(placement == null ? writer.whole() : writer.split(rows.place(placement)), generatedId);
+        if (search != null) {
+            return new Route.Atomic(new Route.Then(write, affected -> search.after(write, List.of())));
+        }
         return indexed ? write.withUpkeep(indexedRows().inserts()) : write;
     }
 
