@@ -19,15 +19,18 @@ public record ServerSettings(
         long waitTimeoutSeconds,
         int divPrecisionIncrement,
         String timeZoneOffsets,
-        boolean foldsTableNames) {
+        boolean foldsTableNames,
+        String groupConcatMaxLength,
+        String timeNames,
+        int weekFormat) {
 
-    static ServerSettings read(Jdbc jdbc) throws SQLException {
+    public static ServerSettings read(Jdbc jdbc) throws SQLException {
         String query = "SELECT @@version, @@global.sql_mode, @@global.character_set_server, @@global.collation_server,"
                 + " @@global." + Flavor.of(jdbc.version()).isolationVariable()
                 + ", @@global.max_allowed_packet, @@global.wait_timeout, @@global.div_precision_increment,"
                 + " CONCAT(" + offsetOn("2024-01-15") + ", ' in January, ', " + offsetOn("2024-07-15")
                 + ", ' in July'),"
-                + " @@lower_case_table_names";
+                + " @@lower_case_table_names, @@global.group_concat_max_len, @@global.lc_time_names, @@global.default_week_format";
         return jdbc.list(
                         query,
                         row -> new ServerSettings(
@@ -40,7 +43,10 @@ public record ServerSettings(
                                 row.getLong(7),
                                 row.getInt(8),
                                 row.getString(9),
-                                row.getInt(10) != 0))
+                                row.getInt(10) != 0,
+                                row.getString(11),
+                                row.getString(12),
+                                row.getInt(13)))
                 .get(0);
     }
 

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Makes one {@link ServerProfile} of several servers' settings. */
-final class Profiles {
+public final class Profiles {
     private static final int OLDEST_MARIADB = 10_11_00;
     private static final int OLDEST_MYSQL = 8_00_00;
 
@@ -23,13 +23,16 @@ final class Profiles {
             new Setting("sql_mode", ServerSettings::sqlMode),
             new Setting("transaction isolation", ServerSettings::isolation),
             new Setting("div_precision_increment", ServerSettings::divPrecisionIncrement),
+            new Setting("group_concat_max_len", ServerSettings::groupConcatMaxLength),
+            new Setting("lc_time_names", ServerSettings::timeNames),
+            new Setting("default_week_format", ServerSettings::weekFormat),
             new Setting("time zone", ServerSettings::timeZoneOffsets),
             new Setting("lower_case_table_names", ServerSettings::foldsTableNames));
 
     private Profiles() {}
 
     /** Why these servers cannot act as one; empty if they can. */
-    static Optional<String> objection(Map<String, ServerSettings> servers) {
+    public static Optional<String> objection(Map<String, ServerSettings> servers) {
         Map.Entry<String, ServerSettings> first = servers.entrySet().iterator().next();
         for (Map.Entry<String, ServerSettings> server : servers.entrySet()) {
             ServerVersion version = server.getValue().version();

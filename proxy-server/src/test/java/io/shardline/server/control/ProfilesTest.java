@@ -33,6 +33,18 @@ class ProfilesTest {
 
     private static ServerSettings server(String version, String sqlMode, long packet) {
         return new ServerSettings(
-                version, sqlMode, "utf8mb4", "utf8mb4_bin", "REPEATABLE-READ", packet, 28_800, 4, "00:00", false);
+                version,
+                sqlMode,
+                "utf8mb4",
+                "utf8mb4_bin",
+                "REPEATABLE-READ",
+                packet,
+                28_800,
+                4,
+                "00:00",
+                false,
+                "1024",
+                "en_US",
+                0);
     }
 }
