@@ -34,7 +34,6 @@ class DrillIT {
     private static final DrillReport REPORT = new DrillReport();
 
     private static final String RECOVERED = "recovered_branches_total";
-    private static final String FAILED_QUERIES = "query_errors_total";
     private static final String IN_ROTATION = "replica_in_rotation";
     private static final List<String> NO_ERRORS = List.of();
     private static final List<String> PROXY_ERRORS = List.of(TransferLoad.DISCONNECTED);
@@ -156,7 +155,7 @@ class DrillIT {
     }
 
     private void outliveDb1() throws SQLException {
-        drill.awaitMetricChange(FAILED_QUERIES, 0);
+        drill.awaitMetricChange("primary_up", 2);
         drill.awaitAnyCommit();
         outlast(OUTAGE);
         cluster.db1().start();
@@ -187,6 +186,7 @@ class DrillIT {
         double version = drill.metric("rules_version");
 
         etcd.kill();
+        drill.awaitMetricChange("rules_store_up", 1);
         outlast(OUTAGE);
         drill.awaitAnyCommit();
         etcd.start();
@@ -208,7 +208,7 @@ class DrillIT {
         drill.promoted(replica);
 
         drill.awaitRecovery();
-        drill.noteMetricChange(IN_ROTATION, 1);
+        drill.awaitMetricChange("promotions_total", 0);
         drill.audit(SERVER_ERRORS);
     }
 }
