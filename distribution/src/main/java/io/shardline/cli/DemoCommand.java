@@ -45,7 +45,7 @@ final class DemoCommand implements Callable<Integer> {
         Host host = lifetime.own(new LocalHost());
         DatabaseServer db0 = host.startDatabase(List.of());
         DatabaseServer db1 = host.startDatabase(List.of());
-        DatabaseServer replica = host.startDatabase(List.of());
+        DatabaseServer replica = host.startDatabase(List.of(DatabaseServer.READ_ONLY));
         replica.replicate(db0);
 
         // Spelled out, so that the document works in the user's own shell, with `shardline rules check`.

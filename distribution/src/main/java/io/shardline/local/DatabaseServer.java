@@ -17,6 +17,9 @@ public final class DatabaseServer implements AutoCloseable {
     /** Has what the proxy needs and no more, on every server that this JVM starts. */
     public static final Account PROXY = Account.withRandomPassword("shardline");
 
+    /** The option for a replica. Without it a restarted one is writable, and so claims to be the primary. */
+    public static final String READ_ONLY = "--read-only";
+
     private final Service service;
     private final Product product;
 

@@ -67,17 +67,20 @@ final class Drill {
                 .sum();
     }
 
-    /** Waits until the metric has left the value, and puts that in the report. */
-    void awaitMetricChange(String name, double from) {
-        Wait.until(name + " shows the fault", () -> noteMetricChange(name, from));
+    /** Strikes the fault, which must take the metric from one value to the other. */
+    void strike(Runnable cause, String metric, int before, int after) {
+        Wait.until(metric + " is " + before, () -> metric(metric) == before);
+        cause.run();
+        Wait.until(metric + " shows the fault", () -> metric(metric) == after);
+        metrics = "`" + metric + "` " + before + " → " + after;
     }
 
-    boolean noteMetricChange(String name, double from) {
-        double now = metric(name);
-        if (now != from) {
-            metrics = String.format(Locale.ROOT, "`%s` %.0f → %.0f", name, from, now);
+    /** Puts the metric in the report, unless it is 0. */
+    void noteMetric(String name) {
+        long value = Math.round(metric(name));
+        if (value > 0) {
+            metrics = "`" + name + "` " + value;
         }
-        return now != from;
     }
 
     void awaitRecovery() throws SQLException {

@@ -8,7 +8,6 @@ import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.local.DatabaseServer;
 import io.shardline.local.EtcdServer;
-import io.shardline.local.Wait;
 import io.shardline.protocol.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -98,7 +97,7 @@ class DrillIT {
 
             drill.awaitRecovery();
             drill.audit(PROXY_ERRORS);
-            drill.noteMetricChange(RECOVERED, 0);
+            drill.noteMetric(RECOVERED);
         }
     }
 
@@ -117,7 +116,7 @@ class DrillIT {
             drill.proxy(victim).close();
             drill.replaceProxy(victim, killableProxy(rules));
             drill.awaitRecovery();
-            drill.noteMetricChange(RECOVERED, 0);
+            drill.noteMetric(RECOVERED);
         }
 
         drill.audit(PROXY_ERRORS);
@@ -127,13 +126,12 @@ class DrillIT {
     void aTerminatedProxyInterruptsNoTransaction() throws SQLException {
         RulesLocation rules = cluster.rulesInFile(Bank.rules());
         drill = new Drill("SIGTERM to one of two proxies", cluster, cluster.proxy(rules), killableProxy(rules));
-        double clients = drill.proxy(0).metric("shardline_client_connections");
 
         drill.proxy(1).terminate();
         drill.replaceProxy(1, drill.proxy(0));
 
         drill.awaitRecovery();
-        drill.awaitMetricChange("client_connections", clients);
+        drill.noteMetric("client_connections");
         drill.audit(PROXY_ERRORS);
         assertThat(drill.unknownOutcomes()).isZero();
     }
@@ -142,20 +140,18 @@ class DrillIT {
     void aKilledPrimaryFailsOnlyItsOwnTransfers() throws SQLException {
         drill = new Drill("kill -9 of a primary", cluster, cluster.proxy(Bank.rules()));
 
-        cluster.db1().kill();
-        outliveDb1();
+        outliveDb1(cluster.db1()::kill);
     }
 
     @Test
     void aFrozenPrimaryFailsOnlyItsOwnTransfers() throws SQLException {
         drill = new Drill("SIGSTOP of a primary", cluster, cluster.proxy(Bank.rules()));
 
-        cluster.db1().freeze();
-        outliveDb1();
+        outliveDb1(cluster.db1()::freeze);
     }
 
-    private void outliveDb1() throws SQLException {
-        drill.awaitMetricChange("primary_up", 2);
+    private void outliveDb1(Runnable fault) throws SQLException {
+        drill.strike(fault, "primary_up", 2, 1);
         drill.awaitAnyCommit();
         outlast(OUTAGE);
         cluster.db1().start();
@@ -167,10 +163,8 @@ class DrillIT {
     @Test
     void aKilledReplicaGoesUnnoticedAndComesBack() throws SQLException {
         drill = new Drill("kill -9 of the replica", cluster, cluster.proxy(Bank.rules()));
-        Wait.until("the replica is in rotation", () -> drill.metric(IN_ROTATION) == 1);
 
-        cluster.replica().kill();
-        drill.awaitMetricChange(IN_ROTATION, 1);
+        drill.strike(cluster.replica()::kill, IN_ROTATION, 1, 0);
         drill.awaitAnyCommit();
         outlast(OUTAGE);
         cluster.replica().start();
@@ -185,8 +179,7 @@ class DrillIT {
         drill = new Drill("kill -9 of etcd", cluster, cluster.proxy(cluster.rulesInEtcd(Bank.rules())));
         double version = drill.metric("rules_version");
 
-        etcd.kill();
-        drill.awaitMetricChange("rules_store_up", 1);
+        drill.strike(etcd::kill, "rules_store_up", 1, 0);
         outlast(OUTAGE);
         drill.awaitAnyCommit();
         etcd.start();
@@ -208,7 +201,8 @@ class DrillIT {
         drill.promoted(replica);
 
         drill.awaitRecovery();
-        drill.awaitMetricChange("promotions_total", 0);
+        assertThat(drill.metric("promotions_total")).isEqualTo(1);
+        drill.noteMetric("promotions_total");
         drill.audit(SERVER_ERRORS);
     }
 }

@@ -19,7 +19,7 @@ final class SharedServers {
     private final Host host = chosenHost();
     final Supplier<DatabaseServer> db0 = Suppliers.memoize(this::startDatabase);
     final Supplier<DatabaseServer> db1 = Suppliers.memoize(this::startDatabase);
-    final Supplier<DatabaseServer> replica = Suppliers.memoize(this::startDatabase);
+    final Supplier<DatabaseServer> replica = Suppliers.memoize(() -> startDatabase(DatabaseServer.READ_ONLY));
     final Supplier<DatabaseServer> reference = Suppliers.memoize(this::startDatabase);
     final Supplier<EtcdServer> etcd = Suppliers.memoize(host::startEtcd);
 
