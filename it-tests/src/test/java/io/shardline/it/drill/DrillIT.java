@@ -34,6 +34,7 @@ class DrillIT {
 
     private static final String RECOVERED = "recovered_branches_total";
     private static final String IN_ROTATION = "replica_in_rotation";
+    private static final String READ_ONLY_SERVER = "1290";
     private static final List<String> NO_ERRORS = List.of();
     private static final List<String> PROXY_ERRORS = List.of(TransferLoad.DISCONNECTED);
     private static final List<String> SERVER_ERRORS = Stream.of(
@@ -203,6 +204,8 @@ class DrillIT {
         drill.awaitRecovery();
         assertThat(drill.metric("promotions_total")).isEqualTo(1);
         drill.noteMetric("promotions_total");
-        drill.audit(SERVER_ERRORS);
+        // A transaction that is open on the old primary gets that server's own refusal.
+        drill.audit(Stream.concat(SERVER_ERRORS.stream(), Stream.of(READ_ONLY_SERVER))
+                .toList());
     }
 }
