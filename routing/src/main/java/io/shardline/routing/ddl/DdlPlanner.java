@@ -152,7 +152,7 @@ public final class DdlPlanner {
                                 ? "CREATE TABLE ... SELECT; create the table, then INSERT ... SELECT"
                                 : "a schema change that reads another table");
             }
-            if (SessionReference.at(tokens, at) != null) {
+            if (SessionReference.at(tokens, at) != null || tokens.is(at, ":=")) {
                 throw ErrorCode.UNSUPPORTED.exception(tokens.source(at, at + 1) + " in a table's definition");
             }
         }

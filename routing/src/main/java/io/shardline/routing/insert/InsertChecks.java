@@ -85,8 +85,15 @@ final class InsertChecks {
         return false;
     }
 
-    static void checkUpdates(Target target, Body body) {
+    static void checkUpdates(Target target, Head head, Body body) {
         String table = target.table().name();
+        if (target.table().isBroadcast()
+                && head.resolvesConflicts()
+                && !body.updates().isEmpty()) {
+            // A foreign key of a sharded table can stop the update of one copy only, and IGNORE would hide that.
+            throw ErrorCode.UNSUPPORTED.exception(
+                    "IGNORE with ON DUPLICATE KEY UPDATE on broadcast table '" + table + "'");
+        }
         for (Body.Assignment update : body.updates()) {
             for (KeyColumn column : target.placing()) {
                 if (changes(update, column, body, table)) {

@@ -31,7 +31,7 @@ final class Insertion {
 
     Route route() {
         InsertChecks.checkDefaults(target, body, columns);
-        InsertChecks.checkUpdates(target, body);
+        InsertChecks.checkUpdates(target, head, body);
         if (head.resolvesConflicts() || !body.updates().isEmpty()) {
             InsertChecks.checkConflicts(target, rows);
         }

@@ -77,6 +77,7 @@ class DdlPlannerTest {
             CREATE TABLE x (u CHAR(9) DEFAULT (USER()))                   | USER in a table's definition
             CREATE TABLE x (k INT) ENGINE=FEDERATED                       | ENGINE=FEDERATED
             CREATE TABLE x (k INT) DATA DIRECTORY = '/tmp'                | server's files
+            CREATE TABLE x (a INT, b INT DEFAULT (@v := a))               | := in a table's definition
             CREATE TEMPORARY TABLE x (k INT)                              | temporary
             CREATE TABLE t_0 (k INT)                                      | uses that name
             CREATE TABLE T (k INT)                                        | differs only in case

@@ -149,6 +149,7 @@ class InsertPlannerTest {
             INSERT INTO own VALUES (1, @v := 1)                               | user variable
             INSERT INTO copied VALUES (RAND(), 'a')                           | copies would differ
             INSERT INTO copied (k) VALUES (1)                                 | copies would differ
+            INSERT IGNORE copied VALUES (1, 2) ON DUPLICATE KEY UPDATE k = 2  | on broadcast table
             INSERT INTO t_0 VALUES (1, 1)                                     | doesn't exist
             """)
     void refuses(String sql, String reason) {
