@@ -37,6 +37,7 @@ class GeneratedIdsIT {
               counted: {layout: by-mod, key: n}
               restored: {layout: by-mod, key: n}
               loaded: {layout: by-mod, key: n}
+              failed: {layout: by-mod, key: id}
               tiny: {layout: by-mod, key: n}
               copied: {broadcast: true}
               texts: {layout: by-hash, key: id, ids: uuid}
@@ -153,6 +154,15 @@ class GeneratedIdsIT {
                 assertThat(insert(client, "loaded")).isEqualTo(expected);
             }
         }
+    }
+
+    @Test
+    void aFailedInsertWithTheLargestIdDoesNotUseUpTheColumn() throws SQLException {
+        Sql.execute(connection, create("failed", "INT"), rows("failed", 3));
+        assertThat(Sql.error(connection, "INSERT INTO failed VALUES (2147483647, NULL)")
+                        .getErrorCode())
+                .isEqualTo(1048);
+        assertThat(insert(connection, "failed")).isEqualTo(4);
     }
 
     @Test

@@ -255,6 +255,27 @@ class ReplicaReadsIT {
         awaitReplica(proxy, 4);
     }
 
+    @Test
+    void aReadThatIsWaitingOnAFrozenReplicaIsAnsweredByThePrimary() throws SQLException {
+        try (Connection connection = proxy.connect()) {
+            cluster.replica().freeze();
+            assertThat(Sql.column(connection, select(0))).isEmpty();
+        }
+        assertThat(proxy.metric("shardline_replica_in_rotation")).isZero();
+        cluster.replica().start();
+        awaitReplica(proxy, 0);
+    }
+
+    @Test
+    void aReplicaInAnotherTimeZoneTakesNoReads() throws SQLException {
+        String zone = cluster.replica().column("SELECT @@global.time_zone").get(0);
+        cluster.setGlobal(cluster.replica(), "time_zone", "'+08:17'");
+        awaitOutOfRotation();
+        assertThat(read(proxy, select(0))).isEmpty();
+        cluster.replica().execute("SET GLOBAL time_zone = '" + zone + "'");
+        awaitReplica(proxy, 0);
+    }
+
     private void ignoreOnReplica(String table) {
         DatabaseServer replica = cluster.replica();
         replica.stopReplication();

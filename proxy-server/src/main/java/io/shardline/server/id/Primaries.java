@@ -47,8 +47,7 @@ final class Primaries {
 
     Connection connect(String server) throws SQLException {
         hold(server);
-        ServerRule rule = rule(server);
-        return pools.source(rule, rule.primary()).getConnection();
+        return open(rule(server));
     }
 
     /** Refuses a node that has been replaced or demoted, since what it says of ids may be out of date. */
@@ -58,7 +57,7 @@ final class Primaries {
         if (!rule.primary().equals(home.primary())) {
             throw new SQLException("the primary of server " + home.server() + " has changed");
         }
-        Connection connection = pools.source(rule, home.primary()).getConnection();
+        Connection connection = open(rule);
         try {
             if (new Jdbc(connection).isReadOnly()) {
                 throw new SQLException("its primary is read-only");
@@ -67,6 +66,18 @@ final class Primaries {
         } catch (SQLException e) {
             connection.close();
             throw new SQLException("server " + home.server() + ": " + e.getMessage(), e);
+        }
+    }
+
+    private Connection open(ServerRule rule) throws SQLException {
+        try {
+            return pools.source(rule, rule.primary()).getConnection();
+        } catch (SQLException e) {
+            // The pool reports only its own timeout, with the reason as the cause.
+            throw new SQLException(
+                    "cannot reach server " + rule.name() + ": "
+                            + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
+                    e);
         }
     }
 

@@ -6,6 +6,7 @@ import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.server.id.SegmentStock.Demand;
 import io.shardline.server.id.SequenceStore.Reading;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +32,8 @@ final class SegmentSequence {
             IdColumn column,
             List<PhysicalTable> tables) {}
 
+    private static final long RECLAIM_INTERVAL = Duration.ofSeconds(1).toNanos();
+
     private final String self = UUID.randomUUID().toString();
     private final Definition definition;
     private final Primaries primaries;
@@ -40,6 +43,7 @@ final class SegmentSequence {
     private final BlockSize blockSize = new BlockSize();
     private @Nullable SequenceRow known;
     private long grantedEnd;
+    private long nextReclaim = Long.MIN_VALUE;
     private boolean scanned;
 
     /** The highest id in use at the last scan of this generation. */
@@ -108,6 +112,9 @@ final class SegmentSequence {
             return;
         }
         SequenceRow row = reading.row();
+        if (demand.ids() > 0 && row.next() > limit() && stock.runsLow(demand.ids()) && reclaim(reading)) {
+            return;
+        }
         boolean fences = demand.explicitId() > 0 || stored >= row.next();
         if (fences) {
             row = row.fenced(self, Math.max(demand.explicitId(), stored), reading.nowMillis());
@@ -137,6 +144,23 @@ final class SegmentSequence {
             stock.fenced(row.next() - 1, row.millisUntilQuiet(reading.nowMillis()));
         }
         stock.confirmed(sent, listed, exhausted ? this::exhausted : null);
+    }
+
+    /** Restarts a sequence that an explicit id used up although its row was never stored. True if it tried to. */
+    private boolean reclaim(Reading reading) throws SQLException {
+        long now = System.nanoTime();
+        if (now < nextReclaim) {
+            return false;
+        }
+        nextReclaim = now + RECLAIM_INTERVAL;
+        // A column that is really filling up may have inserts on their way with the ids that would be issued again.
+        if (scan().highest() > limit() / 2) {
+            return false;
+        }
+        if (!store.replace(reading.row(), reading.row().restarted(reading.nowMillis()))) {
+            nextReclaim = now;
+        }
+        return true;
     }
 
     /** Reads the row, and drops what it has cancelled. */

@@ -1,5 +1,6 @@
 package io.shardline.server.id;
 
+import io.shardline.server.catalog.Jdbc;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,7 +16,7 @@ final class SequenceTable implements SequenceStore {
             + " PRIMARY KEY (database_name, table_name)) ENGINE=InnoDB";
     private static final String WHERE = " WHERE database_name = ? AND table_name = ?";
     private static final String SELECT =
-            "SELECT next_id, epoch, generation, issuer, quiet_at, " + ControlSql.NOW_MILLIS + " FROM " + TABLE + WHERE;
+            "SELECT next_id, epoch, generation, issuer, quiet_at, " + IdTables.NOW_MILLIS + " FROM " + TABLE + WHERE;
 
     private final Primaries primaries;
     private final IdHome home;
@@ -34,19 +35,20 @@ final class SequenceTable implements SequenceStore {
         try (Connection primary = primaries.connect(home)) {
             while (true) {
                 List<Reading> found =
-                        ControlSql.queryCreating(primary, CREATE, SELECT, SequenceTable::reading, database, table);
+                        IdTables.queryCreating(primary, CREATE, SELECT, SequenceTable::reading, database, table);
                 if (!found.isEmpty()) {
                     return found.get(0);
                 }
                 SequenceRow row = SequenceRow.initial();
-                ControlSql.update(
-                        primary,
-                        "INSERT INTO " + TABLE + " VALUES (?, ?, ?, ?, ?, '', 0) ON DUPLICATE KEY UPDATE epoch = epoch",
-                        database,
-                        table,
-                        row.next(),
-                        row.epoch(),
-                        row.generation());
+                new Jdbc(primary)
+                        .execute(
+                                "INSERT INTO " + TABLE
+                                        + " VALUES (?, ?, ?, ?, ?, '', 0) ON DUPLICATE KEY UPDATE epoch = epoch",
+                                database,
+                                table,
+                                row.next(),
+                                row.epoch(),
+                                row.generation());
             }
         }
     }
@@ -58,20 +60,21 @@ final class SequenceTable implements SequenceStore {
             return true;
         }
         try (Connection primary = primaries.connect(home)) {
-            return ControlSql.update(
-                            primary,
-                            "UPDATE " + TABLE + " SET next_id = ?, epoch = ?, generation = ?, issuer = ?, quiet_at = ?"
-                                    + WHERE + " AND next_id = ? AND epoch = ? AND issuer = ?",
-                            changed.next(),
-                            changed.epoch(),
-                            changed.generation(),
-                            changed.issuer(),
-                            changed.quietAt(),
-                            database,
-                            table,
-                            expected.next(),
-                            expected.epoch(),
-                            expected.issuer())
+            return new Jdbc(primary)
+                            .execute(
+                                    "UPDATE " + TABLE
+                                            + " SET next_id = ?, epoch = ?, generation = ?, issuer = ?, quiet_at = ?"
+                                            + WHERE + " AND next_id = ? AND epoch = ? AND issuer = ?",
+                                    changed.next(),
+                                    changed.epoch(),
+                                    changed.generation(),
+                                    changed.issuer(),
+                                    changed.quietAt(),
+                                    database,
+                                    table,
+                                    expected.next(),
+                                    expected.epoch(),
+                                    expected.issuer())
                     > 0;
         }
     }

@@ -2,6 +2,7 @@ package io.shardline.server.id;
 
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.server.catalog.Jdbc;
 import io.shardline.server.flavor.Flavor;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -39,8 +40,8 @@ record StoredIds(long highest, boolean empty) {
         String sql = "SELECT MAX(" + SqlText.quoteName(column.name()) + "), (SELECT AUTO_INCREMENT"
                 + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?) FROM "
                 + SqlText.quoteName(schema) + "." + SqlText.quoteName(table.name());
-        return ControlSql.query(
-                        primary,
+        return new Jdbc(primary)
+                .list(
                         sql,
                         row -> {
                             BigDecimal stored = row.getBigDecimal(1);

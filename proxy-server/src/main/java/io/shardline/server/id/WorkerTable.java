@@ -1,5 +1,6 @@
 package io.shardline.server.id;
 
+import io.shardline.server.catalog.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -23,7 +24,7 @@ final class WorkerTable {
     private static final String CREATE = "CREATE TABLE IF NOT EXISTS " + TABLE
             + " (worker SMALLINT NOT NULL PRIMARY KEY, holder VARCHAR(36) CHARACTER SET ascii NOT NULL,"
             + " reserved_through BIGINT NOT NULL, expires_at BIGINT NOT NULL) ENGINE=InnoDB";
-    private static final String EXPIRY = ControlSql.NOW_MILLIS + " + " + TERM_MILLIS;
+    private static final String EXPIRY = IdTables.NOW_MILLIS + " + " + TERM_MILLIS;
 
     /** A worker id, for timestamps after {@code usedThrough} and up to {@code reservedThrough}. */
     record Lease(int worker, long usedThrough, long reservedThrough) {}
@@ -76,24 +77,24 @@ final class WorkerTable {
     }
 
     private static List<Entry> entries(Connection primary) throws SQLException {
-        return ControlSql.queryCreating(
+        return IdTables.queryCreating(
                 primary,
                 CREATE,
-                "SELECT worker, holder, reserved_through, expires_at, " + ControlSql.NOW_MILLIS + " FROM " + TABLE,
+                "SELECT worker, holder, reserved_through, expires_at, " + IdTables.NOW_MILLIS + " FROM " + TABLE,
                 row -> new Entry(row.getInt(1), row.getString(2), row.getLong(3), row.getLong(4), row.getLong(5)));
     }
 
     private boolean claim(Connection primary, int worker, long through) throws SQLException {
         String sql = "INSERT IGNORE INTO " + TABLE + " VALUES (?, ?, ?, " + EXPIRY + ")";
-        return ControlSql.update(primary, sql, worker, self, through) > 0;
+        return new Jdbc(primary).execute(sql, worker, self, through) > 0;
     }
 
     private boolean takeOver(Connection primary, Entry entry, long nowMillis, long through) throws SQLException {
         String sql = "UPDATE " + TABLE + " SET holder = ?, reserved_through = ?, expires_at = " + EXPIRY
                 + " WHERE worker = ? AND holder = ? AND reserved_through = ?";
         return entry.availableAt(nowMillis)
-                && ControlSql.update(
-                                primary, sql, self, through, entry.worker(), entry.holder(), entry.reservedThrough())
+                && new Jdbc(primary)
+                                .execute(sql, self, through, entry.worker(), entry.holder(), entry.reservedThrough())
                         > 0;
     }
 
@@ -102,7 +103,7 @@ final class WorkerTable {
         try (Connection primary = primaries.connect(home)) {
             String sql = "UPDATE " + TABLE + " SET reserved_through = GREATEST(reserved_through, ?), expires_at = "
                     + EXPIRY + " WHERE worker = ? AND holder = ?";
-            return ControlSql.update(primary, sql, throughMillis, worker, self) > 0;
+            return new Jdbc(primary).execute(sql, throughMillis, worker, self) > 0;
         }
     }
 
@@ -110,7 +111,7 @@ final class WorkerTable {
         try (Connection primary = primaries.connect(home)) {
             String sql = "UPDATE " + TABLE
                     + " SET holder = '', reserved_through = ?, expires_at = 0 WHERE worker = ? AND holder = ?";
-            ControlSql.update(primary, sql, usedThroughMillis, worker, self);
+            new Jdbc(primary).execute(sql, usedThroughMillis, worker, self);
         }
     }
 }

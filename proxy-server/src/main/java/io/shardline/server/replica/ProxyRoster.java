@@ -2,9 +2,7 @@ package io.shardline.server.replica;
 
 import io.shardline.server.catalog.Jdbc;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 
 /** The table on each primary that lists the proxies which may write to it. Every statement commits by itself. */
@@ -23,11 +21,10 @@ final class ProxyRoster {
 
     static void add(Connection primary, Member member) throws SQLException {
         requireWritable(primary);
-        try (Statement statement = primary.createStatement()) {
-            statement.execute("CREATE TABLE IF NOT EXISTS " + TABLE
-                    + " (id CHAR(36) CHARACTER SET ascii NOT NULL PRIMARY KEY, beat BIGINT NOT NULL,"
-                    + " may_lease BOOLEAN NOT NULL) ENGINE=InnoDB");
-        }
+        new Jdbc(primary)
+                .execute("CREATE TABLE IF NOT EXISTS " + TABLE
+                        + " (id CHAR(36) CHARACTER SET ascii NOT NULL PRIMARY KEY, beat BIGINT NOT NULL,"
+                        + " may_lease BOOLEAN NOT NULL) ENGINE=InnoDB");
         write(primary, "REPLACE INTO " + TABLE + " (beat, may_lease, id) VALUES (?, ?, ?)", member);
     }
 
@@ -43,20 +40,12 @@ final class ProxyRoster {
 
     static void remove(Connection primary, String id) throws SQLException {
         requireWritable(primary);
-        try (PreparedStatement statement = primary.prepareStatement("DELETE FROM " + TABLE + " WHERE id = ?")) {
-            statement.setString(1, id);
-            statement.executeUpdate();
-        }
+        new Jdbc(primary).execute("DELETE FROM " + TABLE + " WHERE id = ?", id);
     }
 
     private static int write(Connection primary, String sql, Member member) throws SQLException {
         requireWritable(primary);
-        try (PreparedStatement statement = primary.prepareStatement(sql)) {
-            statement.setLong(1, member.beat());
-            statement.setBoolean(2, member.mayLease());
-            statement.setString(3, member.id());
-            return statement.executeUpdate();
-        }
+        return new Jdbc(primary).execute(sql, member.beat(), member.mayLease(), member.id());
     }
 
     /** An account with SUPER could write to a demoted primary all the same, and so break its replication. */

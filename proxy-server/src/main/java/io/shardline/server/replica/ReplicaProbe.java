@@ -5,7 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.shardline.config.Daemons;
 import io.shardline.config.ServerRule;
+import io.shardline.server.catalog.Jdbc;
+import io.shardline.server.catalog.ServerSettings;
 import io.shardline.server.control.ControlPools;
+import io.shardline.server.control.Profiles;
 import io.shardline.server.flavor.BinaryLog;
 import io.shardline.server.flavor.Flavor;
 import io.shardline.server.flavor.ReplicationChannel;
@@ -13,8 +16,11 @@ import io.shardline.server.replica.PositionHistory.Progress;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -29,7 +35,13 @@ final class ReplicaProbe {
     private static final long RETRY_PAUSE = MICROSECONDS.toNanos(500);
 
     /** What the replica should be a copy of, as of one sample. */
-    record Source(ServerRule server, Set<String> schemas, BinaryLog log, String memberId, long beat) {}
+    record Source(
+            ServerRule server,
+            Set<String> schemas,
+            BinaryLog log,
+            ServerSettings settings,
+            String memberId,
+            long beat) {}
 
     enum Purpose {
         HEALTH_CHECK,
@@ -77,13 +89,20 @@ final class ReplicaProbe {
                 readProgress(connection, flavor, source, false);
             }
         } catch (SQLException | RuntimeException e) {
-            replica.failedCheck("it cannot be checked: " + e.getMessage());
+            // The pool reports only its own timeout, with the reason as the cause.
+            replica.failedCheck("it cannot be checked: "
+                    + Objects.requireNonNullElse(e.getCause(), e).getMessage());
         }
     }
 
     private void checkHealth(Connection connection, Flavor flavor, Source source) throws SQLException {
         long sent = System.nanoTime();
         Optional<String> fault = fault(flavor.channels(connection), source.log(), source.schemas());
+        if (fault.isEmpty()) {
+            // Sessions start from a node's own settings, so another time zone, for one, would give other answers.
+            fault = Profiles.objection(new TreeMap<>(Map.of(
+                    "its primary", source.settings(), "the replica", ServerSettings.read(new Jdbc(connection)))));
+        }
         fault.ifPresent(replica::failedCheck);
         // Read even when it is out, so that its lag is still reported.
         readProgress(connection, flavor, source, true);

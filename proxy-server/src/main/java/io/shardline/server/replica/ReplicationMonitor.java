@@ -7,6 +7,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.shardline.config.Address;
 import io.shardline.config.ReplicaRule;
 import io.shardline.config.ServerRule;
+import io.shardline.server.catalog.Jdbc;
+import io.shardline.server.catalog.ServerSettings;
 import io.shardline.server.control.ControlPools;
 import io.shardline.server.flavor.BinaryLog;
 import io.shardline.server.flavor.Flavor;
@@ -38,12 +40,14 @@ final class ReplicationMonitor {
 
     private static final long SHORTEST_PAUSE = MILLISECONDS.toNanos(20);
     private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(250);
-    private static final long LOG_SETTINGS_TERM = SECONDS.toNanos(2);
+    private static final long SETTINGS_TERM = SECONDS.toNanos(2);
     private static final long REPLICA_ANSWER_WAIT = MILLISECONDS.toNanos(50);
     private static final long POSITION_CHECK_TIMEOUT = MILLISECONDS.toNanos(200);
 
     /** Replicas are usually out for the first moments, which is not worth a warning. */
     private static final long QUIET_START = SECONDS.toNanos(2);
+
+    private record PrimarySettings(BinaryLog log, ServerSettings globals, long readAt) {}
 
     private record Setup(ReplicaSet replicas, Map<Address, ReplicaProbe> probes, Set<String> schemas, long since) {}
 
@@ -58,8 +62,7 @@ final class ReplicationMonitor {
 
     // Used only by the watcher's thread.
     private final Map<Address, String> loggedAbsences = new HashMap<>();
-    private @Nullable BinaryLog log;
-    private long logReadAt;
+    private @Nullable PrimarySettings settings;
     private long sampledAt = WriteClocks.NEVER;
     private long nextHealthCheck = WriteClocks.NEVER;
     private boolean failing;
@@ -159,7 +162,7 @@ final class ReplicationMonitor {
                         e.getMessage());
             }
             failing = true;
-            log = null;
+            settings = null;
             return LONGEST_PAUSE;
         } finally {
             if (readers != null) {
@@ -174,15 +177,15 @@ final class ReplicationMonitor {
         ServerRule rule = current.replicas().rule();
         try (Connection primary = pools.source(rule, rule.primary()).getConnection()) {
             Flavor flavor = Flavor.of(primary);
-            BinaryLog settings = log;
-            if (settings == null || System.nanoTime() - logReadAt > LOG_SETTINGS_TERM) {
-                settings = flavor.binaryLog(primary);
-                log = settings;
-                logReadAt = System.nanoTime();
+            PrimarySettings known = settings;
+            if (known == null || System.nanoTime() - known.readAt() > SETTINGS_TERM) {
+                known = new PrimarySettings(
+                        flavor.binaryLog(primary), ServerSettings.read(new Jdbc(primary)), System.nanoTime());
+                settings = known;
             }
             sampledAt = System.nanoTime();
-            history.add(new Progress(flavor.loggedPosition(primary, settings), beat), sampledAt);
-            return new Source(rule, current.schemas(), settings, membership.id(), beat);
+            history.add(new Progress(flavor.loggedPosition(primary, known.log()), beat), sampledAt);
+            return new Source(rule, current.schemas(), known.log(), known.globals(), membership.id(), beat);
         }
     }
 
@@ -245,14 +248,16 @@ final class ReplicationMonitor {
         loggedAbsences.keySet().retainAll(current.probes().keySet());
         current.probes().forEach((address, probe) -> {
             String absence = probe.replica().absence(now, rule.maxLag().toNanos());
-            String logged = loggedAbsences.get(address);
-            boolean starting = logged == null && now - current.since() < QUIET_START;
-            if (absence.isEmpty() && !absence.equals(logged)) {
+            // What follows a colon can differ at each check.
+            String kind = absence.split(":", 2)[0];
+            boolean starting = !loggedAbsences.containsKey(address) && now - current.since() < QUIET_START;
+            if ((starting && !absence.isEmpty()) || kind.equals(loggedAbsences.put(address, kind))) {
+                return;
+            }
+            if (absence.isEmpty()) {
                 LOG.info("Replica {} of server {} is in rotation", address, rule.name());
-                loggedAbsences.put(address, absence);
-            } else if (!absence.isEmpty() && !starting && (logged == null || logged.isEmpty())) {
+            } else {
                 LOG.warn("Replica {} of server {} is out of rotation: {}", address, rule.name(), absence);
-                loggedAbsences.put(address, absence);
             }
         });
     }
