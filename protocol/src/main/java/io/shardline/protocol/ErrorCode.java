@@ -80,7 +80,7 @@ public enum ErrorCode {
             9007,
             "HY000",
             "The change reached %s of %s physical tables, but not those on %s: %s",
-            "Remove the cause, and apply the change to the remaining tables"),
+            "Remove the cause, and run the change on those shards' servers directly"),
     TABLE_UNUSABLE(9008, "HY000", "Table '%s' cannot be served: %s", "Make the table and its rule agree"),
     LIMIT_EXCEEDED(9009, "54000", "The statement exceeds a limit: %s", "Narrow or split the statement"),
     SERVER_UNAVAILABLE(9010, "HY000", "Cannot reach %s: %s", "Check that server and its entry in the rules"),
@@ -108,7 +108,22 @@ public enum ErrorCode {
             9018,
             "HY000",
             "Cannot keep rows in a temporary file: %s",
-            "Make room in the proxy's temporary directory, or narrow the statement");
+            "Make room in the proxy's temporary directory, or narrow the statement"),
+    COPIES_DIFFER(
+            9019,
+            "HY000",
+            "The statement would change the copies of '%s' differently, so it was undone",
+            "Remove what differs between the shards, such as rows that refer to it"),
+    SERVER_FULL(
+            9020,
+            "HY000",
+            "No more connections are accepted by %s",
+            "Raise its max_connections, or lower the pool size so that all proxies fit"),
+    SHARDS_DIFFER(
+            9021,
+            "HY000",
+            "Shards %s and %s give different columns for this statement",
+            "Wait for the schema change to end, or complete it");
 
     private final int code;
     private final String sqlState;

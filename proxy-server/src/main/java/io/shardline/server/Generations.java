@@ -1,7 +1,6 @@
 package io.shardline.server;
 
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
 import io.shardline.config.ListenerTls;
 import io.shardline.config.RulesException;
 import io.shardline.routing.Router;
@@ -14,7 +13,6 @@ import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.session.Generation;
 import java.util.Objects;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each snapshot of the rules into the {@link Generation} that new statements run under. */
@@ -24,6 +22,7 @@ final class Generations {
     private final ReadBalancer balancer;
     private final IdService ids;
     private volatile @Nullable Generation newest;
+    private long version;
 
     Generations(Pools pools, ProxyMetrics metrics, ReadBalancer balancer, IdService ids) {
         this.pools = pools;
@@ -35,7 +34,8 @@ final class Generations {
     /** @throws RulesException before anything has changed, if the rules cannot be served */
     void publish(Snapshot snapshot) {
         Topology topology = snapshot.topology();
-        SslContext tls = tlsFor(topology.rules().proxy().tls());
+        SslContext tls = tlsFor(snapshot);
+        version = snapshot.version();
         metrics.reconfigure(topology);
         balancer.reconfigure(topology);
         ids.reconfigure(topology);
@@ -52,21 +52,17 @@ final class Generations {
         return Objects.requireNonNull(newest);
     }
 
-    private @Nullable SslContext tlsFor(@Nullable ListenerTls files) {
+    /** Each version of the rules reads the files again, which is how a renewed certificate is put in use. */
+    private @Nullable SslContext tlsFor(Snapshot snapshot) {
+        ListenerTls files = snapshot.topology().rules().proxy().tls();
         Generation previous = newest;
         if (files == null) {
             return null;
         }
-        if (previous != null && files.equals(previous.rules().proxy().tls())) {
-            return previous.tls();
-        }
-        try {
-            return SslContextBuilder.forServer(
-                            files.certificate().toFile(), files.key().toFile())
-                    .build();
-        } catch (SSLException | IllegalArgumentException e) {
-            throw new RulesException(
-                    "proxy.tls: " + e.getMessage() + "; give a PEM certificate chain and an unencrypted PKCS#8 key", e);
-        }
+        return previous != null
+                        && snapshot.version() == version
+                        && files.equals(previous.rules().proxy().tls())
+                ? previous.tls()
+                : ListenerContexts.load(files);
     }
 }

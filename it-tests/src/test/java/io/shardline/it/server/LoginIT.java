@@ -68,6 +68,13 @@ class LoginIT {
     }
 
     @Test
+    void aKeyOfAnotherCertificateIsRefused() {
+        String rules = Items.RULES + "proxy:\n  tls: {certificate: \"${TLS_OTHER_CA}\", key: \"${TLS_KEY}\"}\n";
+
+        assertThatThrownBy(() -> cluster.proxy(rules)).hasMessageContaining("does not belong to the certificate");
+    }
+
+    @Test
     void aBackendWithAnotherAuthoritysCertificateIsRefused() {
         assertThatThrownBy(() -> cluster.proxy(Items.rulesWith("tls: {ca: \"${TLS_OTHER_CA}\"}")))
                 .hasMessageContaining("db0");

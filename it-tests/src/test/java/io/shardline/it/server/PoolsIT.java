@@ -2,6 +2,7 @@ package io.shardline.it.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.it.harness.Driver;
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
@@ -88,6 +89,56 @@ class PoolsIT {
     }
 
     @Test
+    void statementsQueueWhenTheServerTakesNoMoreConnections() throws Exception {
+        TestProxy proxy = Items.start(cluster, Items.rulesWith("pool: {wait-timeout: 30s}"));
+        int used = cluster.db1()
+                .column("SELECT id FROM information_schema.processlist")
+                .size();
+        cluster.setGlobal(cluster.db1(), "max_connections", Integer.toString(Math.max(10, used + 2)));
+        List<Future<String>> clients = new ArrayList<>();
+        for (int client = 0; client < 20; client++) {
+            clients.add(Items.inBackground(() -> {
+                try (Connection connection = proxy.connect()) {
+                    return Sql.value(connection, "SELECT amount + SLEEP(0.3) FROM items WHERE id = 2");
+                }
+            }));
+        }
+
+        for (Future<String> client : clients) {
+            assertThat(client.get()).isEqualTo("10");
+        }
+    }
+
+    @Test
+    void aWaitingStatementCanBeKilled() throws Exception {
+        TestProxy proxy = Items.start(cluster, Items.rulesWith("pool: {size: 1, wait-timeout: 10m}"));
+        try (Connection holder = proxy.connect();
+                Connection waiter = proxy.connect()) {
+            String id = Sql.value(waiter, "SELECT CONNECTION_ID()");
+            Sql.execute(holder, "BEGIN", "UPDATE items SET amount = 1 WHERE id = 0");
+            Future<SQLException> queued = Items.inBackground(() -> Sql.error(waiter, "DELETE FROM items WHERE id = 1"));
+            Wait.until("it waits", () -> proxy.metric("shardline_pool_waiting") == 1);
+
+            Sql.execute(holder, "KILL QUERY " + id);
+
+            assertThat(queued.get().getErrorCode()).isEqualTo(1317);
+        }
+    }
+
+    @Test
+    void driversConnectWhileTheDefaultShardsServerIsDown() throws SQLException {
+        TestProxy proxy = Items.start(cluster, Items.RULES);
+        cluster.db0().kill();
+
+        for (Driver driver : Driver.values()) {
+            try (Connection connection = proxy.connect(driver)) {
+                assertThat(Sql.value(connection, "SELECT amount FROM items WHERE id = 2"))
+                        .isEqualTo("10");
+            }
+        }
+    }
+
+    @Test
     void idleConnectionsAreRetiredBeforeTheServerWouldDropThem() throws SQLException {
         cluster.setGlobal(cluster.db0(), "wait_timeout", "2");
         cluster.setGlobal(cluster.db1(), "wait_timeout", "2");
@@ -118,6 +169,7 @@ class PoolsIT {
             assertThat(Sql.value(connection, "SELECT amount FROM items WHERE id = 1"))
                     .isEqualTo("10");
 
+            assertThat(proxy.metric("shardline_query_errors_total", "shard=s2")).isPositive();
             cluster.db1().start();
             assertThat(Sql.value(connection, "SELECT COUNT(*) FROM items")).isEqualTo("8");
         }

@@ -129,6 +129,18 @@ class PreparedStatementsIT {
     }
 
     @Test
+    void aWholeDecimalStaysDecimalAndAStringDoesNotJoinItsAlias() throws IOException {
+        try (WireClient client = new WireClient(proxy.port(), TestCluster.APP, "shop")) {
+            BigDecimal big = new BigDecimal("9000000000000");
+            Reply reply = client.execute(
+                    client.prepare("SELECT ? * ?, ? 'x' FROM items WHERE id = ?"),
+                    List.of(big, big, new byte[] {'a'}, BigDecimal.ONE));
+
+            assertThat(((Reply.Rows) reply).rows()).containsExactly(List.of("81000000000000000000000000", "a"));
+        }
+    }
+
+    @Test
     void prepareReportsAWrongStatement() throws IOException {
         try (WireClient client = new WireClient(proxy.port(), TestCluster.APP, "shop")) {
             assertThatThrownBy(() -> client.prepare("SELECT nope FROM items WHERE id = ?"))

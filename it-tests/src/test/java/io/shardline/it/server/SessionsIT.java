@@ -128,6 +128,31 @@ class SessionsIT {
     }
 
     @Test
+    void foundRowsCountsSkippedRows() throws SQLException {
+        try (Connection connection = proxy.connect()) {
+            Sql.execute(connection, "SELECT id FROM items ORDER BY id LIMIT 2 OFFSET 5");
+            assertThat(Sql.value(connection, "SELECT FOUND_ROWS()")).isEqualTo("7");
+            Sql.execute(connection, "SELECT id FROM items WHERE id = 1 AND (SELECT 1 LIMIT 0, 1)");
+            assertThat(Sql.value(connection, "SELECT FOUND_ROWS()")).isEqualTo("1");
+            Sql.execute(connection, "SELECT id FROM items LIMIT 50, 2");
+            assertThat(Sql.error(connection, "SELECT FOUND_ROWS()").getErrorCode())
+                    .isEqualTo(9001);
+        }
+    }
+
+    @Test
+    void aSetKeepsItsWarnings() throws SQLException {
+        try (Connection connection = proxy.connect()) {
+            Sql.execute(connection, "SET group_concat_max_len = 1");
+
+            assertThat(Sql.lines(connection, "SHOW WARNINGS"))
+                    .singleElement()
+                    .asString()
+                    .startsWith("Warning|1292|");
+        }
+    }
+
+    @Test
     void anIdleClientIsClosedAfterItsWaitTimeoutAndItsTransactionRolledBack() throws IOException, SQLException {
         try (WireClient idle = new WireClient(proxy.port(), TestCluster.APP, "shop");
                 Connection other = proxy.connect()) {

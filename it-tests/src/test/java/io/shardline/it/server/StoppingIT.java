@@ -11,6 +11,7 @@ import io.shardline.it.harness.WireClient;
 import java.io.EOFException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -34,6 +35,19 @@ class StoppingIT {
             assertThat(Items.running(cluster.db1(), "amount = 0")).isEmpty();
             assertThat(Sql.column(other, "SELECT amount FROM items WHERE id < 3 FOR UPDATE NOWAIT"))
                     .containsOnly("10");
+        }
+    }
+
+    @Test
+    void aMergeStopsWhereShardsGiveDifferentColumns() throws SQLException {
+        TestProxy proxy = Items.start(cluster, Items.RULES);
+        try (Connection connection = proxy.connect()) {
+            for (String change : List.of("ADD extra INT AFTER id", "DROP amount")) {
+                cluster.db1().execute("ALTER TABLE shop_2.items " + change);
+
+                assertThat(Sql.error(connection, "SELECT * FROM items").getErrorCode())
+                        .isEqualTo(9021);
+            }
         }
     }
 

@@ -21,6 +21,7 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 /** Opens connections to one endpoint: resolve, connect, log in, set the baseline, check the server's identity. */
 final class Connector {
     private static final int TIMEOUT_SECONDS = 5;
+    /** For the server, for each account, and for this account. */
+    private static final Set<Integer> TOO_MANY_CONNECTIONS = Set.of(1040, 1203, 1226);
     /** The proxy runs transactions and times slow clients itself; a merge may leave one input unread for long. */
     private static final String BASELINE = "SET autocommit = 1, completion_type = 0, net_write_timeout = 86400";
 
@@ -121,6 +124,9 @@ final class Connector {
             }
             SqlException error = Failures.toError(failure);
             connection.fail(error);
+            if (TOO_MANY_CONNECTIONS.contains(error.code())) {
+                throw ErrorCode.SERVER_FULL.exception(endpoint);
+            }
             // A backend's "access denied" must not reach a client as if it were about the client's login.
             throw error.is(ErrorCode.SERVER_UNAVAILABLE) ? error : unavailable(error.getMessage());
         });

@@ -4,7 +4,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.shardline.config.PoolRule;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
 import io.shardline.server.metrics.PoolStatus;
+import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +30,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches a waiter's own future.
 public final class Pool {
-    private record Waiter(EventLoop loop, Request request, CompletableFuture<BackendConnection> result) {}
+    /** How long no connection is opened after the server has said that it is full. */
+    private static final long FULL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private record Waiter(
+            EventLoop loop, Request request, CompletableFuture<BackendConnection> result, long sinceNanos) {}
 
     private final Endpoint endpoint;
     private final Connector connector;
@@ -41,6 +47,7 @@ public final class Pool {
     private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
     private volatile PoolRule rule;
     private volatile boolean retired;
+    private volatile long fullUntilNanos = System.nanoTime();
 
     Pool(Endpoint endpoint, PoolRule rule, List<EventLoop> loops, Executor workers) {
         this.endpoint = endpoint;
@@ -54,8 +61,10 @@ public final class Pool {
 
     /** Borrows a connection, waiting for one up to the pool's timeout. Called, and completed, on {@code loop}. */
     public CompletableFuture<BackendConnection> acquire(EventLoop loop, Request request) {
-        CompletableFuture<BackendConnection> free = tryAcquire(loop, request);
-        return free != null ? free : enqueue(new Waiter(loop, request, new CompletableFuture<>()));
+        BackendConnection free = waiters.isEmpty() ? idleOn(loop).take(request) : null;
+        return free != null
+                ? CompletableFuture.completedFuture(free)
+                : enqueue(new Waiter(loop, request, new CompletableFuture<>(), System.nanoTime()));
     }
 
     /** Borrows a connection only if nobody has to wait for it. */
@@ -76,19 +85,12 @@ public final class Pool {
     }
 
     private CompletableFuture<BackendConnection> enqueue(Waiter waiter) {
-        PoolRule limits = rule;
-        long timeoutMillis = limits.waitTimeout().toMillis();
+        Duration timeout = rule.waitTimeout();
         Future<?> deadline = waiter.loop()
                 .schedule(
-                        () -> {
-                            if (waiters.remove(waiter)) {
-                                waiter.result()
-                                        .completeExceptionally(ErrorCode.POOL_TIMEOUT.exception(
-                                                endpoint, timeoutMillis, limits.size()));
-                            }
-                        },
-                        timeoutMillis,
-                        TimeUnit.MILLISECONDS);
+                        () -> withdraw(waiter.result(), exhausted(timeout)),
+                        waiter.sinceNanos() + timeout.toNanos() - System.nanoTime(),
+                        TimeUnit.NANOSECONDS);
         // A loop that adds an idle connection looks at the queue afterwards, so one of us sees the other.
         waiters.add(waiter);
         serve(waiter.loop());
@@ -98,7 +100,30 @@ public final class Pool {
                 loop.execute(() -> serve(loop));
             }
         }
-        return waiter.result().whenComplete((connection, failure) -> deadline.cancel(false));
+        waiter.result().whenComplete((connection, failure) -> deadline.cancel(false));
+        return waiter.result();
+    }
+
+    private SqlException exhausted(Duration timeout) {
+        return isServerFull()
+                ? ErrorCode.SERVER_FULL.exception(endpoint)
+                : ErrorCode.POOL_TIMEOUT.exception(endpoint, timeout.toMillis(), rule.size());
+    }
+
+    private boolean isServerFull() {
+        return fullUntilNanos - System.nanoTime() > 0;
+    }
+
+    /** Fails what {@link #acquire} returned, unless a connection is already on its way to it. */
+    public void withdraw(CompletableFuture<BackendConnection> asked, SqlException error) {
+        for (Waiter waiter : asked.isDone() ? List.<Waiter>of() : waiters) {
+            if (waiter.result().equals(asked)) {
+                if (waiters.remove(waiter)) {
+                    asked.completeExceptionally(error);
+                }
+                return;
+            }
+        }
     }
 
     void release(BackendConnection connection) {
@@ -172,6 +197,8 @@ public final class Pool {
                 .execute(() -> open(waiter.loop(), waiter.request()).whenComplete((connection, failure) -> {
                     if (failure == null) {
                         waiter.result().complete(connection);
+                    } else if (Failures.toError(failure).is(ErrorCode.SERVER_FULL)) {
+                        enqueue(waiter);
                     } else {
                         waiter.result().completeExceptionally(failure);
                     }
@@ -182,6 +209,9 @@ public final class Pool {
     private CompletableFuture<BackendConnection> open(EventLoop loop, Request request) {
         return connector.open(this, loop, request.counting()).whenComplete((connection, failure) -> {
             if (failure != null) {
+                if (Failures.toError(failure).is(ErrorCode.SERVER_FULL)) {
+                    fullUntilNanos = System.nanoTime() + FULL_NANOS;
+                }
                 slots.decrementAndGet();
                 serve(loop);
             } else {
@@ -193,7 +223,7 @@ public final class Pool {
 
     private boolean reserveSlot() {
         int limit = rule.size();
-        return slots.getAndUpdate(used -> used < limit ? used + 1 : used) < limit;
+        return !isServerFull() && slots.getAndUpdate(used -> used < limit ? used + 1 : used) < limit;
     }
 
     private void discard(BackendConnection connection) {

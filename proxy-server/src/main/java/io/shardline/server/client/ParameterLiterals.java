@@ -33,8 +33,7 @@ final class ParameterLiterals {
         switch (type) {
             case TINY, SHORT, YEAR, LONG, INT24, LONGLONG -> out.writeBytes(text);
             case FLOAT, DOUBLE -> out.writeCharSequence(real(new String(text, US_ASCII)), US_ASCII);
-            case DECIMAL, NEWDECIMAL ->
-                out.writeCharSequence(new BigDecimal(checked(DECIMAL, text)).toPlainString(), US_ASCII);
+            case DECIMAL, NEWDECIMAL -> out.writeCharSequence(decimal(checked(DECIMAL, text)), US_ASCII);
             case DATE, NEWDATE -> temporal(out, "DATE", text, dialect);
             case DATETIME, TIMESTAMP -> temporal(out, "TIMESTAMP", text, dialect);
             case TIME -> temporal(out, "TIME", text, dialect);
@@ -44,6 +43,12 @@ final class ParameterLiterals {
             }
             default -> SqlText.writeString(out, text, dialect);
         }
+    }
+
+    /** Without a point it would be an integer, whose arithmetic overflows sooner. */
+    private static String decimal(String number) {
+        String digits = new BigDecimal(number).toPlainString();
+        return digits.contains(".") ? digits : digits + ".";
     }
 
     private static String real(String digits) {

@@ -116,7 +116,9 @@ final class PreparedStatement {
         for (int i = 0; i < markers.length; i++) {
             int at = template.start(markers[i]);
             // The spaces keep a value from joining its neighbours, as in "--5" or "AND5".
-            text.writeBytes(source, copied, at - copied).writeByte(' ');
+            // Before a string, which is then its alias, it takes parentheses.
+            boolean enclosed = template.kind(markers[i] + 1) == TokenKind.STRING;
+            text.writeBytes(source, copied, at - copied).writeByte(enclosed ? '(' : ' ');
             ColumnType type = ColumnType.of(codes[i] & 0xFF);
             ByteArrayOutputStream sentAhead = longData.isEmpty() ? null : longData.get(i);
             if (sentAhead != null) {
@@ -130,7 +132,7 @@ final class PreparedStatement {
                         BinaryValues.read(values, type, (codes[i] & UNSIGNED_FLAG) != 0, BinaryValues.ANY_DECIMALS);
                 ParameterLiterals.write(text, type, value, isRowCount(markers[i]), template.dialect());
             }
-            text.writeByte(' ');
+            text.writeByte(enclosed ? ')' : ' ');
             copied = at + 1;
         }
         return ByteBufUtil.getBytes(text.writeBytes(source, copied, source.length - copied));

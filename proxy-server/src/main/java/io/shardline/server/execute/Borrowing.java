@@ -3,12 +3,15 @@ package io.shardline.server.execute;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Pool;
 import io.shardline.server.backend.Request;
 import io.shardline.server.backend.ServerPools;
+import io.shardline.server.metrics.Role;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transaction;
 import java.util.ArrayList;
@@ -17,7 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +46,7 @@ final class Borrowing {
 
     private CompletableFuture<Void> prepared = DONE;
     private boolean choseReplica;
+    private Consumer<SqlException> giveUp = error -> {};
 
     Borrowing(Execution execution, Demand demand) {
         this.execution = execution;
@@ -54,9 +60,41 @@ final class Borrowing {
     CompletableFuture<Void> acquire(List<Piece> pieces) {
         CompletableFuture<Void> acquired = null;
         for (List<Piece> group : byServer(pieces)) {
-            acquired = acquired == null ? acquireServer(group) : acquired.thenCompose(done -> acquireServer(group));
+            String name = group.get(0).statement().shard().server();
+            acquired = acquired == null
+                    ? acquireServer(group, name)
+                    : acquired.thenCompose(done -> acquireServer(group, name));
+        }
+        if (acquired != null && pieces.get(0).statement().tables().isEmpty()) {
+            acquired = orAnyOtherServer(pieces, acquired);
         }
         return (acquired == null ? DONE : acquired).thenCompose(done -> prepared);
+    }
+
+    /** Drivers send SET and SELECT @@x as they connect, which must not fail because one server is down. */
+    private CompletableFuture<Void> orAnyOtherServer(List<Piece> pieces, CompletableFuture<Void> atHome) {
+        ShardStatement statement = pieces.get(0).statement();
+        CompletableFuture<Void> acquired = atHome;
+        for (ServerPools other : execution.generation().servers().values()) {
+            acquired = acquired.exceptionallyCompose(failure -> {
+                SqlException error = Failures.toError(failure);
+                String name = other.rule().name();
+                if (!error.is(ErrorCode.SERVER_UNAVAILABLE)
+                        || name.equals(statement.shard().server())
+                        || !runsAnywhere(statement)) {
+                    throw error;
+                }
+                return acquireServer(pieces, name);
+            });
+        }
+        return acquired;
+    }
+
+    private boolean runsAnywhere(ShardStatement statement) {
+        Tokens tokens = Lexer.lex(statement.sql(), 0, session.dialect());
+        return !statement.needsSchema()
+                && (tokens.is(0, "SET") || tokens.is(0, "SELECT"))
+                && IntStream.range(0, tokens.count()).noneMatch(i -> tokens.is(i, "FROM"));
     }
 
     private static Collection<List<Piece>> byServer(List<Piece> pieces) {
@@ -71,8 +109,7 @@ final class Borrowing {
         return groups.values();
     }
 
-    private CompletableFuture<Void> acquireServer(List<Piece> pieces) {
-        String name = pieces.get(0).statement().shard().server();
+    private CompletableFuture<Void> acquireServer(List<Piece> pieces, String name) {
         ServerPools server = execution.generation().server(name);
         BackendConnection held = transaction == null ? null : transaction.connection(name);
         if (held != null) {
@@ -82,22 +119,34 @@ final class Borrowing {
             return DONE;
         }
         NodeChoice.Node settled = execution.settledNode();
-        if (settled != null) {
-            return borrow(pieces, settled, true);
-        }
+
         List<ShardStatement> statements = new ArrayList<>(pieces.size());
         pieces.forEach(piece -> statements.add(piece.statement()));
         ReadMode reads = transaction == null ? demand.reads() : ReadMode.PRIMARY;
-        return NodeChoice.choose(execution, statements, reads, demand.mayWrite())
-                .thenCompose(node -> borrow(pieces, node, true));
+        CompletableFuture<NodeChoice.Node> chosen = settled != null
+                ? CompletableFuture.completedFuture(settled)
+                : NodeChoice.choose(execution, server, statements, reads, demand.mayWrite());
+        return chosen.thenCompose(node -> borrow(pieces, node, true)).exceptionally(failure -> {
+            throw counted(Failures.toError(failure), statements);
+        });
+    }
+
+    /** A statement that got no connection is an error of its shards too, or a dead server would show none. */
+    private SqlException counted(SqlException error, List<ShardStatement> statements) {
+        long nanos = System.nanoTime() - execution.arrivedNanos();
+        Role role = choseReplica ? Role.REPLICA : Role.PRIMARY;
+        statements.forEach(statement ->
+                execution.services().metrics().shard(statement.shard(), role).record(nanos, true));
+        return error;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The nested future is flattened.
     private CompletableFuture<Void> borrow(List<Piece> pieces, NodeChoice.Node node, boolean mayFailOver) {
         choseReplica |= node.isReplica();
-        return node.pool()
-                .acquire(execution.loop(), request)
-                .handle((first, failure) -> {
+        execution.requireNoFailure();
+        CompletableFuture<BackendConnection> asked = node.pool().acquire(execution.loop(), request);
+        giveUp = error -> node.pool().withdraw(asked, error);
+        return asked.handle((first, failure) -> {
                     if (failure == null) {
                         return spread(pieces, node.server(), node.pool(), first);
                     }
@@ -171,6 +220,11 @@ final class Borrowing {
             }
             legs.add(leg);
         }
+    }
+
+    /** Stops waiting for a pool. */
+    void giveUp(SqlException error) {
+        giveUp.accept(error);
     }
 
     boolean isSerial() {

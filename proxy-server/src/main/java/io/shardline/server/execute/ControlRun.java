@@ -23,16 +23,22 @@ final class ControlRun {
             showConditions(show, session, out);
         } else if (control instanceof Control.CountConditions count) {
             countConditions(count.errorsOnly(), session, out);
+        } else if (control instanceof Control.SetVariables set) {
+            return new SetRun(executor, tokens, set.assignments())
+                    .run()
+                    .thenApply(warnings -> changed(session, warnings));
         } else {
-            return change(control, tokens, executor).thenApply(done -> {
-                session.history().affected(0);
-                return OkPacket.EMPTY;
-            });
+            return change(control, executor).thenApply(done -> changed(session, 0));
         }
         return CompletableFuture.completedFuture(OkPacket.EMPTY);
     }
 
-    private static CompletableFuture<Void> change(Control control, Tokens tokens, StatementExecutor executor) {
+    private static OkPacket changed(Session session, int warnings) {
+        session.history().affected(0);
+        return new OkPacket(0, 0, 0, warnings, OkPacket.EMPTY.info());
+    }
+
+    private static CompletableFuture<Void> change(Control control, StatementExecutor executor) {
         Session session = executor.session();
         Transactions transactions = session.transactions();
         if (control instanceof Control.Begin begin) {
@@ -46,8 +52,6 @@ final class ControlRun {
             return transactions.leaveSavepoint(savepoint.name(), true);
         } else if (control instanceof Control.ReleaseSavepoint savepoint) {
             return transactions.leaveSavepoint(savepoint.name(), false);
-        } else if (control instanceof Control.SetVariables set) {
-            return new SetRun(executor, tokens, set.assignments()).run();
         } else if (control instanceof Control.SetTransaction set) {
             HeldVariables variables = new HeldVariables(session);
             variables.add(set.session(), set.characteristics());

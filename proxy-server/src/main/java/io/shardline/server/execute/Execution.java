@@ -163,6 +163,9 @@ final class Execution {
             if (stopsOnFailure && isRunning()) {
                 killLater();
             }
+            if (borrowing != null) {
+                borrowing.giveUp(error);
+            }
         }
     }
 

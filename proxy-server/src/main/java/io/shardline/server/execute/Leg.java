@@ -7,9 +7,11 @@ import io.shardline.server.backend.CollectedRows;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.session.Condition;
+import io.shardline.server.session.Session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One connection of an execution, and the pieces that it carries. */
@@ -26,7 +28,7 @@ final class Leg {
     }
 
     /** A pooled connection is gone by the time that the client asks, so warnings are fetched as they occur. */
-    private static final String SHOW_WARNINGS = "SHOW WARNINGS LIMIT " + Condition.MAX_KEPT;
+    static final String SHOW_WARNINGS = "SHOW WARNINGS LIMIT " + Condition.MAX_KEPT;
 
     private final Execution execution;
     private final ServerPools server;
@@ -131,20 +133,18 @@ final class Leg {
         return connection.select(SHOW_WARNINGS).thenAccept(rows -> {
             // After a statement that had none, a server may still show those of an earlier one, maybe another client's.
             if (piece.hasSucceeded() && piece.result().warnings() > 0) {
-                piece.warned(conditions(rows, piece));
+                piece.warned(
+                        conditions(rows, execution.session(), message -> LogicalNames.in(message, piece.statement())));
             }
         });
     }
 
-    private List<Condition> conditions(CollectedRows rows, Piece piece) {
+    static List<Condition> conditions(CollectedRows rows, Session session, UnaryOperator<String> rename) {
         List<Condition> conditions = new ArrayList<>();
         for (int row = 0; row < rows.size(); row++) {
-            String message =
-                    String.valueOf(rows.text(row, 2, execution.session().resultEncoding()));
-            conditions.add(new Condition(
-                    rows.text(row, 0),
-                    Integer.parseInt(rows.text(row, 1)),
-                    LogicalNames.in(message, piece.statement())));
+            String message = String.valueOf(rows.text(row, 2, session.resultEncoding()));
+            conditions.add(
+                    new Condition(rows.text(row, 0), Integer.parseInt(rows.text(row, 1)), rename.apply(message)));
         }
         return conditions;
     }

@@ -3,11 +3,13 @@ package io.shardline.server.execute;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.merge.Merge;
 import io.shardline.routing.merge.MergedRows;
 import io.shardline.routing.merge.RowSource;
 import io.shardline.server.backend.Failures;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,8 @@ final class MergePump implements Delivery {
     private final List<Input> paused = new ArrayList<>();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private @Nullable MergedRows merged;
+    private List<ColumnDefinition> firstColumns = List.of();
+    private String firstShard = "";
     private long rows = NO_RESULT;
     private long mergeNanos;
 
@@ -68,8 +72,26 @@ final class MergePump implements Delivery {
                 inputs.stream().<RowSource>map(input -> input.spool).toList();
         merged = merge.open(
                 LogicalNames.in(columns, from.statement(), execution.session().resultEncoding()), sources);
+        firstColumns = columns;
+        firstShard = from.statement().shard().name();
         rows = 0;
         out.columns(merged.columns());
+    }
+
+    /** Tables differ while a schema change goes round the shards. Types may differ anyway, with each server's plan. */
+    private void requireSameColumns(List<ColumnDefinition> columns, Piece from) {
+        boolean same = columns.size() == firstColumns.size();
+        for (int i = 0; same && i < columns.size(); i++) {
+            byte[] name = columns.get(i).originalName();
+            byte[] firstName = firstColumns.get(i).originalName();
+            same = Arrays.equals(columns.get(i).name(), firstColumns.get(i).name())
+                    || name.length == 0
+                    || Arrays.equals(name, firstName);
+        }
+        if (!same) {
+            throw ErrorCode.SHARDS_DIFFER.exception(
+                    firstShard, from.statement().shard().name());
+        }
     }
 
     private void pump() {
@@ -117,9 +139,13 @@ final class MergePump implements Delivery {
 
         @Override
         public void columns(List<ColumnDefinition> columns) {
-            if (merged == null && !drained.isDone()) {
+            if (!drained.isDone()) {
                 try {
-                    open(columns, piece);
+                    if (merged == null) {
+                        open(columns, piece);
+                    } else {
+                        requireSameColumns(columns, piece);
+                    }
                 } catch (RuntimeException e) {
                     execution.fail(Failures.toError(e));
                 }

@@ -22,9 +22,11 @@ final class NodeChoice {
 
     /** Completes on the session's loop, and usually at once. */
     static CompletableFuture<Node> choose(
-            Execution execution, List<ShardStatement> statements, ReadMode reads, boolean mayWrite) {
-        ServerPools server =
-                execution.generation().server(statements.get(0).shard().server());
+            Execution execution,
+            ServerPools server,
+            List<ShardStatement> statements,
+            ReadMode reads,
+            boolean mayWrite) {
         if (reads == ReadMode.PRIMARY || server.replicas().isEmpty()) {
             return primary(execution, server, mayWrite);
         }

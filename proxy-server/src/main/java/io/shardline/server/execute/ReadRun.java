@@ -87,8 +87,10 @@ final class ReadRun {
         OkPacket first = pieces.get(0).result();
         if (delivery.rows() == Delivery.NO_RESULT) {
             session.history().affected(first.affectedRows());
+        } else if (foundRows < 0) {
+            session.history().returned(delivery.rows());
         } else {
-            session.history().found(foundRows < 0 ? delivery.rows() : foundRows);
+            session.history().found(foundRows);
         }
         int status = 0;
         for (Piece piece : pieces) {

@@ -2,11 +2,13 @@ package io.shardline.server.execute;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.shardline.protocol.OkPacket;
 import io.shardline.routing.control.Assignment;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SettableVariables;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -39,6 +42,7 @@ final class SetRun {
     private final Tokens tokens;
     private final List<Assignment> assignments;
     private final HeldVariables held;
+    private int warnings;
     private final Map<String, String> changes = new HashMap<>();
     private final ByteArrayOutputStream forServer = new ByteArrayOutputStream();
     private final Set<String> setOnServer = new LinkedHashSet<>();
@@ -51,7 +55,8 @@ final class SetRun {
         this.held = new HeldVariables(session);
     }
 
-    CompletableFuture<Void> run() {
+    /** Completes with the number of warnings. */
+    CompletableFuture<Integer> run() {
         return evaluate()
                 .thenAccept(this::sort)
                 .thenCompose(sorted -> askServer())
@@ -60,7 +65,8 @@ final class SetRun {
                         session.setSettings(session.settings().with(changes));
                     }
                     return held.apply();
-                });
+                })
+                .thenApply(applied -> warnings);
     }
 
     private CompletableFuture<Map<String, VariableValue>> evaluate() {
@@ -141,13 +147,21 @@ final class SetRun {
             return CompletableFuture.completedFuture(null);
         }
         ShardStatement statement = new ShardStatement(
-                executor.homeShard(), forServer.toByteArray(), List.of(), ShardStatement.NO_KEY, false);
+                Names.anyShard(session.generation().topology(), session.context()),
+                forServer.toByteArray(),
+                List.of(),
+                ShardStatement.NO_KEY,
+                false);
         return executor.onConnection(statement, connection -> setAndReadBack(connection, statement.sql()));
     }
 
     private CompletableFuture<Void> setAndReadBack(BackendConnection connection, byte[] sql) {
         List<String> names = new ArrayList<>(setOnServer);
-        CompletableFuture<?> set = connection.query(sql, null);
+        CompletableFuture<?> set = connection
+                .query(sql, null)
+                .thenCombine(
+                        connection.select(Leg.SHOW_WARNINGS).exceptionally(failure -> new CollectedRows()),
+                        this::keepWarnings);
         CompletableFuture<CollectedRows> read = connection.select(names.stream()
                 .map(name -> VariableValue.binary("@@session." + name))
                 .collect(Collectors.joining(", ", "SELECT ", " LIMIT 1")));
@@ -169,6 +183,14 @@ final class SetRun {
                                 connection.close();
                             }
                         }));
+    }
+
+    private OkPacket keepWarnings(OkPacket set, CollectedRows shown) {
+        warnings = set.warnings();
+        if (warnings > 0) {
+            session.history().warned(Leg.conditions(shown, session, UnaryOperator.identity()), warnings);
+        }
+        return set;
     }
 
     private static String literal(String name, CollectedRows rows, int column) {

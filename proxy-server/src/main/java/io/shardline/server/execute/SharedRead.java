@@ -5,6 +5,7 @@ import io.shardline.protocol.OkPacket;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.LaneRead;
+import io.shardline.server.backend.ServerPools;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transactions;
 import java.util.List;
@@ -30,8 +31,13 @@ final class SharedRead {
             Execution execution, Route.Read route, ResultStream out, Supplier<CompletableFuture<OkPacket>> onItsOwn) {
         Session session = execution.session();
         ShardStatement statement = route.statements().get(0);
-        return NodeChoice.choose(execution, route.statements(), route.reads(), false)
+        ServerPools server = execution.generation().server(statement.shard().server());
+        return NodeChoice.choose(execution, server, route.statements(), route.reads(), false)
+                .exceptionally(failure -> null)
                 .thenCompose(node -> {
+                    if (node == null) {
+                        return onItsOwn.get();
+                    }
                     execution.settleOn(node);
                     LaneRead read = new LaneRead(statement.sql(), System.nanoTime());
                     if (!node.pool().offerToLane(execution.loop(), read, session.settings())) {
@@ -58,7 +64,7 @@ final class SharedRead {
         if (row != null) {
             out.row(Unpooled.wrappedBuffer(row));
         }
-        session.history().found(row == null ? 0 : 1);
+        session.history().returned(row == null ? 0 : 1);
         session.history().warned(List.of(), 0);
     }
 }

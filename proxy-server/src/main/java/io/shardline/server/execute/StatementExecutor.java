@@ -15,8 +15,6 @@ import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.LogicalDatabase;
-import io.shardline.routing.schema.Shard;
-import io.shardline.routing.schema.Topology;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Client;
@@ -179,6 +177,7 @@ public final class StatementExecutor {
     private CompletableFuture<OkPacket> run(
             Route route, Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
         if (route instanceof Route.Read read) {
+            session.history().willSkip(statement.finalOffset());
             Execution execution = newExecution(false);
             return SharedRead.run(execution, read, out, () -> read(execution, read, false, out, assigned));
         } else if (route instanceof Route.Write write) {
@@ -249,14 +248,6 @@ public final class StatementExecutor {
                 failure -> failure == null
                         ? CompletableFuture.completedFuture(null)
                         : session.transactions().rollback());
-    }
-
-    /** Where statements that name no table go. */
-    Shard homeShard() {
-        Topology topology = session.generation().topology();
-        String name = session.context().database();
-        LogicalDatabase database = name == null ? null : topology.database(name);
-        return (database != null ? database : topology.databases().iterator().next()).defaultShard();
     }
 
     private Execution newExecution(boolean writes) {

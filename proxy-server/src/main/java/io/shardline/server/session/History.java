@@ -5,14 +5,29 @@ import java.util.List;
 
 /** What a session can ask about its earlier statements. */
 public final class History {
+    /** As the number of found rows. */
+    public static final long UNKNOWN = -1;
+
     private long lastInsertId;
     private long rowCount;
     private long foundRows;
+    /** The rows that the present statement's LIMIT skips, which FOUND_ROWS() counts too. */
+    private long offset;
+
     private List<Condition> conditions = List.of();
     private long warningCount;
 
     public void affected(long rows) {
         rowCount = rows;
+    }
+
+    public void willSkip(long rows) {
+        offset = rows;
+    }
+
+    /** Notes a result of so many rows. An empty page does not tell how many were skipped. */
+    public void returned(long rows) {
+        found(rows == 0 && offset > 0 ? UNKNOWN : rows + offset);
     }
 
     public void found(long rows) {

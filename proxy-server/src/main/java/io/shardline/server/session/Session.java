@@ -10,6 +10,7 @@ import io.shardline.protocol.ServerStatus;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SqlMode;
+import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.server.backend.RowCounting;
@@ -63,13 +64,14 @@ public final class Session implements SessionView {
     }
 
     public void use(String database) {
-        if (generation.topology().database(database) == null) {
+        if (Names.inInformationSchema(context, database)) {
+            resolveNamesIn(Names.INFORMATION_SCHEMA);
+        } else if (generation.topology().database(database) == null) {
             throw ErrorCode.UNKNOWN_DATABASE.exception(database);
+        } else {
+            resolveNamesIn(
+                    Names.database(generation.topology(), context, database).name());
         }
-        if (!context.user().mayUse(database)) {
-            throw ErrorCode.DATABASE_ACCESS_DENIED.exception(context.user().name(), database);
-        }
-        resolveNamesIn(database);
     }
 
     /** Sets the current database unchecked; the router checks every table that a statement names. */

@@ -4,7 +4,7 @@ import java.util.List;
 
 /** A statement that the session carries out itself. */
 public sealed interface Control {
-    /** Nothing but comments. */
+    /** Nothing but comments; or UNLOCK TABLES, since no session can lock any. */
     record Nothing() implements Control {}
 
     record Begin(Characteristics characteristics, boolean consistentSnapshot) implements Control {}

@@ -38,7 +38,7 @@ public final class ControlParser {
     }
 
     private @Nullable Control statement() {
-        if (tokens.count() == 0) {
+        if (tokens.count() == 0 || accept("UNLOCK", "TABLES") || accept("UNLOCK", "TABLE")) {
             return new Control.Nothing();
         } else if (accept("BEGIN")) {
             refuseIf(tokens.is(at, "NOT"), "compound statements");

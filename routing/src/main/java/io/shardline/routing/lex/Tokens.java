@@ -1,5 +1,6 @@
 package io.shardline.routing.lex;
 
+import com.google.common.primitives.Longs;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import java.util.Locale;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** One statement, without its semicolon, as ranges of the client's bytes. An index out of range has kind END. */
 public final class Tokens {
     private static final TokenKind[] KINDS = TokenKind.values();
+    /** Room for LIMIT with its numbers, and a locking clause. */
+    private static final int TOKENS_AFTER_LIMIT = 10;
+
     private static final int ERROR_CONTEXT_BYTES = 80;
     private static final Pattern HINT = Pattern.compile("([\\w-]+)\\s*=\\s*([\\w-]+)");
 
@@ -133,6 +137,19 @@ public final class Tokens {
             }
         }
         throw syntaxError(count);
+    }
+
+    /** The offset of a LIMIT at the statement's end, outside any parentheses; 0 if there is none. */
+    public long finalOffset() {
+        for (int i = count - 4; i >= Math.max(0, count - TOKENS_AFTER_LIMIT); i--) {
+            if (is(i, "LIMIT")
+                    && (is(i + 2, ",") || is(i + 2, "OFFSET"))
+                    && source(i, count).indexOf(')') < 0) {
+                Long offset = Longs.tryParse(name(is(i + 2, ",") ? i + 1 : i + 3));
+                return offset == null ? Integer.MAX_VALUE : offset;
+            }
+        }
+        return 0;
     }
 
     public boolean hasComments() {
