@@ -2,6 +2,7 @@ package io.shardline.routing;
 
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.merge.Merge;
@@ -43,6 +44,10 @@ record Explain(Plan explained, int start, boolean route) implements Plan {
         int start = tokens.is(1, "FORMAT") && tokens.is(2, "=")
                 ? 4
                 : tokens.is(1, "EXTENDED") || tokens.is(1, "PARTITIONS") ? 2 : 1;
+        if (!Traits.of(tokens).assignedVariables().isEmpty()) {
+            // A server evaluates constant subqueries while it explains, so the variable would stay on its connection.
+            throw ErrorCode.UNSUPPORTED.exception("EXPLAIN of a statement that assigns a user variable");
+        }
         return STATEMENTS.contains(tokens.is(start, "(") ? "(" : tokens.word(start))
                 ? new Explain(planner.apply(rest(tokens, start)), start, false)
                 : null;

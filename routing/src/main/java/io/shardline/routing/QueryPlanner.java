@@ -11,6 +11,9 @@ import io.shardline.routing.analysis.Write;
 import io.shardline.routing.analysis.WriteRules;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.mergeplan.MergePlanner;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.OrderItem;
+import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.model.StatementReader;
@@ -21,6 +24,8 @@ import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.schema.Topology;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Plans queries, DO, UPDATE, DELETE, and inserts that have a query in them. */
 final class QueryPlanner {
@@ -55,7 +60,21 @@ final class QueryPlanner {
                         analysis.traits(),
                         analysis.readsByUniqueKey())
                 : new WritePlan(WriteRules.check(statement, analysis));
-        return new Planned(plan, analysis.namesAreInShape());
+        return new Planned(plan, analysis.namesAreInShape() && !declinedForLiterals(plan, statement, tokens));
+    }
+
+    /** A merge may be declined because {@code a * 2} and {@code a * 3} differ, which another execution's need not. */
+    private static boolean declinedForLiterals(Plan plan, Statement statement, Tokens tokens) {
+        Query.Select select = statement.query().first();
+        Stream<Expression> keys = Stream.concat(select.groupBy().stream(), select.orderBy().stream())
+                .filter(item -> !item.isOrdinal())
+                .map(OrderItem::expression);
+        return plan instanceof ReadPlan read
+                && read.scatter() instanceof ReadPlan.Scatter.Declined
+                && Stream.concat(keys, Stream.ofNullable(select.having()))
+                        .flatMapToInt(key ->
+                                IntStream.range(key.span().from(), key.span().to()))
+                        .anyMatch(i -> tokens.kind(i).isLiteral());
     }
 
     private static boolean startsWrite(Tokens tokens, int i) {

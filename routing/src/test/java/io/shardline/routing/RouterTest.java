@@ -149,10 +149,23 @@ class RouterTest {
         assertThat(text(only("EXPLAIN FORMAT=JSON DELETE FROM users WHERE uid IN (2, 3)")))
                 .isEqualTo("EXPLAIN FORMAT=JSON DELETE FROM `p2`.`users` WHERE uid IN (2)");
         assertThat(error(router, "EXPLAIN ANALYZE DELETE FROM users")).isEqualTo(9001);
+        assertThat(error(router, "EXPLAIN SELECT * FROM (SELECT @leak := 1) d")).isEqualTo(9001);
+    }
+
+    @Test
+    void aRefusalThatDependedOnLiteralsIsNotRemembered() {
+        String sql = "SELECT DISTINCT score * 2 FROM users ORDER BY score * %d LIMIT 2";
+        assertThat(error(router, sql.formatted(3))).isEqualTo(9002);
+        assertThat(shards(router, sql.formatted(2))).hasSize(4);
     }
 
     @Test
     void longStatementsAreRouted() {
+        assertThat(shards(
+                        router,
+                        "SELECT * FROM items WHERE uid IN (" + joined(20_000, "%d", ",") + ") AND (uid, line) IN ("
+                                + joined(20_000, "(%d, 1)", ",") + ")"))
+                .containsExactly("s1");
         assertThat(shards(router, "SELECT * FROM users WHERE uid IN (" + joined(100_000, "%d", ",") + ")"))
                 .containsExactly("s1");
         assertThat(shards(router, "SELECT * FROM users WHERE " + joined(10_000, "uid = %d", " OR ")))

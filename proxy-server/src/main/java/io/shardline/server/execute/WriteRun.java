@@ -1,10 +1,13 @@
 package io.shardline.server.execute;
 
 import io.shardline.config.ReadMode;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.ExplicitIds;
 import io.shardline.routing.plan.Route;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.CollectedRows;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transaction;
@@ -24,6 +27,7 @@ final class WriteRun {
     private final Route.Write route;
     private final Tokens statement;
     private final List<Piece> pieces;
+    private long serverId;
 
     WriteRun(Execution execution, Route.Write route, Tokens statement) {
         this.execution = execution;
@@ -50,7 +54,39 @@ final class WriteRun {
                 true,
                 true,
                 Demand.Concurrency.NONE);
-        return writing(execution, pieces, demand, route.pinsServer(), () -> execution.runPieces(Leg.Pace.STEPWISE));
+        return writing(execution, pieces, demand, route.pinsServer(), this::runPieces);
+    }
+
+    private CompletableFuture<Void> runPieces() {
+        if (route.serverIds()) {
+            return runAndAskForId(pieces.get(0).connection());
+        }
+        CompletableFuture<Void> run = execution.runPieces(Leg.Pace.STEPWISE);
+        return route.copies() ? run.thenRun(this::requireCopiesAgree) : run;
+    }
+
+    /** An OK packet's id may be an explicit one, or an updated row's. Only LAST_INSERT_ID() tells a generated one. */
+    private CompletableFuture<Void> runAndAskForId(BackendConnection connection) {
+        CompletableFuture<OkPacket> cleared = connection.queue("DO LAST_INSERT_ID(0)");
+        return execution
+                .runPieces(Leg.Pace.STEPWISE)
+                .thenCompose(done -> cleared)
+                .thenCompose(done -> {
+                    CompletableFuture<CollectedRows> id = connection.select("SELECT LAST_INSERT_ID() LIMIT 1");
+                    connection.flush();
+                    return id.thenAccept(rows -> serverId = Long.parseUnsignedLong(rows.text(0, 0)));
+                });
+    }
+
+    private void requireCopiesAgree() {
+        if (pieces.stream()
+                        .mapToLong(piece -> piece.result().affectedRows())
+                        .distinct()
+                        .count()
+                > 1) {
+            throw ErrorCode.COPIES_DIFFER.exception(
+                    pieces.get(0).statement().tables().get(0).logicalName());
+        }
     }
 
     /** Does work that writes: atomically, and so that later reads see it. See {@link WrittenRows#add}. */
@@ -85,12 +121,15 @@ final class WriteRun {
         OkPacket total = WriteTotals.of(counted, statement);
         execution.keepWarnings(counted);
         session.history().affected(total.affectedRows());
+        if (serverId != 0) {
+            session.history().generated(serverId);
+        }
         // A server reports an id only if it stored a row, and an updated row's id is not a generated one.
         boolean inserted = total.insertId() != 0 && !isUpsertThatUpdated(total);
-        if (!inserted || (route.generatedId() == 0 && !route.serverIds())) {
+        if (!inserted || route.generatedId() == 0) {
             return total;
         }
-        long id = route.generatedId() != 0 ? route.generatedId() : total.insertId();
+        long id = route.generatedId();
         session.history().generated(id);
         return new OkPacket(total.affectedRows(), id, total.status(), total.warnings(), total.info());
     }

@@ -3,6 +3,7 @@ package io.shardline.routing.analysis;
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +12,15 @@ import org.jspecify.annotations.Nullable;
 sealed interface KeyFilter {
     int SEVERAL = -1;
 
+    /** Of filters that all hold, no more than this many are applied. */
+    int MAX_COMBINED = 16;
+
     /** The one column that it restricts, or {@link #SEVERAL}. */
     int column();
+
+    default boolean isEquality() {
+        return this instanceof Compared compared && compared.operator() == Operator.EQUAL;
+    }
 
     record Compared(int column, Operator operator, Span constant) implements KeyFilter {}
 
@@ -48,7 +56,13 @@ sealed interface KeyFilter {
                 filters.add(filter);
             }
         }
-        return filters;
+        // Leaving a filter out only widens the search. Each costs as much as the values left, so lists come last.
+        filters.sort(Comparator.comparingInt(KeyFilter::cost));
+        return List.copyOf(filters.subList(0, Math.min(filters.size(), MAX_COMBINED)));
+    }
+
+    private static int cost(KeyFilter filter) {
+        return filter.isEquality() ? 0 : filter instanceof Compared || filter instanceof Between ? 1 : 2;
     }
 
     private static @Nullable KeyFilter translate(Condition condition, TableUse use, List<Set<SourceColumn>> keys) {

@@ -70,18 +70,23 @@ final class ShardPruner {
 
     /** Narrows {@code values} by filters that all hold. */
     private BitSet tables(List<KeyFilter> all, KeySet[] values, Execution execution) {
+        // Rows and branches are each combined with the equalities only. With a list too, the work would be quadratic.
+        KeySet[] equal = values.clone();
         for (KeyFilter filter : all) {
-            if (filter.column() != KeyFilter.SEVERAL) {
-                values[filter.column()] = values[filter.column()].and(values(filter, execution));
+            int column = filter.column();
+            if (column != KeyFilter.SEVERAL) {
+                KeySet own = values(filter, execution);
+                values[column] = values[column].and(own);
+                equal[column] = filter.isEquality() ? equal[column].and(own) : equal[column];
             }
         }
         BitSet tables = placement.tables(values);
         for (KeyFilter filter : all) {
             if (filter instanceof KeyFilter.RowListed rows) {
-                tables.and(tablesOfRows(rows, values, execution));
+                tables.and(tablesOfRows(rows, equal, execution));
             } else if (filter instanceof KeyFilter.Either either && either.column() == KeyFilter.SEVERAL) {
                 BitSet union = new BitSet();
-                either.branches().forEach(branch -> union.or(tables(branch, values.clone(), execution)));
+                either.branches().forEach(branch -> union.or(tables(branch, equal.clone(), execution)));
                 tables.and(union);
             }
         }

@@ -56,6 +56,6 @@ final class Insertion {
                 generatedId,
                 target.proxyIds() && ids.highestExplicit() > 0 ? new ExplicitIds(table, ids.highestExplicit()) : null,
                 callsFunction || view,
-                !target.proxyIds() && (ids.wanted() > 0 || view));
+                !target.proxyIds() && (ids.mayGenerate() || view));
     }
 }

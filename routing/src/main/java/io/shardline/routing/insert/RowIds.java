@@ -22,6 +22,7 @@ final class RowIds {
     private final long[] ids;
     private int wanted;
     private long highestExplicit;
+    private boolean inDoubt;
 
     /** {@code values} gives the literal in a row's AUTO_INCREMENT column, or null for an expression. */
     RowIds(Head head, Target target, Body body, Columns columns, IntFunction<@Nullable Literal> values) {
@@ -65,6 +66,7 @@ final class RowIds {
             throw ErrorCode.UNSUPPORTED.exception("this value for AUTO_INCREMENT column '" + column.name()
                     + "'; give an integer that fits, or NULL to have one generated");
         } else {
+            inDoubt |= stored == null || zeroGenerates;
             long otherwise = stored == null ? 0 : Long.MAX_VALUE;
             ids[row] = stored instanceof Key.Whole whole ? whole.value() : otherwise;
             highestExplicit = Math.max(highestExplicit, ids[row]);
@@ -78,6 +80,11 @@ final class RowIds {
     /** How many rows leave their id to be generated. */
     int wanted() {
         return wanted;
+    }
+
+    /** Whether a row wants an id, or gives one that the server may find to be NULL or 0. */
+    boolean mayGenerate() {
+        return wanted > 0 || inDoubt;
     }
 
     /** 0 if no row gives a positive id. */
