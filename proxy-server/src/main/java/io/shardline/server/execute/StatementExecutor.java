@@ -15,8 +15,6 @@ import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.LogicalDatabase;
-import io.shardline.routing.schema.Shard;
-import io.shardline.routing.schema.Topology;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Client;
@@ -185,6 +183,7 @@ public final class StatementExecutor {
             activity.becomeUnrepeatable();
         }
         if (route instanceof Route.Read read) {
+            session.history().willSkip(statement.finalOffset());
             Execution execution = newExecution(false);
             return SharedRead.run(
                     execution,
@@ -270,14 +269,6 @@ public final class StatementExecutor {
                 failure -> failure == null
                         ? CompletableFuture.completedFuture(null)
                         : session.transactions().rollback());
-    }
-
-    /** Where statements that name no table go. */
-    Shard homeShard() {
-        Topology topology = session.generation().topology();
-        String name = session.context().database();
-        LogicalDatabase database = name == null ? null : topology.database(name);
-        return (database != null ? database : topology.databases().iterator().next()).defaultShard();
     }
 
     Execution newExecution(boolean writes) {

@@ -39,7 +39,7 @@ final class Insertion {
 
     Route route() {
         InsertChecks.checkDefaults(target, body, columns);
-        InsertChecks.checkUpdates(target, body);
+        InsertChecks.checkUpdates(target, head, body);
         InsertChecks.checkUnenforcedKeys(target.table(), rows);
         KeyColumn id = target.id();
         if (id == null || !target.proxyIds() || ids.wanted() == 0) {
@@ -108,6 +108,6 @@ final class Insertion {
                 generatedId,
                 target.proxyIds() && ids.highestExplicit() > 0 ? new ExplicitIds(table, ids.highestExplicit()) : null,
                 callsFunction || view,
-                !target.proxyIds() && (ids.wanted() > 0 || view));
+                !target.proxyIds() && (ids.mayGenerate() || view));
     }
 }
