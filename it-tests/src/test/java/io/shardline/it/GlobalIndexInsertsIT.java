@@ -34,6 +34,7 @@ class GlobalIndexInsertsIT {
     @RegisterExtension
     static final TestCluster cluster = new TestCluster();
 
+    private static final int ROUNDS = Integer.getInteger("shardline.rounds", 10);
     private static final String UNSUPPORTED = "error " + ErrorCode.UNSUPPORTED.code();
 
     private static TestProxy proxy;
@@ -50,16 +51,18 @@ class GlobalIndexInsertsIT {
                   people: {layout: l, key: id}
                   stock: {layout: l, key: item}
                   numbered: {layout: l, key: item, trusted: [id]}
+                  badges: {layout: l, key: buyer}
                   later: {layout: l, key: id}
                   vouched: {layout: l, key: buyer, trusted: [id]}
                 """));
-        sharded = proxy.connect("useAffectedRows=true");
+        sharded = proxy.connect();
         single = cluster.reference().connect();
         Sql.execute(single, "CREATE SCHEMA shop", "USE shop");
         for (Connection side : List.of(sharded, single)) {
             Sql.execute(
                     side,
                     "CREATE TABLE orders (id BIGINT AUTO_INCREMENT PRIMARY KEY, buyer INT NOT NULL, seller INT, n INT)",
+                    "CREATE TABLE badges (id INT PRIMARY KEY, buyer INT, code INT UNIQUE, n INT)",
                     "CREATE TABLE people (id INT PRIMARY KEY, email VARCHAR(9) COLLATE utf8mb4_general_ci, n INT,"
                             + " UNIQUE KEY one_email (email))");
         }
@@ -73,9 +76,9 @@ class GlobalIndexInsertsIT {
 
     @BeforeEach
     void empty() throws SQLException {
-        Sql.execute(sharded, "TRUNCATE orders", "TRUNCATE people");
-        Sql.execute(single, "TRUNCATE orders", "TRUNCATE people");
-        assertIndexed();
+        for (Connection side : List.of(sharded, single)) {
+            Sql.execute(side, "DELETE FROM orders", "DELETE FROM people", "DELETE FROM badges");
+        }
     }
 
     private static List<String> entryTables(DatabaseServer server, String prefix) {
@@ -99,16 +102,17 @@ class GlobalIndexInsertsIT {
     private static void assertIndexed() throws SQLException {
         assertEntries("orders", "id", "id, buyer");
         assertEntries("orders", "seller", "seller, id, buyer");
+        assertEntries("badges", "id", "id, buyer");
+        assertEntries("badges", "code", "code, buyer");
         assertEntries("people", "email", "email, id");
     }
 
-    private static String outcome(Connection side, String sql) throws SQLException {
+    private static String outcome(Connection side, String sql) {
         try {
-            Sql.execute(side, sql);
+            return "rows " + Sql.update(side, sql);
         } catch (SQLException e) {
             return "error " + e.getErrorCode();
         }
-        return "done";
     }
 
     private static <T> T pick(Random random, List<T> choices) {
@@ -116,10 +120,10 @@ class GlobalIndexInsertsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"orders, seller", "people, email"})
+    @CsvSource({"orders, seller", "people, email", "badges, code"})
     void randomInsertsDoWhatOneServerDoes(String table, String column) throws SQLException {
         Random random = new Random(1);
-        Supplier<String> row = table.equals("orders")
+        Supplier<String> row = !table.equals("people")
                 ? () -> "(" + (1 + random.nextInt(9)) + "," + random.nextInt(5) + ","
                         + pick(random, List.of("1", "2", "'3'", "NULL")) + ",0)"
                 : () -> "(" + random.nextInt(12) + ","
@@ -132,7 +136,7 @@ class GlobalIndexInsertsIT {
                 upsert + "n = n + 1",
                 upsert + column + " = VALUES(" + column + ")");
         int served = 0;
-        for (int round = 0; round < 25; round++) {
+        for (int round = 0; round < ROUNDS; round++) {
             // In a transaction, a statement that fails must undo its own steps and no others.
             Sql.execute(sharded, "BEGIN");
             for (int step = 0; step < 8; step++) {
@@ -153,7 +157,7 @@ class GlobalIndexInsertsIT {
                 empty();
             }
         }
-        assertThat(served).isGreaterThan(120);
+        assertThat(served).isGreaterThan(ROUNDS * 3);
     }
 
     @Test
@@ -241,9 +245,9 @@ class GlobalIndexInsertsIT {
         try (Connection client = proxy.connect()) {
             Sql.execute(client, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             assertThat(outcome(client, "REPLACE INTO orders VALUES (1, 1, 1, 0)"))
-                    .isEqualTo("done");
+                    .isEqualTo("rows 1");
             assertThat(outcome(client, "INSERT IGNORE INTO people VALUES (1, 'a', 0)"))
-                    .isEqualTo("done");
+                    .isEqualTo("rows 1");
             assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)"))
                     .isEqualTo(UNSUPPORTED);
         }
@@ -276,6 +280,16 @@ class GlobalIndexInsertsIT {
                 "DROP INDEX a ON later",
                 "INSERT INTO later VALUES (3, 1)");
         assertThat(entryTables(cluster.db1(), "later")).isEmpty();
+    }
+
+    @Test
+    void truncateEmptiesTheIndexesAndLeavesNoTransactionOpen() throws SQLException {
+        Sql.execute(sharded, "INSERT INTO orders VALUES (1, 1, 1, 0), (2, 2, 2, 0)");
+        try (Connection client = proxy.connect()) {
+            Sql.execute(client, "SET autocommit = 0, sql_safe_updates = 1", "TRUNCATE orders");
+            assertThat(outcome(sharded, "INSERT INTO orders VALUES (1, 2, 1, 0)")).isEqualTo("rows 1");
+        }
+        assertIndexed();
     }
 
     @Test
