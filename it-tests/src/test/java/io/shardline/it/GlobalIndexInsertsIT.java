@@ -287,7 +287,8 @@ class GlobalIndexInsertsIT {
         Sql.execute(sharded, "INSERT INTO orders VALUES (1, 1, 1, 0), (2, 2, 2, 0)");
         try (Connection client = proxy.connect()) {
             Sql.execute(client, "SET autocommit = 0, sql_safe_updates = 1", "TRUNCATE orders");
-            assertThat(outcome(sharded, "INSERT INTO orders VALUES (1, 2, 1, 0)")).isEqualTo("rows 1");
+            assertThat(outcome(sharded, "INSERT INTO orders VALUES (1, 2, 1, 0)"))
+                    .isEqualTo("rows 1");
         }
         assertIndexed();
     }
