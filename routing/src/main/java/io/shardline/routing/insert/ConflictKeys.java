@@ -40,6 +40,11 @@ final class ConflictKeys {
         this.contested = table.completeIndexes().stream()
                 .filter(index -> index.unique() && given.contains(index.columns()))
                 .toList();
+        boolean ignore = body.tokens().is(1, "IGNORE") || body.tokens().is(2, "IGNORE");
+        if (ignore && changesEntries) {
+            // One server would skip an update that makes a duplicate, but the entries find that out too late.
+            throw refusal("has IGNORE and sets an indexed column");
+        }
         for (Body.Assignment update : body.updates()) {
             boolean inKey = all.stream().flatMap(List::stream).anyMatch(update.column()::equalsIgnoreCase);
             if (inKey && !body.keepsValue(update, table.name())) {
