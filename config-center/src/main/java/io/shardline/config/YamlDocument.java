@@ -114,6 +114,9 @@ final class YamlDocument {
 
     /** Replaces each {@code ${NAME}}, once: what the environment gives is never read as YAML or expanded again. */
     String expand(String text, YamlValue place) {
+        if (text.startsWith("$") && environment.containsKey(text.substring(1))) {
+            throw place.error("names an environment variable without braces; write it as \"${NAME}\"");
+        }
         return REFERENCE.matcher(text).replaceAll(reference -> {
             if (reference.group().equals("$${")) {
                 return "\\${";

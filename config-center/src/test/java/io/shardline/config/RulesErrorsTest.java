@@ -41,6 +41,7 @@ class RulesErrorsTest {
             ${DB1_PORT} | 1/?allowLocalInfile=true | not an address
             ${DB1_PORT} | ${DB9_PORT} | line 9, servers.db1.primary: the environment variable DB9_PORT is not set
             ${DB1_PORT} | ${DB1_PORT:-3306} | does not start a ${NAME}
+            ${APP_PASSWORD} | $APP_PASSWORD | without braces
             ${APP_PASSWORD} | ${EMPTY} | would let anyone log in
             "${APP_PASSWORD}" | ${APP_PASSWORD} | write "${NAME}" in quotes
             replicas: [] | max-lag: 30 | '30' is not a duration

@@ -121,6 +121,14 @@ class RelayoutIT {
     }
 
     @Test
+    void idsThatDoNotFitAnExistingColumnAreRejected() throws SQLException {
+        TestProxy proxy = cluster.proxy(cluster.rulesInEtcd(laidOut("by-mod")));
+        proxy.execute("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY)");
+        assertThat(reject(proxy, replace(laidOut("by-mod"), "key: id", "key: id, ids: snowflake")))
+                .contains("BIGINT");
+    }
+
+    @Test
     void aRangeMayBeAppendedToATableWithRows() throws SQLException {
         TestProxy proxy = cluster.proxy(cluster.rulesInEtcd(laidOut("ranged")));
         proxy.execute(CREATE, "INSERT INTO t (id) VALUES (1), (11)");

@@ -50,13 +50,13 @@ class StrandingEditsIT {
 
     @ParameterizedTest(name = "{0} becomes {1}")
     @CsvSource(delimiter = '|', quoteCharacter = '^', textBlock = """
-            function: mod | function: hash | table shop.t would be stranded: it is recorded as sharded
-            l, key: id | l, key: other | columns=other
+            function: mod | function: hash | table shop.t would be stranded: the rules change its function from mod(4) to hash.
+            l, key: id | l, key: other | its key from id to other
             l, key: id | l, key: missing | table shop.t does not fit the rules
             [s0, s1, s2, s3] | [s0, s1, s2] | There are rows in shop_2.t on db1
             [s0, s1, s2, s3] | [s1, s0, s2, s3] | table shop.t would be stranded
             [s0, s1, s2, s3] | [s0, s1, s2, s3], tables-per-shard: 2 | table shop.t would be stranded
-            [s0, s1, s2, s3] | [s0, s1, s2, s3], hot-keys: [{key: 2, shard: s0}] | hot-keys=
+            [s0, s1, s2, s3] | [s0, s1, s2, s3], hot-keys: [{key: 2, shard: s0}] | its hot keys from none to
             below: 10 | below: 12 | table shop.ranged would be stranded
             function: range, | function: range, tables-per-shard: 2, | the rules give its name to a physical table
             db1, schema: shop_3 | db0, schema: shop_3 | recorded in shop_3.copied on db1, but the rules look in shop_3.copied on db0

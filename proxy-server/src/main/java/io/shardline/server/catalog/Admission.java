@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -43,12 +44,23 @@ final class Admission {
         rules.databases().values().forEach(database -> ShardSchemas.check(database, servers));
         Survey survey = new Survey(rules, servers, collations, true);
         checkAbandonedDatabases(survey.holdings());
+        checkEditedTables(survey);
         boolean ready = survey.findings().isEmpty()
                 && servers.states().stream().noneMatch(ServerState::isBlank)
                 && rules.databases().values().stream()
                         .allMatch(database ->
                                 ShardSchemas.missing(database, servers).isEmpty());
         return ready || servers.locked(this::prepare);
+    }
+
+    /** Covers what does not move a table, such as an index on no column, or snowflake ids for an INT. */
+    private void checkEditedTables(Survey survey) {
+        survey.objections().forEach((name, objection) -> {
+            if (!(survey.findings().get(name) instanceof Finding.Misplaced)
+                    && !Objects.equals(name.ruleIn(previous), name.ruleIn(rules))) {
+                throw new RulesException("table " + name + " does not fit the rules: " + objection);
+            }
+        });
     }
 
     /** Also catches a renamed database, whose schemas hold tables that are recorded under the old name. */

@@ -30,6 +30,8 @@ final class Survey {
     private final Map<String, Collation> collations;
     private final Map<TableName, Finding> findings = new LinkedHashMap<>();
 
+    private final Map<TableName, String> objections = new LinkedHashMap<>();
+
     /** Names that the rules leave to unsharded tables, though what bears them belongs to another table. */
     private final Map<TableName, String> taken = new HashMap<>();
 
@@ -107,6 +109,9 @@ final class Survey {
             return Optional.of(new Finding.Unusable(table.problem()));
         }
         TablePlacement wanted = new TablePlacement(name, functionOf(table), locations);
+        if (edit) {
+            database.objection(table, definition).ifPresent(objection -> objections.put(name, objection));
+        }
         if (records.isEmpty()) {
             Location whole = holdings.locate(database.defaultShard(), table.name());
             boolean wasUnsharded = holdings.exists(whole)
@@ -171,6 +176,11 @@ final class Survey {
 
     Map<TableName, Finding> findings() {
         return findings;
+    }
+
+    /** Why each of these tables could not have been created under its rule. Only for an edit. */
+    Map<TableName, String> objections() {
+        return objections;
     }
 
     Collection<Collation> collations() {

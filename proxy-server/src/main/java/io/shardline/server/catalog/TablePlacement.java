@@ -1,10 +1,15 @@
 package io.shardline.server.catalog;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that decides where a logical table's rows lie.
@@ -16,7 +21,20 @@ record TablePlacement(TableName name, String function, List<Location> locations)
     static final String UNSHARDED = "unsharded";
     static final String BROADCAST = "broadcast";
 
-    private static final int LONGEST_SHOWN = 200;
+    private static final int LONGEST_SHOWN = 100;
+    private static final Map<String, String> PART_NAMES = Map.of(
+            "tables",
+            "physical tables' shards",
+            "columns",
+            "key",
+            "key-columns",
+            "number of key columns",
+            "types",
+            "key's type",
+            "within-shard",
+            "table function",
+            "hot-keys",
+            "hot keys");
 
     Set<String> serverIds() {
         return locations.stream().map(Location::serverId).collect(Collectors.toCollection(TreeSet::new));
@@ -25,7 +43,7 @@ record TablePlacement(TableName name, String function, List<Location> locations)
     /** For the operator: how the rules' placement differs from this recorded one. */
     String describeChangeTo(TablePlacement wanted) {
         if (!function.equals(wanted.function)) {
-            return "it is recorded as " + describe() + ", but the rules make it " + wanted.describe();
+            return describeFunctionChangeTo(wanted);
         }
         Optional<Location> lost = firstNotIn(wanted);
         Optional<Location> added = wanted.firstNotIn(this);
@@ -44,17 +62,43 @@ record TablePlacement(TableName name, String function, List<Location> locations)
         return locations.stream().filter(location -> !others.contains(location)).findFirst();
     }
 
-    private String describe() {
-        if (function.equals(UNSHARDED) || function.equals(BROADCAST)) {
-            return function;
+    private String kind() {
+        return function.equals(UNSHARDED) || function.equals(BROADCAST) ? function : "sharded";
+    }
+
+    private String describeFunctionChangeTo(TablePlacement wanted) {
+        if (!kind().equals(wanted.kind())) {
+            return "it is recorded as " + kind() + ", but the rules make it " + wanted.kind();
         }
-        // A long list of tables or ranges is in the middle; the function and the columns are at the ends.
-        int excess = function.length() - LONGEST_SHOWN;
-        return "sharded ["
-                + (excess <= 0
-                        ? function
-                        : function.substring(0, LONGEST_SHOWN / 2) + "..."
-                                + function.substring(LONGEST_SHOWN / 2 + excess))
-                + "]";
+        Map<String, String> old = parts();
+        Map<String, String> now = wanted.parts();
+        return Stream.concat(old.keySet().stream(), now.keySet().stream())
+                .distinct()
+                .filter(part -> !Objects.equals(old.get(part), now.get(part)))
+                .map(part -> "its " + PART_NAMES.getOrDefault(part, part) + " from " + shown(old.get(part)) + " to "
+                        + shown(now.get(part)))
+                .collect(Collectors.joining(", and ", "the rules change ", ""));
+    }
+
+    /** A fingerprint is its format, its function, and then {@code name=value} pairs. */
+    private Map<String, String> parts() {
+        List<String> words = List.of(function.split(" ", -1));
+        Map<String, String> parts = new LinkedHashMap<>();
+        for (int index = 0; index < words.size(); index++) {
+            String[] pair = words.get(index).split("=", 2);
+            if (index < 2) {
+                parts.put(index == 0 ? "placement format" : "function", words.get(index));
+            } else {
+                parts.put(pair[0], pair[pair.length - 1]);
+            }
+        }
+        return parts;
+    }
+
+    private static String shown(@Nullable String value) {
+        if (value == null) {
+            return "none";
+        }
+        return value.length() > LONGEST_SHOWN ? value.substring(0, LONGEST_SHOWN) + "..." : value;
     }
 }

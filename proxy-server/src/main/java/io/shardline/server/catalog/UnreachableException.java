@@ -19,7 +19,11 @@ public final class UnreachableException extends RuntimeException {
 
     /** Without the driver's connection number, so that one cause always reads the same. */
     static String reason(Throwable cause) {
-        return String.valueOf(cause.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", "");
+        String message = String.valueOf(cause.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", "");
+        // The driver advises its own options, which are no keys of the rules.
+        return message.contains("sslMode=disable")
+                ? "it does not offer TLS; enable TLS there, or remove its 'tls' from the rules"
+                : message;
     }
 
     RulesException toRejection() {

@@ -33,8 +33,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows the rules store and the servers, and hands the listener a snapshot whenever either has changed. The listener
- * is called by one thread at a time; if it throws on new rules, they are rejected.
+ * Follows the rules store and the servers, and hands the listener a snapshot whenever either has changed. If the
+ * listener throws on new rules, they are rejected.
  */
 public final class ControlPlane implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
@@ -67,7 +67,7 @@ public final class ControlPlane implements AutoCloseable {
             Map<String, String> environment,
             ControlPools pools,
             ProxyMetrics metrics,
-            Consumer<Snapshot> listener) {
+            SnapshotListener listener) {
         this.store = store;
         this.environment = Map.copyOf(environment);
         this.metrics = metrics;
@@ -86,7 +86,7 @@ public final class ControlPlane implements AutoCloseable {
             Map<String, String> environment,
             ControlPools pools,
             ProxyMetrics metrics,
-            Consumer<Snapshot> listener) {
+            SnapshotListener listener) {
         ControlPlane plane = new ControlPlane(store, environment, pools, metrics, listener);
         try {
             plane.begin();

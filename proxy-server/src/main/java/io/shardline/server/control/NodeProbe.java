@@ -6,6 +6,8 @@ import io.shardline.server.catalog.Endpoint;
 import io.shardline.server.catalog.Jdbc;
 import io.shardline.server.catalog.ShardlineSchema;
 import io.shardline.server.control.Sighting.Status;
+import io.shardline.server.flavor.Flavor;
+import io.shardline.server.flavor.ReplicationChannel;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -14,6 +16,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +32,8 @@ final class NodeProbe implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeProbe.class);
     private static final long INTERVAL_MILLIS = 250;
     private static final long LEAST_INTERVAL_MILLIS = 10;
+    private static final int PROBES_PER_DESCRIPTION = 8;
+    private static final int PRIVILEGE_NEEDED = 1227;
 
     private final Endpoint endpoint;
     private final Consumer<NodeProbe> observer;
@@ -39,6 +44,7 @@ final class NodeProbe implements AutoCloseable {
     /** Someone waits for a probe that has yet to start. Guarded by {@code this}. */
     private @Nullable CompletableFuture<Void> requested;
 
+    private long probes;
     private @Nullable Connection connection;
     private ShardlineSchema.@Nullable Identity identityOnConnection;
 
@@ -112,12 +118,40 @@ final class NodeProbe implements AutoCloseable {
             if (identityOnConnection == null) {
                 identityOnConnection = ShardlineSchema.identity(jdbc).orElse(null);
             }
-            return new Sighting(jdbc.isReadOnly() ? Status.READ_ONLY : Status.WRITABLE, identityOnConnection);
+            Status status = jdbc.isReadOnly() ? Status.READ_ONLY : Status.WRITABLE;
+            boolean current = !fresh && status == sighting.status() && ++probes % PROBES_PER_DESCRIPTION != 0;
+            return new Sighting(status, identityOnConnection, current ? sighting.node() : describe(connection));
         } catch (SQLException | RuntimeException e) {
             disconnect();
             Status status = statusAfter(e);
             // A connection that was killed says nothing about the node.
-            return fresh || status == Status.UNRESPONSIVE ? new Sighting(status, sighting.identity()) : probe();
+            return fresh || status == Status.UNRESPONSIVE
+                    ? new Sighting(status, sighting.identity(), sighting.node())
+                    : probe();
+        }
+    }
+
+    private static Sighting.Node describe(Connection node) throws SQLException {
+        List<Long> sources = sourcesOf(node);
+        return new Jdbc(node)
+                .list(
+                        "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, @@server_id), @@server_id",
+                        row -> new Sighting.Node(row.getString(1), row.getLong(2), sources))
+                .get(0);
+    }
+
+    /** None for an account that may not monitor replication, which one without replicas need not. */
+    private static List<Long> sourcesOf(Connection node) throws SQLException {
+        try {
+            return Flavor.of(node).channels(node).stream()
+                    .filter(ReplicationChannel::running)
+                    .map(ReplicationChannel::sourceServerId)
+                    .toList();
+        } catch (SQLException e) {
+            if (e.getErrorCode() == PRIVILEGE_NEEDED) {
+                return List.of();
+            }
+            throw e;
         }
     }
 

@@ -59,23 +59,21 @@ final class Primaries implements AutoCloseable {
         onUnresponsive = listener;
     }
 
-    /** Starts to probe the nodes of these rules, and waits for a first word from those among which it must choose. */
+    /** Starts to probe the nodes of these rules, and waits for a first word. A slow replica does not delay an edit. */
     void watch(Rules rules) {
         List<CompletableFuture<Void>> firstProbes = new ArrayList<>();
-        Duration wait;
         synchronized (this) {
             for (ServerRule server : rules.servers().values()) {
                 for (Endpoint endpoint : closed ? List.<Endpoint>of() : Endpoint.allOf(server)) {
                     NodeProbe probe =
                             probes.computeIfAbsent(endpoint, node -> new NodeProbe(node, this::observed).start());
-                    if (!server.replicas().isEmpty()) {
-                        firstProbes.add(probe.firstProbe());
-                    }
+                    boolean decisive = published.isEmpty() || endpoint.address().equals(server.primary());
+                    firstProbes.add(within(
+                            decisive ? NodeProbe.TIMEOUT.plus(CHECK_WAIT) : CHECK_WAIT, List.of(probe.firstProbe())));
                 }
             }
-            wait = published.isEmpty() ? NodeProbe.TIMEOUT.plus(CHECK_WAIT) : CHECK_WAIT;
         }
-        within(wait, firstProbes).join();
+        firstProbes.forEach(CompletableFuture::join);
     }
 
     /** The rules with each server's present primary. */
@@ -86,14 +84,24 @@ final class Primaries implements AutoCloseable {
         return new Rules(rules.users(), servers, rules.databases(), rules.proxy(), rules.redis());
     }
 
-    /** Throws {@link RulesException} for an edit that would stop a server's writes, as by adding a writable replica. */
-    synchronized void checkUncontested(Rules edited) {
-        for (ServerRule server : edited.servers().values()) {
+    /** Throws {@link RulesException} for elected rules that would lose a server's writes, or by an edit stop them. */
+    synchronized void checkTakeover(Rules next, @Nullable Rules previous) {
+        for (ServerRule server : next.servers().values()) {
+            ServerRule before = previous == null ? null : previous.servers().get(server.name());
             Election election = election(server);
-            ServerRule before = published.get(server.name());
-            if (election.isContested() && (before == null || !election(before).isContested())) {
+            if (!published.isEmpty()
+                    && election.isContested()
+                    && (before == null || !election(before).isContested())) {
                 throw new RulesException(
                         "server " + server.name() + " would take no writes: " + election.describeContest());
+            }
+            if (before == null || !before.primary().equals(server.primary())) {
+                Succession.check(
+                        server,
+                        sightings(server),
+                        before == null
+                                ? Sighting.NONE
+                                : sightings(before).getOrDefault(before.primary(), Sighting.NONE));
             }
         }
     }

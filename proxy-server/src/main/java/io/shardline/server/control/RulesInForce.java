@@ -11,22 +11,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The accepted rules with their latest snapshot, and the step from one set of rules to the next. One thread. */
 final class RulesInForce {
+    private static final Logger LOG = LoggerFactory.getLogger(RulesInForce.class);
+
     private record Published(Snapshot snapshot, Catalog catalog) {}
 
     private final Primaries primaries;
     private final CatalogKeeper keeper;
     private final ControlPools pools;
-    private final Consumer<Snapshot> listener;
+    private final SnapshotListener listener;
     private @Nullable Published published;
     private boolean behind;
+    private Optional<String> drift = Optional.empty();
 
-    RulesInForce(Primaries primaries, CatalogKeeper keeper, ControlPools pools, Consumer<Snapshot> listener) {
+    RulesInForce(Primaries primaries, CatalogKeeper keeper, ControlPools pools, SnapshotListener listener) {
         this.primaries = primaries;
         this.keeper = keeper;
         this.pools = pools;
@@ -49,12 +53,14 @@ final class RulesInForce {
      */
     boolean replace(long version, Rules written, @Nullable Rules before) {
         checkFiles(written);
+        listener.check(written);
         primaries.watch(written);
-        if (published != null) {
-            primaries.checkUncontested(written);
+        if (published == null && before != null) {
+            primaries.watch(before);
         }
         Rules rules = primaries.elect(written);
         Rules previous = published == null && before != null ? primaries.elect(before) : before;
+        primaries.checkTakeover(rules, previous);
         behind = true;
         connect(rules, previous);
         if (!keeper.admit(rules, previous)) {
@@ -121,6 +127,7 @@ final class RulesInForce {
 
     /** An unchanged snapshot is not replaced, since the plan cache goes with it. */
     private void publish(long version, Rules rules, Catalog catalog) {
+        reportDrift(rules);
         ServerProfile profile = Profiles.of(keeper.settings(rules).values());
         if (published != null
                 && published.snapshot().version() == version
@@ -132,6 +139,16 @@ final class RulesInForce {
         Snapshot snapshot = new Snapshot(version, Topology.tolerating(rules, catalog), profile);
         listener.accept(snapshot);
         published = new Published(snapshot, catalog);
+    }
+
+    private void reportDrift(Rules rules) {
+        Optional<String> objection = Profiles.objection(keeper.settings(rules));
+        if (!objection.equals(drift)) {
+            objection.ifPresentOrElse(
+                    reason -> LOG.error("Results may now depend on the shard, and no proxy will start: {}", reason),
+                    () -> LOG.info("The servers' settings agree again"));
+            drift = objection;
+        }
     }
 
     private static void checkFiles(Rules rules) {

@@ -1,6 +1,7 @@
 package io.shardline.server.control;
 
 import io.shardline.server.catalog.ShardlineSchema;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,8 +9,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param identity as last seen, also while the node is down; null if it has none
  */
-record Sighting(Status status, ShardlineSchema.@Nullable Identity identity) {
-    static final Sighting NONE = new Sighting(Status.UNKNOWN, null);
+record Sighting(Status status, ShardlineSchema.@Nullable Identity identity, Node node) {
+    static final Sighting NONE = new Sighting(Status.UNKNOWN, null, Node.UNKNOWN);
+
+    /**
+     * What tells a node from the others of its server.
+     *
+     * @param instance the same at every address of one node
+     * @param sources the server ids of the nodes that it is replicating from
+     */
+    record Node(String instance, long serverId, List<Long> sources) {
+        static final Node UNKNOWN = new Node("", -1, List.of());
+    }
 
     enum Status {
         WRITABLE,

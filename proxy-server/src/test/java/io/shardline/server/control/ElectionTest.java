@@ -38,7 +38,8 @@ class ElectionTest {
             WRITABLE,     READ_ONLY, b, a, a, SWITCHING
             """)
     void followsReadOnly(Status a, Status b, String inUse, String deposed, String primary, Outage.Kind kind) {
-        Map<Address, Sighting> nodes = nodes(new Sighting(a, DATA), new Sighting(b, DATA));
+        Map<Address, Sighting> nodes =
+                nodes(new Sighting(a, DATA, Sighting.Node.UNKNOWN), new Sighting(b, DATA, Sighting.Node.UNKNOWN));
         Address incumbent = inUse == null ? null : new Address(inUse, 1);
         Election election =
                 Election.hold("db0", nodes, incumbent, deposed == null ? Set.of() : Set.of(new Address(deposed, 1)));
@@ -51,7 +52,9 @@ class ElectionTest {
     void aWritableNodeWithOtherDataIsNeverFollowed() {
         for (Identity other :
                 Arrays.asList(null, new Identity(1, "db1", "id", 1), new Identity(1, "db0", "other", 1))) {
-            Map<Address, Sighting> nodes = nodes(new Sighting(Status.DOWN, DATA), new Sighting(Status.WRITABLE, other));
+            Map<Address, Sighting> nodes = nodes(
+                    new Sighting(Status.DOWN, DATA, Sighting.Node.UNKNOWN),
+                    new Sighting(Status.WRITABLE, other, Sighting.Node.UNKNOWN));
             assertThat(Election.hold("db0", nodes, A, Set.of())).isEqualTo(new Election(A, List.of(), true));
         }
     }
