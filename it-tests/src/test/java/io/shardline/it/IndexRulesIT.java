@@ -9,11 +9,16 @@ import static io.shardline.it.RuleEdits.replace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
+import io.shardline.local.Wait;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -39,6 +44,25 @@ class IndexRulesIT {
         assertThat(error(proxy, "ALTER TABLE t ADD UNIQUE (b)").getMessage()).contains("while the table is empty");
         proxy.execute("DROP TABLE t");
         assertComplete();
+    }
+
+    @Test
+    void addingAUniqueKeyFailsIfARowSlipsIn() throws Exception {
+        TestProxy proxy = cluster.proxy(rules(""));
+        proxy.execute(CREATE);
+        FutureTask<SQLException> alter = new FutureTask<>(() -> error(proxy, "ALTER TABLE t ADD UNIQUE (a)"));
+        try (Connection slowProxy = cluster.db1().connect()) {
+            Sql.execute(slowProxy, "DO GET_LOCK('slow', 0)", "INSERT INTO _shardline.readers VALUES ('slow', 0)");
+            new Thread(alter).start();
+            Wait.until(
+                    "the table is fenced",
+                    () -> Sql.value(slowProxy, "SELECT COUNT(fenced_until) FROM _shardline.placements")
+                            .equals("1"));
+            Sql.execute(slowProxy, "INSERT INTO shop_2.t VALUES (1, 1, 1)");
+        }
+        assertThat(alter.get(30, TimeUnit.SECONDS).getMessage()).contains("DROP INDEX");
+        assertComplete();
+        proxy.execute("DROP INDEX a ON t", "INSERT INTO t VALUES (2, 1, 1)");
     }
 
     @Test

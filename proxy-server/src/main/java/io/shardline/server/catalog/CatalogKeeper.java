@@ -45,7 +45,7 @@ public final class CatalogKeeper implements AutoCloseable {
     private final Map<Key, Link> links = new HashMap<>();
     private final Collations collations = new Collations();
     private Map<TableName, String> problems = Map.of();
-    private Set<TableName> unindexed = Set.of();
+    private Map<TableName, String> unindexed = Map.of();
     private @Nullable Loaded loaded;
     private boolean settled = true;
     private boolean mayHaveFenced;
@@ -84,10 +84,14 @@ public final class CatalogKeeper implements AutoCloseable {
                     LOG.warn("Table {} cannot be served: {}", table, reason);
                 }
             });
-            result.unindexed().stream()
-                    .filter(table -> !unindexed.contains(table))
-                    .forEach(table ->
-                            LOG.info("Table {} has a global index that is not complete, and so not used", table));
+            result.unindexed().forEach((table, columns) -> {
+                if (!columns.equals(unindexed.get(table))) {
+                    LOG.warn(
+                            "Table {} has no complete global index on {}; one is built only while the table is empty",
+                            table,
+                            columns);
+                }
+            });
             problems = result.problems();
             unindexed = result.unindexed();
             settled = result.settled();
@@ -206,7 +210,7 @@ public final class CatalogKeeper implements AutoCloseable {
     public boolean completeIndexes(Rules rules, String database, List<String> tables) {
         Set<TableName> names = tables.stream()
                 .map(table -> new TableName(database, table))
-                .filter(unindexed::contains)
+                .filter(unindexed::containsKey)
                 .collect(Collectors.toSet());
         if (names.isEmpty()) {
             return true;

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,10 +21,11 @@ final class Upkeep {
     /**
      * The outcome.
      *
-     * @param unindexed the tables with a global index that is not complete
+     * @param unindexed by table, the columns of its global indexes that are not complete
      * @param settled false if it should be tried again shortly
      */
-    record Result(Catalog catalog, Map<TableName, String> problems, Set<TableName> unindexed, boolean settled) {}
+    record Result(
+            Catalog catalog, Map<TableName, String> problems, Map<TableName, String> unindexed, boolean settled) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
@@ -69,12 +71,14 @@ final class Upkeep {
                 settled = false;
             }
         }
-        Set<TableName> unindexed = new HashSet<>();
+        Map<TableName, String> unindexed = new HashMap<>();
         for (Indexing table : survey.indexings()) {
             table.problem().ifPresent(problem -> problems.put(table.placement().name(), problem));
             settled = settled && table.broken().isEmpty();
             if (!table.missing().isEmpty()) {
-                unindexed.add(table.placement().name());
+                unindexed.put(
+                        table.placement().name(),
+                        table.missing().stream().map(String::valueOf).collect(Collectors.joining(", ")));
             }
         }
         return new Result(survey.catalog(problems), problems, unindexed, settled);

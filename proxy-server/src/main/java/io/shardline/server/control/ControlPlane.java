@@ -117,7 +117,8 @@ public final class ControlPlane implements AutoCloseable {
         return submit(steps::announce)
                 .thenCompose(announced -> repeat(steps::completeIndexes, Edit.LONGEST_WAIT))
                 .thenCompose(built -> submit(steps::finishIndexes))
-                .thenCompose(finished -> repeat(steps::othersAreCurrent, DDL_WAIT));
+                .thenCompose(finished -> repeat(steps::othersAreCurrent, DDL_WAIT))
+                .thenCompose(seen -> submit(steps::checkEnforced));
     }
 
     private CompletableFuture<Void> repeat(BooleanSupplier step, Duration limit) {

@@ -89,4 +89,21 @@ final class DdlSteps {
     boolean othersAreCurrent() {
         return keeper.othersAreCurrent(inForce.rules(), servers);
     }
+
+    /** A row can arrive between the check that the table is empty and the fence. */
+    void checkEnforced() {
+        LogicalDatabase database = inForce.snapshot().topology().database(ddl.database());
+        if (database == null || !ddl.needsEmptyTable()) {
+            return;
+        }
+        for (String table : ddl.tables()) {
+            List<List<String>> keys = database.tableToDrop(table).unenforcedKeys();
+            if (!keys.isEmpty()) {
+                throw ErrorCode.UNSAFE_DDL.exception(
+                        table,
+                        "the unique key on (" + String.join(", ", keys.get(0))
+                                + ") was added, but its global index could not be built before rows arrived, so inserts are refused until you DROP INDEX or TRUNCATE");
+            }
+        }
+    }
 }
