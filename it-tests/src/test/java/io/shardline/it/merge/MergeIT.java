@@ -9,6 +9,7 @@ import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import io.shardline.it.harness.WireClient;
 import io.shardline.local.DatabaseServer;
+import io.shardline.local.Product;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.merge.WeightOrder;
 import java.io.IOException;
@@ -118,6 +119,7 @@ class MergeIT {
                 SELECT en, COUNT(*) FROM t GROUP BY 1 HAVING en <> 'B ' ORDER BY 1 DESC LIMIT 2
                 SELECT k, SUM(money) AS total FROM t GROUP BY k HAVING total > 0 ORDER BY total, k
                 SELECT d.id FROM (SELECT id, k, en, UPPER(ci) AS up FROM t) d ORDER BY en, up, id
+                SELECT en, COUNT(*) FROM t GROUP BY en HAVING `COUNT(*)` > 40 ORDER BY `count(*)` DESC, en
                 SELECT id AS x, k AS x FROM t ORDER BY x
                 SELECT id FROM t ORDER BY ci, 2
                 SELECT id FROM t ORDER BY missing
@@ -168,6 +170,23 @@ class MergeIT {
     }
 
     @Test
+    void anItemsTextNamesItOnlyWhileItIsWrittenSo() throws IOException {
+        assertSame("SELECT id % 7, id FROM t ORDER BY `id % 7`, id");
+        refusesWhatItCannotMergeExactly("SELECT id % 5, id FROM t ORDER BY `id % 7`, id", "give it an alias");
+    }
+
+    /** MySQL sorts these by their full values. MariaDB sorts them as shown, which the merge cannot follow. */
+    @Test
+    void doublesThatLookAlikeAreSortedAsOnOneServerOrRefused() throws IOException {
+        String query = "SELECT DISTINCT k, flt2 / 3000000000 FROM t ORDER BY 2, 1";
+        if (cluster.reference().product() == Product.MARIADB) {
+            refusesWhatItCannotMergeExactly(query, "not in order");
+        } else {
+            assertSame(query);
+        }
+    }
+
+    @Test
     void keepsTheNullGroupOfADescendingDecimalExpression() throws IOException {
         String query = "SELECT COUNT(*), COUNT(DISTINCT en) FROM t GROUP BY %1$s ORDER BY %1$s DESC";
         assertThat(essence(sharded.query(query.formatted("money + 1"))))
@@ -196,7 +215,6 @@ class MergeIT {
             SELECT en, COUNT(*) FROM t GROUP BY en WITH ROLLUP             | ROLLUP
             SELECT SUM(tiny / 3) FROM t                                    | more digits
             SELECT DISTINCT flt2 / 3000000000 FROM t                       | does not show
-            SELECT DISTINCT k, flt2 / 3000000000 FROM t ORDER BY 2, 1      | not in order
             SELECT AVG(tiny / 7 * !0) FROM t                               | more digits
             SELECT en FROM t GROUP BY en HAVING COUNT(*) > '5x'            | not a number
             SELECT SUM(DISTINCT word) FROM t                               | not a number

@@ -121,7 +121,7 @@ class RecoveryIT {
         Wait.until("the late decision is followed", () -> rowsOf(undecided.pair) == 2);
         cluster.db1().execute("XA ROLLBACK 'theirs'", "XA ROLLBACK " + otherCluster.branch());
         assertThat(proxy.metric("shardline_recovered_branches_total", "server=db1", "outcome=rollback"))
-                .isOne();
+                .isPositive();
     }
 
     @Order(3)

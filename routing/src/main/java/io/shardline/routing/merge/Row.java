@@ -3,6 +3,7 @@ package io.shardline.routing.merge;
 import io.shardline.protocol.Wire;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /** A reusable view of one text-protocol row: where each field lies in the payload. */
 final class Row {
@@ -97,6 +98,10 @@ final class Row {
     /** Where a field starts, with its length prefix. */
     int encodedStart(int column) {
         return column == 0 ? 0 : end(column - 1);
+    }
+
+    boolean holds(int column, byte[] value) {
+        return Arrays.equals(bytes, start(column), end(column), value, 0, value.length);
     }
 
     String ascii(int column) {

@@ -5,6 +5,7 @@ import io.shardline.protocol.ColumnType;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.merge.Operand.Helper;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +25,12 @@ final class ValueOrder {
     private final Format format;
     private final int value;
     private final int compared;
+    private final int collationColumn;
     private final boolean fixedDecimals;
 
-    /** Learned from the first row, where only the shards know the collation. */
+    // Learned from the first row.
     private @Nullable WeightOrder weights;
+    private byte[] collation = {};
 
     private ValueOrder(Operand operand, Format format, int compared) {
         this(operand, format, compared, false);
@@ -39,6 +42,7 @@ final class ValueOrder {
         this.format = format;
         this.value = operand.column();
         this.compared = compared;
+        this.collationColumn = operand.helper(Helper.COLLATION);
     }
 
     static ValueOrder of(Operand operand, List<ColumnDefinition> columns) {
@@ -108,7 +112,7 @@ final class ValueOrder {
             case FIXED -> NumberText.compareFixed(left, right, compared);
             case NUMBER -> NumberText.compare(left, compared, right, compared);
             case BYTES -> WeightOrder.BYTES.compare(left, right, compared);
-            case WEIGHT -> weights(left).compare(left, right, compared);
+            case WEIGHT -> weights(left, right).compare(left, right, compared);
         };
     }
 
@@ -125,12 +129,15 @@ final class ValueOrder {
         }
     }
 
-    private WeightOrder weights(Row row) {
+    /** Shards can disagree on a column's collation, as while an ALTER goes round them, and only their rows show it. */
+    private WeightOrder weights(Row left, Row right) {
         if (weights == null) {
-            String known = operand.collation();
-            String collation = known != null ? known : row.ascii(operand.helper(Helper.COLLATION));
-            weights =
-                    WeightOrder.of(collation).orElseThrow(() -> incomparable(operand, "of the collation " + collation));
+            String name = left.ascii(collationColumn);
+            collation = name.getBytes(StandardCharsets.US_ASCII);
+            weights = WeightOrder.of(name).orElseThrow(() -> incomparable(operand, "of the collation " + name));
+        }
+        if (!left.holds(collationColumn, collation) || !right.holds(collationColumn, collation)) {
+            throw incomparable(operand, "whose collation differs between the shards");
         }
         return weights;
     }

@@ -7,8 +7,10 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
+import io.shardline.routing.model.Span;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -49,8 +51,9 @@ public final class MergePlanner {
         Pushdown pushdown = select.aggregates() && !scope.confinesToOneTable(Keys.terms(scope.groupKeys()))
                 ? new GroupPlanner(select, scope, terms, columns, tokens.dialect()).plan()
                 : new RowPlanner(select, scope, terms, columns, mariaDb).plan();
-        MergePlan plan =
-                new ScatterPlan(select, tokens, pushdown, OptionalInt.of(columns.visibleCount()), columns.hidden());
+        MergePlan plan = checkingTextNames(
+                new ScatterPlan(select, tokens, pushdown, OptionalInt.of(columns.visibleCount()), columns.hidden()),
+                scope.usedTextNames());
         List<ShardColumns.Assumption> assumptions =
                 columns.assumptions().stream().distinct().toList();
         if (assumptions.isEmpty()) {
@@ -60,6 +63,21 @@ public final class MergePlanner {
         return execution -> assumptions.stream().allMatch(each -> execution.sameLiterals(each.first(), each.second()))
                 ? plan.bind(execution)
                 : fallback.bind(execution);
+    }
+
+    private static MergePlan checkingTextNames(MergePlan plan, Map<Span, String> names) {
+        if (names.isEmpty()) {
+            return plan;
+        }
+        return execution -> {
+            names.forEach((planned, name) -> {
+                Span item = execution.span(planned);
+                if (!execution.tokens().source(item.from(), item.to()).equalsIgnoreCase(name)) {
+                    throw Refusals.because("no selected item is written as " + name + "; give it an alias");
+                }
+            });
+            return plan.bind(execution);
+        };
     }
 
     private static MergePlan planOrRefusal(ScatterSelect block, Tokens tokens) {

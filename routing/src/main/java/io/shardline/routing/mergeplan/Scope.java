@@ -7,6 +7,7 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.SelectItem;
+import io.shardline.routing.model.Span;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,10 @@ final class Scope {
     private final Tokens tokens;
     private final List<Term> selected = new ArrayList<>();
     private final Map<String, List<Term>> selectedByName = new HashMap<>();
+    /** The items that have no name but their text, by position. */
+    private final Map<Integer, Span> namedByText = new HashMap<>();
+
+    private final Map<Span, String> usedTextNames = new HashMap<>();
     private final List<Term.Key> groupKeys;
 
     Scope(ScatterSelect block, Terms terms, Tokens tokens) {
@@ -49,6 +54,11 @@ final class Scope {
         return keys(block.select().orderBy(), "ORDER BY", name -> selectedAs(name, "ORDER BY")).stream()
                 .filter(key -> !key.term().isConstant())
                 .toList();
+    }
+
+    /** The items that were found by their text, as in {@code ORDER BY `COUNT(*)`}, which another execution may spell differently. */
+    Map<Span, String> usedTextNames() {
+        return Map.copyOf(usedTextNames);
     }
 
     /** A part of the HAVING clause. */
@@ -75,7 +85,12 @@ final class Scope {
             columns.forEach(column -> select(column.name(), Terms.of(column, selected.size())));
         } else {
             String ownName = item.expression() instanceof Expression.Column column ? column.name() : null;
-            select(item.alias() != null ? item.alias() : ownName, terms.of(item.expression(), selected.size()));
+            String name = item.alias() != null ? item.alias() : ownName;
+            if (name == null && !(item.expression() instanceof Expression.Constant)) {
+                name = tokens.source(item.span().from(), item.span().to());
+                namedByText.put(selected.size(), item.span());
+            }
+            select(name, terms.of(item.expression(), selected.size()));
         }
     }
 
@@ -157,6 +172,10 @@ final class Scope {
             return null;
         }
         Term first = matches.get(0);
+        Span text = namedByText.get(first.position());
+        if (text != null) {
+            usedTextNames.put(text, name.name());
+        }
         if (matches.size() > 1) {
             // Among expressions of one name, the servers' choice depends on their version.
             if (matches.stream().anyMatch(match -> match.column() == null)) {

@@ -99,13 +99,15 @@ final class ShardColumns {
 
     /** The term as the select list of the shard statement may have it. */
     Fragment sql(Term term) {
-        // ONLY_FULL_GROUP_BY lets a grouped expression be selected once and as it is. Its minimum is the same value.
+        // ONLY_FULL_GROUP_BY lets a grouped expression be selected once and as it is.
         boolean needsAggregate = grouped
                 && dialect.has(SqlMode.ONLY_FULL_GROUP_BY)
                 && term.column() == null
                 && !term.isConstant()
                 && !terms.hasAggregate(term);
-        return needsAggregate ? term.sql().between("MIN(", ")") : term.sql();
+        // MariaDB has no ANY_VALUE, and MySQL's MIN garbles a string that CONVERT has given another character set.
+        String any = dialect.version().mariaDb() ? "MIN(" : "ANY_VALUE(";
+        return needsAggregate ? term.sql().between(any, ")") : term.sql();
     }
 
     /** Grouping sorted rows by a DECIMAL expression, MariaDB 10.11 adds NULLs to the group that precedes them. */
@@ -175,18 +177,17 @@ final class ShardColumns {
         return new Operand(term.label(), position, helpers, collation);
     }
 
-    /** Adds a string's weight, and gives its collation or else adds that too. */
+    /** Adds a string's weight, and the name of its collation. Gives the collation that its schema has, if any. */
     private @Nullable String weigh(Term term, Fragment sql, Map<Helper, Integer> helpers) {
         helpers.put(Helper.WEIGHT, add(sql.between("WEIGHT_STRING(", ")")));
+        helpers.put(Helper.COLLATION, add(sql.between("COLLATION(", ")")));
         SourceColumn column = term.column();
         if (term.expression() instanceof Expression.Aggregate aggregate && isExtreme(aggregate)) {
             column = terms.arguments(aggregate).get(0).column();
         }
         ColumnSchema schema = column == null ? null : column.schema();
         String collation = schema == null ? null : schema.collation();
-        if (collation == null) {
-            helpers.put(Helper.COLLATION, add(sql.between("COLLATION(", ")")));
-        } else if (!WeightOrder.supports(collation)) {
+        if (collation != null && !WeightOrder.supports(collation)) {
             throw Refusals.because("it compares " + term.label() + ", of the collation " + collation);
         }
         return collation;

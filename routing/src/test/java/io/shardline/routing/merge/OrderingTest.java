@@ -104,6 +104,12 @@ class OrderingTest {
     }
 
     @Test
+    void refusesWeightsOfTwoCollations() {
+        List<List<String>> shards = List.of(List.of("a|a|utf8mb4_bin"), List.of("b|b|utf8mb4_general_ci"));
+        assertThatThrownBy(() -> merge(byWeight(), WEIGHED, shards)).hasMessageContaining("differs between the shards");
+    }
+
+    @Test
     void refusesAWeightThatTheServerCouldNotSend() {
         List<String> shard = List.of("a|NULL|utf8mb4_bin");
         assertThatThrownBy(() -> merge(byWeight(), WEIGHED, List.of(shard, shard)))
