@@ -161,6 +161,14 @@ public final class ControlPlane implements AutoCloseable {
         return primaries.await(server, write);
     }
 
+    /**
+     * Whether this rule's primary is the one in use and, by the latest probes, the server's only writable node. What any
+     * other node lacks proves nothing. Does not wait; {@link #suspect} makes the probes fresh.
+     */
+    public boolean isUndisputed(ServerRule server) {
+        return primaries.isUndisputed(server);
+    }
+
     /** Has the server's nodes probed now, after it refused a connection or a write. Never fails. */
     public CompletableFuture<Void> suspect(String server) {
         return primaries.check(server);

@@ -145,11 +145,19 @@ final class Primaries implements AutoCloseable {
         review();
     }
 
+    /** See {@link ControlPlane#isUndisputed}. */
+    synchronized boolean isUndisputed(ServerRule server) {
+        ServerRule current = published.get(server.name());
+        return current != null
+                && current.primary().equals(server.primary())
+                && !gates.containsKey(server.name())
+                && election(current).claimants().equals(List.of(server.primary()));
+    }
+
     /** For each server, whether it has a primary that takes writes. */
     synchronized Map<String, Boolean> health() {
         Map<String, Boolean> health = new LinkedHashMap<>();
-        published.forEach((name, server) -> health.put(
-                name, !gates.containsKey(name) && election(server).claimants().contains(server.primary())));
+        published.forEach((name, server) -> health.put(name, isUndisputed(server)));
         return health;
     }
 
