@@ -6,6 +6,7 @@ import io.shardline.config.Rules;
 import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesException;
 import io.shardline.config.RulesStore;
+import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.Route;
