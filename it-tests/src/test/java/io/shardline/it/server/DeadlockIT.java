@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
+import io.shardline.local.DatabaseServer;
 import io.shardline.local.Wait;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -87,6 +88,28 @@ class DeadlockIT {
         Connection younger = begin(1, locking.formatted(id + 2));
 
         assertThat(finish(List.of(older, younger), add(id + 2, 1), add(id, 1))).containsExactly(0, 1213);
+    }
+
+    @Test
+    void transactionsThatQueueBehindAnAlterWhichWaitsForThemDeadlockToo() throws Exception {
+        Connection older = begin(0, "SELECT amount FROM items WHERE id = 1");
+        Connection younger = begin(1, "SELECT amount FROM items WHERE id = 2");
+        Connection altering = begin(2, "SET lock_wait_timeout = 20");
+        Future<Long> alter = Items.inBackground(() -> Sql.update(altering, "ALTER TABLE items ADD extra INT"));
+        Wait.until(
+                "it waits on both servers",
+                () -> waitsForMetadata(cluster.db0(), "shop_1") && waitsForMetadata(cluster.db1(), "shop_2"));
+
+        assertThat(finish(List.of(older, younger), add(2, 1), add(1, 1))).containsExactly(0, 1213);
+
+        alter.get();
+        assertThat(Sql.column(older, "SELECT extra FROM items")).hasSize(8);
+    }
+
+    private static boolean waitsForMetadata(DatabaseServer server, String schema) {
+        return !server.column("SELECT id FROM information_schema.processlist WHERE state LIKE '%metadata lock'"
+                        + " AND info LIKE 'ALTER%" + schema + "%'")
+                .isEmpty();
     }
 
     @Test

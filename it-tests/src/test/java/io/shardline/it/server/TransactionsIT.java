@@ -185,6 +185,25 @@ class TransactionsIT {
     }
 
     @Test
+    void aSerializableReaderWithAConsistentSnapshotHoldsUpNoCommit() throws SQLException {
+        cluster.db0().execute("DELETE FROM _shardline.decisions");
+        Sql.execute(
+                other, "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE", "START TRANSACTION WITH CONSISTENT SNAPSHOT");
+
+        Sql.execute(client, "SET innodb_lock_wait_timeout = 5", "UPDATE items SET amount = 1");
+
+        assertThat(Sql.column(other, AMOUNTS)).containsOnly("1");
+    }
+
+    @Test
+    void aDecisionIsDatedByTheServersClockAndNotTheSessions() throws SQLException {
+        Sql.execute(client, "SET timestamp = 2100000000", "UPDATE items SET amount = 1");
+
+        assertThat(cluster.db0().column("SELECT decided_at <= NOW(3) FROM _shardline.decisions"))
+                .containsOnly("1");
+    }
+
+    @Test
     void aClientThatVanishesIsRolledBack() throws IOException, SQLException {
         try (WireClient vanishing = new WireClient(proxy.port(), TestCluster.APP, "shop")) {
             vanishing.query("BEGIN");

@@ -43,7 +43,9 @@ final class ControlRun {
         Transactions transactions = session.transactions();
         if (control instanceof Control.Begin begin) {
             CompletableFuture<Void> begun = transactions.begin(begin.characteristics());
-            return begin.consistentSnapshot() ? begun.thenCompose(done -> executor.takeSnapshots()) : begun;
+            return begin.consistentSnapshot()
+                    ? begun.thenCompose(done -> transactions.keepsSnapshot() ? executor.takeSnapshots() : begun)
+                    : begun;
         } else if (control instanceof Control.End end) {
             return transactions.end(end.commit(), end.chain());
         } else if (control instanceof Control.Savepoint savepoint) {

@@ -65,11 +65,11 @@ final class Primary implements AutoCloseable {
         }
     }
 
-    /** The statement that records a decision, for the decider's own transaction. Servers' names have no commas. */
+    /** The statement that records a decision, for the decider's own transaction. NOW() would follow the client's {@code SET timestamp}. Servers' names have no commas. */
     static String insertDecision(Xid xid, List<String> participants) {
         byte[] names = String.join(",", participants).getBytes(StandardCharsets.UTF_8);
-        return "INSERT INTO " + DECISIONS + " (xid, participants) VALUES ('" + xid.text() + "', x'"
-                + HexFormat.of().formatHex(names) + "')";
+        return "INSERT INTO " + DECISIONS + " (xid, decided_at, participants) VALUES ('" + xid.text()
+                + "', SYSDATE(3), x'" + HexFormat.of().formatHex(names) + "')";
     }
 
     String server() {

@@ -6,6 +6,7 @@ import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.ServerStatus;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.control.Characteristics;
+import io.shardline.routing.control.Isolation;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.ServerPools;
@@ -44,6 +45,11 @@ public final class Transactions {
 
     public @Nullable Transaction current() {
         return current;
+    }
+
+    /** Whether the current transaction reads from one snapshot. At other levels a server ignores WITH CONSISTENT SNAPSHOT. */
+    public boolean keepsSnapshot() {
+        return current != null && current.characteristics().isolation() == Isolation.REPEATABLE_READ;
     }
 
     public boolean isAutocommit() {
