@@ -49,6 +49,7 @@ class RecoveryIT {
         proxy = Items.start(
                 cluster,
                 Items.RULES
+                        .replaceFirst("replicas: \\[]", "replicas: [\"127.0.0.1:\\${REPLICA_PORT}\"]")
                         .replace("${DB0_PORT}", Integer.toString(decider.port()))
                         .replace("${DB1_PORT}", Integer.toString(participant.port())));
         // Recovery's patience runs out while the other tests run.
@@ -173,6 +174,26 @@ class RecoveryIT {
             cluster.db0().execute("SET GLOBAL read_only = OFF");
         }
         Wait.until("it ends", () -> !orphan.isPrepared());
+    }
+
+    @Order(6)
+    @Test
+    void whileTwoNodesAreWritableNeitherDecides() throws SQLException {
+        Orphan orphan = new Orphan();
+        DatabaseServer successor = cluster.replica();
+        successor.awaitCaughtUp(cluster.db0());
+        successor.execute(
+                "STOP REPLICA",
+                "RESET REPLICA ALL",
+                "SET GLOBAL read_only = OFF",
+                "INSERT INTO _shardline.decisions (xid, participants) VALUES ('" + orphan.xid + "', 'db1')");
+        orphan.prepare(true).close();
+        cluster.db1().execute("DO SLEEP(3)");
+        assertThat(orphan.isPrepared()).isTrue();
+
+        cluster.db0().execute("SET GLOBAL read_only = ON");
+
+        Wait.until("the successor's decision is followed", () -> rowsOn(cluster.db1(), orphan.pair + 2) == 1);
     }
 
     /** A transaction as another proxy would have run it. */

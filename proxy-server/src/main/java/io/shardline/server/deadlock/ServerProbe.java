@@ -68,7 +68,7 @@ final class ServerProbe {
             failing = false;
             return Optional.of(new Reading(server.name(), waits, notices));
         } catch (SQLException | RuntimeException e) {
-            if (!failing) {
+            if (!failing && !Thread.currentThread().isInterrupted()) {
                 LOG.warn("Cannot look for deadlocks that involve server {}: {}", server.name(), e.getMessage());
             }
             failing = true;

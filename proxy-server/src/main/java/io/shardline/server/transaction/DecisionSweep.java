@@ -69,9 +69,10 @@ final class DecisionSweep {
                 return Optional.empty();
             }
             try (Primary participant = found.get()) {
-                return Optional.of(participant.preparedBranches().stream()
-                        .map(branch -> branch.xid().text())
-                        .collect(toSet()));
+                Set<BranchId> branches = participant.preparedBranches();
+                participant.requireUndisputed();
+                return Optional.of(
+                        branches.stream().map(branch -> branch.xid().text()).collect(toSet()));
             }
         } catch (SQLException e) {
             LOG.debug("Keeping the decision rows that concern server {}", server, e);

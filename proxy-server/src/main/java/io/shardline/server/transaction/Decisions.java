@@ -3,6 +3,7 @@ package io.shardline.server.transaction;
 import io.shardline.config.Rules;
 import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.server.control.ControlPlane;
 import io.shardline.server.control.ControlPools;
 import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.replica.ReadBalancer;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks after the decision rows of {@link AtomicCommit} on every server: it finishes interrupted commits by them,
@@ -27,12 +29,26 @@ public final class Decisions implements AutoCloseable {
     private final ProxyMetrics metrics;
     private final Map<String, ServerWatch> watches = new ConcurrentHashMap<>();
     private final Peers peers = new WatchedPeers();
+    private volatile @Nullable ControlPlane control;
     private boolean closed;
 
     public Decisions(ControlPools pools, ReadBalancer balancer, ProxyMetrics metrics) {
         this.pools = pools;
         this.balancer = balancer;
         this.metrics = metrics;
+    }
+
+    /** Nothing is recovered or deleted before this call, since only the control plane knows which nodes to believe. */
+    public void follow(ControlPlane plane) {
+        control = plane;
+    }
+
+    private boolean isUndisputed(ServerRule server) {
+        ControlPlane plane = control;
+        return plane != null
+                && plane.suspect(server.name())
+                        .thenApply(probed -> plane.isUndisputed(server))
+                        .join();
     }
 
     /** Does not wait for any server. */
@@ -52,6 +68,7 @@ public final class Decisions implements AutoCloseable {
                             name -> new ServerWatch(
                                     rule,
                                     pools,
+                                    this::isUndisputed,
                                     new BranchRecovery(peers, balancer, metrics),
                                     new DecisionSweep(peers)))
                     .reconfigure(rule);

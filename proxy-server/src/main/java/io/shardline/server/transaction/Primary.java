@@ -13,6 +13,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /**
  * A control connection to a node that has just shown itself to be a server's writable primary. Recovery must use no
@@ -35,9 +37,11 @@ final class Primary implements AutoCloseable {
     private final Connection connection;
     private final Jdbc jdbc;
     private final String server;
+    private final BooleanSupplier undisputed;
     private final String digest;
 
-    private Primary(Connection connection, String server) throws SQLException {
+    private Primary(Connection connection, String server, BooleanSupplier undisputed) throws SQLException {
+        this.undisputed = undisputed;
         this.connection = connection;
         this.jdbc = new Jdbc(connection);
         this.server = server;
@@ -55,10 +59,11 @@ final class Primary implements AutoCloseable {
         this.digest = Xid.digest(identity.id);
     }
 
-    static Primary connect(ControlPools pools, ServerRule rule) throws SQLException {
+    /** {@code undisputed} probes whether the rule's primary is its server's only writable node. */
+    static Primary connect(ControlPools pools, ServerRule rule, Predicate<ServerRule> undisputed) throws SQLException {
         Connection connection = pools.source(rule, rule.primary()).getConnection();
         try {
-            return new Primary(connection, rule.name());
+            return new Primary(connection, rule.name(), () -> undisputed.test(rule));
         } catch (SQLException | RuntimeException e) {
             connection.close();
             throw e;
@@ -102,9 +107,9 @@ final class Primary implements AutoCloseable {
         }
         String lock = Flavor.of(connection).shareLockNoWait();
         try {
-            return jdbc.number("SELECT 1 FROM " + DECISIONS + " WHERE xid = ? " + lock, xid.text()) == 1
-                    ? Outcome.COMMIT
-                    : Outcome.ROLLBACK;
+            boolean found = jdbc.number("SELECT 1 FROM " + DECISIONS + " WHERE xid = ? " + lock, xid.text()) == 1;
+            requireUndisputed();
+            return found ? Outcome.COMMIT : Outcome.ROLLBACK;
         } catch (SQLException e) {
             if (e.getErrorCode() == LOCK_WAIT_TIMEOUT || e.getErrorCode() == LOCK_NOT_FREE) {
                 return Outcome.UNDECIDED;
@@ -113,8 +118,16 @@ final class Primary implements AutoCloseable {
         }
     }
 
+    /** An old primary that has come back writable passes for the server, yet lacks all that its successor did. */
+    void requireUndisputed() throws SQLException {
+        if (!undisputed.getAsBoolean()) {
+            throw new SQLException("it is not settled which node is the primary of server " + server);
+        }
+    }
+
     /** Ends a prepared branch. False says nothing of its fate: another proxy may have it, or its owner still. */
     boolean settle(BranchId branch, boolean commit) throws SQLException {
+        requireUndisputed();
         try {
             jdbc.execute((commit ? "XA COMMIT " : "XA ROLLBACK ") + branch.sql());
             return true;

@@ -15,6 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +46,7 @@ final class ServerWatch {
     }
 
     private final ControlPools pools;
+    private final Predicate<ServerRule> undisputed;
     private final BranchRecovery recovery;
     private final DecisionSweep sweep;
     private final ScheduledExecutorService thread;
@@ -58,9 +60,15 @@ final class ServerWatch {
     private boolean failing;
 
     @SuppressWarnings("FutureReturnValueIgnored") // Ends with the executor.
-    ServerWatch(ServerRule rule, ControlPools pools, BranchRecovery recovery, DecisionSweep sweep) {
+    ServerWatch(
+            ServerRule rule,
+            ControlPools pools,
+            Predicate<ServerRule> undisputed,
+            BranchRecovery recovery,
+            DecisionSweep sweep) {
         this.rule = rule;
         this.pools = pools;
+        this.undisputed = undisputed;
         this.recovery = recovery;
         this.sweep = sweep;
         this.thread = Daemons.scheduler("shardline-recovery-" + rule.name());
@@ -79,7 +87,7 @@ final class ServerWatch {
 
     /** A connection that the caller closes; empty if the last attempt failed. */
     Optional<Primary> connect() throws SQLException {
-        return reachable ? Optional.of(Primary.connect(pools, rule)) : Optional.empty();
+        return reachable ? Optional.of(Primary.connect(pools, rule, undisputed)) : Optional.empty();
     }
 
     /**
@@ -102,7 +110,7 @@ final class ServerWatch {
         List<Asked<?>> asked = List.copyOf(questions);
         nextRound = roundDue ? System.nanoTime() + ROUND_NANOS : nextRound;
         boolean reached = false;
-        try (Primary primary = Primary.connect(pools, current)) {
+        try (Primary primary = Primary.connect(pools, current, undisputed)) {
             reached = true;
             digest = primary.digest();
             reachable = true;
