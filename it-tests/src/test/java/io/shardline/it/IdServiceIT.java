@@ -67,7 +67,8 @@ class IdServiceIT {
                         "CREATE SCHEMA _shardline",
                         "CREATE SCHEMA shop_0",
                         "CREATE TABLE shop_0.segments (id BIGINT AUTO_INCREMENT PRIMARY KEY)",
-                        "CREATE TABLE shop_0.cached LIKE shop_0.segments");
+                        "CREATE TABLE shop_0.cached LIKE shop_0.segments",
+                        "CREATE TABLE shop_0.flakes LIKE shop_0.segments");
         Map<String, TableSchema> tables = Map.of(
                 "segments",
                 withId("bigint"),
@@ -106,6 +107,21 @@ class IdServiceIT {
 
     private static long worker(long id) {
         return id >> 12 & 1023;
+    }
+
+    @Test
+    void snowflakeIdsStartAboveStoredIdsAndRiseAboveExplicitOnesOnEveryProxy() {
+        long stored = 2_000_000_000_000_000_000L;
+        cluster.db0().execute("INSERT INTO shop_0.flakes VALUES (" + stored + ")");
+        IdService first = start();
+        IdService second = start();
+        assertThat(List.of(take(first, "flakes"), take(second, "flakes"))).allMatch(id -> id > stored);
+
+        first.observe(table("flakes"), 2 * stored).join();
+        first.observe(table("flakes"), Long.MAX_VALUE).join();
+
+        assertThat(List.of(take(first, "flakes"), take(second, "flakes"), take(start(), "flakes")))
+                .allMatch(id -> id > 2 * stored && id < 3 * stored);
     }
 
     @ParameterizedTest

@@ -90,7 +90,10 @@ public enum ErrorCode {
             "No connection to %s became free within %s ms; all %s are in use",
             "Shorten transactions, or raise the server's pool size"),
     CONNECTION_LOST(
-            9012, "HY000", "Lost the connection to %s%s", "Check whether a write took effect before repeating it"),
+            9012,
+            "HY000",
+            "Lost the connection to %s%s",
+            "An open transaction was rolled back; outside one, check whether a write took effect before repeating it"),
     TRANSACTION_ABORTED(9013, "40000", "The transaction was rolled back: %s", "Send ROLLBACK and run it again"),
     COMMIT_UNKNOWN(
             9014,

@@ -2,37 +2,49 @@ package io.shardline.server;
 
 import io.netty.handler.ssl.SslContext;
 import io.shardline.config.ListenerTls;
-import io.shardline.config.RulesException;
+import io.shardline.config.Rules;
 import io.shardline.routing.Router;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.backend.Pools;
 import io.shardline.server.control.Snapshot;
+import io.shardline.server.control.SnapshotListener;
 import io.shardline.server.flavor.Flavor;
 import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.session.Generation;
+import io.shardline.server.transaction.Decisions;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each snapshot of the rules into the {@link Generation} that new statements run under. */
-final class Generations {
+final class Generations implements SnapshotListener {
     private final Pools pools;
     private final ProxyMetrics metrics;
     private final ReadBalancer balancer;
     private final IdService ids;
+    private final Decisions decisions;
     private volatile @Nullable Generation newest;
     private long version;
 
-    Generations(Pools pools, ProxyMetrics metrics, ReadBalancer balancer, IdService ids) {
+    Generations(Pools pools, ProxyMetrics metrics, ReadBalancer balancer, IdService ids, Decisions decisions) {
+        this.decisions = decisions;
         this.pools = pools;
         this.metrics = metrics;
         this.balancer = balancer;
         this.ids = ids;
     }
 
-    /** @throws RulesException before anything has changed, if the rules cannot be served */
-    void publish(Snapshot snapshot) {
+    @Override
+    public void check(Rules rules) {
+        ListenerTls files = rules.proxy().tls();
+        if (files != null) {
+            ListenerContexts.load(files);
+        }
+    }
+
+    @Override
+    public void accept(Snapshot snapshot) {
         Topology topology = snapshot.topology();
         SslContext tls = tlsFor(snapshot);
         version = snapshot.version();
@@ -46,6 +58,7 @@ final class Generations {
                 new Router(topology),
                 pools.reconfigure(topology.rules()),
                 tls);
+        decisions.reconfigure(topology.rules());
     }
 
     Generation newest() {

@@ -71,11 +71,8 @@ public final class Proxy implements AutoCloseable {
         Pools pools = new Pools(loops, resolvers);
         metrics.watchPools(pools::statuses);
 
-        Generations generations = new Generations(pools, metrics, balancer, ids);
-        ControlPlane control = ControlPlane.start(store, options.environment(), controlPools, metrics, snapshot -> {
-            generations.publish(snapshot);
-            decisions.reconfigure(snapshot.topology().rules());
-        });
+        Generations generations = new Generations(pools, metrics, balancer, ids, decisions);
+        ControlPlane control = ControlPlane.start(store, options.environment(), controlPools, metrics, generations);
         stops.push(control::close);
         control.onUnresponsive(pools::abort);
         ids.follow(control);

@@ -63,7 +63,6 @@ final class Execution {
             if (demand.mayWrite() && !services.newest().get().isSameAs(generation)) {
                 throw STALE_ROUTE;
             }
-            sent = true;
             return work.get();
         });
         CompletableFuture<T> cleaned = Failures.always(worked, error -> cleanUp(connections, error));
@@ -121,6 +120,7 @@ final class Execution {
 
     /** Runs every piece. Completes when all connections are quiet, and fails if any piece did. */
     CompletableFuture<Void> runPieces(Leg.Pace pace) {
+        sent = true;
         CompletableFuture<Void> all = null;
         for (Leg leg : legs()) {
             if (all == null) {
@@ -136,6 +136,7 @@ final class Execution {
 
     /** Runs one piece alone. {@link #runPieces} then runs the rest. */
     CompletableFuture<Void> runFirstPiece() {
+        sent = true;
         return legs().get(0).runOne().thenCompose(quiet -> kills).thenRun(this::requireNoFailure);
     }
 

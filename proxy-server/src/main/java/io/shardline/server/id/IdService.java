@@ -53,8 +53,9 @@ public final class IdService implements AutoCloseable {
             Map<String, Residence> byDatabase,
             Map<TableName, SegmentSequence> sequences,
             Map<IdHome, Snowflake> snowflakes,
+            Map<TableName, SnowflakeLead> leads,
             @Nullable RedisScripts redis) {
-        static final State EMPTY = new State(Map.of(), Map.of(), Map.of(), null);
+        static final State EMPTY = new State(Map.of(), Map.of(), Map.of(), Map.of(), null);
     }
 
     @FunctionalInterface
@@ -96,6 +97,7 @@ public final class IdService implements AutoCloseable {
                 new HashMap<>(),
                 new HashMap<>(),
                 new HashMap<>(),
+                new HashMap<>(),
                 redis(old.redis(), topology.rules().redis()));
         for (LogicalDatabase database : topology.databases()) {
             IdHome home = IdHome.of(database, topology);
@@ -104,6 +106,8 @@ public final class IdService implements AutoCloseable {
             next.byDatabase().put(database.name(), new Residence(home, snowflake, settled));
             for (LogicalTable table : database.tables()) {
                 TableName name = TableName.of(table);
+                lead(old.leads().get(name), table, home)
+                        .ifPresent(lead -> next.leads().put(name, lead));
                 definition(table, home, next.redis())
                         .ifPresent(definition -> next.sequences()
                                 .put(name, sequence(old.sequences().get(name), definition)));
@@ -150,6 +154,16 @@ public final class IdService implements AutoCloseable {
                         table.physicalTables()));
     }
 
+    private Optional<SnowflakeLead> lead(@Nullable SnowflakeLead old, LogicalTable table, IdHome home) {
+        return IdColumn.of(table)
+                .filter(column -> table.rule().ids() == IdKind.SNOWFLAKE && column.limit() == IdColumn.BIGINT_LIMIT)
+                .map(column -> new SnowflakeLead.Definition(
+                        table.database(), table.name(), home, column, table.physicalTables()))
+                .map(definition -> old != null && old.definition().equals(definition)
+                        ? old
+                        : new SnowflakeLead(definition, primaries, clock, executor));
+    }
+
     private SegmentSequence sequence(@Nullable SegmentSequence old, Definition definition) {
         return old != null && old.definition().equals(definition)
                 ? old
@@ -161,7 +175,10 @@ public final class IdService implements AutoCloseable {
         return atHome(table, current -> {
             Residence residence = current.byDatabase().get(table.database());
             if (table.rule().ids() == IdKind.SNOWFLAKE && residence != null) {
-                return takeSnowflake(residence.snowflake(), table, count);
+                SnowflakeLead lead = current.leads().get(TableName.of(table));
+                return lead == null
+                        ? refused(table, "snowflake ids need a BIGINT column")
+                        : residence.snowflake().take(table.name(), count).thenCompose(lead::shift);
             }
             SegmentSequence sequence = current.sequences().get(TableName.of(table));
             return sequence != null
@@ -170,25 +187,21 @@ public final class IdService implements AutoCloseable {
         });
     }
 
-    private static CompletableFuture<Long> takeSnowflake(Snowflake snowflake, LogicalTable table, int count) {
-        return IdColumn.of(table)
-                        .filter(column -> column.limit() == IdColumn.BIGINT_LIMIT)
-                        .isPresent()
-                ? snowflake.take(table.name(), count)
-                : refused(table, "snowflake ids need a BIGINT column");
-    }
-
     private static CompletableFuture<Long> refused(LogicalTable table, String reason) {
         return CompletableFuture.failedFuture(ErrorCode.IDS_UNAVAILABLE.exception(table.name(), reason));
     }
 
     /**
      * Call before a write that stores ids of its own; once it completes, no proxy generates an id up to the highest of
-     * them. Usually complete already; fails with a {@code SqlException}. Snowflake ids follow the clock instead.
+     * them. Usually complete already; fails with a {@code SqlException}.
      */
     public CompletableFuture<Void> observe(LogicalTable table, long highestExplicitId) {
         return atHome(table, current -> {
             SegmentSequence sequence = current.sequences().get(TableName.of(table));
+            SnowflakeLead lead = current.leads().get(TableName.of(table));
+            if (lead != null) {
+                return lead.observe(highestExplicitId);
+            }
             return sequence == null ? DONE : sequence.observe(highestExplicitId);
         });
     }

@@ -5,6 +5,7 @@ import java.util.random.RandomGenerator;
 
 /** Composes one worker's ids: 41 bits of milliseconds, 10 of worker, 12 of sequence. Not thread-safe. */
 final class SnowflakeCounter {
+    static final int TIME_SHIFT = 22;
     static final int WORKERS = 1 << 10;
     static final int IDS_PER_MILLISECOND = 1 << 12;
 
@@ -42,7 +43,7 @@ final class SnowflakeCounter {
             // Starting each millisecond at 0 would, at low rates, put every row in one table under `mod`.
             nextSequence = random.nextInt(Math.min(IDS_PER_MILLISECOND / 2, IDS_PER_MILLISECOND - count + 1));
         }
-        long first = (lastMillis - EPOCH_MILLIS) << 22 | (long) worker << 12 | nextSequence;
+        long first = (lastMillis - EPOCH_MILLIS) << TIME_SHIFT | (long) worker << 12 | nextSequence;
         nextSequence += count;
         return first;
     }
