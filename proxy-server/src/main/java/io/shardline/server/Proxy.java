@@ -76,7 +76,7 @@ public final class Proxy implements AutoCloseable {
         stops.push(control::close);
         control.onUnresponsive(pools::abort);
         ids.follow(control);
-decisions.follow(control);
+        decisions.follow(control);
         SessionRegistry sessions = new SessionRegistry();
         DeadlockDetector deadlocks =
                 new DeadlockDetector(() -> generations.newest().rules(), sessions::blockedFor, controlPools, metrics);
