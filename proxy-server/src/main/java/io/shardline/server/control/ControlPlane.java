@@ -6,6 +6,7 @@ import io.shardline.config.Rules;
 import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesException;
 import io.shardline.config.RulesStore;
+import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.Route;
@@ -155,6 +156,14 @@ public final class ControlPlane implements AutoCloseable {
      */
     public @Nullable CompletableFuture<Void> awaitPrimary(String server, boolean write) {
         return primaries.await(server, write);
+    }
+
+    /**
+     * Whether this rule's primary is the one in use and, by the latest probes, the server's only writable node. What any
+     * other node lacks proves nothing. Does not wait; {@link #suspect} makes the probes fresh.
+     */
+    public boolean isUndisputed(ServerRule server) {
+        return primaries.isUndisputed(server);
     }
 
     /** Has the server's nodes probed now, after it refused a connection or a write. Never fails. */

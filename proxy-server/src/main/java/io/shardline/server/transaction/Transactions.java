@@ -52,6 +52,11 @@ public final class Transactions {
         return (current == null ? next.orElse(defaults) : current.characteristics()).isolation();
     }
 
+    /** Whether the current transaction reads from one snapshot. At other levels a server ignores WITH CONSISTENT SNAPSHOT. */
+    public boolean keepsSnapshot() {
+        return current != null && current.characteristics().isolation() == Isolation.REPEATABLE_READ;
+    }
+
     public boolean isAutocommit() {
         return autocommit;
     }
