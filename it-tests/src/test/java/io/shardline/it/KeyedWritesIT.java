@@ -231,6 +231,24 @@ class KeyedWritesIT {
     }
 
     @Test
+    void aSnapshotFindsTheRowThatHadAUniqueValueBeforeItMoved() throws SQLException {
+        // The rows with keys 0 and 1 lie on db0. The entries of these values lie on both servers.
+        for (int value = 0; value < 8; value++) {
+            String code = "'m" + value + "'";
+            Sql.execute(proxy, "UPDATE t SET code = " + code + " WHERE id = 0");
+            try (Connection early = shardline.connect()) {
+                Sql.execute(early, "BEGIN", "SELECT * FROM t WHERE k = 0");
+                Sql.execute(
+                        proxy,
+                        "UPDATE t SET code = NULL WHERE id = 0",
+                        "UPDATE t SET code = " + code + " WHERE id = 1");
+                assertThat(Sql.column(early, "SELECT id FROM t WHERE code = " + code))
+                        .containsExactly("0");
+            }
+        }
+    }
+
+    @Test
     void stepsAreHiddenFromTheSession() throws SQLException {
         Sql.execute(proxy, "SELECT * FROM u", "DELETE FROM t WHERE grp = 1");
         assertThat(Sql.lines(proxy, "SELECT ROW_COUNT(), FOUND_ROWS() FROM t WHERE id = 5"))
@@ -240,6 +258,8 @@ class KeyedWritesIT {
             assertThat(Sql.update(careful, "DELETE FROM t WHERE grp = 2")).isEqualTo(5);
             Sql.execute(careful, "SET sql_safe_updates = 1");
             assertThat(Sql.error(careful, "DELETE FROM t").getErrorCode()).isEqualTo(1175);
+            assertThat(Sql.error(careful, "DELETE FROM t WHERE n = 12345").getErrorCode())
+                    .isEqualTo(1175);
         }
     }
 

@@ -30,14 +30,16 @@ import org.jspecify.annotations.Nullable;
  * Asks a global index which physical tables hold a statement's rows. The statement itself stays as it is. Immutable.
  *
  * <p>A write or a locking read locks the entries, so it sees the latest and holds them. A plain read sees entries and
- * rows in snapshots of different servers, which may disagree. So it asks every shard after all when a unique value is
- * missing, and within a transaction it does not rely on an index that is not unique.
+ * rows in snapshots of different servers, which may disagree. So it asks every shard after all when a unique value
+ * has no entry. Within a transaction, whose snapshots may be far apart, it also checks that the rows are where the
+ * entries say, and does not use an index that is not unique.
  */
 public final class IndexLookup {
     /** With more entries than this, the rows are probably everywhere. */
     private static final int MAX_ENTRIES = 200;
 
     private final Placement placement;
+    private final List<PhysicalTable> tables;
     private final GlobalIndex index;
     private final List<KeyFilter> values;
     private final ShardPruner driver;
@@ -46,6 +48,7 @@ public final class IndexLookup {
 
     private IndexLookup(TableUse use, GlobalIndex index, List<KeyFilter> values, ShardPruner driver, String locking) {
         this.placement = use.placement();
+        this.tables = use.table().physicalTables();
         this.index = index;
         this.values = values;
         this.driver = driver;
@@ -119,13 +122,12 @@ public final class IndexLookup {
      */
     public Route route(
             Execution execution, ReadMode reads, boolean mayScatter, Function<@Nullable BitSet, Route> next) {
-        boolean unsure = locking.isEmpty() && mayScatter;
+        boolean oldSnapshots = locking.isEmpty() && execution.session().inTransaction();
+        boolean doubtsAbsence = index.unique() && (oldSnapshots || (locking.isEmpty() && mayScatter));
         List<List<Span>> wanted = wanted(execution);
         int reach = driver.reach(execution).tables().cardinality();
         // Each value costs up to two statements, against one for each table without the index.
-        if (reach < 2
-                || wanted.size() > Math.min(MAX_ENTRIES, reach / 2)
-                || (unsure && !index.unique() && execution.session().inTransaction())) {
+        if (reach < 2 || wanted.size() > Math.min(MAX_ENTRIES, reach / 2) || (oldSnapshots && !index.unique())) {
             return next.apply(null);
         }
         List<ShardStatement> statements = statements(wanted, execution);
@@ -135,14 +137,38 @@ public final class IndexLookup {
         String purpose =
                 "go to the shards that these entries of the index on (" + String.join(", ", index.columns()) + ") name";
         return Route.Fetch.of(statements, reads, !locking.isEmpty(), purpose, entries -> {
-            if (entries.size() > MAX_ENTRIES || (unsure && index.unique() && entries.size() < wanted.size())) {
+            if (entries.size() > MAX_ENTRIES || (doubtsAbsence && entries.size() < wanted.size())) {
                 return next.apply(null);
             }
             BitSet holding = new BitSet();
             entries.forEach(entry -> holding.set(placement.tableOf(
                     placing.read(entry).keys(placement, execution.tokens().dialect()))));
-            return next.apply(holding);
+            return oldSnapshots ? confirmed(holding, wanted, execution, reads, next) : next.apply(holding);
         });
+    }
+
+    /** Looks for the unique values in the tables that their entries name, in the snapshots that the query will read. */
+    private Route confirmed(
+            BitSet holding,
+            List<List<Span>> wanted,
+            Execution execution,
+            ReadMode reads,
+            Function<@Nullable BitSet, Route> next) {
+        List<ShardStatement> probes = holding.stream()
+                .mapToObj(tables::get)
+                .map(table -> new ShardStatement(
+                        table.shard(),
+                        query(table, wanted, execution.tokens()),
+                        List.of(table),
+                        ShardStatement.NO_KEY,
+                        false))
+                .toList();
+        return Route.Fetch.of(
+                probes,
+                reads,
+                false,
+                "go to these rows",
+                rows -> next.apply(rows.size() < wanted.size() ? null : holding));
     }
 
     /** Each value that is looked for, as this execution's tokens for each column. */
@@ -188,10 +214,11 @@ public final class IndexLookup {
         return statements;
     }
 
-    private byte[] query(PhysicalTable entries, List<List<Span>> wanted, Tokens tokens) {
+    /** For a table of entries or of rows, whose columns have the same names. */
+    private byte[] query(PhysicalTable table, List<List<Span>> wanted, Tokens tokens) {
         SqlBuffer sql = new SqlBuffer(tokens.dialect().charset(), 256)
                 .text("SELECT " + placing.selectList(null) + " FROM ")
-                .append(entries.qualifiedName(tokens.dialect().charset()));
+                .append(table.qualifiedName(tokens.dialect().charset()));
         String joint = " WHERE ";
         for (List<Span> value : wanted) {
             for (int column = 0; column < value.size(); column++) {

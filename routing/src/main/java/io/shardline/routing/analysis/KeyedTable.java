@@ -97,8 +97,9 @@ public record KeyedTable(
         String prefix = qualified ? SqlText.quoteName(qualifier) + "." : "";
         List<String> names =
                 key.stream().map(column -> prefix + SqlText.quoteName(column)).toList();
+        // With FALSE a server would not plan the statement, and so not judge it under sql_safe_updates.
         String listed = rows.isEmpty()
-                ? "FALSE"
+                ? names.get(0) + " <> " + names.get(0)
                 : rows.stream()
                         .map(this::keyOf)
                         .collect(Collectors.joining(", ", "(" + String.join(", ", names) + ") IN (", ")"));
