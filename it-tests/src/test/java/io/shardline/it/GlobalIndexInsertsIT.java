@@ -17,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -133,7 +134,7 @@ class GlobalIndexInsertsIT {
                 "INSERT INTO %s VALUES %s",
                 "INSERT IGNORE INTO %s VALUES %s",
                 "REPLACE INTO %s VALUES %s",
-                upsert + "n = n + 1",
+                upsert + "n = n + 1, id = id",
                 upsert + column + " = VALUES(" + column + ")");
         int served = 0;
         for (int round = 0; round < ROUNDS; round++) {
@@ -183,14 +184,26 @@ class GlobalIndexInsertsIT {
 
     @Test
     void concurrentUpsertsOfOneKeyMakeOneRow() throws Exception {
+        concurrently((buyer, id) -> "INSERT INTO orders VALUES (" + id + ", " + buyer + ", 1, 1) ON DUPLICATE KEY UPDATE n = n + 1");
+        assertThat(Sql.column(sharded, "SELECT n FROM orders")).hasSize(10).containsOnly("4");
+        assertIndexed();
+    }
+
+    @Test
+    void concurrentUpsertsOfNeighbouringKeysAllSucceed() throws Exception {
+        concurrently((client, step) -> "INSERT INTO orders VALUES (" + (4 * step + client) + ", 0, 1, 1)"
+                + " ON DUPLICATE KEY UPDATE seller = VALUES(seller)");
+        assertThat(Sql.value(sharded, "SELECT COUNT(*) FROM orders")).isEqualTo("40");
+        assertIndexed();
+    }
+
+    /** Four clients run ten statements each. */
+    private static void concurrently(BiFunction<Integer, Integer, String> sql) throws Exception {
         List<Callable<Void>> clients = IntStream.range(0, 4)
-                .<Callable<Void>>mapToObj(buyer -> () -> {
+                .<Callable<Void>>mapToObj(number -> () -> {
                     try (Connection client = proxy.connect()) {
-                        for (int id = 1; id <= 10; id++) {
-                            Sql.execute(
-                                    client,
-                                    "INSERT INTO orders VALUES (" + id + ", " + buyer
-                                            + ", 1, 1) ON DUPLICATE KEY UPDATE n = n + 1");
+                        for (int step = 1; step <= 10; step++) {
+                            Sql.execute(client, sql.apply(number, step));
                         }
                     }
                     return null;
@@ -204,8 +217,6 @@ class GlobalIndexInsertsIT {
         } finally {
             threads.shutdown();
         }
-        assertThat(Sql.column(sharded, "SELECT n FROM orders")).hasSize(10).containsOnly("4");
-        assertIndexed();
     }
 
     @Test
@@ -248,6 +259,7 @@ class GlobalIndexInsertsIT {
                     .isEqualTo("rows 1");
             assertThat(outcome(client, "INSERT IGNORE INTO people VALUES (1, 'a', 0)"))
                     .isEqualTo("rows 1");
+            assertThat(outcome(client, "INSERT INTO people VALUES (2, 'c', 0) ON DUPLICATE KEY UPDATE id = id")).isEqualTo("rows 1");
             assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)"))
                     .isEqualTo(UNSUPPORTED);
         }
@@ -267,6 +279,10 @@ class GlobalIndexInsertsIT {
         Sql.execute(sharded, "ALTER TABLE later MODIFY a BIGINT", "INSERT INTO later VALUES (4, 9999999999, NULL)");
         assertThat(outcome(sharded, "INSERT INTO later VALUES (5, 9999999999, NULL)"))
                 .isEqualTo("error 1062");
+        assertThat(outcome(sharded, "ALTER TABLE later TRUNCATE PARTITION p0")).isEqualTo(unsafe);
+        assertThat(outcome(sharded, "ALTER TABLE orders DROP PRIMARY KEY, ADD PRIMARY KEY (id, buyer)")).isEqualTo(unsafe);
+        Sql.execute(sharded, "ALTER TABLE later RENAME INDEX a TO renamed");
+        assertThat(Sql.error(sharded, "INSERT INTO later VALUES (2, 1, NULL)").getMessage()).contains("renamed'");
         assertThat(Sql.column(sharded, "SHOW TABLES")).noneMatch(name -> name.startsWith("_"));
         String entries = entryTables(cluster.db0(), "later").get(0).replaceFirst(".*\\.", "");
         assertThat(outcome(sharded, "SELECT * FROM " + entries)).isEqualTo("error 1146");

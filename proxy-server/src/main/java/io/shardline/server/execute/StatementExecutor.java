@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one session's statements, one at a time. Its methods may throw {@link SqlException}, or fail their future with it. */
 public final class StatementExecutor {
+    private static final int DEADLOCK_ATTEMPTS = 20;
+
     /** XA has no WITH CONSISTENT SNAPSHOT, but the first read of any InnoDB table does the same. */
     private static final byte[] TAKE_SNAPSHOT =
             "SELECT 1 FROM _shardline.decisions LIMIT 1".getBytes(StandardCharsets.US_ASCII);
@@ -132,11 +134,26 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> route(
             Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        return underStableRules(() -> plan(statement).thenCompose(plan -> {
+        return despiteDeadlocks(DEADLOCK_ATTEMPTS, () -> underStableRules(() -> plan(statement).thenCompose(plan -> {
             Route route = plan.bind(statement, session);
             services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
             return run(route, statement, out, assigned);
-        }));
+        })));
+    }
+
+    /**
+     * A write in several steps takes locks that one server would not. Where it was a transaction of its own, a
+     * deadlock has undone all of it, and the client need not know.
+     */
+    private CompletableFuture<OkPacket> despiteDeadlocks(int attempts, Supplier<CompletableFuture<OkPacket>> attempt) {
+        ranOwnSteps = false;
+        return attempt.get().exceptionallyCompose(failure -> {
+            SqlException error = Failures.toError(failure);
+            if (attempts == 1 || !ranOwnSteps || !error.is(ErrorCode.DEADLOCK)) {
+                throw error;
+            }
+            return despiteDeadlocks(attempts - 1, attempt);
+        });
     }
 
     /**
@@ -202,6 +219,7 @@ public final class StatementExecutor {
         } else if (route instanceof Route.Fetch fetch) {
             return fetch(fetch).thenCompose(next -> run(next, statement, out, assigned));
         } else if (route instanceof Route.Atomic steps) {
+            ranOwnSteps = !session.inTransaction();
             return new StepsRun(this, statement).run(steps);
         } else if (route instanceof Route.Ddl ddl) {
             return new DdlRun(newExecution(true), ddl)

@@ -1,6 +1,8 @@
 package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.index.Entries;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SqlMode;
@@ -42,6 +44,10 @@ final class AlterTable {
     }
 
     private void read(Cursor part) {
+        boolean mayDeleteRows = part.sees("TRUNCATE", "PARTITION") || part.sees("DROP", "PARTITION") || part.sees("REORGANIZE");
+        if (mayDeleteRows && !table.completeIndexes().isEmpty()) {
+            throw refusal("the partition's rows would leave their entries in its global indexes; use DELETE");
+        }
         if (part.accept("ADD")) {
             add(part);
         } else if (part.acceptAny("CHANGE", "MODIFY")) {
@@ -111,6 +117,7 @@ final class AlterTable {
     }
 
     private void drop(Cursor part) {
+        new TableChecks(change, table).checkDropped(part.fork());
         // The words that start the other forms of DROP are reserved, so none can be an unquoted column.
         part.accept("COLUMN");
         part.accept("IF", "EXISTS");
@@ -123,9 +130,24 @@ final class AlterTable {
         if (part.accept("COLUMN")) {
             part.accept("IF", "EXISTS");
             requireFree(part.columnName());
-        } else if (!part.acceptAny("INDEX", "KEY")) {
+        } else if (part.acceptAny("INDEX", "KEY")) {
+            part.accept("IF", "EXISTS");
+            String from = part.name();
+            part.expect("TO");
+            renameKey(from, part.name());
+        } else {
             part.acceptAny("TO", "AS", "=");
             change.rename(table, part.tableName());
+        }
+    }
+
+    /** Error 1062 gives the name of an entry table's key. */
+    private void renameKey(String from, String to) {
+        String rename = " RENAME INDEX " + SqlText.quoteName(from) + " TO " + SqlText.quoteName(to);
+        for (GlobalIndex index : table.completeIndexes()) {
+            if (from.equalsIgnoreCase(index.keyName())) {
+                index.physicalTables().forEach(entries -> change.follow(entries, "ALTER TABLE " + Entries.nameOf(entries) + rename));
+            }
         }
     }
 
@@ -145,12 +167,10 @@ final class AlterTable {
     }
 
     private void requireFree(String column) {
-        if (placing.stream().anyMatch(column::equalsIgnoreCase)) {
-            throw refusal("its rows are placed by '" + column + "', which can only be widened, and must then name its"
-                    + " collation if it has one");
-        }
-        if (indexed.includes(column)) {
-            throw refusal("a global index holds '" + column + "'; drop the unique key or the index first");
+        boolean places = placing.stream().anyMatch(column::equalsIgnoreCase);
+        if (places || indexed.includes(column)) {
+            throw refusal((places ? "its rows are placed by '" : "a global index holds '") + column
+                    + "', which can only be widened, and must then name its collation if it has one");
         }
     }
 

@@ -110,12 +110,15 @@ public final class DdlPlanner {
         if (cursor.acceptAny("TABLE", "TABLES")) {
             return DropTables.route(cursor, change);
         }
+        Cursor index = cursor.fork();
         if (!cursor.accept("INDEX")) {
             throw unsupported(cursor);
         }
         cursor.seek("ON");
         cursor.expect("ON");
-        return change.everywhere(change.existing(cursor.tableName()));
+        LogicalTable table = change.existing(cursor.tableName());
+        new TableChecks(change, table).checkDropped(index);
+        return change.everywhere(table);
     }
 
     private static Route rename(Cursor cursor, Change change) {

@@ -5,6 +5,7 @@ import io.shardline.routing.scan.Cursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The columns and constraints that a statement declares, as far as sharding bears on them. */
 final class Definition {
@@ -92,6 +93,14 @@ final class Definition {
 
     List<List<String>> uniqueKeys() {
         return uniqueKeys;
+    }
+
+    /** Only the primary key's name matters before the table exists. */
+    List<String> uniqueKeyNames() {
+        boolean hasPrimary = columns.stream().anyMatch(this::isPrimary);
+        return IntStream.range(0, uniqueKeys.size())
+                .mapToObj(index -> index == 0 && hasPrimary ? "PRIMARY" : "")
+                .toList();
     }
 
     List<ForeignKey> foreignKeys() {

@@ -5,6 +5,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.plan.Names;
+import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
@@ -58,6 +59,18 @@ final class TableChecks {
             }
         }
         checkConstraints(added);
+    }
+
+    /** Checks what follows DROP. The entries of an index that is not unique name their rows by the primary key. */
+    void checkDropped(Cursor dropped) {
+        boolean primary = dropped.sees("PRIMARY");
+        if (dropped.acceptAny("INDEX", "KEY", "CONSTRAINT")) {
+            dropped.accept("IF", "EXISTS");
+            primary = dropped.name().equalsIgnoreCase("PRIMARY");
+        }
+        if (primary && table.completeIndexes().stream().anyMatch(index -> !index.unique())) {
+            throw refusal("the global indexes of its rule hold its primary key");
+        }
     }
 
     /** Checks the foreign keys, and points each at its physical parent. */

@@ -11,6 +11,7 @@ import io.shardline.routing.placement.Literal;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The unique keys by which the rows that a REPLACE, IGNORE or upsert touches can be found. A row that is inserted has
@@ -27,7 +28,7 @@ final class ConflictKeys {
         this.table = target.table();
         IndexedColumns indexed = IndexedColumns.of(table);
         this.changesEntries = body.tokens().is(0, "REPLACE")
-                || body.updates().stream().anyMatch(update -> indexed.includes(update.column()));
+                || body.updates().stream().anyMatch(update -> indexed.includes(update.column()) && !isIdle(update, body, rows));
         this.all = changesEntries
                 ? target.schema().uniqueKeys()
                 : table.completeIndexes().stream()
@@ -51,6 +52,15 @@ final class ConflictKeys {
                 throw refusal("gives '" + update.column() + "' another value than VALUES(" + update.column() + ")");
             }
         }
+    }
+
+    /** Whether an update leaves its column equal: it assigns the column to itself, or the conflict was on its value. */
+    private boolean isIdle(Body.Assignment update, Body body, Rows rows) {
+        return body.keepsValue(update, table.name())
+                && (body.isOwnValue(update, table.name())
+                        || Objects.requireNonNull(table.schema()).uniqueKeys().stream()
+                                .allMatch(key -> key.stream()
+                                        .anyMatch(name -> rows.generatesAll(name) || name.equalsIgnoreCase(update.column()))));
     }
 
     /** Whether rows that exist may lose or change entries. Otherwise only new rows matter. */

@@ -1,5 +1,6 @@
 package io.shardline.routing.insert;
 
+import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.index.Entries;
 import io.shardline.routing.index.RowImage;
 import io.shardline.routing.lex.Dialect;
@@ -30,7 +31,8 @@ final class IndexedRows {
             images.add(name -> {
                 Literal value = columns.computeIfAbsent(name, find).of(at);
                 if (value == null) {
-                    throw rows.unknown(name, at);
+                    throw ErrorCode.UNSUPPORTED.exception("an expression or a computed default for '" + name
+                            + "', which the global indexes of '" + target.table().name() + "' need; give a plain value");
                 }
                 return value;
             });

@@ -150,7 +150,7 @@ final class Rows {
         return key;
     }
 
-    RuntimeException unknown(String column, int row) {
+    private RuntimeException unknown(String column, int row) {
         return ErrorCode.UNPLACEABLE_ROW.exception(
                 target.table().name(),
                 "only a server can tell what row " + (row + 1) + " would store in '" + column + "'");

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Maps other columns of a sharded table to those that place its rows. Its entries lie in hidden tables, one on each
@@ -86,6 +87,11 @@ public final class GlobalIndex {
     /** A unique key that finds the row of any entry. */
     public List<String> rowKey() {
         return spec.rowKey();
+    }
+
+    /** The unique key that it enforces; null if it is not unique. */
+    public @Nullable String keyName() {
+        return spec.keyName();
     }
 
     public boolean unique() {

@@ -87,11 +87,10 @@ record IndexSpec(
                 .toList();
     }
 
-    /** The first unique key that every row has a value for. */
-    static Optional<List<String>> rowKey(TableSchema table) {
+    /** The primary key, if an entry can hold it. */
+    private static Optional<List<String>> rowKey(TableSchema table) {
         return table.uniqueKeys().stream()
-                .filter(key -> obstacle(table, key).isEmpty()
-                        && key.stream().noneMatch(name -> column(table, name).nullable()))
+                .filter(key -> table.isPrimary(key) && obstacle(table, key).isEmpty())
                 .findFirst();
     }
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The definition that all physical tables of a logical table share.
  *
  * @param uniqueKeys the columns of each unique key, the primary key first
- * @param uniqueKeyNames in the same order; empty for a table that does not exist yet
+ * @param uniqueKeyNames in the same order; if empty, the first key is the primary one
  */
 public record TableSchema(
         List<ColumnSchema> columns, List<List<String>> uniqueKeys, List<String> uniqueKeyNames, boolean view) {
