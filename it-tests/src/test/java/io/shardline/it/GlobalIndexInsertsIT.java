@@ -184,7 +184,8 @@ class GlobalIndexInsertsIT {
 
     @Test
     void concurrentUpsertsOfOneKeyMakeOneRow() throws Exception {
-        concurrently((buyer, id) -> "INSERT INTO orders VALUES (" + id + ", " + buyer + ", 1, 1) ON DUPLICATE KEY UPDATE n = n + 1");
+        concurrently((buyer, id) ->
+                "INSERT INTO orders VALUES (" + id + ", " + buyer + ", 1, 1) ON DUPLICATE KEY UPDATE n = n + 1");
         assertThat(Sql.column(sharded, "SELECT n FROM orders")).hasSize(10).containsOnly("4");
         assertIndexed();
     }
@@ -259,7 +260,8 @@ class GlobalIndexInsertsIT {
                     .isEqualTo("rows 1");
             assertThat(outcome(client, "INSERT IGNORE INTO people VALUES (1, 'a', 0)"))
                     .isEqualTo("rows 1");
-            assertThat(outcome(client, "INSERT INTO people VALUES (2, 'c', 0) ON DUPLICATE KEY UPDATE id = id")).isEqualTo("rows 1");
+            assertThat(outcome(client, "INSERT INTO people VALUES (2, 'c', 0) ON DUPLICATE KEY UPDATE id = id"))
+                    .isEqualTo("rows 1");
             assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)"))
                     .isEqualTo(UNSUPPORTED);
         }
@@ -280,9 +282,11 @@ class GlobalIndexInsertsIT {
         assertThat(outcome(sharded, "INSERT INTO later VALUES (5, 9999999999, NULL)"))
                 .isEqualTo("error 1062");
         assertThat(outcome(sharded, "ALTER TABLE later TRUNCATE PARTITION p0")).isEqualTo(unsafe);
-        assertThat(outcome(sharded, "ALTER TABLE orders DROP PRIMARY KEY, ADD PRIMARY KEY (id, buyer)")).isEqualTo(unsafe);
+        assertThat(outcome(sharded, "ALTER TABLE orders DROP PRIMARY KEY, ADD PRIMARY KEY (id, buyer)"))
+                .isEqualTo(unsafe);
         Sql.execute(sharded, "ALTER TABLE later RENAME INDEX a TO renamed");
-        assertThat(Sql.error(sharded, "INSERT INTO later VALUES (2, 1, NULL)").getMessage()).contains("renamed'");
+        assertThat(Sql.error(sharded, "INSERT INTO later VALUES (2, 1, NULL)").getMessage())
+                .contains("renamed'");
         assertThat(Sql.column(sharded, "SHOW TABLES")).noneMatch(name -> name.startsWith("_"));
         String entries = entryTables(cluster.db0(), "later").get(0).replaceFirst(".*\\.", "");
         assertThat(outcome(sharded, "SELECT * FROM " + entries)).isEqualTo("error 1146");

@@ -134,11 +134,13 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> route(
             Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        return despiteDeadlocks(DEADLOCK_ATTEMPTS, () -> underStableRules(() -> plan(statement).thenCompose(plan -> {
-            Route route = plan.bind(statement, session);
-            services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
-            return run(route, statement, out, assigned);
-        })));
+        return despiteDeadlocks(
+                DEADLOCK_ATTEMPTS,
+                () -> underStableRules(() -> plan(statement).thenCompose(plan -> {
+                    Route route = plan.bind(statement, session);
+                    services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
+                    return run(route, statement, out, assigned);
+                })));
     }
 
     /**

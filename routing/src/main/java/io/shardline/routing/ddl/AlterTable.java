@@ -2,10 +2,10 @@ package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.index.Entries;
-import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SqlMode;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.schema.ColumnSchema;
@@ -44,7 +44,8 @@ final class AlterTable {
     }
 
     private void read(Cursor part) {
-        boolean mayDeleteRows = part.sees("TRUNCATE", "PARTITION") || part.sees("DROP", "PARTITION") || part.sees("REORGANIZE");
+        boolean mayDeleteRows =
+                part.sees("TRUNCATE", "PARTITION") || part.sees("DROP", "PARTITION") || part.sees("REORGANIZE");
         if (mayDeleteRows && !table.completeIndexes().isEmpty()) {
             throw refusal("the partition's rows would leave their entries in its global indexes; use DELETE");
         }
@@ -146,7 +147,8 @@ final class AlterTable {
         String rename = " RENAME INDEX " + SqlText.quoteName(from) + " TO " + SqlText.quoteName(to);
         for (GlobalIndex index : table.completeIndexes()) {
             if (from.equalsIgnoreCase(index.keyName())) {
-                index.physicalTables().forEach(entries -> change.follow(entries, "ALTER TABLE " + Entries.nameOf(entries) + rename));
+                index.physicalTables()
+                        .forEach(entries -> change.follow(entries, "ALTER TABLE " + Entries.nameOf(entries) + rename));
             }
         }
     }

@@ -40,7 +40,7 @@ final class CreateTable {
                         .map(column -> column.schema(collation, version, definition.isPrimary(column)))
                         .toList(),
                 definition.uniqueKeys(),
- definition.uniqueKeyNames(),
+                definition.uniqueKeyNames(),
                 false);
         TableChecks checks = new TableChecks(change, table);
         checks.checkNew(schema);

@@ -206,7 +206,8 @@ final class Body {
     /** Of the updates that {@linkplain #keepsValue keep a value}, whether this one gives its column the one it has. */
     boolean isOwnValue(Assignment update, String table) {
         int from = update.from();
-        return !tokens.is(from + 1, "(") && (from + 1 == update.to() || tokens.name(from).equals(table));
+        return !tokens.is(from + 1, "(")
+                && (from + 1 == update.to() || tokens.name(from).equals(table));
     }
 
     /** Whether an update gives its column the value that it has, or the one that the row would have inserted. */

@@ -28,7 +28,8 @@ final class ConflictKeys {
         this.table = target.table();
         IndexedColumns indexed = IndexedColumns.of(table);
         this.changesEntries = body.tokens().is(0, "REPLACE")
-                || body.updates().stream().anyMatch(update -> indexed.includes(update.column()) && !isIdle(update, body, rows));
+                || body.updates().stream()
+                        .anyMatch(update -> indexed.includes(update.column()) && !isIdle(update, body, rows));
         this.all = changesEntries
                 ? target.schema().uniqueKeys()
                 : table.completeIndexes().stream()
@@ -60,7 +61,8 @@ final class ConflictKeys {
                 && (body.isOwnValue(update, table.name())
                         || Objects.requireNonNull(table.schema()).uniqueKeys().stream()
                                 .allMatch(key -> key.stream()
-                                        .anyMatch(name -> rows.generatesAll(name) || name.equalsIgnoreCase(update.column()))));
+                                        .anyMatch(name ->
+                                                rows.generatesAll(name) || name.equalsIgnoreCase(update.column()))));
     }
 
     /** Whether rows that exist may lose or change entries. Otherwise only new rows matter. */

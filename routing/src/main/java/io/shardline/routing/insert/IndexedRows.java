@@ -31,8 +31,9 @@ final class IndexedRows {
             images.add(name -> {
                 Literal value = columns.computeIfAbsent(name, find).of(at);
                 if (value == null) {
-                    throw ErrorCode.UNSUPPORTED.exception("an expression or a computed default for '" + name
-                            + "', which the global indexes of '" + target.table().name() + "' need; give a plain value");
+                    throw ErrorCode.UNSUPPORTED.exception(
+                            "an expression or a computed default for '" + name + "', which the global indexes of '"
+                                    + target.table().name() + "' need; give a plain value");
                 }
                 return value;
             });
