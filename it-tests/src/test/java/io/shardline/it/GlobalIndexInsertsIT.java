@@ -281,6 +281,7 @@ class GlobalIndexInsertsIT {
         Sql.execute(sharded, "ALTER TABLE later MODIFY a BIGINT", "INSERT INTO later VALUES (4, 9999999999, NULL)");
         assertThat(outcome(sharded, "INSERT INTO later VALUES (5, 9999999999, NULL)"))
                 .isEqualTo("error 1062");
+        assertThat(outcome(sharded, "ALTER TABLE later CHANGE a A BIGINT")).isEqualTo(unsafe);
         assertThat(outcome(sharded, "ALTER TABLE later TRUNCATE PARTITION p0")).isEqualTo(unsafe);
         assertThat(outcome(sharded, "ALTER TABLE orders DROP PRIMARY KEY, ADD PRIMARY KEY (id, buyer)"))
                 .isEqualTo(unsafe);

@@ -4,6 +4,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.transaction.WrittenRows;
 import java.util.List;
@@ -76,6 +77,8 @@ final class DdlRun {
     private OkPacket summary() {
         execution.keepWarnings(pieces.subList(0, 1));
         long affected = pieces.stream()
+                .filter(piece -> piece.statement().tables().stream()
+                        .noneMatch(table -> table.name().startsWith(GlobalIndex.PREFIX)))
                 .mapToLong(piece -> piece.result().affectedRows())
                 .sum();
         execution.session().history().affected(affected);

@@ -44,6 +44,9 @@ public final class StatementExecutor {
     private final Session session;
     private final Activity activity;
 
+    /** Whether the running statement is a write in several steps, in a transaction of its own. */
+    private boolean ranOwnSteps;
+
     /** @param disconnect closes the client's connection */
     public StatementExecutor(Services services, Client client, Runnable disconnect) {
         Generation generation = services.newest().get();

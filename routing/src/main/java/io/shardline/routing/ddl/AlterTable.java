@@ -100,7 +100,10 @@ final class AlterTable {
         ColumnSpec column = added.readColumn(part);
         // The table's default collation is not known here, so a text column must name its own.
         ColumnSchema redefined = column.schema(null, change.context().dialect().version(), column.primary());
-        if (current == null || !Widening.keepsValues(current, redefined)) {
+        // MODIFY too gives a column the letter case that it is written in, and an index's name follows that.
+        if (current == null
+                || !Widening.keepsValues(current, redefined)
+                || (indexed.includes(name) && !current.name().equals(column.name()))) {
             requireFree(name);
         } else {
             for (GlobalIndex index : table.completeIndexes()) {
