@@ -1,5 +1,6 @@
 package io.shardline.routing.schema;
 
+import com.google.common.collect.Iterables;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.IdKind;
 import io.shardline.config.LayoutRule;
@@ -232,6 +233,11 @@ public final class LogicalDatabase {
                 var unused = placement(sharded, column -> KeyColumns.describe(definition, column, collations));
             } catch (RulesException unfit) {
                 return Optional.of(String.valueOf(unfit.getMessage()));
+            }
+            for (String name : Iterables.concat(sharded.trusted())) {
+                if (definition.column(name) == null) {
+                    return Optional.of("it has no column '" + name + "', which its rule lists under trusted");
+                }
             }
         }
         ColumnSchema id = definition.autoIncrement();
