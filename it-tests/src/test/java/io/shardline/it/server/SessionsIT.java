@@ -7,16 +7,19 @@ import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.WireClient;
+import io.shardline.local.Wait;
 import java.io.EOFException;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** With a pool of one, every client shares the same two backend connections. */
 class SessionsIT {
@@ -124,6 +127,24 @@ class SessionsIT {
                     .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 4)
                             .mapToObj(id -> "Warning|1292|Truncated incorrect INTEGER value: 'x" + id + "'")
                             .toList());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"REPEATABLE READ", "READ COMMITTED"})
+    void aReadSeesAllShardsOfAServerAtOneMoment(String level) throws Exception {
+        try (Connection reader = proxy.connect();
+                Connection direct = cluster.db0().connect()) {
+            Sql.execute(reader, "SET SESSION TRANSACTION ISOLATION LEVEL " + level);
+            Sql.execute(direct, "LOCK TABLES shop_1.items WRITE");
+            Future<String> total = Items.inBackground(() -> Sql.value(reader, "SELECT SUM(amount) FROM items"));
+            Wait.until(
+                    "it has read the first shard",
+                    () -> !Items.running(cluster.db0(), "shop_1").isEmpty());
+            Sql.execute(direct, "UPDATE shop_1.items SET amount = 11 WHERE id = 1", "UNLOCK TABLES");
+
+            assertThat(total.get()).isEqualTo("80");
+            Sql.execute(reader, "UPDATE items SET amount = 10 WHERE id = 1");
         }
     }
 

@@ -44,23 +44,18 @@ class StreamingIT {
 
     @Test
     void relayed() throws Exception {
-        assertStreams("DO 0", "SELECT id, REPEAT('x', " + ROW_BYTES + ") FROM unsharded ORDER BY id", true);
+        assertStreams("SELECT id, REPEAT('x', " + ROW_BYTES + ") FROM unsharded ORDER BY id", true);
     }
 
     @Test
     void concatenated() throws Exception {
-        assertStreams("DO 0", "SELECT id, REPEAT('x', " + ROW_BYTES + ") FROM items", false);
+        assertStreams("SELECT id, REPEAT('x', " + ROW_BYTES + ") FROM items", false);
     }
 
+    /** Two tables share each connection, so half of the rows go through a temporary file. */
     @Test
     void sorted() throws Exception {
-        assertStreams("DO 0", "SELECT id, REPEAT('x', " + ROW_BYTES + ") FROM items ORDER BY id", true);
-    }
-
-    /** A transaction has one connection to each server, so half of the rows go through a temporary file. */
-    @Test
-    void sortedInATransaction() throws Exception {
-        assertStreams("BEGIN", "SELECT id, REPEAT('x', " + ROW_BYTES + ") FROM items ORDER BY id", true);
+        assertStreams("SELECT id, REPEAT('x', " + ROW_BYTES + ") FROM items ORDER BY id", true);
     }
 
     @Test
@@ -82,10 +77,9 @@ class StreamingIT {
         }
     }
 
-    private static void assertStreams(String before, String query, boolean ordered) throws Exception {
+    private static void assertStreams(String query, boolean ordered) throws Exception {
         try (WireClient client = new WireClient(proxy.port(), TestCluster.APP, "shop");
                 Connection bystander = proxy.connect()) {
-            client.query(before);
             client.send(Payload.command(WireClient.COM_QUERY).text(query));
             while (!WireClient.isEof(client.readPacket())) {
                 // The column definitions.

@@ -20,7 +20,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The connections to one endpoint, under one limit for all event loops.
@@ -65,18 +64,6 @@ public final class Pool {
         return free != null
                 ? CompletableFuture.completedFuture(free)
                 : enqueue(new Waiter(loop, request, new CompletableFuture<>(), System.nanoTime()));
-    }
-
-    /** Borrows a connection only if nobody has to wait for it. */
-    public @Nullable CompletableFuture<BackendConnection> tryAcquire(EventLoop loop, Request request) {
-        if (!waiters.isEmpty()) {
-            return null;
-        }
-        BackendConnection connection = idleOn(loop).take(request);
-        if (connection != null) {
-            return CompletableFuture.completedFuture(connection);
-        }
-        return reserveSlot() ? open(loop, request) : null;
     }
 
     /** Sends a read on a shared connection, if there is one for it. Lanes drain while anyone waits, so they starve nobody. */

@@ -8,7 +8,6 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
-import io.shardline.server.backend.Pool;
 import io.shardline.server.backend.Request;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.metrics.Role;
@@ -28,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The connections of one statement, from the pools or from its transaction.
  *
- * <p>It waits for one connection per server, in the order of the servers' names, and takes more only where they are
- * free. So statements cannot deadlock the pools, and a pool of one is enough.
+ * <p>It takes one connection per server, in the order of the servers' names. So statements cannot deadlock the pools,
+ * and a pool of one is enough.
  */
 final class Borrowing {
-    private static final int MAX_CONNECTIONS_PER_SERVER = 4;
+
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
     private final Execution execution;
@@ -115,8 +114,7 @@ final class Borrowing {
         if (held != null) {
             adopt(held);
             held.flush();
-            deal(pieces, server, List.of(held));
-            return DONE;
+            return assign(pieces, server, held, true);
         }
         NodeChoice.Node settled = execution.settledNode();
 
@@ -148,7 +146,7 @@ final class Borrowing {
         giveUp = error -> node.pool().withdraw(asked, error);
         return asked.handle((first, failure) -> {
                     if (failure == null) {
-                        return spread(pieces, node.server(), node.pool(), first);
+                        return assign(pieces, node.server(), take(first, node.server()), false);
                     }
                     SqlException error = Failures.toError(failure);
                     if (!mayFailOver || !error.is(ErrorCode.SERVER_UNAVAILABLE)) {
@@ -167,26 +165,6 @@ final class Borrowing {
                             .thenCompose(next -> borrow(pieces, next, false));
                 })
                 .thenCompose(Function.identity());
-    }
-
-    private CompletableFuture<Void> spread(List<Piece> pieces, ServerPools server, Pool pool, BackendConnection first) {
-        List<BackendConnection> connections = new ArrayList<>(1);
-        connections.add(take(first, server));
-        int wanted = demand.concurrency() == Demand.Concurrency.FULL && !joins()
-                ? Math.min(pieces.size(), MAX_CONNECTIONS_PER_SERVER)
-                : 1;
-        CompletableFuture<Void> gathered = DONE;
-        for (int i = 1; i < wanted; i++) {
-            CompletableFuture<BackendConnection> spare = pool.tryAcquire(execution.loop(), request);
-            if (spare != null) {
-                // A server that takes no more connections is no reason to fail.
-                gathered = CompletableFuture.allOf(
-                        gathered,
-                        spare.thenAccept(extra -> connections.add(take(extra, server)))
-                                .exceptionally(failure -> null));
-            }
-        }
-        return gathered.thenRun(() -> deal(pieces, server, connections));
     }
 
     private BackendConnection take(BackendConnection connection, ServerPools server) {
@@ -211,15 +189,14 @@ final class Borrowing {
         prepared = CompletableFuture.allOf(prepared, step);
     }
 
-    private void deal(List<Piece> pieces, ServerPools server, List<BackendConnection> connections) {
-        int count = connections.size();
-        for (int i = 0; i < count; i++) {
-            Leg leg = new Leg(execution, server, connections.get(i));
-            for (int piece = i; piece < pieces.size(); piece += count) {
-                leg.add(pieces.get(piece), piece + count < pieces.size() || isSerial());
-            }
-            legs.add(leg);
+    private CompletableFuture<Void> assign(
+            List<Piece> pieces, ServerPools server, BackendConnection connection, boolean held) {
+        for (int i = 0; i < pieces.size(); i++) {
+            pieces.get(i).assignTo(connection, i + 1 < pieces.size() || isSerial());
         }
+        boolean snapshot = demand.concurrency() == Demand.Concurrency.SNAPSHOTS && !held && !joins();
+        legs.add(new Leg(execution, server, connection, pieces, snapshot));
+        return DONE;
     }
 
     /** Stops waiting for a pool. */

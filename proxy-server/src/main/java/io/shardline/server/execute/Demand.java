@@ -11,9 +11,9 @@ import io.shardline.server.backend.Settings;
  */
 record Demand(Settings settings, ReadMode reads, boolean mayWrite, boolean transactional, Concurrency concurrency) {
     enum Concurrency {
-        /** All servers at once, each over several connections where they are free. */
-        FULL,
-        /** All servers at once, each over one connection. */
+        /** All servers at once, each in one snapshot. */
+        SNAPSHOTS,
+        /** All servers at once. */
         PER_SERVER,
         /**
          * One server after another, always in the same order. Statements that lock rows would otherwise deadlock across

@@ -1,12 +1,14 @@
 package io.shardline.server.execute;
 
 import io.shardline.protocol.OkPacket;
+import io.shardline.routing.control.Isolation;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.session.Condition;
+import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One connection of an execution, and the pieces that it carries. */
+/** An execution's connection to one server, and the pieces that it carries. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each callback reports to the execution.
 final class Leg {
     /** How a connection gets its pieces. */
@@ -33,34 +35,71 @@ final class Leg {
     private final Execution execution;
     private final ServerPools server;
     private final BackendConnection connection;
-    private final List<Piece> pieces = new ArrayList<>(1);
+    private final List<Piece> pieces;
+    private final boolean snapshot;
     private @Nullable CompletableFuture<Void> running;
     private int next;
     private long pieceStartNanos;
 
-    Leg(Execution execution, ServerPools server, BackendConnection connection) {
+    /** With {@code snapshot}, the pieces are reads outside any transaction, and are to see the server at one moment. */
+    Leg(Execution execution, ServerPools server, BackendConnection connection, List<Piece> pieces, boolean snapshot) {
+        this.pieces = pieces;
+        this.snapshot = snapshot;
         this.execution = execution;
         this.server = server;
         this.connection = connection;
     }
 
-    void add(Piece piece, boolean holdsUpOthers) {
-        pieces.add(piece);
-        piece.assignTo(connection, holdsUpOthers);
-    }
-
     /** Runs the remaining pieces. Completes when the connection is quiet again; failures go to {@link Execution#fail}. */
     CompletableFuture<Void> run(Pace pace) {
-        if (pace == Pace.PIPELINED && pieces.size() > 1 && !execution.hasFailed() && !needsSchema()) {
-            while (next < pieces.size() - 1) {
-                Piece piece = pieces.get(next++);
-                connection
-                        .query(piece.statement().sql(), piece.receiver())
-                        .whenComplete((ok, failure) -> record(piece, ok, failure));
-                queueShowWarnings(piece);
-            }
+        if (pieces.size() == 1 || execution.hasFailed()) {
+            return runUpTo(pieces.size(), pace);
         }
-        return runUpTo(pieces.size(), pace);
+        if (snapshot) {
+            startSnapshot();
+        }
+        boolean pipelined = pace == Pace.PIPELINED && !needsSchema();
+        pieceStartNanos = System.nanoTime();
+        // The last piece's warnings can wait for its reply, unless the end of a snapshot follows it.
+        while (pipelined && next < pieces.size() - (snapshot ? 0 : 1)) {
+            Piece piece = pieces.get(next++);
+            connection
+                    .query(piece.statement().sql(), piece.receiver())
+                    .whenComplete((ok, failure) -> record(piece, ok, failure));
+            queueShowWarnings(piece);
+        }
+        CompletableFuture<Void> done = runUpTo(pieces.size(), pace);
+        if (snapshot) {
+            done = done.thenCompose(read -> endSnapshot());
+            running = done;
+        }
+        return done;
+    }
+
+    /** Each statement would otherwise have a snapshot of its own, and could see half of a commit on this very server. */
+    private void startSnapshot() {
+        Generation generation = execution.generation();
+        String level = connection.settings().text(generation.flavor().isolationVariable());
+        if (Isolation.ofVariable(level.isEmpty() ? generation.profile().isolation() : level)
+                != Isolation.REPEATABLE_READ) {
+            essential(connection.queue("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"));
+        }
+        essential(connection.queue("START TRANSACTION READ ONLY"));
+    }
+
+    private CompletableFuture<Void> endSnapshot() {
+        return essential(connection.execute("COMMIT"));
+    }
+
+    /** Without this step the answer may be wrong, or the connection left in a transaction. */
+    private CompletableFuture<Void> essential(CompletableFuture<OkPacket> step) {
+        return step.handle((ok, failure) -> {
+            if (failure != null) {
+                execution.fail(Failures.toError(failure));
+                connection.close();
+            }
+            return null;
+        });
     }
 
     /** Like {@link #run}, for the next piece only. */

@@ -53,7 +53,7 @@ final class ReadRun {
                 primaryOnly ? ReadMode.PRIMARY : route.reads(),
                 false,
                 transactional,
-                route.locking() ? Demand.Concurrency.NONE : Demand.Concurrency.FULL);
+                route.locking() ? Demand.Concurrency.NONE : Demand.Concurrency.SNAPSHOTS);
         if (!transactional) {
             return execution.withConnections(pieces, demand, this::read).thenApply(done -> summary());
         }
