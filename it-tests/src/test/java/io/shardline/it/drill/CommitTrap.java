@@ -10,7 +10,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -95,11 +94,13 @@ final class CommitTrap implements AutoCloseable {
         }
 
         private boolean lets(String bytes, String previous) {
-            Optional<CommitStep> caught = wanted.stream()
-                    .filter(step -> step.isReachedBy(bytes, previous) && wanted.remove(step))
-                    .findFirst();
-            held = caught.isPresent();
-            return caught.map(CommitStep::delivered).orElse(true);
+            for (CommitStep step : CommitStep.values()) {
+                if (step.isReachedBy(bytes, previous) && wanted.remove(step)) {
+                    held = true;
+                    return step.delivered();
+                }
+            }
+            return true;
         }
 
         void passReplies() throws IOException {
