@@ -116,8 +116,8 @@ class RelayoutIT {
         proxy.execute(CREATE, "CREATE TABLE child (id INT, FOREIGN KEY (id) REFERENCES t (id))");
         assertThat(reject(proxy, laidOut("by-mod"))).contains("triggers or foreign keys");
         accept(proxy, UNLISTED);
-        proxy.execute("DROP TABLE child", "ALTER TABLE t ADD UNIQUE (note)");
-        assertThat(reject(proxy, laidOut("by-mod"))).contains("no shard could enforce the unique key");
+        proxy.execute("DROP TABLE child", "ALTER TABLE t ADD UNIQUE (note(3))");
+        assertThat(reject(proxy, laidOut("by-mod"))).contains("no global index could enforce it");
     }
 
     @Test
@@ -126,6 +126,16 @@ class RelayoutIT {
         proxy.execute("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY)");
         assertThat(reject(proxy, replace(laidOut("by-mod"), "key: id", "key: id, ids: snowflake")))
                 .contains("BIGINT");
+    }
+
+    @Test
+    void anEditThatIsRejectedForAnotherReasonMovesNothing() throws SQLException {
+        TestProxy proxy = cluster.proxy(cluster.rulesInEtcd(laidOut("by-mod")));
+        proxy.execute(CREATE);
+        String noKey = "proxy: {tls: {certificate: \"${TLS_CERTIFICATE}\", key: \"${TLS_CA}\"}}\n";
+        assertThat(reject(proxy, noKey + laidOut("by-hash"))).contains("proxy.tls");
+        proxy.execute("INSERT INTO t (id) VALUES (3)");
+        assertThat(cluster.db1().column("SELECT id FROM shop_3.t")).containsExactly("3");
     }
 
     @Test
