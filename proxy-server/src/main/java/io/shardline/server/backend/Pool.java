@@ -102,9 +102,10 @@ public final class Pool {
     }
 
     /** Fails what {@link #acquire} returned, unless a connection is already on its way to it. */
-    public void withdraw(CompletableFuture<BackendConnection> asked, SqlException error) {
+    @SuppressWarnings("ReferenceEquality") // The future is the waiter's ticket.
+public void withdraw(CompletableFuture<BackendConnection> asked, SqlException error) {
         for (Waiter waiter : asked.isDone() ? List.<Waiter>of() : waiters) {
-            if (waiter.result().equals(asked)) {
+            if (waiter.result() == asked) {
                 if (waiters.remove(waiter)) {
                     asked.completeExceptionally(error);
                 }
