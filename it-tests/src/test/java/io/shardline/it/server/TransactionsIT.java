@@ -105,6 +105,16 @@ class TransactionsIT {
     }
 
     @Test
+    void ddlCommitsEvenIfItsTableIsMissing() throws SQLException {
+        Sql.execute(client, "BEGIN", set(0, 1), set(2, 2));
+
+        assertThat(Sql.error(client, "TRUNCATE nowhere").getErrorCode()).isEqualTo(1146);
+        Sql.execute(client, "ROLLBACK");
+
+        assertThat(Sql.column(other, AMOUNTS)).containsExactly("1", "10", "2", "10");
+    }
+
+    @Test
     void aSavepointReachesServersThatJoinLater() throws SQLException {
         Sql.execute(
                 client, "BEGIN", set(0, 1), "SAVEPOINT a", set(1, 2), set(2, 3), "ROLLBACK TO a", set(3, 4), "COMMIT");

@@ -103,7 +103,7 @@ public final class Pool {
 
     /** Fails what {@link #acquire} returned, unless a connection is already on its way to it. */
     @SuppressWarnings("ReferenceEquality") // The future is the waiter's ticket.
-public void withdraw(CompletableFuture<BackendConnection> asked, SqlException error) {
+    public void withdraw(CompletableFuture<BackendConnection> asked, SqlException error) {
         for (Waiter waiter : asked.isDone() ? List.<Waiter>of() : waiters) {
             if (waiter.result() == asked) {
                 if (waiters.remove(waiter)) {

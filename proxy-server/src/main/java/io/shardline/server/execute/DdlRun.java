@@ -3,11 +3,14 @@ package io.shardline.server.execute;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.server.backend.Failures;
+import io.shardline.server.session.Session;
 import io.shardline.server.transaction.WrittenRows;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -15,6 +18,10 @@ import java.util.concurrent.CompletableFuture;
  * nothing and gets the server's own error.
  */
 final class DdlRun {
+    private static final Set<String> FIRST_WORDS = Set.of("CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME");
+    private static final List<ErrorCode> FOUND_AFTER_COMMIT = List.of(
+            ErrorCode.NO_SUCH_TABLE, ErrorCode.UNKNOWN_TABLE, ErrorCode.TABLE_EXISTS, ErrorCode.DATABASE_EXISTS);
+
     private final Execution execution;
     private final Services services;
     private final Route.Ddl route;
@@ -25,6 +32,18 @@ final class DdlRun {
         this.services = execution.services();
         this.route = route;
         this.pieces = Piece.of(route.statements());
+    }
+
+    /** One server commits before DDL even finds its table missing, and here the planner may give such an error first. */
+    static CompletableFuture<OkPacket> committingOnFailure(
+            Tokens statement, CompletableFuture<OkPacket> routed, Session session) {
+        return routed.exceptionallyCompose(failure -> {
+            SqlException error = Failures.toError(failure);
+            boolean commits = FIRST_WORDS.contains(statement.word(0))
+                    && !statement.is(1, "TEMPORARY")
+                    && FOUND_AFTER_COMMIT.stream().anyMatch(error::is);
+            return commits ? session.transactions().commit().thenCompose(done -> routed) : routed;
+        });
     }
 
     CompletableFuture<OkPacket> run() {

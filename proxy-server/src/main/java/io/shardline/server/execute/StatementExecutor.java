@@ -78,15 +78,16 @@ public final class StatementExecutor {
     public CompletableFuture<OkPacket> execute(Tokens statement, ResultStream out) {
         activity.requireNotInterrupted();
         Control control = ControlParser.parse(statement);
-        return control != null
-                ? ControlRun.run(control, statement, this, out)
-                : activity.within(
-                        session.context().user().queryTimeout(),
-                        route(
-                                statement,
-                                out,
-                                variables -> session.setSettings(
-                                        session.settings().with(VariableValue.asSettings(variables)))));
+        if (control != null) {
+            return ControlRun.run(control, statement, this, out);
+        }
+        CompletableFuture<OkPacket> routed = route(
+                statement,
+                out,
+                variables -> session.setSettings(session.settings().with(VariableValue.asSettings(variables))));
+        return activity.within(
+                session.context().user().queryTimeout(),
+                session.transactions().isActive() ? DdlRun.committingOnFailure(statement, routed, session) : routed);
     }
 
     /** Like {@link #execute}, but names are resolved in the database that was current at the PREPARE. */
