@@ -1,5 +1,7 @@
 package io.shardline.config;
 
+import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.etcd.jetcd.KeyValue;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -9,8 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.Yaml;
 
 /**
  * What one proxy publishes in etcd: its registration, the accepted text and the reason for a rejection. Verdicts are
@@ -18,6 +18,10 @@ import org.yaml.snakeyaml.Yaml;
  */
 final class EtcdStatus {
     private static final Duration LEASE = Duration.ofSeconds(10);
+    private static final YAMLMapper YAML = YAMLMapper.builder()
+            .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES)
+            .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER, YAMLGenerator.Feature.SPLIT_LINES)
+            .build();
 
     private record Rejection(long version, String reason) {}
 
@@ -70,11 +74,11 @@ final class EtcdStatus {
         if (rejection != null) {
             record.put("rejected", rejection.version());
             record.put("reason", rejection.reason());
-            etcd.put(keys.rejected(), yaml(record), 0);
+            etcd.put(keys.rejected(), YAML.writeValueAsString(record), 0);
         } else if (running != null) {
             etcd.deleteIfUnchanged(keys.rules(), running.version(), keys.rejected());
         }
-        etcd.put(keys.proxy(proxy), yaml(record), lease);
+        etcd.put(keys.proxy(proxy), YAML.writeValueAsString(record), lease);
         published = now;
     }
 
@@ -99,12 +103,5 @@ final class EtcdStatus {
         if (lease != 0) {
             etcd.revoke(lease);
         }
-    }
-
-    private static String yaml(Map<String, Object> record) {
-        DumperOptions options = new DumperOptions();
-        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
-        options.setSplitLines(false);
-        return new Yaml(options).dump(record);
     }
 }

@@ -17,7 +17,8 @@ import org.yaml.snakeyaml.reader.ReaderException;
 
 /**
  * A YAML text as a tree of nodes. Scalars stay text, so that {@code 0123} and {@code yes} mean what their key says
- * and not what YAML 1.1 guesses.
+ * and not what YAML 1.1 guesses. It is read with SnakeYAML, the engine under Jackson YAML, since Jackson's own tree
+ * has neither aliases nor line numbers.
  */
 final class YamlDocument {
     /** Aliases let a small text stand for a huge tree. */

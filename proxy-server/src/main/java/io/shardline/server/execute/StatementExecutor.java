@@ -130,7 +130,7 @@ public final class StatementExecutor {
     CompletableFuture<Map<String, VariableValue>> evaluate(Tokens query) {
         Map<String, VariableValue> values = new HashMap<>();
         long foundRows = session.history().foundRows();
-        return route(query, DroppedRows.INSTANCE, values::putAll).thenApply(ok -> {
+        return route(query, new FetchedRows(), values::putAll).thenApply(ok -> {
             session.history().found(foundRows);
             return values;
         });
