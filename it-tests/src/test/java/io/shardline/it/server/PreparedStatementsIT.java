@@ -61,6 +61,10 @@ class PreparedStatementsIT {
         }
         try (WireClient ours = new WireClient(proxy.port(), TestCluster.APP, "shop");
                 WireClient theirs = new WireClient(cluster.reference().port(), DatabaseServer.ADMIN, "shop")) {
+            // MySQL labels results with the login's collation until this, and with the character set's default after
+            // it.
+            ours.query("SET NAMES utf8mb4");
+            theirs.query("SET NAMES utf8mb4");
             for (String sql :
                     List.of("SELECT * FROM wide WHERE id = ?", "SELECT * FROM wide WHERE id >= ? ORDER BY id")) {
                 Reply.Rows expected = (Reply.Rows) theirs.execute(theirs.prepare(sql), List.of(-2L));

@@ -8,11 +8,14 @@ import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.WireClient;
 import io.shardline.local.Wait;
+import io.shardline.routing.lex.SettableVariables;
 import java.io.EOFException;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -64,6 +67,31 @@ class SessionsIT {
             for (int round = 0; round < 2; round++) {
                 assertThat(Sql.column(setter, query)).containsExactly(expected, expected);
                 assertThat(Sql.column(other, query)).hasSize(2).doesNotContain(expected);
+            }
+        }
+    }
+
+    @Test
+    void everySettableVariableIsPutBackForTheNextClient() throws SQLException {
+        try (Connection setter = proxy.connect();
+                Connection other = proxy.connect()) {
+            List<String> names = Sql.column(other, "SHOW SESSION VARIABLES").stream()
+                    .filter(SettableVariables::followsTheClient)
+                    // The clock moves, and MySQL asks a privilege for the other.
+                    .filter(name -> !List.of("timestamp", "innodb_strict_mode").contains(name))
+                    .toList();
+            assertThat(names).hasSizeGreaterThan(30);
+            String all = names.stream().map(name -> "@@" + name).collect(Collectors.joining(", ", "SELECT ", ""));
+            List<List<String>> before = Sql.rows(other, all);
+
+            for (String value : List.of("DEFAULT", "@@global.%s")) {
+                Sql.execute(
+                        setter,
+                        names.stream()
+                                .map(name -> name + " = " + value.replace("%s", name))
+                                .collect(Collectors.joining(", ", "SET ", "")));
+
+                assertThat(Sql.rows(other, all)).isEqualTo(before);
             }
         }
     }

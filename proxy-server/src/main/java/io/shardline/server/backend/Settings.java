@@ -24,6 +24,7 @@ public final class Settings {
     public static final String RESULTS_CHARSET = "character_set_results";
     public static final String COLLATION = "collation_connection";
     public static final String SQL_MODE = "sql_mode";
+    public static final String TIMESTAMP = "timestamp";
     public static final String NULL = "NULL";
     /** As a value in {@link #with}: take the variable out. */
     public static final String DEFAULT = "DEFAULT";
@@ -31,9 +32,6 @@ public final class Settings {
     public static final String UNKNOWN = "?";
 
     public static final Settings NONE = new Settings(Map.of());
-
-    /** A plain NULL would leave a user variable its type and collation. */
-    private static final String UNSET = "CAST(NULL AS BINARY)";
 
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
     private static final Pattern PLAIN = Pattern.compile("[\\w,:+/=.-]+");
@@ -112,7 +110,7 @@ public final class Settings {
         StringJoiner statement = new StringJoiner(", ", "SET ", "");
         for (String name : current.values.keySet()) {
             if (!values.containsKey(name)) {
-                statement.add(assignment(name, isUserVariable(name) ? UNSET : DEFAULT));
+                statement.add(reset(name));
             }
         }
         values.forEach((name, value) -> {
@@ -121,6 +119,15 @@ public final class Settings {
             }
         });
         return statement.toString();
+    }
+
+    private static String reset(String name) {
+        if (isUserVariable(name)) {
+            // NULL alone would leave it its type and collation.
+            return assignment(name, "x''") + ", " + assignment(name, "CAST(NULL AS BINARY)");
+        }
+        // Not DEFAULT, with which MySQL turns foreign_key_checks and its like off. Only the clock has no global value.
+        return assignment(name, name.equals(TIMESTAMP) ? DEFAULT : "@@global." + name);
     }
 
     public static String assignment(String name, String value) {

@@ -255,12 +255,12 @@ final class Execution {
     /** The session's settings, with NOW() fixed so that every shard reads the same clock. */
     Settings settingsAtOneTime() {
         Settings settings = session.settings();
-        if (!settings.text("timestamp").isEmpty()) {
+        if (!settings.text(Settings.TIMESTAMP).isEmpty()) {
             return settings;
         }
         long microseconds = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
         return settings.with(
-                Map.of("timestamp", BigDecimal.valueOf(microseconds, 6).toPlainString()));
+                Map.of(Settings.TIMESTAMP, BigDecimal.valueOf(microseconds, 6).toPlainString()));
     }
 
     /** Makes the pieces' warnings the session's, and returns their number. */

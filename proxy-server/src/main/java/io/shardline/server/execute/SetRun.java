@@ -135,9 +135,8 @@ final class SetRun {
             return;
         }
         setOnServer.add(name);
-        // A timestamp of zero restarts the clock, and would read back as the present moment.
-        boolean restartsClock = name.equals("timestamp") && text.matches("0+(\\.0*)?");
-        if ((reset && !name.equals(Settings.SQL_MODE)) || restartsClock) {
+        // These restart the clock, which would read back as the present moment.
+        if (name.equals(Settings.TIMESTAMP) && (reset || text.matches("0+(\\.0*)?"))) {
             changes.put(name, Settings.DEFAULT);
         }
     }
