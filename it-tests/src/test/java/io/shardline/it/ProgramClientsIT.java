@@ -60,6 +60,33 @@ class ProgramClientsIT {
     }
 
     @Test
+    void aDumpCanBeRestored() throws IOException, SQLException {
+        List<String> dump = mariadb(
+                proxy.port(),
+                TestCluster.APP,
+                "--single-transaction",
+                "--no-tablespaces",
+                "--skip-triggers",
+                "--skip-add-locks",
+                "--hex-blob",
+                "--order-by-primary",
+                "--skip-dump-date",
+                "shop",
+                "orders",
+                "products",
+                "regions");
+        dump.set(0, Programs.require("mariadb-dump", "mariadb-client"));
+        String before = Programs.run(dump);
+        Path file = Files.writeString(cluster.scratch().resolve("dump.sql"), before);
+        proxy.execute("DROP TABLE orders");
+
+        Programs.run(mariadb(proxy.port(), TestCluster.APP, "shop", "--execute", "source " + file));
+
+        assertThat(before).contains("INSERT INTO `orders`");
+        assertThat(Programs.run(dump).equals(before)).isTrue();
+    }
+
+    @Test
     void aWrongPasswordIsReportedAsUsual() {
         assertThatThrownBy(() -> Programs.run(mariadb(proxy.port(), new Account("app", "wrong"), "-e", "SELECT 1")))
                 .hasMessageContaining("ERROR 1045 (28000): Access denied for user 'app'");
