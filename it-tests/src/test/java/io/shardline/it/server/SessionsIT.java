@@ -77,8 +77,7 @@ class SessionsIT {
                 Connection other = proxy.connect()) {
             List<String> names = Sql.column(other, "SHOW SESSION VARIABLES").stream()
                     .filter(SettableVariables::followsTheClient)
-                    // The clock moves, and MySQL asks a privilege for the other.
-                    .filter(name -> !List.of("timestamp", "innodb_strict_mode").contains(name))
+                    .filter(name -> !name.equals("timestamp") && needsNoPrivilege(name))
                     .toList();
             assertThat(names).hasSizeGreaterThan(30);
             String all = names.stream().map(name -> "@@" + name).collect(Collectors.joining(", ", "SELECT ", ""));
@@ -93,6 +92,16 @@ class SessionsIT {
 
                 assertThat(Sql.rows(other, all)).isEqualTo(before);
             }
+        }
+    }
+
+    private static boolean needsNoPrivilege(String variable) {
+        try {
+            proxy.execute("SET " + variable + " = DEFAULT");
+            return true;
+        } catch (SQLException e) {
+            assertThat(e.getErrorCode()).isEqualTo(1227);
+            return false;
         }
     }
 
