@@ -97,7 +97,7 @@ class SessionsIT {
 
     private static boolean needsNoPrivilege(String variable) {
         try {
-            proxy.execute("SET " + variable + " = DEFAULT");
+            proxy.execute("SET " + variable + " = DEFAULT", "DO 0", "SET " + variable + " = @@global." + variable);
             return true;
         } catch (SQLException e) {
             assertThat(e.getErrorCode()).isEqualTo(1227);
@@ -143,9 +143,9 @@ class SessionsIT {
             Sql.execute(
                     connection,
                     "SET @old = @@autocommit, autocommit = 0, timestamp = 5, sql_select_limit = 0",
-                    "SET autocommit = @old, timestamp = 0, sql_select_limit = DEFAULT");
+                    "SET autocommit = @old, timestamp = 7, timestamp = 0, sql_select_limit = DEFAULT");
 
-            assertThat(Sql.lines(connection, "SELECT @@autocommit, UNIX_TIMESTAMP() > 5"))
+            assertThat(Sql.lines(connection, "SELECT @@autocommit, UNIX_TIMESTAMP() > 7"))
                     .containsExactly("1|1");
         }
     }

@@ -109,11 +109,18 @@ final class SetRun {
                     held.add(system.variable(), text);
                     continue;
                 }
+                if (restoresDefault(name, system, text)) {
+                    // The next borrow resets it. MySQL lets anyone say DEFAULT, even where no value could be set again
+                    // later.
+                    changes.put(name, Settings.DEFAULT);
+                    continue;
+                }
                 startServerItem(Settings.assignment(name, value == null ? "" : value.sql()));
                 if (value == null) {
                     appendSource(forServer, system);
                 }
-                noteServerVariable(name, tokens.is(system.from(), "DEFAULT"), text);
+                changes.remove(name);
+                setOnServer.addAll(isCharsetVariable(name) ? CHARSET_VARIABLES : List.of(name));
             } else {
                 startServerItem("");
                 appendSource(forServer, assignment);
@@ -128,17 +135,18 @@ final class SetRun {
         });
     }
 
-    private void noteServerVariable(String name, boolean reset, String text) {
-        changes.remove(name);
-        if (name.startsWith("character_set_") || name.equals(Settings.COLLATION)) {
-            setOnServer.addAll(CHARSET_VARIABLES);
-            return;
+    private boolean restoresDefault(String name, Assignment assignment, String text) {
+        // The variables that the lexer depends on are always spelled out.
+        if (isCharsetVariable(name) || name.equals(Settings.SQL_MODE)) {
+            return false;
         }
-        setOnServer.add(name);
-        // These restart the clock, which would read back as the present moment.
-        if (name.equals(Settings.TIMESTAMP) && (reset || text.matches("0+(\\.0*)?"))) {
-            changes.put(name, Settings.DEFAULT);
-        }
+        // A timestamp of zero restarts the clock, and would read back as the present moment.
+        return (assignment.to() == assignment.from() + 1 && tokens.is(assignment.from(), "DEFAULT"))
+                || (name.equals(Settings.TIMESTAMP) && text.matches("0+(\\.0*)?"));
+    }
+
+    private static boolean isCharsetVariable(String name) {
+        return name.startsWith("character_set_") || name.equals(Settings.COLLATION);
     }
 
     private CompletableFuture<Void> askServer() {
@@ -172,10 +180,10 @@ final class SetRun {
                             Map<String, String> found = new HashMap<>();
                             for (int i = 0; i < names.size(); i++) {
                                 String name = names.get(i);
-                                found.put(name, changes.getOrDefault(name, literal(name, rows, i)));
+                                found.put(name, literal(name, rows, i));
                             }
                             connection.noteVariables(found);
-                            changes.putAll(found);
+                            found.forEach(changes::putIfAbsent);
                         })
                         .whenComplete((known, failure) -> {
                             if (failure != null) {
