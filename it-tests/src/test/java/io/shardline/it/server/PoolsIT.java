@@ -91,10 +91,21 @@ class PoolsIT {
     @Test
     void statementsQueueWhenTheServerTakesNoMoreConnections() throws Exception {
         TestProxy proxy = Items.start(cluster, Items.rulesWith("pool: {wait-timeout: 30s}"));
-        int used = cluster.db1()
-                .column("SELECT id FROM information_schema.processlist")
-                .size();
-        cluster.setGlobal(cluster.db1(), "max_connections", Integer.toString(Math.max(10, used + 2)));
+        // The limit is put back over a connection that is already open, since a full server may refuse a new one.
+        try (Connection admin = cluster.db1().connect()) {
+            String limit = Sql.value(admin, "SELECT @@global.max_connections");
+            int used = Sql.column(admin, "SELECT id FROM information_schema.processlist")
+                    .size();
+            Sql.execute(admin, "SET GLOBAL max_connections = " + Math.max(10, used + 2));
+            try {
+                assertSlowClientsAreAllServed(proxy);
+            } finally {
+                Sql.execute(admin, "SET GLOBAL max_connections = " + limit);
+            }
+        }
+    }
+
+    private static void assertSlowClientsAreAllServed(TestProxy proxy) throws Exception {
         List<Future<String>> clients = new ArrayList<>();
         for (int client = 0; client < 20; client++) {
             clients.add(Items.inBackground(() -> {
