@@ -207,10 +207,6 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <includes>
-              <include>**/*Test.java</include>
-              <include>**/*Properties.java</include>
-            </includes>
             <properties>
               <configurationParameters>${jqwik.options}</configurationParameters>
             </properties>

@@ -12,6 +12,12 @@
   <artifactId>shardline-it-tests</artifactId>
   <description>Tests on real servers, and benchmarks</description>
 
+  <properties>
+    <!-- The JVM shares its cores with the servers, and few tests run long enough to repay the C2 compiler. -->
+    <it.compilerLevel>1</it.compilerLevel>
+    <it.leakDetection>paranoid</it.leakDetection>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.shardline</groupId>
@@ -85,12 +91,11 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- The JVM shares its cores with the servers, and few tests run long enough to repay the C2 compiler. -->
-          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
+          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=${it.compilerLevel} -Dfile.encoding=UTF-8</argLine>
           <trimStackTrace>false</trimStackTrace>
           <systemPropertyVariables>
             <shardline.home>${project.basedir}/../distribution/target/shardline</shardline.home>
-            <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
+            <io.netty.leakDetection.level>${it.leakDetection}</io.netty.leakDetection.level>
             <io.netty.leakDetection.acquireAndReleaseOnly>true</io.netty.leakDetection.acquireAndReleaseOnly>
             <io.netty.customResourceLeakDetector>io.shardline.it.harness.LeakRecorder</io.netty.customResourceLeakDetector>
             <org.slf4j.simpleLogger.log.io.shardline>warn</org.slf4j.simpleLogger.log.io.shardline>
