@@ -60,7 +60,7 @@ public final class Router {
             }
             case "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME" -> DdlPlanner.plan(statement, context, topology);
             case "EXPLAIN", "DESCRIBE", "DESC" -> {
-                Plan explain = Explain.plan(statement, explained -> plan(explained, session));
+                Plan explain = Explain.plan(statement, session, explained -> plan(explained, session));
                 yield explain != null ? explain : ShowPlanner.plan(statement, context, topology);
             }
             case "SHOW", "ANALYZE", "OPTIMIZE", "CHECK" -> ShowPlanner.plan(statement, context, topology);

@@ -74,6 +74,13 @@ public final class Settings {
         return new Settings(changed);
     }
 
+    /** The changes that would undo these. */
+    public Map<String, String> undoing(Map<String, String> changes) {
+        Map<String, String> previous = new HashMap<>();
+        changes.keySet().forEach(name -> previous.put(name, values.getOrDefault(name, DEFAULT)));
+        return previous;
+    }
+
     /** The instance that all sessions with these settings share, so that comparing them costs nothing. */
     public Settings shared() {
         return SHARED.intern(this);

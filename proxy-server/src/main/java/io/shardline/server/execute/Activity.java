@@ -20,6 +20,7 @@ public final class Activity {
     private final Session session;
     private final Runnable disconnect;
     private @Nullable Execution current;
+    private @Nullable Snapshots snapshots;
     private boolean currentWrites;
     private long statementNumber;
     private long arrivedNanos;
@@ -49,9 +50,25 @@ public final class Activity {
     /** Starts the statement's next piece of work on the shards. */
     Execution newExecution(Services services, boolean writes) {
         requireNotInterrupted();
-        current = new Execution(services, session, arrivedNanos);
+        current = new Execution(services, session, arrivedNanos, snapshots);
         currentWrites = writes;
         return current;
+    }
+
+    /** Makes the next executions read from these, or from none. */
+    void readFrom(@Nullable Snapshots shared) {
+        snapshots = shared;
+    }
+
+    boolean readsFromSnapshots() {
+        return snapshots != null;
+    }
+
+    /** Ends the running execution with this error. */
+    void fail(SqlException error) {
+        if (current != null) {
+            current.fail(error);
+        }
     }
 
     /** Whether the statement, if it has failed, has left no trace: no rows sent, and no change that is not undone. */

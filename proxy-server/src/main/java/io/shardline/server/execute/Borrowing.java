@@ -110,7 +110,10 @@ final class Borrowing {
 
     private CompletableFuture<Void> acquireServer(List<Piece> pieces, String name) {
         ServerPools server = execution.generation().server(name);
-        BackendConnection held = transaction == null ? null : transaction.connection(name);
+        Snapshots snapshots = execution.snapshots();
+        BackendConnection held = transaction != null
+                ? transaction.connection(name)
+                : snapshots == null ? null : snapshots.connection(name, demand.reads());
         if (held != null) {
             adopt(held);
             held.flush();

@@ -3,6 +3,7 @@ package io.shardline.server.execute;
 import io.netty.channel.EventLoop;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Settings;
@@ -38,6 +39,7 @@ final class Execution {
     private final Session session;
     private final Generation generation;
     private final long arrivedNanos;
+    private final @Nullable Snapshots snapshots;
     private @Nullable Borrowing borrowing;
     private NodeChoice.@Nullable Node node;
     private @Nullable SqlException failure;
@@ -47,7 +49,8 @@ final class Execution {
     private boolean marked;
     private boolean stopsOnFailure = true;
 
-    Execution(Services services, Session session, long arrivedNanos) {
+    Execution(Services services, Session session, long arrivedNanos, @Nullable Snapshots snapshots) {
+        this.snapshots = snapshots;
         this.services = services;
         this.session = session;
         this.generation = session.generation();
@@ -71,6 +74,17 @@ final class Execution {
                     throw rerouteIfDemoted(Failures.toError(failure), connections);
                 })
                 : cleaned;
+    }
+
+    /** Borrows a connection outside any transaction, for the caller to release. */
+    CompletableFuture<BackendConnection> keepConnection(ShardStatement statement, Demand demand) {
+        Borrowing connections = new Borrowing(this, demand);
+        borrowing = connections;
+        List<Piece> pieces = Piece.of(List.of(statement));
+        return Failures.always(
+                Failures.attempt(() -> connections.acquire(pieces))
+                        .thenApply(ready -> pieces.get(0).connection()),
+                error -> error == null ? DONE : cleanUp(connections, error));
     }
 
     private CompletableFuture<Void> cleanUp(Borrowing connections, @Nullable SqlException error) {
@@ -254,13 +268,16 @@ final class Execution {
 
     /** The session's settings, with NOW() fixed so that every shard reads the same clock. */
     Settings settingsAtOneTime() {
-        Settings settings = session.settings();
-        if (!settings.text(Settings.TIMESTAMP).isEmpty()) {
-            return settings;
-        }
+        Map<String, String> clock = stoppedClock(session.settings());
+        return clock.isEmpty() ? session.settings() : session.settings().with(clock);
+    }
+
+    /** The change to these settings that fixes NOW(), unless it is fixed. */
+    static Map<String, String> stoppedClock(Settings settings) {
         long microseconds = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-        return settings.with(
-                Map.of(Settings.TIMESTAMP, BigDecimal.valueOf(microseconds, 6).toPlainString()));
+        return settings.text(Settings.TIMESTAMP).isEmpty()
+                ? Map.of(Settings.TIMESTAMP, BigDecimal.valueOf(microseconds, 6).toPlainString())
+                : Map.of();
     }
 
     /** Makes the pieces' warnings the session's, and returns their number. */
@@ -305,6 +322,12 @@ final class Execution {
 
     EventLoop loop() {
         return session.client().loop();
+    }
+
+    /** Those of the steps that this is one of, if any. */
+    @Nullable
+    Snapshots snapshots() {
+        return snapshots;
     }
 
     long arrivedNanos() {

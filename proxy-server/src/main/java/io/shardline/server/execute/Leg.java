@@ -52,6 +52,10 @@ final class Leg {
 
     /** Runs the remaining pieces. Completes when the connection is quiet again; failures go to {@link Execution#fail}. */
     CompletableFuture<Void> run(Pace pace) {
+        Snapshots shared = execution.snapshots();
+        if (shared != null && !execution.hasFailed() && shared.starts(connection)) {
+            startSnapshot();
+        }
         if (pieces.size() == 1 || execution.hasFailed()) {
             return runUpTo(pieces.size(), pace);
         }

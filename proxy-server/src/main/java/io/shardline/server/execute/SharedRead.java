@@ -19,7 +19,7 @@ final class SharedRead {
     /** @param onItsOwn runs the read in the ordinary way */
     static CompletableFuture<OkPacket> run(
             Execution execution, Route.Read route, ResultStream out, Supplier<CompletableFuture<OkPacket>> onItsOwn) {
-        if (!route.byUniqueKey() || out.needsExactFloats()) {
+        if (!route.byUniqueKey() || out.needsExactFloats() || execution.snapshots() != null) {
             return onItsOwn.get();
         }
         Transactions transactions = execution.session().transactions();

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,16 +42,25 @@ public final class SpillFile implements AutoCloseable {
     CompletableFuture<Long> append(byte[] bytes, int length) {
         long offset = size;
         size += length;
-        return submit(channel -> {
+        return onWorker(() -> perform(channel -> {
             for (ByteBuffer rest = ByteBuffer.wrap(bytes, 0, length); rest.hasRemaining(); ) {
                 channel.write(rest, offset + rest.position());
             }
             return offset;
-        });
+        }));
+    }
+
+    long size() {
+        return size;
     }
 
     CompletableFuture<byte[]> read(long offset, int length) {
-        return submit(channel -> {
+        return onWorker(() -> readNow(offset, length));
+    }
+
+    /** Blocks, so it is for workers. */
+    byte[] readNow(long offset, int length) {
+        return perform(channel -> {
             ByteBuffer bytes = ByteBuffer.allocate(length);
             while (bytes.hasRemaining()) {
                 if (channel.read(bytes, offset + bytes.position()) < 0) {
@@ -61,17 +71,16 @@ public final class SpillFile implements AutoCloseable {
         });
     }
 
-    private <T> CompletableFuture<T> submit(Operation<T> operation) {
-        return CompletableFuture.supplyAsync(
-                        () -> {
-                            try {
-                                return operation.on(channel());
-                            } catch (IOException e) {
-                                throw ErrorCode.SPILL_FAILED.exception(e.toString());
-                            }
-                        },
-                        workers)
-                .whenCompleteAsync((result, failure) -> {}, loop);
+    private <T> CompletableFuture<T> onWorker(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, workers).whenCompleteAsync((result, failure) -> {}, loop);
+    }
+
+    private <T> T perform(Operation<T> operation) {
+        try {
+            return operation.on(channel());
+        } catch (IOException e) {
+            throw ErrorCode.SPILL_FAILED.exception(e.toString());
+        }
     }
 
     private synchronized FileChannel channel() throws IOException {

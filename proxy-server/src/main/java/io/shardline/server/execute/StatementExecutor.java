@@ -44,6 +44,9 @@ public final class StatementExecutor {
     private final Session session;
     private final Activity activity;
 
+    /** Those of the running statement, if it has several. */
+    private @Nullable StepsRun steps;
+
     /** Whether the running statement is a write in several steps, in a transaction of its own. */
     private boolean ranOwnSteps;
 
@@ -138,13 +141,19 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> route(
             Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        return despiteDeadlocks(
-                DEADLOCK_ATTEMPTS,
-                () -> underStableRules(() -> plan(statement).thenCompose(plan -> {
-                    Route route = plan.bind(statement, session);
-                    services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
-                    return run(route, statement, out, assigned);
-                })));
+        Call call = new Call(statement, out, assigned);
+        return despiteDeadlocks(DEADLOCK_ATTEMPTS, () -> underStableRules(() -> route(call)));
+    }
+
+    /** Plans and runs the client's statement, or a step of it. */
+    CompletableFuture<OkPacket> route(Call call) {
+        return plan(call.statement()).thenCompose(plan -> {
+            Route route = plan.bind(call.statement(), session);
+            if (steps == null) {
+                services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
+            }
+            return run(route, call);
+        });
     }
 
     /**
@@ -200,50 +209,68 @@ public final class StatementExecutor {
                                 (plan, failure) -> {}, session.client().loop());
     }
 
-    private CompletableFuture<OkPacket> run(
-            Route route, Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        if (route instanceof Route.Read || route instanceof Route.Ddl) {
-            activity.becomeUnrepeatable();
-        }
+    CompletableFuture<OkPacket> run(Route route, Call call) {
         if (route instanceof Route.Read read) {
-            session.history().willSkip(statement.finalOffset());
-            Execution execution = newExecution(false);
-            return SharedRead.run(
-                    execution,
-                    read,
-                    out,
-                    () -> read(execution, read, false, out).thenApply(done -> {
-                        if (!read.assignedVariables().isEmpty()) {
-                            assigned.accept(done.assigned());
-                        }
-                        return done.summary();
-                    }));
+            if (call.out() instanceof RowStore store) {
+                return store.fill(
+                        !read.statements().get(0).needsSchema()
+                                && read.assignedVariables().isEmpty(),
+                        () -> read(read, call));
+            }
+            activity.becomeUnrepeatable();
+            return read(read, call);
         } else if (route instanceof Route.Write write) {
-            return new WriteRun(newExecution(true), write, statement).run();
-        } else if (route instanceof Route.NeedsIds insert) {
-            return withIds(insert).thenCompose(next -> run(next, statement, out, assigned));
-        } else if (route instanceof Route.Fetch fetch) {
-            return fetch(fetch).thenCompose(next -> run(next, statement, out, assigned));
-        } else if (route instanceof Route.Atomic steps) {
-            ranOwnSteps = !session.inTransaction();
-            return new StepsRun(this, statement).run(steps);
+            return new WriteRun(newExecution(true), write, call.statement()).run();
         } else if (route instanceof Route.Ddl ddl) {
+            activity.becomeUnrepeatable();
             return new DdlRun(newExecution(true), ddl)
                     .run()
                     .thenCompose(ok -> ddl.sweep().isEmpty()
                             ? CompletableFuture.completedFuture(ok)
-                            : new StepsRun(this, statement).runAlone(Route.Write.upkeepOnly(ddl.sweep())));
+                            : runAlone(Route.Write.upkeepOnly(ddl.sweep()), call));
+        } else if (route instanceof Route.Rows rows) {
+            List<ColumnDefinition> columns = rows.names().stream()
+                    .map(name -> OwnRows.text(name, session))
+                    .toList();
+            OwnRows.send(columns, rows.rows(), session, call.out());
+            return CompletableFuture.completedFuture(OkPacket.EMPTY);
+        } else if (steps != null) {
+            return steps.run(route, call);
         }
-        Route.Rows rows = (Route.Rows) route;
-        OwnRows.send(
-                rows.names().stream().map(name -> OwnRows.text(name, session)).toList(), rows.rows(), session, out);
-        return CompletableFuture.completedFuture(OkPacket.EMPTY);
+        steps = new StepsRun(this, services);
+        return steps.runWhole(route, call).whenComplete((ok, failure) -> steps = null);
     }
 
-    CompletableFuture<Route> withIds(Route.NeedsIds insert) {
-        return newExecution(false)
-                .onLoop(services.ids().take(insert.table(), insert.count()))
-                .thenApply(first -> insert.withFirstId().apply(first));
+    /** For a statement that has committed the client's transaction, and must not leave another open. */
+    private CompletableFuture<OkPacket> runAlone(Route.Write write, Call call) {
+        Transactions transactions = session.transactions();
+        return Failures.always(
+                run(new Route.Atomic(write), call).whenComplete((ok, failure) -> ranOwnSteps = false),
+                failure -> failure == null ? transactions.commit() : transactions.rollback());
+    }
+
+    void startsWriteInSteps() {
+        ranOwnSteps = !session.inTransaction();
+    }
+
+    /** Returns the first. */
+    CompletableFuture<Long> takeIds(Route.NeedsIds insert) {
+        return newExecution(false).onLoop(services.ids().take(insert.table(), insert.count()));
+    }
+
+    private CompletableFuture<OkPacket> read(Route.Read read, Call call) {
+        session.history().willSkip(call.skipped());
+        Execution execution = newExecution(false);
+        return SharedRead.run(
+                execution,
+                read,
+                call.out(),
+                () -> read(execution, read, false, call.out()).thenApply(done -> {
+                    if (!read.assignedVariables().isEmpty()) {
+                        call.assigned().accept(done.assigned());
+                    }
+                    return done.summary();
+                }));
     }
 
     /** Runs a query of the proxy's own, and returns the step that its rows lead to. */

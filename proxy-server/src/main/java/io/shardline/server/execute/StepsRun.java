@@ -1,99 +1,179 @@
 package io.shardline.server.execute;
 
-import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.StoredRows;
 import io.shardline.server.backend.Failures;
-import io.shardline.server.transaction.Transactions;
+import io.shardline.server.session.Session;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out a {@link Route.Atomic}: in a transaction of its own, or else behind a savepoint in the client's. */
+/** Carries out a statement whose route has several steps, and the steps of those steps. */
+@SuppressWarnings("FutureReturnValueIgnored") // Each step reports to the future of the whole.
 final class StepsRun {
-    /** No client can give this name: a server allows no NUL in one. The next statement's savepoint replaces it. */
-    private static final String SAVEPOINT = "\0steps";
-
-    private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
-
     private final StatementExecutor executor;
-    private final Transactions transactions;
-    private final Tokens statement;
-    private @Nullable WriteRun reported;
-    private boolean marked;
-    private long generatedId;
+    private final Session session;
+    private final StepResults results;
+    private @Nullable AtomicRun atomic;
+    private @Nullable Runnable restartClock;
 
-    StepsRun(StatementExecutor executor, Tokens statement) {
+    StepsRun(StatementExecutor executor, Services services) {
         this.executor = executor;
-        this.transactions = executor.session().transactions();
-        this.statement = statement;
+        this.session = executor.session();
+        this.results = new StepResults(services, session, executor.activity());
     }
 
-    CompletableFuture<OkPacket> run(Route.Atomic steps) {
-        return transactions
-                .around(
-                        true,
-                        () -> Failures.always(Failures.attempt(() -> step(steps)), failure -> undoIf(failure != null)))
-                .thenApply(done -> summary());
+    /** Runs the client's own statement, and cleans up after it. */
+    CompletableFuture<OkPacket> runWhole(Route route, Call call) {
+        return Failures.attempt(() -> run(route, call))
+                .thenApply(results::withWarnings)
+                .whenComplete((ok, failure) -> {
+                    results.close();
+                    if (restartClock != null) {
+                        restartClock.run();
+                    }
+                });
     }
 
-    /** For a statement that has committed the client's transaction, and must not leave another open. */
-    CompletableFuture<OkPacket> runAlone(Route.Write write) {
-        return Failures.always(
-                run(new Route.Atomic(write)),
-                failure -> failure == null ? transactions.commit() : transactions.rollback());
+    CompletableFuture<OkPacket> run(Route route, Call call) {
+        return advance(route, call).thenCompose(last -> finish(last, call));
     }
 
-    private CompletableFuture<Void> step(Route route) {
-        if (route instanceof Route.Atomic steps) {
-            return step(steps.first());
-        } else if (route instanceof Route.Fetch fetch) {
-            return executor.fetch(fetch).thenCompose(this::step);
+    /** Runs steps up to the one that gives the reply. */
+    private CompletableFuture<Route> advance(Route first, Call call) {
+        CompletableFuture<Route> last = new CompletableFuture<>();
+        advance(first, call, last);
+        return last;
+    }
+
+    private void advance(Route route, Call call, CompletableFuture<Route> last) {
+        try {
+            CompletableFuture<Route> next = step(route, call);
+            if (next == null) {
+                last.complete(route);
+                return;
+            }
+            next.whenComplete((following, failure) -> {
+                if (failure == null) {
+                    advance(following, call, last);
+                } else {
+                    last.completeExceptionally(failure);
+                }
+            });
+        } catch (RuntimeException e) {
+            last.completeExceptionally(e);
+        }
+    }
+
+    /** Gives the step that follows; null if this one is the last. */
+    private @Nullable CompletableFuture<Route> step(Route route, Call call) {
+        if (route instanceof Route.Fetch fetch) {
+            return executor.fetch(fetch);
         } else if (route instanceof Route.NeedsIds insert) {
-            return executor.withIds(insert).thenCompose(this::step);
+            return results.then(executor.takeIds(insert), insert.withFirstId()::apply);
+        } else if (route instanceof Route.Query query) {
+            return results.then(query(query.statement(), query.unbounded(), call), query.next());
+        } else if (route instanceof Route.Queries queries) {
+            return results.then(queries(queries.statements(), call), queries.next());
+        } else if (route instanceof Route.Stored stored) {
+            return results.then(
+                    results.store(false, rows -> run(stored.source(), call.step(call.statement(), rows))),
+                    stored.next());
         } else if (route instanceof Route.Then then) {
-            return mark().thenCompose(done -> write(then.write()))
-                    .thenCompose(affected -> step(then.next().apply(affected)));
-        } else if (route instanceof Route.Write last) {
-            return write(last).thenAccept(affected -> {});
+            AtomicRun steps = Objects.requireNonNull(atomic);
+            return results.then(steps.mark().thenCompose(marked -> steps.write(then.write())), then.next()::apply);
+        } else if (route instanceof Route.Change change) {
+            stopClock();
+            Call write = call.step(change.statement(), call.out());
+            return results.then(
+                    Objects.requireNonNull(atomic)
+                            .mark()
+                            .thenCompose(marked -> results.unseen(change.reported(), () -> executor.route(write))),
+                    change.next());
         }
-        throw ErrorCode.INTERNAL.exception(
-                "a write cannot have the step " + route.getClass().getSimpleName());
+        return null;
     }
 
-    private CompletableFuture<Long> write(Route.Write route) {
-        generatedId = route.generatedId() != 0 ? route.generatedId() : generatedId;
-        if (route.statements().isEmpty() && route.upkeep().isEmpty()) {
-            return CompletableFuture.completedFuture(0L);
+    private CompletableFuture<StoredRows> query(Tokens statement, boolean unbounded, Call call) {
+        if (atomic != null) {
+            stopClock();
         }
-        WriteRun write = new WriteRun(executor.newExecution(true), route, statement);
-        if (!route.statements().isEmpty()) {
-            reported = write;
-        }
-        return write.runUnreported().thenApply(done -> write.affectedRows());
+        return results.store(unbounded, rows -> executor.route(call.step(statement, rows)));
     }
 
-    /** A last write undoes itself, so only one that other steps follow needs the savepoint. */
-    private CompletableFuture<Void> mark() {
-        return marked || !transactions.outlivesStatement()
-                ? DONE
-                : transactions.savepoint(SAVEPOINT).thenRun(() -> marked = true);
-    }
-
-    /** If the undoing fails, the transaction is aborted, and the first error stands. */
-    private CompletableFuture<Void> undoIf(boolean failed) {
-        // A deadlock or a lost connection has ended the whole transaction already.
-        return failed && marked && transactions.current() != null
-                ? Failures.attempt(() -> transactions.leaveSavepoint(SAVEPOINT, true))
-                        .exceptionally(aborted -> null)
-                : DONE;
-    }
-
-    private OkPacket summary() {
-        if (reported != null) {
-            return reported.summary(generatedId);
+    private CompletableFuture<List<StoredRows>> queries(List<Tokens> statements, Call call) {
+        List<StoredRows> all = new ArrayList<>();
+        CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
+        for (Tokens statement : statements) {
+            done = done.thenCompose(previous -> query(statement, false, call)).thenAccept(all::add);
         }
-        executor.session().history().affected(0);
-        return OkPacket.EMPTY;
+        return done.thenApply(last -> all);
+    }
+
+    private CompletableFuture<OkPacket> finish(Route last, Call call) {
+        if (last instanceof Route.Instead instead) {
+            return executor.route(call.answeredBy(instead.statement()));
+        } else if (last instanceof Route.Together together) {
+            return together(together, call);
+        } else if (last instanceof Route.Atomic steps) {
+            return atomically(steps, call);
+        } else if (last instanceof Route.Done done) {
+            session.history().affected(done.affectedRows());
+            if (done.generatedId() != 0) {
+                session.history().generated(done.generatedId());
+            }
+            return CompletableFuture.completedFuture(new OkPacket(
+                    done.affectedRows(), done.insertId(), 0, 0, done.info().getBytes(StandardCharsets.ISO_8859_1)));
+        }
+        return executor.run(last, call);
+    }
+
+    private CompletableFuture<OkPacket> atomically(Route.Atomic route, Call call) {
+        AtomicRun enclosing = atomic;
+        AtomicRun steps = new AtomicRun(executor, call.statement(), enclosing);
+        atomic = steps;
+        executor.startsWriteInSteps();
+        return steps.around(() -> advance(route.first(), call)
+                        .thenCompose(last -> last instanceof Route.Write write
+                                ? steps.write(write).thenApply(affected -> steps.summary())
+                                : finish(last, call)))
+                .whenComplete((ok, failure) -> atomic = enclosing);
+    }
+
+    private CompletableFuture<OkPacket> together(Route.Together route, Call call) {
+        if (route.usesClock()) {
+            stopClock();
+        }
+        Activity activity = executor.activity();
+        if (activity.readsFromSnapshots()) {
+            return run(route.first(), call);
+        }
+        return session.transactions().around(route.locking(), () -> {
+            if (session.transactions().current() != null) {
+                return run(route.first(), call);
+            }
+            Snapshots snapshots = new Snapshots();
+            return snapshots
+                    .take(executor, route.tables(), route.reads())
+                    .thenCompose(taken -> {
+                        activity.readFrom(snapshots);
+                        return run(route.first(), call);
+                    })
+                    .whenComplete((ok, failure) -> {
+                        activity.readFrom(null);
+                        snapshots.release();
+                    });
+        });
+    }
+
+    private void stopClock() {
+        if (restartClock == null) {
+            restartClock = session.override(Execution.stoppedClock(session.settings()));
+        }
     }
 }

@@ -9,6 +9,7 @@ public final class History {
     public static final long UNKNOWN = -1;
 
     private long lastInsertId;
+    private boolean generated;
     private long rowCount;
     private long foundRows;
     /** The rows that the present statement's LIMIT skips, which FOUND_ROWS() counts too. */
@@ -16,6 +17,22 @@ public final class History {
 
     private List<Condition> conditions = List.of();
     private long warningCount;
+
+    /** For a step of a statement, which sees what the statement sees, and leaves it unchanged. */
+    public History forStep() {
+        History copy = new History();
+        copy.lastInsertId = lastInsertId;
+        copy.rowCount = rowCount;
+        copy.foundRows = foundRows;
+        copy.conditions = conditions;
+        copy.warningCount = warningCount;
+        return copy;
+    }
+
+    /** The id that a step generated, or 0. */
+    public long generatedId() {
+        return generated ? lastInsertId : 0;
+    }
 
     public void affected(long rows) {
         rowCount = rows;
@@ -37,6 +54,7 @@ public final class History {
 
     public void generated(long id) {
         lastInsertId = id;
+        generated = true;
     }
 
     /** Replaces the conditions; {@code count} may exceed what was kept. */

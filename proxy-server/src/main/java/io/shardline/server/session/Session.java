@@ -19,6 +19,7 @@ import io.shardline.server.backend.Settings;
 import io.shardline.server.transaction.Transactions;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ public final class Session implements SessionView {
 
     private final Client client;
     private final Transactions transactions;
-    private final History history = new History();
+    private History history = new History();
     private Generation generation;
     private Settings settings;
     private PlanContext context;
@@ -87,6 +88,16 @@ public final class Session implements SessionView {
         }
         context = contextFor(context.user(), context.database(), changed, generation);
         settings = changed.shared();
+    }
+
+    /** Changes some settings, and returns what changes them back. */
+    public Runnable override(Map<String, String> changes) {
+        if (changes.isEmpty()) {
+            return () -> {};
+        }
+        Map<String, String> previous = settings.undoing(changes);
+        setSettings(settings.with(changes));
+        return () -> setSettings(settings.with(previous));
     }
 
     private static PlanContext contextFor(
@@ -198,6 +209,10 @@ public final class Session implements SessionView {
 
     public History history() {
         return history;
+    }
+
+    public void setHistory(History other) {
+        history = other;
     }
 
     public long waitTimeoutSeconds() {

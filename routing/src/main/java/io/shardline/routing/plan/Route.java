@@ -1,6 +1,7 @@
 package io.shardline.routing.plan;
 
 import io.shardline.config.ReadMode;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.merge.Limit;
 import io.shardline.routing.merge.Merge;
 import io.shardline.routing.merge.Pipeline;
@@ -101,10 +102,55 @@ public sealed interface Route {
     record Then(Write write, LongFunction<Route> next) implements Route {}
 
     /**
-     * Steps that run in one transaction and end with a {@link Write}. If one fails or throws, all are undone. The client
-     * gets the reply of the last write that has {@linkplain Write#statements statements}.
+     * Steps that run in one transaction. If one fails or throws, all are undone. Where they end with a {@link Write},
+     * the client gets the reply of the last write that has {@linkplain Write#statements statements}.
      */
     record Atomic(Route first) implements Route {}
+
+    /**
+     * A query on logical tables, which is routed like a client's. Its rows are {@linkplain Stored stored}.
+     *
+     * @param unbounded whether its rows are exempt from the gather budget
+     */
+    record Query(Tokens statement, String purpose, boolean unbounded, Function<StoredRows, Route> next)
+            implements Route {}
+
+    /** Several queries, none of which depends on another's rows. */
+    record Queries(List<Tokens> statements, String purpose, Function<List<StoredRows>, Route> next) implements Route {}
+
+    /**
+     * A route whose rows the proxy keeps until the statement ends. Text comes as utf8mb4, and FLOAT with all its digits.
+     * sql_select_limit does not apply, and only its warnings reach the session.
+     *
+     * <p>Once a statement has stored more than a few rows, its continuations run on a worker, and so may block.
+     */
+    record Stored(Route source, String purpose, Function<StoredRows, Route> next) implements Route {}
+
+    /** A statement on logical tables, whose reply is this one's. */
+    record Instead(Tokens statement) implements Route {}
+
+    /**
+     * Steps that read these tables from one snapshot per server.
+     *
+     * @param locking whether they lock rows or may write, and so need a transaction
+     * @param usesClock whether all of them must be given one timestamp
+     */
+    record Together(List<LogicalTable> tables, ReadMode reads, boolean locking, boolean usesClock, Route first)
+            implements Route {}
+
+    /**
+     * A write to logical tables, and the step that follows it. Only inside {@link Atomic}.
+     *
+     * @param reported whether its warnings are the statement's
+     */
+    record Change(Tokens statement, boolean reported, Function<Changed, Route> next) implements Route {}
+
+    /**
+     * Ends the steps of a write.
+     *
+     * @param generatedId what LAST_INSERT_ID() is to give, or 0 to leave it
+     */
+    record Done(long affectedRows, long insertId, long generatedId, String info) implements Route {}
 
     /** A write that can be routed once it has {@code count} consecutive ids. */
     record NeedsIds(LogicalTable table, int count, LongFunction<Route> withFirstId) implements Route {}

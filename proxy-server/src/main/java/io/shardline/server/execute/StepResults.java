@@ -1,0 +1,114 @@
+package io.shardline.server.execute;
+
+import io.shardline.protocol.CharacterSet;
+import io.shardline.protocol.OkPacket;
+import io.shardline.routing.plan.Changed;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.StoredRows;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.Settings;
+import io.shardline.server.session.Condition;
+import io.shardline.server.session.History;
+import io.shardline.server.session.Session;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Runs a statement's steps out of the client's sight, and keeps their rows and warnings until the statement ends. */
+final class StepResults implements AutoCloseable {
+    /** Work on this many stored bytes is too little to be worth another thread. */
+    private static final int FEW_BYTES = 64 << 10;
+
+    private static final String SELECT_LIMIT = "sql_select_limit";
+
+    private final Services services;
+    private final Session session;
+    private final Activity activity;
+    private final SpillFile file;
+    private final List<Condition> conditions = new ArrayList<>();
+    private long warnings;
+    private long storedBytes;
+
+    StepResults(Services services, Session session, Activity activity) {
+        this.services = services;
+        this.session = session;
+        this.activity = activity;
+        this.file = new SpillFile(services.files(), session.client().loop());
+    }
+
+    /** @param unbounded whether the rows are exempt from the gather budget */
+    CompletableFuture<StoredRows> store(boolean unbounded, Function<RowStore, CompletableFuture<OkPacket>> query) {
+        RowStore rows = new RowStore(file, bytes -> charge(bytes, unbounded), activity::fail);
+        Map<String, String> plain = new HashMap<>();
+        if (session.context().results() != CharacterSet.UTF8MB4) {
+            plain.put(Settings.RESULTS_CHARSET, Settings.literal(CharacterSet.UTF8MB4.sqlName()));
+        }
+        if (session.selectLimit() >= 0) {
+            plain.put(SELECT_LIMIT, Long.toUnsignedString(-1));
+        }
+        Runnable restore = session.override(plain);
+        return unseen(true, () -> query.apply(rows))
+                .whenComplete((reply, failure) -> restore.run())
+                .thenCompose(reply -> rows.complete());
+    }
+
+    private void charge(int bytes, boolean unbounded) {
+        storedBytes += bytes;
+    }
+
+    /** @param reported whether the step's warnings are the statement's */
+    CompletableFuture<Changed> unseen(boolean reported, Supplier<CompletableFuture<OkPacket>> step) {
+        History seen = session.history();
+        History own = seen.forStep();
+        session.setHistory(own);
+        return Failures.attempt(step)
+                .whenComplete((ok, failure) -> session.setHistory(seen))
+                .thenApply(ok -> {
+                    if (reported) {
+                        keepWarnings(ok, own);
+                    }
+                    return new Changed(
+                            ok.affectedRows(),
+                            ok.insertId(),
+                            own.generatedId(),
+                            ok.warnings(),
+                            new String(ok.info(), StandardCharsets.ISO_8859_1));
+                });
+    }
+
+    private void keepWarnings(OkPacket ok, History from) {
+        if (ok.warnings() > 0) {
+            warnings += ok.warnings();
+            from.conditions().stream()
+                    .limit(Condition.MAX_KEPT - conditions.size())
+                    .forEach(conditions::add);
+        }
+    }
+
+    /** Hands a step's outcome to its continuation, off the event loop if that may have much to read. */
+    <T> CompletableFuture<Route> then(CompletableFuture<T> step, Function<T, Route> next) {
+        return step.thenCompose(outcome -> storedBytes <= FEW_BYTES
+                ? CompletableFuture.completedFuture(next.apply(outcome))
+                : CompletableFuture.supplyAsync(() -> next.apply(outcome), services.files())
+                        .whenCompleteAsync(
+                                (route, failure) -> {}, session.client().loop()));
+    }
+
+    /** The last step's reply, with the warnings of all. */
+    OkPacket withWarnings(OkPacket last) {
+        keepWarnings(last, session.history());
+        session.history().warned(List.copyOf(conditions), warnings);
+        return new OkPacket(
+                last.affectedRows(), last.insertId(), last.status(), (int) Math.min(warnings, 0xffff), last.info());
+    }
+
+    @Override
+    public void close() {
+        file.close();
+    }
+}
