@@ -126,7 +126,12 @@ public enum ErrorCode {
             9021,
             "HY000",
             "Shards %s and %s give different columns for this statement",
-            "Wait for the schema change to end, or complete it");
+            "Wait for the schema change to end, or complete it"),
+    GATHER_BUDGET(
+            9022,
+            "HY000",
+            "The statement gathers more than %s from the shards",
+            "Narrow the query, or raise proxy.gather.max-rows or max-bytes");
 
     private final int code;
     private final String sqlState;

@@ -63,7 +63,12 @@ final class ReadRun {
         return read.thenApply(done -> this);
     }
 
-    private CompletableFuture<Void> read() {
+    List<Piece> pieces() {
+        return pieces;
+    }
+
+    /** The reading itself, once the pieces have their connections. */
+    CompletableFuture<Void> read() {
         if (variables.isEmpty() && !route.countsFoundRows()) {
             return delivery.run(pace);
         }

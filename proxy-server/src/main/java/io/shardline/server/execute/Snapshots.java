@@ -9,7 +9,9 @@ import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.Settings;
 import io.shardline.server.metrics.Role;
+import io.shardline.server.session.Session;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +36,9 @@ final class Snapshots {
         Map<String, List<PhysicalTable>> byServer = tables.stream()
                 .flatMap(table -> table.physicalTables().stream())
                 .collect(Collectors.groupingBy(table -> table.shard().server(), TreeMap::new, Collectors.toList()));
-        Demand demand = new Demand(executor.session().settings(), reads, false, false, Demand.Concurrency.PER_SERVER);
+        Session session = executor.session();
+        Settings settings = session.settings().with(StepResults.forStoring(session));
+        Demand demand = new Demand(settings, reads, false, false, Demand.Concurrency.PER_SERVER);
         CompletableFuture<Void> taken = CompletableFuture.completedFuture(null);
         for (List<PhysicalTable> onServer : byServer.values()) {
             Shard shard = onServer.get(0).shard();

@@ -1,6 +1,5 @@
 package io.shardline.server.execute;
 
-import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.plan.Changed;
 import io.shardline.routing.plan.Route;
@@ -12,7 +11,6 @@ import io.shardline.server.session.History;
 import io.shardline.server.session.Session;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -44,17 +42,17 @@ final class StepResults implements AutoCloseable {
     /** @param unbounded whether the rows are exempt from the gather budget */
     CompletableFuture<StoredRows> store(boolean unbounded, Function<RowStore, CompletableFuture<OkPacket>> query) {
         RowStore rows = new RowStore(file, bytes -> charge(bytes, unbounded), activity::fail);
-        Map<String, String> plain = new HashMap<>();
-        if (session.context().results() != CharacterSet.UTF8MB4) {
-            plain.put(Settings.RESULTS_CHARSET, Settings.literal(CharacterSet.UTF8MB4.sqlName()));
-        }
-        if (session.selectLimit() >= 0) {
-            plain.put(SELECT_LIMIT, Long.toUnsignedString(-1));
-        }
-        Runnable restore = session.override(plain);
+        Runnable restore = session.override(forStoring(session));
         return unseen(true, () -> query.apply(rows))
                 .whenComplete((reply, failure) -> restore.run())
                 .thenCompose(reply -> rows.complete());
+    }
+
+    /** The changes to a session's settings under which a result is whole and unconverted. */
+    static Map<String, String> forStoring(Session session) {
+        return session.selectLimit() < 0
+                ? Map.of(Settings.RESULTS_CHARSET, Settings.NULL)
+                : Map.of(Settings.RESULTS_CHARSET, Settings.NULL, SELECT_LIMIT, Long.toUnsignedString(-1));
     }
 
     private void charge(int bytes, boolean unbounded) {

@@ -119,7 +119,8 @@ public sealed interface Route {
     record Queries(List<Tokens> statements, String purpose, Function<List<StoredRows>, Route> next) implements Route {}
 
     /**
-     * A route whose rows the proxy keeps until the statement ends. Text comes as utf8mb4, and FLOAT with all its digits.
+     * A route whose rows the proxy keeps until the statement ends. Text comes in its own character set, and FLOAT with all
+     * its digits.
      * sql_select_limit does not apply, and only its warnings reach the session.
      *
      * <p>Once a statement has stored more than a few rows, its continuations run on a worker, and so may block.
