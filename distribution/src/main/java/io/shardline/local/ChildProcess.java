@@ -112,6 +112,10 @@ public final class ChildProcess implements Service {
         process.destroyForcibly().onExit().join();
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
     @Override
     public void close() {
         kill();
