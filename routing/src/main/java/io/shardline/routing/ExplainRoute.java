@@ -70,6 +70,9 @@ final class ExplainRoute {
         } else if (step instanceof Route.Change change) {
             statement(change.statement());
             then("make the other changes");
+        } else if (step instanceof Route.Applied applied) {
+            step(applied.write());
+            then("make the other changes");
         } else if (step instanceof Route.Fetch fetch) {
             shards("fetch", fetch.read().statements());
             then(fetch.purpose());

@@ -38,6 +38,7 @@ final class RowStore implements ResultStream, StoredRows {
     private CompletableFuture<?> written = CompletableFuture.completedFuture(null);
     private @Nullable Runnable onReady;
     private @Nullable SqlException failure;
+    private List<SqlException> warnings = List.of();
     private long count;
     private long bytes;
     private int pendingWrites;
@@ -140,7 +141,8 @@ final class RowStore implements ResultStream, StoredRows {
     }
 
     /** Completes when the rows can be read. */
-    CompletableFuture<StoredRows> complete() {
+    CompletableFuture<StoredRows> complete(List<SqlException> given) {
+        warnings = given;
         endChunk(false);
         return written.thenApply(done -> {
             if (failure != null) {
@@ -158,6 +160,11 @@ final class RowStore implements ResultStream, StoredRows {
     @Override
     public long count() {
         return count;
+    }
+
+    @Override
+    public List<SqlException> warnings() {
+        return warnings;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.shardline.server.execute;
 
 import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.Changed;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.StoredRows;
@@ -43,9 +44,19 @@ final class StepResults implements AutoCloseable {
     CompletableFuture<StoredRows> store(boolean unbounded, Function<RowStore, CompletableFuture<OkPacket>> query) {
         RowStore rows = new RowStore(file, bytes -> charge(bytes, unbounded), activity::fail);
         Runnable restore = session.override(forStoring(session));
-        return unseen(true, () -> query.apply(rows))
+        List<SqlException> given = new ArrayList<>();
+        return unseen(
+                        true,
+                        () -> query.apply(rows).whenComplete((ok, failure) -> {
+                            if (failure == null && ok.warnings() > 0) {
+                                session.history().conditions().stream()
+                                        .filter(condition -> !condition.level().equals("Note"))
+                                        .forEach(condition -> given.add(
+                                                new SqlException(condition.code(), "HY000", condition.message())));
+                            }
+                        }))
                 .whenComplete((reply, failure) -> restore.run())
-                .thenCompose(reply -> rows.complete());
+                .thenCompose(reply -> rows.complete(given));
     }
 
     /** The changes to a session's settings under which a result is whole and unconverted. */
@@ -95,6 +106,10 @@ final class StepResults implements AutoCloseable {
                 : CompletableFuture.supplyAsync(() -> next.apply(outcome), services.files())
                         .whenCompleteAsync(
                                 (route, failure) -> {}, session.client().loop()));
+    }
+
+    long warnings() {
+        return warnings;
     }
 
     /** The last step's reply, with the warnings of all. */

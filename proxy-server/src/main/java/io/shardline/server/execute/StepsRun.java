@@ -2,6 +2,7 @@ package io.shardline.server.execute;
 
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Changed;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.StoredRows;
 import io.shardline.server.backend.Failures;
@@ -11,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a statement whose route has several steps, and the steps of those steps. */
@@ -82,28 +85,34 @@ final class StepsRun {
             return results.then(queries(queries.statements(), call), queries.next());
         } else if (route instanceof Route.Stored stored) {
             return results.then(
-                    results.store(false, rows -> run(stored.source(), call.step(call.statement(), rows))),
-                    stored.next());
+                    store(false, rows -> run(stored.source(), call.step(call.statement(), rows))), stored.next());
         } else if (route instanceof Route.Then then) {
             AtomicRun steps = Objects.requireNonNull(atomic);
             return results.then(steps.mark().thenCompose(marked -> steps.write(then.write())), then.next()::apply);
         } else if (route instanceof Route.Change change) {
-            stopClock();
             Call write = call.step(change.statement(), call.out());
-            return results.then(
-                    Objects.requireNonNull(atomic)
-                            .mark()
-                            .thenCompose(marked -> results.unseen(change.reported(), () -> executor.route(write))),
-                    change.next());
+            return results.then(write(change.reported(), () -> executor.route(write)), change.next());
+        } else if (route instanceof Route.Applied applied) {
+            return results.then(write(applied.reported(), () -> run(applied.write(), call)), applied.next());
         }
         return null;
     }
 
+    private CompletableFuture<Changed> write(boolean reported, Supplier<CompletableFuture<OkPacket>> write) {
+        stopClock();
+        return Objects.requireNonNull(atomic).mark().thenCompose(marked -> results.unseen(reported, write));
+    }
+
     private CompletableFuture<StoredRows> query(Tokens statement, boolean unbounded, Call call) {
+        return store(unbounded, rows -> executor.route(call.step(statement, rows)));
+    }
+
+    private CompletableFuture<StoredRows> store(
+            boolean unbounded, Function<RowStore, CompletableFuture<OkPacket>> query) {
         if (atomic != null) {
             stopClock();
         }
-        return results.store(unbounded, rows -> executor.route(call.step(statement, rows)));
+        return results.store(unbounded, query);
     }
 
     private CompletableFuture<List<StoredRows>> queries(List<Tokens> statements, Call call) {
@@ -128,7 +137,11 @@ final class StepsRun {
                 session.history().generated(done.generatedId());
             }
             return CompletableFuture.completedFuture(new OkPacket(
-                    done.affectedRows(), done.insertId(), 0, 0, done.info().getBytes(StandardCharsets.ISO_8859_1)));
+                    done.affectedRows(),
+                    done.insertId(),
+                    0,
+                    0,
+                    done.info().apply(results.warnings()).getBytes(StandardCharsets.ISO_8859_1)));
         }
         return executor.run(last, call);
     }

@@ -146,12 +146,16 @@ public sealed interface Route {
      */
     record Change(Tokens statement, boolean reported, Function<Changed, Route> next) implements Route {}
 
+    /** Like {@link Change}, for a write that is routed already. */
+    record Applied(Route write, boolean reported, Function<Changed, Route> next) implements Route {}
+
     /**
      * Ends the steps of a write.
      *
      * @param generatedId what LAST_INSERT_ID() is to give, or 0 to leave it
+     * @param info the reply's text, given the number of the statement's warnings
      */
-    record Done(long affectedRows, long insertId, long generatedId, String info) implements Route {}
+    record Done(long affectedRows, long insertId, long generatedId, LongFunction<String> info) implements Route {}
 
     /** A write that can be routed once it has {@code count} consecutive ids. */
     record NeedsIds(LogicalTable table, int count, LongFunction<Route> withFirstId) implements Route {}

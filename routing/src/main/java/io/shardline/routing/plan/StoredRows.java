@@ -1,6 +1,7 @@
 package io.shardline.routing.plan;
 
 import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.SqlException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,4 +12,7 @@ public interface StoredRows extends Iterable<List<byte @Nullable []>> {
     long count();
 
     long bytes();
+
+    /** The first warnings that the query gave, without notes. Their SQLSTATE is not known. */
+    List<SqlException> warnings();
 }
