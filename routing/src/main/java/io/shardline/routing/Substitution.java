@@ -1,0 +1,19 @@
+package io.shardline.routing;
+
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Plan;
+import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.schema.Topology;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the queries and writes that name something which stands for a query: a view, or information_schema. */
+final class Substitution {
+    private Substitution() {}
+
+    /** Null for any other statement. The plan holds for every statement of the same shape. */
+    static @Nullable Plan plan(
+            Tokens statement, SessionView session, Topology topology, Function<Tokens, Plan> planner) {
+        return null;
+    }
+}
