@@ -5,15 +5,20 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** What one endpoint achieved, and the CPU time that its proxy spent on each query. */
-record Cost(double queriesPerSecond, double cpuMicrosPerQuery, double p99Millis) {
+record Cost(double eventsPerSecond, double queriesPerSecond, double cpuMicrosPerQuery) {
     static Cost median(List<Cost> rounds) {
         return new Cost(
+                median(rounds, Cost::eventsPerSecond),
                 median(rounds, Cost::queriesPerSecond),
-                median(rounds, Cost::cpuMicrosPerQuery),
-                median(rounds, Cost::p99Millis));
+                median(rounds, Cost::cpuMicrosPerQuery));
     }
 
-    private static double median(List<Cost> rounds, ToDoubleFunction<Cost> figure) {
+    static <T> double median(List<T> rounds, ToDoubleFunction<T> figure) {
         return Quantiles.median().compute(rounds.stream().mapToDouble(figure).toArray());
+    }
+
+    /** Holds for a run with one client. */
+    double latencyMicros() {
+        return 1e6 / queriesPerSecond;
     }
 }

@@ -1,87 +1,82 @@
 package io.shardline.it.bench;
 
-import io.shardline.it.tools.PackagedShardline;
 import io.shardline.it.tools.Sysbench;
+import io.shardline.local.Account;
 import io.shardline.local.ChildProcess;
 import io.shardline.local.DatabaseServer;
-import io.shardline.local.Ports;
 import io.shardline.local.Programs;
-import io.shardline.local.Scratch;
+import io.shardline.local.Service;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One way to reach the database {@code sbtest}. */
-record Endpoint(String name, int port, @Nullable ChildProcess proxy) implements AutoCloseable {
-    static final String DATABASE = "sbtest";
+/** One way to reach one database. */
+record Endpoint(int port, String database, @Nullable ChildProcess proxy) {
+    private static final Account ACCOUNT = DatabaseServer.PROXY;
 
-    private static final String HAPROXY_CONFIGURATION = """
-            global
-              maxconn 400
-            defaults
-              mode tcp
-              timeout connect 5s
-              timeout client 1m
-              timeout server 1m
-            listen mysql
-              bind 127.0.0.1:%s
-              server db 127.0.0.1:%s
-            """;
-    private static final String RULES = """
-            users:
-              shardline: {password: "${DB_PASSWORD}", databases: [sbtest]}
-            servers:
-              db: {primary: "127.0.0.1:${DB_PORT}", user: shardline, password: "${DB_PASSWORD}"}
-            databases:
-              sbtest:
-                shards:
-                  s0: {server: db, schema: sbtest_0}
-                  s1: {server: db, schema: sbtest_1}
-                  s2: {server: db, schema: sbtest_2}
-                  s3: {server: db, schema: sbtest_3}
-                default-shard: s0
-                layouts:
-                  by-id: {function: hash, shards: [s0, s1, s2, s3]}
-                tables:
-                  sbtest1: {layout: by-id, key: id}
-            """;
-
-    static Endpoint direct(DatabaseServer server) {
-        return new Endpoint("direct", server.port(), null);
-    }
-
-    static Endpoint haproxy(DatabaseServer server, Scratch scratch) {
-        int port = Ports.free();
-        String configuration = scratch.write("haproxy.cfg", HAPROXY_CONFIGURATION.formatted(port, server.port()))
-                .toString();
-        List<String> command = List.of(Programs.require("haproxy", "haproxy"), "-db", "-f", configuration);
-        ChildProcess haproxy = new ChildProcess(command, Map.of(), scratch.resolve("haproxy.log"), port);
-        haproxy.await("HAProxy", () -> Ports.accepts(port));
-        return new Endpoint("HAProxy", port, haproxy);
-    }
-
-    static Endpoint shardline(DatabaseServer server, Scratch scratch) {
-        ChildProcess shardline = PackagedShardline.start(
-                List.of("serve", "--rules", scratch.write("rules.yaml", RULES).toString()),
-                Map.of("DB_PORT", Integer.toString(server.port()), "DB_PASSWORD", DatabaseServer.PROXY.password()),
-                Ports.free(),
-                scratch);
-        return new Endpoint("Shardline", shardline.port(), shardline);
+    Endpoint in(String other) {
+        return new Endpoint(port, other, proxy);
     }
 
     Sysbench sysbench(int tableSize) {
-        return new Sysbench(port, DatabaseServer.PROXY, DATABASE, tableSize);
+        return new Sysbench(port, ACCOUNT, database, tableSize);
     }
 
-    Duration cpuTime() {
+    Pace.Load load(String workload, int tableSize, int clients, Protocol protocol, String... options) {
+        return seconds -> {
+            Stream<String> usual = Stream.of("--threads=" + clients, "--time=" + seconds, protocol.option());
+            Duration before = cpuTime();
+            Sysbench.Summary run = sysbench(tableSize)
+                    .run(workload, Stream.concat(usual, Stream.of(options)).toArray(String[]::new));
+            return new Cost(
+                    run.queriesPerSecond() * run.transactions() / run.queries(),
+                    run.queriesPerSecond(),
+                    cpuTime().minus(before).toNanos() / 1e3 / run.queries());
+        };
+    }
+
+    private Duration cpuTime() {
         return proxy == null ? Duration.ZERO : proxy.cpuTime();
     }
 
-    @Override
-    public void close() {
-        if (proxy != null) {
-            proxy.close();
-        }
+    Connection connect() throws SQLException {
+        return DatabaseServer.connect(Service.HOST + ":" + port, ACCOUNT, database);
+    }
+
+    /** Runs statements in the command-line client, which streams any rows and drops them. */
+    void execute(String statements) {
+        source(Path.of("/dev/null"), "--execute=" + statements);
+    }
+
+    void source(Path script, String... options) {
+        List<String> command =
+                new ArrayList<>(List.of("sh", "-c", "exec \"$@\" <\"$0\" >/dev/null", script.toString()));
+        command.addAll(client("mariadb", "--quick", "--local-infile"));
+        command.addAll(List.of(options));
+        Programs.run(command);
+    }
+
+    /** The command line of one of MariaDB's programs, which ends with the database. */
+    List<String> client(String program, String... options) {
+        List<String> command = new ArrayList<>(List.of(
+                Programs.require(program, "mariadb-client"),
+                "--no-defaults",
+                "--host=" + Service.HOST,
+                "--port=" + port,
+                "--user=" + ACCOUNT.user(),
+                "--password=" + ACCOUNT.password()));
+        command.addAll(List.of(options));
+        command.add(database);
+        return command;
+    }
+
+    DoubleSupplier timed(String statements) {
+        return () -> Pace.secondsOf(() -> execute(statements));
     }
 }
