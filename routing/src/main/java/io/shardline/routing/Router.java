@@ -24,8 +24,8 @@ public final class Router {
 
     /** The first words of the other statements that a server knows. */
     private static final Set<String> UNSUPPORTED = Functions.words("""
-            BACKUP BINLOG CACHE CALL CHANGE CHECKSUM CLONE DEALLOCATE EXECUTE FLUSH GET GRANT HANDLER HELP IMPORT INSTALL
-            LOAD LOCK PREPARE PURGE REPAIR RESET RESIGNAL RESTART REVOKE SHUTDOWN SIGNAL START STOP UNINSTALL UNLOCK XA""");
+            BACKUP BINLOG CACHE CALL CHANGE CLONE DEALLOCATE EXECUTE FLUSH GET GRANT HANDLER HELP IMPORT INSTALL
+            LOAD LOCK PREPARE PURGE RESET RESIGNAL RESTART REVOKE SHUTDOWN SIGNAL START STOP UNINSTALL UNLOCK XA""");
 
     private final Topology topology;
     private final Cache<Shape, Plan> plans = Caffeine.newBuilder()
@@ -50,20 +50,16 @@ public final class Router {
     public Plan plan(Tokens statement, SessionView session) {
         PlanContext context = session.context();
         String first = statement.is(0, "(") ? "SELECT" : statement.word(0);
-        if (isPlainInsert(statement)) {
-            return cache(statement, context, InsertPlanner.plan(statement, context, topology));
-        }
         return switch (first) {
-            case "SELECT", "WITH", "VALUES", "TABLE", "DO", "UPDATE", "DELETE", "INSERT", "REPLACE" -> {
-                QueryPlanner.Planned planned = QueryPlanner.plan(statement, context, topology);
-                yield planned.reusable() ? cache(statement, context, planned.plan()) : planned.plan();
-            }
+            case "SELECT", "WITH", "VALUES", "TABLE", "DO", "UPDATE", "DELETE", "INSERT", "REPLACE" ->
+                planData(statement, session);
             case "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME" -> DdlPlanner.plan(statement, context, topology);
             case "EXPLAIN", "DESCRIBE", "DESC" -> {
                 Plan explain = Explain.plan(statement, session, explained -> plan(explained, session));
                 yield explain != null ? explain : ShowPlanner.plan(statement, context, topology);
             }
-            case "SHOW", "ANALYZE", "OPTIMIZE", "CHECK" -> ShowPlanner.plan(statement, context, topology);
+            case "SHOW", "ANALYZE", "OPTIMIZE", "CHECK", "CHECKSUM", "REPAIR" ->
+                ShowPlanner.plan(statement, context, topology);
             default -> {
                 if (statement.count() == 0) {
                     throw ErrorCode.EMPTY_QUERY.exception();
@@ -73,6 +69,19 @@ public final class Router {
                         : statement.syntaxError(0);
             }
         };
+    }
+
+    private Plan planData(Tokens statement, SessionView session) {
+        PlanContext context = session.context();
+        Plan substituted = Substitution.plan(statement, session, topology, inner -> plan(inner, session));
+        if (substituted != null) {
+            return cache(statement, context, substituted);
+        }
+        if (isPlainInsert(statement)) {
+            return cache(statement, context, InsertPlanner.plan(statement, context, topology));
+        }
+        QueryPlanner.Planned planned = QueryPlanner.plan(statement, context, topology);
+        return planned.reusable() ? cache(statement, context, planned.plan()) : planned.plan();
     }
 
     private Plan cache(Tokens statement, PlanContext context, Plan plan) {

@@ -180,6 +180,9 @@ public sealed interface Route {
         }
     }
 
+    /** Work on the schema that goes beyond one change. */
+    record Schema(SchemaTask task) implements Route {}
+
     /** A result that the proxy gives by itself. */
     record Rows(List<String> names, List<List<@Nullable String>> rows) implements Route {}
 }
