@@ -4,6 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Settings that all proxies share. */
-public record ProxyRule(@Nullable ListenerTls tls, @Nullable String serverVersion, Duration slowQuery) {
-    public static final ProxyRule DEFAULT = new ProxyRule(null, null, Duration.ofSeconds(1));
+public record ProxyRule(
+        @Nullable ListenerTls tls, @Nullable String serverVersion, Duration slowQuery, GatherRule gather) {
+    public static final ProxyRule DEFAULT = new ProxyRule(null, null, Duration.ofSeconds(1), GatherRule.DEFAULT);
 }

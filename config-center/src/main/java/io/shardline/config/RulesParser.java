@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 public final class RulesParser {
     private static final int FORMAT = 1;
     private static final int REDIS_PORT = 6379;
+    private static final int MAX_GATHERED_ROWS = 999_999_999;
 
     private RulesParser() {}
 
@@ -81,11 +82,25 @@ public final class RulesParser {
     }
 
     private static ProxyRule proxy(YamlValue value) {
-        YamlMapping proxy = value.mapping("tls", "server-version", "slow-query");
+        YamlMapping proxy = value.mapping("tls", "server-version", "slow-query", "gather");
         return new ProxyRule(
                 proxy.optional("tls").map(RulesParser::listenerTls).orElse(null),
                 proxy.optional("server-version").map(RulesParser::serverVersion).orElse(null),
-                proxy.optional("slow-query").map(YamlValue::positiveDuration).orElse(ProxyRule.DEFAULT.slowQuery()));
+                proxy.optional("slow-query").map(YamlValue::positiveDuration).orElse(ProxyRule.DEFAULT.slowQuery()),
+                proxy.unlessBlank("gather").map(RulesParser::gather).orElse(GatherRule.DEFAULT));
+    }
+
+    private static GatherRule gather(YamlValue value) {
+        YamlMapping gather = value.mapping("max-rows", "max-bytes", "connections");
+        GatherRule defaults = GatherRule.DEFAULT;
+        return new GatherRule(
+                gather.optional("max-rows")
+                        .map(rows -> (long) rows.integer(1, MAX_GATHERED_ROWS))
+                        .orElse(defaults.maxRows()),
+                gather.optional("max-bytes").map(YamlValue::size).orElse(defaults.maxBytes()),
+                gather.optional("connections")
+                        .map(count -> count.integer(1, ServerReader.MAX_POOL_SIZE))
+                        .orElse(defaults.connections()));
     }
 
     private static ListenerTls listenerTls(YamlValue value) {

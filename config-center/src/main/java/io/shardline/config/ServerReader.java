@@ -7,9 +7,10 @@ import java.util.Map;
 
 /** Reads the entries of {@code servers}, which may not share an address. */
 final class ServerReader {
+    static final int MAX_POOL_SIZE = 100_000;
+
     private static final int DEFAULT_PORT = 3306;
     private static final int MAX_WEIGHT = 10_000;
-    private static final int MAX_POOL_SIZE = 100_000;
     private static final Duration DEFAULT_MAX_LAG = Duration.ofSeconds(5);
 
     private final Map<Address, Integer> linesByAddress = new HashMap<>();

@@ -8,6 +8,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -19,6 +21,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 final class YamlValue {
     private static final Set<String> TRUE = Set.of("true", "yes", "on");
     private static final Set<String> FALSE = Set.of("false", "no", "off");
+    private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,8}|[1-9]\\d{9,14}(?=$)) ?(?:([KMG])I?)?B?");
 
     private final YamlDocument document;
     private final Node node;
@@ -127,6 +130,15 @@ final class YamlValue {
             }
         }
         throw error(quoted() + " is not a whole number from " + least + " to " + most);
+    }
+
+    /** In bytes. As in a server's options, each unit is 1024 of the one before. */
+    long size() {
+        Matcher size = SIZE.matcher(text().strip().replace("_", "").toUpperCase(Locale.ROOT));
+        if (!size.matches()) {
+            throw error(quoted() + " is not a size; write it as in 65536, 500KB, 256MB or 2GB");
+        }
+        return Long.parseLong(size.group(1)) << (size.group(2) == null ? 0 : 10 + 10 * "KMG".indexOf(size.group(2)));
     }
 
     boolean bool() {

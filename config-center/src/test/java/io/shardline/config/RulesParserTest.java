@@ -68,7 +68,8 @@ class RulesParserTest {
         Rules rules = parse("""
                 version: 1
                 redis: {address: cache, user: u, password: 007, database: 2, tls: true, key-prefix: k}
-                proxy: {tls: {certificate: c.pem, key: k.pem}, server-version: 8.0.36-x, slow-query: 250ms}
+                proxy: {tls: {certificate: c.pem, key: k.pem}, server-version: 8.0.36-x, slow-query: 250ms,
+                        gather: {max-rows: 1_000, max-bytes: 64MB, connections: 2}}
                 users:
                   report: {password: "", access: read-only, databases: [], reads: eventual, query-timeout: 30s}
                 servers:
@@ -100,7 +101,10 @@ class RulesParserTest {
                 .isEqualTo(new RedisRule(new Address("cache", 6379), "u", new Secret("007"), 2, true, "k"));
         assertThat(rules.proxy())
                 .isEqualTo(new ProxyRule(
-                        new ListenerTls(Path.of("c.pem"), Path.of("k.pem")), "8.0.36-x", Duration.ofMillis(250)));
+                        new ListenerTls(Path.of("c.pem"), Path.of("k.pem")),
+                        "8.0.36-x",
+                        Duration.ofMillis(250),
+                        new GatherRule(1000, 64 << 20, 2)));
         assertThat(rules.users().get("report"))
                 .isEqualTo(new UserRule(
                         "report",

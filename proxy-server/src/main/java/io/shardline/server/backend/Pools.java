@@ -2,6 +2,7 @@ package io.shardline.server.backend;
 
 import io.netty.channel.EventLoop;
 import io.shardline.config.Address;
+import io.shardline.config.PoolRule;
 import io.shardline.config.ReplicaRule;
 import io.shardline.config.Rules;
 import io.shardline.config.ServerRule;
@@ -19,12 +20,14 @@ public final class Pools {
     /** Short enough to retire a connection within a wait_timeout of one second. */
     private static final long SWEEP_MILLIS = 250;
 
+    private record Use(Endpoint endpoint, boolean reserved) {}
+
     private final List<EventLoop> loops;
     private final Executor workers;
     /** The current pools, and retired ones that still had connections at the last edit. */
     private final List<Pool> swept = new CopyOnWriteArrayList<>();
 
-    private volatile Map<Endpoint, Pool> current = Map.of();
+    private volatile Map<Use, Pool> current = Map.of();
 
     @SuppressWarnings("FutureReturnValueIgnored") // The sweeps end with their loops.
     public Pools(List<EventLoop> loops, Executor workers) {
@@ -38,16 +41,24 @@ public final class Pools {
 
     /** Returns the pools for these rules by server name, and retires all others. */
     public synchronized Map<String, ServerPools> reconfigure(Rules rules) {
-        Map<Endpoint, Pool> next = new HashMap<>();
+        Map<Use, Pool> next = new HashMap<>();
         Map<String, ServerPools> servers = new HashMap<>();
         for (ServerRule server : rules.servers().values()) {
+            PoolRule rule = server.pool();
+            PoolRule reservedRule =
+                    new PoolRule(rules.proxy().gather().connections(), rule.waitTimeout(), rule.idleTimeout());
+            Endpoint primary = Endpoint.of(server, Role.PRIMARY, server.primary());
             Map<Address, Pool> replicas = new HashMap<>();
+            Map<Address, Pool> reserved = new HashMap<>();
+            reserved.put(primary.address(), pool(new Use(primary, true), reservedRule, next));
             for (ReplicaRule replica : server.replicas()) {
-                replicas.put(replica.address(), pool(server, Role.REPLICA, replica.address(), next));
+                Endpoint endpoint = Endpoint.of(server, Role.REPLICA, replica.address());
+                replicas.put(replica.address(), pool(new Use(endpoint, false), rule, next));
+                reserved.put(replica.address(), pool(new Use(endpoint, true), reservedRule, next));
             }
             servers.put(
                     server.name(),
-                    new ServerPools(server, pool(server, Role.PRIMARY, server.primary(), next), replicas));
+                    new ServerPools(server, pool(new Use(primary, false), rule, next), replicas, reserved));
         }
         current = next;
         List<Pool> unused =
@@ -57,15 +68,14 @@ public final class Pools {
         return servers;
     }
 
-    private Pool pool(ServerRule server, Role role, Address address, Map<Endpoint, Pool> next) {
-        Endpoint endpoint = Endpoint.of(server, role, address);
-        Pool pool = current.get(endpoint);
+    private Pool pool(Use use, PoolRule rule, Map<Use, Pool> next) {
+        Pool pool = current.get(use);
         if (pool == null) {
-            pool = new Pool(endpoint, server.pool(), loops, workers);
+            pool = new Pool(use.endpoint(), rule, loops, workers);
             swept.add(pool);
         }
-        pool.setRule(server.pool());
-        next.put(endpoint, pool);
+        pool.setRule(rule);
+        next.put(use, pool);
         return pool;
     }
 
@@ -75,6 +85,18 @@ public final class Pools {
     }
 
     public List<PoolStatus> statuses() {
-        return current.values().stream().map(Pool::status).toList();
+        return statuses(false);
+    }
+
+    /** Those of the pools for evaluating gathered rows. */
+    public List<PoolStatus> reservedStatuses() {
+        return statuses(true);
+    }
+
+    private List<PoolStatus> statuses(boolean reserved) {
+        return current.entrySet().stream()
+                .filter(pool -> pool.getKey().reserved() == reserved)
+                .map(pool -> pool.getValue().status())
+                .toList();
     }
 }

@@ -20,10 +20,8 @@ final class PoolCollector extends Collector {
     @Override
     public List<MetricFamilySamples> collect() {
         List<PoolStatus> statuses = pools.get();
-        GaugeMetricFamily connections = new GaugeMetricFamily(
-                "shardline_pool_connections",
-                "Open connections to a node.",
-                List.of("server", "role", "address", "state"));
+        GaugeMetricFamily connections =
+                connections("shardline_pool_connections", "Open connections to a node.", statuses);
         List<String> nodeLabels = List.of("server", "role", "address");
         GaugeMetricFamily waiting = new GaugeMetricFamily(
                 "shardline_pool_waiting", "Statements that wait for a connection to a node.", nodeLabels);
@@ -32,12 +30,20 @@ final class PoolCollector extends Collector {
         for (PoolStatus pool : statuses) {
             String role = pool.role().label();
             String address = pool.address().toString();
-            connections.addMetric(List.of(pool.server(), role, address, "idle"), pool.idle());
-            connections.addMetric(List.of(pool.server(), role, address, "busy"), pool.busy());
             waiting.addMetric(List.of(pool.server(), role, address), pool.waiting());
             limit.addMetric(List.of(pool.server(), role, address), pool.limit());
         }
         return List.of(connections, waiting, limit, byShard(statuses));
+    }
+
+    static GaugeMetricFamily connections(String name, String help, List<PoolStatus> statuses) {
+        GaugeMetricFamily family = new GaugeMetricFamily(name, help, List.of("server", "role", "address", "state"));
+        for (PoolStatus pool : statuses) {
+            String role = pool.role().label();
+            family.addMetric(List.of(pool.server(), role, pool.address().toString(), "idle"), pool.idle());
+            family.addMetric(List.of(pool.server(), role, pool.address().toString(), "busy"), pool.busy());
+        }
+        return family;
     }
 
     private GaugeMetricFamily byShard(List<PoolStatus> statuses) {

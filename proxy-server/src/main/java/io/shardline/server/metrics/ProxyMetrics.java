@@ -32,6 +32,13 @@ public final class ProxyMetrics {
     private final Histogram routing = stage("shardline_routing_duration_seconds", "Time spent routing a statement.");
     private final Histogram merging =
             stage("shardline_merge_duration_seconds", "Time spent merging the rows of several shards.");
+    private final Counter gatheredRows = Counter.build(
+                    "shardline_gathered_rows_total", "Rows that the proxy stored for a later step of their statement.")
+            .register(registry);
+    private final Counter gatheredBytes = Counter.build("shardline_gathered_bytes_total", "The size of those rows.")
+            .register(registry);
+    private final Histogram evaluating = stage(
+            "shardline_gather_duration_seconds", "Time spent loading gathered rows into a server and querying them.");
     private final Gauge clients = Gauge.build("shardline_client_connections", "Open client connections.")
             .register(registry);
     private final Counter acceptedClients = Counter.build(
@@ -44,6 +51,14 @@ public final class ProxyMetrics {
             .register(registry);
     private final Gauge rulesRejected = Gauge.build(
                     "shardline_rules_last_edit_rejected", "1 if the latest edit of the rules was rejected, else 0.")
+            .register(registry);
+
+    private final Gauge driftedTables = Gauge.build(
+                    "shardline_schema_drifted_tables",
+                    "Logical tables whose physical tables differ in their definitions.")
+            .register(registry);
+    private final Gauge unfinishedChanges = Gauge.build(
+                    "shardline_schema_unfinished_changes", "Tables whose last schema change reached only some shards.")
             .register(registry);
 
     public ProxyMetrics() {
@@ -83,6 +98,15 @@ public final class ProxyMetrics {
         merging.observe(Seconds.of(nanos));
     }
 
+    public void gathered(long rows, long bytes) {
+        gatheredRows.inc((double) rows);
+        gatheredBytes.inc((double) bytes);
+    }
+
+    public void evaluated(long nanos) {
+        evaluating.observe(Seconds.of(nanos));
+    }
+
     public void clientConnected() {
         clients.inc();
         acceptedClients.inc();
@@ -100,6 +124,14 @@ public final class ProxyMetrics {
     /** Call once. The supplier runs on an HTTP thread at each scrape. */
     public void watchReplicas(Supplier<List<ReplicaStatus>> replicas) {
         registry.register(new ReplicaCollector(replicas));
+    }
+
+    /** Call once. The supplier runs on an HTTP thread at each scrape. */
+    public void watchReservedPools(Supplier<List<PoolStatus>> pools) {
+        watch(() -> PoolCollector.connections(
+                "shardline_gather_connections",
+                "Open connections to a node that are reserved for gathering.",
+                pools.get()));
     }
 
     /** Call once. The supplier says, for each server, whether it has a primary that answers. */
@@ -141,6 +173,11 @@ public final class ProxyMetrics {
 
     public void deadlockBroken() {
         deadlocks.inc();
+    }
+
+    public void schemaDrift(int drifted, int unfinished) {
+        driftedTables.set(drifted);
+        unfinishedChanges.set(unfinished);
     }
 
     public void rulesAccepted(long version) {

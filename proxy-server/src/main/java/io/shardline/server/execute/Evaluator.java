@@ -1,0 +1,170 @@
+package io.shardline.server.execute;
+
+import io.shardline.config.Address;
+import io.shardline.config.ReadMode;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.plan.Evaluation;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Shard;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.ServerPools;
+import io.shardline.server.backend.Settings;
+import io.shardline.server.gather.Stage;
+import io.shardline.server.session.Session;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Carries out an {@link Evaluation}: a read like any other, but on a reserved connection that first gets its tables. */
+final class Evaluator {
+    private final StatementExecutor executor;
+    private final Session session;
+    private final Evaluation evaluation;
+    private final Call call;
+    private final StagedResult out;
+
+    private Evaluator(StatementExecutor executor, Evaluation evaluation, Call call) {
+        this.executor = executor;
+        this.session = executor.session();
+        this.evaluation = evaluation;
+        this.call = call;
+        this.out = new StagedResult(evaluation, call.out(), session.resultEncoding());
+    }
+
+    static CompletableFuture<OkPacket> run(StatementExecutor executor, Evaluation evaluation, Call call) {
+        if (evaluation.needsSchema() && executor.session().inTransaction()) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                    "a stored function over gathered rows would run outside the transaction");
+        }
+        Evaluator evaluator = new Evaluator(executor, evaluation, call);
+        Execution first = executor.newExecution(false);
+        return evaluator.attempt(first, evaluator.candidates(first.services()), evaluation.reads());
+    }
+
+    /** A shard of each server that can do it. Sessions start at different ones, and leave known outages for last. */
+    private List<Shard> candidates(Services services) {
+        LogicalDatabase database =
+                session.generation().topology().database(evaluation.home().database());
+        if (evaluation.needsSchema() || database == null) {
+            return List.of(evaluation.home());
+        }
+        Map<String, Shard> byServer = new LinkedHashMap<>();
+        database.shards().forEach(shard -> byServer.putIfAbsent(shard.server(), shard));
+        List<Shard> shards = new ArrayList<>(byServer.values());
+        Collections.rotate(shards, (int) (session.client().connectionId() % shards.size()));
+        shards.sort(Comparator.comparing(shard -> services.control().awaitPrimary(shard.server(), false) != null));
+        return shards;
+    }
+
+    /** If a node is lost before the client has seen anything, its primary takes over, and then the next server. */
+    private CompletableFuture<OkPacket> attempt(Execution execution, List<Shard> shards, ReadMode reads) {
+        Shard shard = shards.get(0);
+        NodeChoice.Node node = node(execution, shard, reads);
+        return evaluate(execution, shard, node).exceptionallyCompose(failure -> {
+            SqlException error = Failures.toError(failure);
+            List<Shard> others = node.isReplica() ? shards : shards.subList(1, shards.size());
+            boolean lost = error.is(ErrorCode.SERVER_UNAVAILABLE) || error.is(ErrorCode.CONNECTION_LOST);
+            if (!lost || others.isEmpty() || out.hasStarted()) {
+                throw LogicalNames.in(error, statement(shard, evaluation.sql(), Evaluation.Table::logicalName));
+            }
+            return attempt(executor.newExecution(false), others, ReadMode.PRIMARY);
+        });
+    }
+
+    /** The query reads nothing that a replica could lack, unless a stored function does. */
+    private NodeChoice.Node node(Execution execution, Shard shard, ReadMode reads) {
+        ServerPools server = execution.generation().server(shard.server());
+        Address address = reads == ReadMode.PRIMARY || evaluation.needsSchema()
+                ? server.rule().primary()
+                : execution
+                        .services()
+                        .balancer()
+                        .choose(server.rule(), List.of(), ReadMode.EVENTUAL, execution.arrivedNanos());
+        return new NodeChoice.Node(
+                server, Objects.requireNonNull(server.reserved().get(address)));
+    }
+
+    private CompletableFuture<OkPacket> evaluate(Execution execution, Shard shard, NodeChoice.Node node) {
+        long start = System.nanoTime();
+        ReadRun read = new ReadRun(
+                execution,
+                new Route.Read(
+                        List.of(statement(shard, evaluation.sql(), Evaluation.Table::name)),
+                        null,
+                        evaluation.reads(),
+                        false,
+                        false,
+                        evaluation.assignedVariables(),
+                        evaluation.countsFoundRows(),
+                        false),
+                out);
+        List<Piece> pieces = new ArrayList<>();
+        if (evaluation.change() != null) {
+            pieces.addAll(Piece.of(List.of(statement(shard, evaluation.change(), Evaluation.Table::logicalName))));
+        }
+        pieces.addAll(read.pieces());
+        // Temporary tables cannot be made in a read-only transaction.
+        Settings settings =
+                session.settings().with(Map.of(execution.generation().flavor().readOnlyVariable(), Settings.DEFAULT));
+        execution.settleOn(node);
+        return execution
+                .withConnections(
+                        pieces, Demand.plain(Stage.forLoading(settings)), () -> staged(execution, read, settings))
+                .whenComplete((done, failure) -> execution.services().metrics().evaluated(System.nanoTime() - start))
+                .thenApply(done -> summary(execution, read, pieces));
+    }
+
+    /**
+     * As a shard's tables, the temporary ones have their names replaced as any others do. The query's keep theirs for
+     * {@link StagedResult}, since the columns of one may come from several logical tables.
+     */
+    private ShardStatement statement(Shard shard, byte[] sql, Function<Evaluation.Table, String> shownAs) {
+        Shard stage = new Shard(shard.database(), shard.name(), shard.server(), Evaluation.SCHEMA);
+        List<PhysicalTable> tables = evaluation.tables().stream()
+                .map(table -> new PhysicalTable(stage, table.name(), shownAs.apply(table)))
+                .toList();
+        return new ShardStatement(shard, sql, tables, ShardStatement.NO_KEY, evaluation.needsSchema());
+    }
+
+    private CompletableFuture<Void> staged(Execution execution, ReadRun read, Settings settings) {
+        Stage stage = new Stage(evaluation.tables(), read.pieces().get(0).connection(), new Stage.Owner() {
+            @Override
+            public boolean hasFailed() {
+                return execution.hasFailed();
+            }
+
+            @Override
+            public void fail(SqlException error) {
+                execution.fail(error);
+            }
+        });
+        long maxAllowedPacket = execution.generation().profile().maxAllowedPacket();
+        return Failures.always(
+                Failures.attempt(() -> stage.fill(
+                                settings, maxAllowedPacket, execution.services().files(), execution.loop()))
+                        .thenCompose(filled -> read.read()),
+                failure -> stage.clear());
+    }
+
+    private OkPacket summary(Execution execution, ReadRun read, List<Piece> pieces) {
+        if (!evaluation.assignedVariables().isEmpty()) {
+            call.assigned().accept(read.assigned());
+        }
+        session.history().willSkip(call.skipped());
+        OkPacket ok = read.summary();
+        return pieces.size() == 1
+                ? ok
+                : new OkPacket(ok.affectedRows(), 0, ok.status(), execution.keepWarnings(pieces), ok.info());
+    }
+}

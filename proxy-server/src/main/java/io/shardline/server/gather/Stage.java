@@ -1,0 +1,144 @@
+package io.shardline.server.gather;
+
+import com.google.common.collect.Iterators;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.plan.Evaluation;
+import io.shardline.server.backend.BackendConnection;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.Settings;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The temporary tables of one evaluation. */
+@SuppressWarnings("FutureReturnValueIgnored") // Each statement reports its failure to the owner.
+public final class Stage {
+    /** The statement that the tables are for. */
+    public interface Owner {
+        boolean hasFailed();
+
+        void fail(SqlException error);
+    }
+
+    /** Rows of this size are in memory, and too few to be worth another thread. */
+    private static final int FEW_BYTES = 64 << 10;
+
+    /** Room for a packet's header and command. */
+    private static final int PACKET_OVERHEAD = 64;
+
+    private static final String TIME_ZONE = "time_zone";
+    private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+    private static final Map<String, String> FOR_LOADING = Map.of(
+            Settings.CLIENT_CHARSET,
+            Settings.literal("utf8mb4"),
+            Settings.COLLATION,
+            Settings.literal("utf8mb4_bin"),
+            Settings.SQL_MODE,
+            Settings.literal(Evaluation.LOAD_MODE),
+            TIME_ZONE,
+            Settings.literal("+00:00"));
+
+    private final List<Evaluation.Table> tables;
+    private final BackendConnection connection;
+    private final Owner owner;
+
+    public Stage(List<Evaluation.Table> tables, BackendConnection connection, Owner owner) {
+        this.tables = tables;
+        this.connection = connection;
+        this.owner = owner;
+    }
+
+    /** The settings that the connection must have at first. */
+    public static Settings forLoading(Settings session) {
+        return session.with(FOR_LOADING);
+    }
+
+    /**
+     * Completes when a query can be queued: the last rows may be on their way, and if they fail, the owner hears of it
+     * before any reply to that query.
+     */
+    public CompletableFuture<Void> fill(Settings session, long maxAllowedPacket, Executor workers, Executor loop) {
+        tables.forEach(table -> watch(connection.query(table.create(), null)));
+        int maxBytes = (int) maxAllowedPacket - PACKET_OVERHEAD;
+        String zone =
+                session.text(TIME_ZONE).isEmpty() ? "@@global.time_zone" : Settings.literal(session.text(TIME_ZONE));
+        Iterator<Evaluation.Load> loads =
+                Iterators.concat(Iterators.transform(tables.iterator(), table -> table.loads(maxBytes, zone)));
+        CompletableFuture<Void> sent = new CompletableFuture<>();
+        if (tables.stream().mapToLong(Evaluation.Table::bytes).sum() <= FEW_BYTES) {
+            loads.forEachRemaining(this::send);
+            sent.complete(null);
+        } else {
+            stream(loads, DONE, sent, workers, loop);
+        }
+        return sent.thenRun(() -> {
+            CompletableFuture<OkPacket> adopted = connection.adopt(session);
+            if (adopted != null) {
+                watch(adopted);
+            }
+        });
+    }
+
+    /** While the server runs one statement, the next is on its way and a third is being written. */
+    private void stream(
+            Iterator<Evaluation.Load> loads,
+            CompletableFuture<?> running,
+            CompletableFuture<Void> sent,
+            Executor workers,
+            Executor loop) {
+        CompletableFuture.<Evaluation.@Nullable Load>supplyAsync(() -> Iterators.getNext(loads, null), workers)
+                .whenCompleteAsync(
+                        (load, failure) -> {
+                            if (failure != null) {
+                                sent.completeExceptionally(failure);
+                            } else if (load == null || owner.hasFailed()) {
+                                sent.complete(null);
+                            } else {
+                                CompletableFuture<?> next = send(load);
+                                connection.flush();
+                                running.thenRun(() -> stream(loads, next, sent, workers, loop));
+                            }
+                        },
+                        loop);
+    }
+
+    /** A server stores what does not fit as something else, with a warning. */
+    private CompletableFuture<?> send(Evaluation.Load load) {
+        return watch(connection.query(load.sql(), null).thenAccept(ok -> {
+            if (ok.warnings() != load.warnings()) {
+                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                        "a gathered value does not fit the type that it came with");
+            }
+        }));
+    }
+
+    /** The future never fails. */
+    private CompletableFuture<?> watch(CompletableFuture<?> statement) {
+        return statement.exceptionally(failure -> {
+            owner.fail(Failures.toError(failure));
+            return null;
+        });
+    }
+
+    /** Leaves the connection without the tables, if need be by closing it. Never fails. */
+    public CompletableFuture<?> clear() {
+        if (tables.isEmpty()) {
+            return DONE;
+        }
+        return connection
+                .execute(tables.stream()
+                        .map(table -> Evaluation.SCHEMA + "." + table.name())
+                        .collect(Collectors.joining(", ", "DROP TEMPORARY TABLE IF EXISTS ", "")))
+                .exceptionally(failure -> {
+                    connection.close();
+                    return null;
+                });
+    }
+}

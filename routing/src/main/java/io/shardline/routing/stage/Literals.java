@@ -1,0 +1,114 @@
+package io.shardline.routing.stage;
+
+import com.google.common.primitives.Bytes;
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.SqlText;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.time.YearMonth;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes stored values as ASCII SQL that means the same under every sql_mode and client character set. */
+public final class Literals {
+    /** Those in which a byte below 128 is not that ASCII character. */
+    private static final Set<String> NOT_ASCII = Set.of("ucs2", "utf16", "utf16le", "utf32", "swe7");
+
+    private final Form form;
+    private final String charset;
+
+    Literals(Form form, String charset) {
+        this.form = form;
+        this.charset = charset;
+    }
+
+    /** For a column of any stored result, selected as it is. Storing its literal is storing the value. */
+    public static Literals of(ColumnDefinition column, Dialect dialect) {
+        String collation = Collations.name(column.collation(), dialect.version());
+        if (collation == null) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                    "the collation number " + column.collation() + " is unknown");
+        }
+        return new Literals(Form.of(column, dialect.version().mariaDb()), Collations.charsetOf(collation));
+    }
+
+    /** See {@link ValueType#literal}. */
+    public String literal(byte @Nullable [] value) {
+        if (value == null) {
+            return "NULL";
+        }
+        return switch (form) {
+            case EXACT, BIT_DIGITS -> ascii(value);
+            case DOUBLE, FLOAT -> approximate(ascii(value));
+            case BIT_BYTES -> new BigInteger(1, value).toString();
+            case TEXT, LABEL -> text(charset, value);
+            case NUMBERED_LABEL -> text(charset, label(value));
+            case BYTES -> "x'" + HexFormat.of().formatHex(value) + "'";
+            case JSON -> "CAST(" + text("utf8mb4", value) + " AS JSON)";
+            case PRINTED -> "'" + ascii(value) + "'";
+            case TIME -> "TIME'" + ascii(value) + "'";
+            case DATE -> temporal("DATE", ascii(value));
+            case DATETIME -> temporal("TIMESTAMP", ascii(value));
+            case TIMESTAMP -> temporal("TIMESTAMP", local(Instant.of(value)));
+        };
+    }
+
+    String charset() {
+        return charset;
+    }
+
+    static String ascii(byte[] value) {
+        return new String(value, StandardCharsets.US_ASCII);
+    }
+
+    static String approximate(String digits) {
+        return digits.indexOf('e') < 0 && digits.indexOf('E') < 0 ? digits + "e0" : digits;
+    }
+
+    /** The number of a {@link Form#NUMBERED_LABEL}. */
+    static String number(byte[] value) {
+        return ascii(Arrays.copyOf(value, Bytes.indexOf(value, (byte) ':')));
+    }
+
+    /** The label of a {@link Form#NUMBERED_LABEL}. */
+    static byte[] label(byte[] value) {
+        return Arrays.copyOfRange(value, Bytes.indexOf(value, (byte) ':') + 1, value.length);
+    }
+
+    private static String text(String charset, byte[] value) {
+        return isPlain(value) && !NOT_ASCII.contains(charset)
+                ? "_" + charset + "'" + ascii(value) + "'"
+                : SqlText.hexString(charset, value);
+    }
+
+    /** The empty string is not, because of EMPTY_STRING_IS_NULL. */
+    private static boolean isPlain(byte[] value) {
+        for (byte next : value) {
+            if (next < ' ' || next == '\'' || next == '\\') {
+                return false;
+            }
+        }
+        return value.length > 0;
+    }
+
+    private static String local(Instant instant) {
+        if (!instant.readsBack()) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("the TIMESTAMP '" + instant.local()
+                    + "' occurs twice in the session's time zone; set time_zone to a fixed offset");
+        }
+        return instant.local();
+    }
+
+    /** A typed literal that is no day of the calendar is an error under some modes, whatever is done with it. */
+    private static String temporal(String type, String text) {
+        int year = Integer.parseInt(text, 0, 4, 10);
+        int month = Integer.parseInt(text, 5, 7, 10);
+        int day = Integer.parseInt(text, 8, 10, 10);
+        boolean real = year > 0 && month > 0 && YearMonth.of(year, month).isValidDay(day);
+        return (real ? type : "") + "'" + text + "'";
+    }
+}
