@@ -25,6 +25,8 @@ public enum ErrorCode {
     UPDATE_TABLE_USED(1093, "HY000", "You can't specify target table '%s' for update in FROM clause"),
     UNKNOWN_THREAD(1094, "HY000", "Unknown thread id: %s"),
     KILL_DENIED(1095, "HY000", "You are not owner of thread %s"),
+    TABLE_NOT_LOCKED_FOR_WRITE(1099, "HY000", "Table '%s' was locked with a READ lock and can't be updated"),
+    TABLE_NOT_LOCKED(1100, "HY000", "Table '%s' was not locked with LOCK TABLES"),
     UNKNOWN_SYSTEM_TABLE(1109, "42S02", "Unknown table '%s' in %s"),
     COLUMN_SPECIFIED_TWICE(1110, "42000", "Column '%s' specified twice"),
     INVALID_GROUP_FUNCTION(1111, "HY000", "Invalid use of group function"),
@@ -42,7 +44,9 @@ public enum ErrorCode {
     OUT_OF_RANGE(1264, "22003", "Out of range value for column '%s' at row %s"),
     NOT_UPDATABLE(1288, "HY000", "The target table %s of the %s is not updatable"),
     INCORRECT_TEMPORAL_VALUE(1292, "22007", "Incorrect %s value: '%s' for column '%s' at row %s"),
+    NOT_PREPARABLE(1295, "HY000", "This command is not supported in the prepared statement protocol yet"),
     NO_SUCH_SAVEPOINT(1305, "42000", "SAVEPOINT %s does not exist"),
+    NO_SUCH_ROUTINE(1305, "42000", "%s %s does not exist"),
     INTERRUPTED(1317, "70100", "Query execution was interrupted"),
     WRONG_OBJECT(1347, "HY000", "'%s.%s' is not of type '%s'"),
     COLUMN_NOT_UPDATABLE(1348, "HY000", "Column '%s' is not updatable"),
@@ -61,6 +65,7 @@ public enum ErrorCode {
             1568, "25001", "Transaction characteristics can't be changed while a transaction is in progress"),
     NEEDS_REPREPARE(1615, "HY000", "Prepared statement needs to be re-prepared"),
     VALUE_OUT_OF_RANGE(1690, "22003", "%s value is out of range in '%s'"),
+    INVALID_CONDITION_NUMBER(1758, "35000", "Invalid condition number"),
     READ_ONLY_TRANSACTION(1792, "25006", "Cannot execute statement in a READ ONLY transaction"),
     MALFORMED_PACKET(1835, "HY000", "Malformed communication packet"),
     QUERY_TIMEOUT(3024, "HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
@@ -142,7 +147,22 @@ public enum ErrorCode {
             9022,
             "HY000",
             "The statement gathers more than %s from the shards",
-            "Narrow the query, or raise proxy.gather.max-rows or max-bytes");
+            "Narrow the query, or raise proxy.gather.max-rows or max-bytes"),
+    SESSION_LOST(
+            9023,
+            "08S01",
+            "The session's temporary tables and locks on %s are gone: %s",
+            "Reconnect, or reset the connection"),
+    TOO_MANY_PINNED(
+            9024,
+            "HY000",
+            "All %s connections to %s that may hold temporary tables or locks are in use",
+            "Release some, or raise the server's pool size"),
+    COMMIT_PARTIAL(
+            9025,
+            "08007",
+            "A commit under LOCK TABLES was not confirmed by %s, and may hold on only some servers",
+            "Check the locked tables before repeating it");
 
     private final int code;
     private final String sqlState;

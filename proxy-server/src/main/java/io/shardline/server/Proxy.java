@@ -70,6 +70,7 @@ public final class Proxy implements AutoCloseable {
         group.forEach(loop -> loops.add((EventLoop) loop));
         Pools pools = new Pools(loops, resolvers);
         metrics.watchPools(pools::statuses);
+        metrics.watchReservedPools(pools::reservedStatuses);
 
         Generations generations = new Generations(pools, metrics, balancer, ids, decisions);
         ControlPlane control = ControlPlane.start(store, options.environment(), controlPools, metrics, generations);

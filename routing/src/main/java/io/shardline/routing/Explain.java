@@ -67,6 +67,8 @@ record Explain(Plan explained, int start) implements Plan {
             return read.statements();
         } else if (step instanceof Route.NeedsIds ids) {
             return statementsOf(ids.withFirstId().apply(1));
+        } else if (step instanceof Route.Attempt attempt) {
+            return statementsOf(attempt.first());
         } else if (step instanceof Route.Atomic steps) {
             return statementsOf(steps.first());
         }

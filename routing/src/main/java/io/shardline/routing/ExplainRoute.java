@@ -56,6 +56,11 @@ final class ExplainRoute {
             step(steps.first());
         } else if (step instanceof Route.Together steps) {
             step(steps.first());
+        } else if (step instanceof Route.Attempt attempt) {
+            step(attempt.first());
+        } else if (step instanceof Route.Aside aside) {
+            step(aside.read());
+            then(aside.purpose());
         } else if (step instanceof Route.Instead instead) {
             statement(instead.statement());
         } else if (step instanceof Route.Query query) {
@@ -94,6 +99,8 @@ final class ExplainRoute {
             if (merge != null) {
                 merge.explain().forEach(line -> add("merge", null, null, line));
             }
+        } else if (step instanceof Route.Evaluate evaluate) {
+            add("evaluate", null, null, text(evaluate.evaluation().sql()));
         } else if (step instanceof Route.Ddl ddl && !ddl.statements().isEmpty()) {
             shards("ddl", ddl.statements());
         } else {
@@ -116,12 +123,12 @@ final class ExplainRoute {
                     .map(table -> table.shard().schema() + "." + table.name())
                     .distinct()
                     .collect(Collectors.joining(", "));
-            add(
-                    tier,
-                    each.shard().name(),
-                    tables,
-                    new String(each.sql(), session.context().dialect().charset().java()));
+            add(tier, each.shard().name(), tables, text(each.sql()));
         }
+    }
+
+    private String text(byte[] sql) {
+        return new String(sql, session.context().dialect().charset().java());
     }
 
     private void add(@Nullable String... values) {

@@ -110,9 +110,13 @@ final class ReadRun {
         return assigned;
     }
 
+    boolean hasBegun() {
+        return delivery.rows() != Delivery.NO_RESULT;
+    }
+
     /** Whether the primary can answer instead, unnoticed by the client. */
     boolean mayRetryOnPrimary(SqlException error) {
-        boolean repeatable = delivery.rows() == Delivery.NO_RESULT
+        boolean repeatable = !hasBegun()
                 && !route.statements().get(0).needsSchema()
                 && !session.transactions().outlivesStatement()
                 && !session.transactions().isActive();

@@ -71,6 +71,7 @@ final class Snapshots {
         return held.containsValue(connection) && started.add(connection);
     }
 
+    /** May be called again. */
     void release() {
         for (BackendConnection connection : held.values()) {
             if (started.contains(connection)) {
@@ -84,5 +85,6 @@ final class Snapshots {
                 connection.release();
             }
         }
+        held.clear();
     }
 }

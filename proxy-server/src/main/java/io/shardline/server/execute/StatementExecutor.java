@@ -11,6 +11,7 @@ import io.shardline.routing.control.Control;
 import io.shardline.routing.control.ControlParser;
 import io.shardline.routing.control.Isolation;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Evaluation;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
@@ -49,6 +50,8 @@ public final class StatementExecutor {
 
     /** Whether the running statement is a write in several steps, in a transaction of its own. */
     private boolean ranOwnSteps;
+
+    private boolean failedMidResult;
 
     /** @param disconnect closes the client's connection */
     public StatementExecutor(Services services, Client client, Runnable disconnect) {
@@ -142,6 +145,7 @@ public final class StatementExecutor {
     private CompletableFuture<OkPacket> route(
             Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
         Call call = new Call(statement, out, assigned);
+        failedMidResult = false;
         return despiteDeadlocks(DEADLOCK_ATTEMPTS, () -> underStableRules(() -> route(call)));
     }
 
@@ -211,14 +215,14 @@ public final class StatementExecutor {
 
     CompletableFuture<OkPacket> run(Route route, Call call) {
         if (route instanceof Route.Read read) {
-            if (call.out() instanceof RowStore store) {
-                return store.fill(
-                        !read.statements().get(0).needsSchema()
-                                && read.assignedVariables().isEmpty(),
-                        () -> read(read, call));
-            }
-            activity.becomeUnrepeatable();
-            return read(read, call);
+            boolean pure = !read.statements().get(0).needsSchema()
+                    && read.assignedVariables().isEmpty();
+            return deliver(call, pure, () -> read(read, call));
+        } else if (route instanceof Route.Evaluate evaluate) {
+            Evaluation evaluation = evaluate.evaluation();
+            boolean pure =
+                    !evaluation.needsSchema() && evaluation.assignedVariables().isEmpty();
+            return deliver(call, pure, () -> Evaluator.run(this, evaluation, call));
         } else if (route instanceof Route.Write write) {
             return new WriteRun(newExecution(true), write, call.statement()).run();
         } else if (route instanceof Route.Ddl ddl) {
@@ -241,12 +245,26 @@ public final class StatementExecutor {
         return steps.runWhole(route, call).whenComplete((ok, failure) -> steps = null);
     }
 
+    /** @param pure whether the query may be run twice */
+    private CompletableFuture<OkPacket> deliver(Call call, boolean pure, Supplier<CompletableFuture<OkPacket>> query) {
+        if (call.out() instanceof RowStore store) {
+            return store.fill(pure, query);
+        }
+        activity.becomeUnrepeatable();
+        return query.get();
+    }
+
     /** For a statement that has committed the client's transaction, and must not leave another open. */
     private CompletableFuture<OkPacket> runAlone(Route.Write write, Call call) {
         Transactions transactions = session.transactions();
         return Failures.always(
                 run(new Route.Atomic(write), call).whenComplete((ok, failure) -> ranOwnSteps = false),
                 failure -> failure == null ? transactions.commit() : transactions.rollback());
+    }
+
+    /** Whether the last read that failed had passed on its columns. */
+    boolean failedMidResult() {
+        return failedMidResult;
     }
 
     void startsWriteInSteps() {
@@ -284,6 +302,7 @@ public final class StatementExecutor {
         ReadRun read = new ReadRun(execution, route, out);
         return read.run(retry || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
+            failedMidResult = read.hasBegun();
             return !retry && route.assignedVariables().isEmpty() && read.mayRetryOnPrimary(error)
                     ? read(newExecution(false), route, true, out)
                     : CompletableFuture.failedFuture(error);

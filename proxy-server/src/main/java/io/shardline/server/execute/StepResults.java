@@ -1,5 +1,7 @@
 package io.shardline.server.execute;
 
+import io.shardline.config.GatherRule;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.Changed;
@@ -32,6 +34,8 @@ final class StepResults implements AutoCloseable {
     private final List<Condition> conditions = new ArrayList<>();
     private long warnings;
     private long storedBytes;
+    private long budgetedRows;
+    private long budgetedBytes;
 
     StepResults(Services services, Session session, Activity activity) {
         this.services = services;
@@ -55,7 +59,10 @@ final class StepResults implements AutoCloseable {
                                                 new SqlException(condition.code(), "HY000", condition.message())));
                             }
                         }))
-                .whenComplete((reply, failure) -> restore.run())
+                .whenComplete((reply, failure) -> {
+                    restore.run();
+                    services.metrics().gathered(rows.count(), rows.bytes());
+                })
                 .thenCompose(reply -> rows.complete(given));
     }
 
@@ -68,6 +75,16 @@ final class StepResults implements AutoCloseable {
 
     private void charge(int bytes, boolean unbounded) {
         storedBytes += bytes;
+        if (!unbounded) {
+            GatherRule budget = session.generation().rules().proxy().gather();
+            budgetedBytes += bytes;
+            if (++budgetedRows > budget.maxRows()) {
+                throw ErrorCode.GATHER_BUDGET.exception(budget.maxRows() + " rows");
+            }
+            if (budgetedBytes > budget.maxBytes()) {
+                throw ErrorCode.GATHER_BUDGET.exception(budget.maxBytes() + " bytes");
+            }
+        }
     }
 
     /** @param reported whether the step's warnings are the statement's */
@@ -106,6 +123,16 @@ final class StepResults implements AutoCloseable {
                 : CompletableFuture.supplyAsync(() -> next.apply(outcome), services.files())
                         .whenCompleteAsync(
                                 (route, failure) -> {}, session.client().loop()));
+    }
+
+    /** Returns what forgets the warnings that come after now. */
+    Runnable markWarnings() {
+        long count = warnings;
+        int kept = conditions.size();
+        return () -> {
+            warnings = count;
+            conditions.subList(kept, conditions.size()).clear();
+        };
     }
 
     long warnings() {

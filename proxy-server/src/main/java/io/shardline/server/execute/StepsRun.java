@@ -1,6 +1,8 @@
 package io.shardline.server.execute;
 
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Changed;
 import io.shardline.routing.plan.Route;
@@ -127,6 +129,8 @@ final class StepsRun {
     private CompletableFuture<OkPacket> finish(Route last, Call call) {
         if (last instanceof Route.Instead instead) {
             return executor.route(call.answeredBy(instead.statement()));
+        } else if (last instanceof Route.Attempt attempt) {
+            return attempt(attempt, call);
         } else if (last instanceof Route.Together together) {
             return together(together, call);
         } else if (last instanceof Route.Atomic steps) {
@@ -144,6 +148,18 @@ final class StepsRun {
                     done.info().apply(results.warnings()).getBytes(StandardCharsets.ISO_8859_1)));
         }
         return executor.run(last, call);
+    }
+
+    private CompletableFuture<OkPacket> attempt(Route.Attempt route, Call call) {
+        Runnable forgetWarnings = results.markWarnings();
+        return Failures.attempt(() -> run(route.first(), call)).exceptionallyCompose(failure -> {
+            SqlException error = Failures.toError(failure);
+            if (!error.is(ErrorCode.UNSUPPORTED_ACROSS_SHARDS) || executor.failedMidResult()) {
+                throw error;
+            }
+            forgetWarnings.run();
+            return run(route.otherwise().get(), call);
+        });
     }
 
     private CompletableFuture<OkPacket> atomically(Route.Atomic route, Call call) {
@@ -171,16 +187,23 @@ final class StepsRun {
                 return run(route.first(), call);
             }
             Snapshots snapshots = new Snapshots();
+            Runnable release = () -> {
+                activity.readFrom(null);
+                snapshots.release();
+            };
             return snapshots
                     .take(executor, route.tables(), route.reads())
                     .thenCompose(taken -> {
                         activity.readFrom(snapshots);
-                        return run(route.first(), call);
+                        return advance(route.first(), call);
                     })
-                    .whenComplete((ok, failure) -> {
-                        activity.readFrom(null);
-                        snapshots.release();
-                    });
+                    .thenCompose(last -> {
+                        if (last instanceof Route.Evaluate) {
+                            release.run();
+                        }
+                        return finish(last, call);
+                    })
+                    .whenComplete((ok, failure) -> release.run());
         });
     }
 

@@ -9,6 +9,7 @@ import io.shardline.routing.schema.LogicalTable;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the server must do for one execution of a statement. */
@@ -126,6 +127,22 @@ public sealed interface Route {
      * <p>Once a statement has stored more than a few rows, its continuations run on a worker, and so may block.
      */
     record Stored(Route source, String purpose, Function<StoredRows, Route> next) implements Route {}
+
+    /**
+     * A route that may turn out to be unable to answer. If it fails as unsupported across shards before its result has
+     * begun, nothing of it is kept and the other is taken.
+     */
+    record Attempt(Route first, Supplier<Route> otherwise) implements Route {}
+
+    /**
+     * Like {@link Stored}, but read from the primaries outside the session's transaction, whose snapshot it does not start.
+     *
+     * @param uncommitted whether it is to see changes that are not committed
+     */
+    record Aside(Read read, boolean uncommitted, String purpose, Function<StoredRows, Route> next) implements Route {}
+
+    /** A query over gathered rows, which one server answers. */
+    record Evaluate(Evaluation evaluation) implements Route {}
 
     /** A statement on logical tables, whose reply is this one's. */
     record Instead(Tokens statement) implements Route {}
