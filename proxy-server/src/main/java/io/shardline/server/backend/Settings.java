@@ -1,8 +1,10 @@
 package io.shardline.server.backend;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import io.shardline.protocol.CharacterSet;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.SqlText;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -48,6 +50,9 @@ public final class Settings {
 
     /** The name under which a user variable is kept. */
     public static String userVariable(String name) {
+        if (!CharMatcher.ascii().matchesAllOf(name)) {
+            throw ErrorCode.UNSUPPORTED.exception("user variables whose names are not ASCII");
+        }
         return "@" + SqlText.quoteName(name.toLowerCase(Locale.ROOT));
     }
 

@@ -111,16 +111,15 @@ final class Borrowing {
     private CompletableFuture<Void> acquireServer(List<Piece> pieces, String name) {
         ServerPools server = execution.generation().server(name);
         Snapshots snapshots = execution.snapshots();
+        NodeChoice.Node settled = execution.settledNode();
         BackendConnection held = transaction != null
                 ? transaction.connection(name)
                 : snapshots == null ? null : snapshots.connection(name, demand.reads());
-        if (held != null) {
+        if (held != null && settled == null) {
             adopt(held);
             held.flush();
             return assign(pieces, server, held, true);
         }
-        NodeChoice.Node settled = execution.settledNode();
-
         List<ShardStatement> statements = new ArrayList<>(pieces.size());
         pieces.forEach(piece -> statements.add(piece.statement()));
         ReadMode reads = transaction == null ? demand.reads() : ReadMode.PRIMARY;

@@ -26,8 +26,8 @@ record VariableValue(String sql, String text) {
     /** The variables' names as {@link Settings} keeps them. */
     static List<String> keys(List<String> names) {
         for (String name : names) {
-            if (!StandardCharsets.US_ASCII.newEncoder().canEncode(name)) {
-                throw ErrorCode.UNSUPPORTED.exception("user variables whose names are not ASCII");
+            if (name.startsWith("\0")) {
+                throw ErrorCode.UNSUPPORTED.exception(name.substring(1));
             }
         }
         return names.stream().map(Settings::userVariable).distinct().toList();

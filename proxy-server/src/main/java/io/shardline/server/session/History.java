@@ -2,11 +2,15 @@ package io.shardline.server.session;
 
 import io.shardline.protocol.SqlException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a session can ask about its earlier statements. */
 public final class History {
     /** As the number of found rows. */
     public static final long UNKNOWN = -1;
+
+    /** That of the statement which this is a step of. */
+    private @Nullable History whole;
 
     private long lastInsertId;
     private boolean generated;
@@ -21,6 +25,7 @@ public final class History {
     /** For a step of a statement, which sees what the statement sees, and leaves it unchanged. */
     public History forStep() {
         History copy = new History();
+        copy.whole = this;
         copy.lastInsertId = lastInsertId;
         copy.rowCount = rowCount;
         copy.foundRows = foundRows;
@@ -55,6 +60,14 @@ public final class History {
     public void generated(long id) {
         lastInsertId = id;
         generated = true;
+    }
+
+    /** LAST_INSERT_ID(x), which counts in whichever step it is evaluated. */
+    void assignLastInsertId(long id) {
+        lastInsertId = id;
+        if (whole != null) {
+            whole.assignLastInsertId(id);
+        }
     }
 
     /** Replaces the conditions; {@code count} may exceed what was kept. */

@@ -1,7 +1,9 @@
 package io.shardline.server.session;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
+import com.google.common.collect.Maps;
 import io.shardline.config.UserRule;
 import io.shardline.protocol.Capability;
 import io.shardline.protocol.CharacterSet;
@@ -11,6 +13,9 @@ import io.shardline.routing.control.Isolation;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SqlMode;
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
@@ -19,6 +24,7 @@ import io.shardline.server.backend.Settings;
 import io.shardline.server.transaction.Transactions;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +40,9 @@ public final class Session implements SessionView {
     private final Client client;
     private final Transactions transactions;
     private History history = new History();
+    /** By their names in the settings, which have them as SQL. */
+    private final Map<String, VariableValue> variables = new HashMap<>();
+
     private Generation generation;
     private Settings settings;
     private PlanContext context;
@@ -88,6 +97,20 @@ public final class Session implements SessionView {
         }
         context = contextFor(context.user(), context.database(), changed, generation);
         settings = changed.shared();
+    }
+
+    /** Sets user variables, by their {@linkplain Settings#userVariable keys}. {@link VariableValue#UNSET} removes one. */
+    public void assign(Map<String, VariableValue> values) {
+        if (!values.isEmpty()) {
+            setSettings(settings.with(Maps.transformValues(
+                    values, value -> value.equals(VariableValue.UNSET) ? Settings.DEFAULT : value.sql())));
+            variables.putAll(values);
+            values.keySet().forEach(key -> variables.remove(key, VariableValue.UNSET));
+        }
+    }
+
+    public VariableValue variable(String name) {
+        return variables.getOrDefault(Settings.userVariable(name), VariableValue.UNSET);
     }
 
     /** Changes some settings, and returns what changes them back. */
@@ -171,6 +194,29 @@ public final class Session implements SessionView {
     public boolean locksGaps() {
         Isolation level = transactions.isolation();
         return level == Isolation.REPEATABLE_READ || level == Isolation.SERIALIZABLE;
+    }
+
+    @Override
+    public @Nullable Literal literal(Tokens tokens, int from, int to) {
+        if (!SessionReference.isValue(tokens, from, to)) {
+            return null;
+        }
+        if (tokens.kind(from) != TokenKind.USER_VARIABLE) {
+            return VariableValue.unsigned(history.lastInsertId()).literal();
+        }
+        String name = tokens.name(from);
+        return CharMatcher.ascii().matchesAllOf(name) ? variable(name).literal() : null;
+    }
+
+    @Override
+    public boolean countsMatchedRows() {
+        return counting() == RowCounting.MATCHED;
+    }
+
+    @Override
+    public boolean safeUpdates() {
+        return settings.text("sql_safe_updates").equals("1")
+                || settings.text("sql_safe_updates").equals("ON");
     }
 
     public Dialect dialect() {

@@ -4,6 +4,7 @@ import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Splits a statement into tokens where the server would. Signs, introducers and adjacent strings stay separate. */
 public final class Lexer {
@@ -31,6 +32,8 @@ public final class Lexer {
     /** Where a name must follow a qualifier's dot, even one that starts with digits. */
     private int qualifiedNameStart = -1;
 
+    private @Nullable StoredProgram program;
+
     private Lexer(byte[] text, int from, Dialect dialect) {
         this.text = text;
         this.dialect = dialect;
@@ -48,7 +51,7 @@ public final class Lexer {
     }
 
     private Tokens statement() {
-        while (at < text.length && text[at] != ';') {
+        while (at < text.length && (text[at] != ';' || isInsideProgram())) {
             int start = at;
             int first = text[start] & 0xFF;
             if (isSpace(first)) {
@@ -61,6 +64,17 @@ public final class Lexer {
             throw error(at);
         }
         return new Tokens(text, dialect, kinds, bounds, count, nextStatement(), comments);
+    }
+
+    /** Whether the semicolon here belongs to the body of a procedure, function or trigger. */
+    private boolean isInsideProgram() {
+        if (count == 0 || (text[bounds[0]] | 0x20) != 'c') {
+            return false;
+        }
+        if (program == null) {
+            program = new StoredProgram();
+        }
+        return program.continuesAfter(new Tokens(text, dialect, kinds, bounds, count, -1, comments));
     }
 
     private int nextStatement() {

@@ -18,9 +18,29 @@ public record SessionReference(int tokenCount, SessionValue value) {
             // In "INSERT INTO user () VALUES ()" it is a table.
             boolean table = tokens.is(index + 3, "VALUES") || tokens.is(index - 1, "INTO");
             SessionValue value = table ? null : function(tokens.name(index));
-            return value == null ? null : new SessionReference(3, value);
+            // Where the statement itself may change the value, the server is given it and keeps it meanwhile.
+            boolean changing = value == SessionValue.LAST_INSERT_ID && tokens.assignsLastInsertId();
+            return value == null || changing ? null : new SessionReference(3, value);
         }
         return tokens.is(index, "CURRENT_USER") ? new SessionReference(1, SessionValue.CURRENT_USER) : null;
+    }
+
+    /** Whether the tokens are a user variable or LAST_INSERT_ID(), which keeps its value throughout the statement. */
+    public static boolean isValue(Tokens tokens, int from, int to) {
+        if (tokens.kind(from) == TokenKind.USER_VARIABLE) {
+            return to == from + 1 && !tokens.assignsVariables();
+        }
+        SessionReference reference = to - from <= 3 ? at(tokens, from) : null;
+        return reference != null && reference.value == SessionValue.LAST_INSERT_ID && reference.tokenCount == to - from;
+    }
+
+    /** Whether LAST_INSERT_ID with an argument starts at a token. */
+    public static boolean setsLastInsertId(Tokens tokens, int index) {
+        return tokens.kind(index).isName()
+                && tokens.is(index + 1, "(")
+                && !tokens.is(index + 2, ")")
+                && !tokens.is(index - 1, ".")
+                && tokens.name(index).equalsIgnoreCase("LAST_INSERT_ID");
     }
 
     private static @Nullable SessionValue function(String name) {

@@ -6,6 +6,7 @@ import io.shardline.protocol.SqlException;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, without its semicolon, as ranges of the client's bytes. An index out of range has kind END. */
@@ -17,6 +18,9 @@ public final class Tokens {
     private static final int ERROR_CONTEXT_BYTES = 80;
     private static final Pattern HINT = Pattern.compile("([\\w-]+)\\s*=\\s*([\\w-]+)");
 
+    /** What a statement's expressions assign. */
+    private record Writes(boolean variables, boolean lastInsertId) {}
+
     private final byte[] text;
     private final Dialect dialect;
     private final byte[] kinds;
@@ -25,6 +29,9 @@ public final class Tokens {
     private final int next;
     private final boolean hasComments;
     private final @Nullable String hints;
+
+    /** Found at first use, by any thread. */
+    private @Nullable Writes writes;
 
     Tokens(byte[] text, Dialect dialect, byte[] kinds, int[] bounds, int count, int next, Comments comments) {
         this.text = text;
@@ -150,6 +157,27 @@ public final class Tokens {
             }
         }
         return 0;
+    }
+
+    /** Whether the statement has {@code :=}. */
+    boolean assignsVariables() {
+        return writes().variables();
+    }
+
+    /** Whether the statement has LAST_INSERT_ID() with an argument. */
+    boolean assignsLastInsertId() {
+        return writes().lastInsertId();
+    }
+
+    private Writes writes() {
+        Writes found = writes;
+        if (found == null) {
+            found = new Writes(
+                    IntStream.range(0, count).anyMatch(i -> is(i, ":=")),
+                    IntStream.range(0, count).anyMatch(i -> SessionReference.setsLastInsertId(this, i)));
+            writes = found;
+        }
+        return found;
     }
 
     public boolean hasComments() {

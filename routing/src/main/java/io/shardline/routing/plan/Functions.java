@@ -19,6 +19,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What the functions in a statement do, told from its tokens. */
 public final class Functions {
@@ -46,9 +47,10 @@ public final class Functions {
             "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP UTC_DATE UTC_TIME UTC_TIMESTAMP");
 
     /** These keep state on a pooled connection, or reach the server's files. */
-    private static final Set<String> UNSAFE = words("""
-            BINLOG_GTID_POS GET_LOCK IS_FREE_LOCK IS_USED_LOCK LASTVAL LOAD_FILE NEXTVAL RELEASE_ALL_LOCKS RELEASE_LOCK
-            SETVAL""");
+    private static final Set<String> UNSAFE = words("BINLOG_GTID_POS LASTVAL LOAD_FILE NEXTVAL SETVAL");
+
+    private static final Set<String> NAMED_LOCKS =
+            words("GET_LOCK IS_FREE_LOCK IS_USED_LOCK RELEASE_ALL_LOCKS RELEASE_LOCK");
 
     private Functions() {}
 
@@ -102,6 +104,12 @@ public final class Functions {
                 || (tokens.kind(i) == TokenKind.WORD && SYNTAX.contains(name)));
     }
 
+    /** The name, in upper case, of the named-lock function that a token calls; null if it calls none. */
+    public static @Nullable String namedLockCall(Tokens tokens, int i) {
+        String name = isCall(tokens, i) && !tokens.is(i - 1, ".") ? upperCase(tokens, i) : "";
+        return NAMED_LOCKS.contains(name) ? name : null;
+    }
+
     /** Refuses what would leak through a pooled connection or touch a server's files. */
     public static void refuseUnsafe(Tokens tokens) {
         for (int i = 0; i < tokens.count(); i++) {
@@ -116,8 +124,13 @@ public final class Functions {
             if (UNSAFE.contains(name)) {
                 throw ErrorCode.UNSUPPORTED.exception(name + "()");
             }
-            if (name.equals("LAST_INSERT_ID") && !tokens.is(i + 2, ")")) {
-                throw ErrorCode.UNSUPPORTED.exception("LAST_INSERT_ID() with an argument");
+            boolean query = tokens.is(0, "SELECT") || tokens.is(0, "DO");
+            if (NAMED_LOCKS.contains(name) && !query) {
+                throw ErrorCode.UNSUPPORTED.exception(name + "() outside SELECT, DO and SET");
+            }
+            boolean definesOrShows = tokens.is(0, "CREATE") || tokens.is(0, "ALTER") || tokens.is(0, "SHOW");
+            if (definesOrShows && SessionReference.setsLastInsertId(tokens, i)) {
+                throw ErrorCode.UNSUPPORTED.exception("LAST_INSERT_ID() with an argument in " + tokens.word(0));
             }
         } else if (tokens.is(i, "INTO") && (tokens.is(i + 1, "OUTFILE") || tokens.is(i + 1, "DUMPFILE"))) {
             throw ErrorCode.UNSUPPORTED.exception("INTO " + upperCase(tokens, i + 1));

@@ -1,6 +1,9 @@
 package io.shardline.routing.plan;
 
 import io.shardline.routing.lex.SessionReference;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.placement.Literal;
+import org.jspecify.annotations.Nullable;
 
 /** What routing may know of a client's session. */
 public interface SessionView {
@@ -22,4 +25,19 @@ public interface SessionView {
 
     /** Whether the statement will run under REPEATABLE READ or SERIALIZABLE, whose locking reads keep new rows out. */
     boolean locksGaps();
+
+    /** The value of tokens that {@link SessionReference#isValue} accepts; null for others, or if it is not certain. */
+    default @Nullable Literal literal(Tokens tokens, int from, int to) {
+        return null;
+    }
+
+    /** Whether an UPDATE reports the rows that it matched, rather than those that it changed. */
+    default boolean countsMatchedRows() {
+        return false;
+    }
+
+    /** Whether sql_safe_updates is on. */
+    default boolean safeUpdates() {
+        return false;
+    }
 }
