@@ -59,7 +59,13 @@ public sealed interface Literal {
         }
     }
 
-    record Text(byte[] bytes, CharacterSet charset) implements Literal {
+    /** @param collation that of a variable's value, which competes with a column's; null where the column's prevails */
+    record Text(
+            byte[] bytes, CharacterSet charset, @Nullable String collation) implements Literal {
+        public Text(byte[] bytes, CharacterSet charset) {
+            this(bytes, charset, null);
+        }
+
         @Override
         public String sql() {
             return SqlText.hexString(charset.sqlName(), bytes);

@@ -17,6 +17,11 @@ record StringType(int length, @Nullable Collation collation) implements KeyType 
 
     @Override
     public @Nullable Nearest compared(Literal literal, Dialect dialect) {
+        if (literal instanceof Literal.Text text
+                && text.collation() != null
+                && !text.collation().equals(collation == null ? "binary" : collation.name())) {
+            return null;
+        }
         // A number makes the server compare as numbers, and '7', '007' and '7a' all equal 7.
         Key key = key(literal, Integer.MAX_VALUE);
         return key == null ? null : Nearest.exactly(key);
