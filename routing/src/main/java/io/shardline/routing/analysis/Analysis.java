@@ -20,6 +20,7 @@ import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -69,6 +70,62 @@ public final class Analysis {
 
     public Traits traits() {
         return traits;
+    }
+
+    public Query query() {
+        return query;
+    }
+
+    /** Every mention of a table, in the order of their numbers. */
+    public List<TableUse> uses() {
+        return names.uses;
+    }
+
+    public List<Block> blocks() {
+        return names.blocks;
+    }
+
+    public Block block(Query.Select select) {
+        return Objects.requireNonNull(names.blockOf.get(select));
+    }
+
+    /** Each name in a FROM clause that means a common table. */
+    public Map<From.Table, Query.CommonTable> commonReads() {
+        return names.commonReads;
+    }
+
+    /** The column that a name at a token means, leaving aliases aside; null unless that is certain. */
+    public @Nullable SourceColumn columnAt(int token) {
+        return names.resolved.get(token);
+    }
+
+    /** Whether a subquery has an aggregate that belongs to a block around it. */
+    public boolean hasOuterAggregate() {
+        return names.outerAggregate;
+    }
+
+    /**
+     * What holds for the rows of a source that matter, and for some rows of the subqueries that they must match.
+     *
+     * @param seeThroughBlocks false if a block may depend on rows that are filtered out later
+     */
+    public Facts factsAbout(Source source, boolean seeThroughBlocks) {
+        Facts facts = Facts.about(source, seeThroughBlocks);
+        facts.addWitnesses(names, tokens);
+        return facts;
+    }
+
+    /** The statement for a server that has none of its tables, whose names are yet to be replaced. */
+    public Detached detached() {
+        List<Edit> edits = new ArrayList<>(Edits.sessionValues(tokens));
+        edits.addAll(Renaming.withoutDatabases(tokens, names));
+        String functionDatabase = functionDatabase(edits);
+        return new Detached(new Edits(tokens, edits, names.labelled), home(functionDatabase), functionDatabase != null);
+    }
+
+    /** No edits as yet, but those that are added keep the labels of the items that they touch. */
+    public Edits unedited() {
+        return new Edits(tokens, List.of(), names.labelled);
     }
 
     /** False if an alias is a string without AS: it looks like a literal, so another statement's may differ. */

@@ -15,6 +15,7 @@ import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +33,7 @@ final class Binder {
 
     /** A common table in scope, and those declared before it. */
     private record CommonTables(
-            Query.CommonTable table,
-            List<Block> body,
-            @Nullable CommonTables earlier) {}
+            Query.CommonTable table, @Nullable CommonTables earlier) {}
 
     /** What a query can see of those around it. */
     private record Surroundings(
@@ -44,11 +44,17 @@ final class Binder {
     private final Tokens tokens;
     private final PlanContext context;
     private final Topology topology;
+    private final boolean hasLateral;
     private final Map<Integer, Block> subqueries = new HashMap<>();
 
     final List<TableUse> uses = new ArrayList<>();
     final List<Block> blocks = new ArrayList<>();
     final Map<From.Table, Block> informationSchema = new LinkedHashMap<>();
+    final Map<Query.Select, Block> blockOf = new IdentityHashMap<>();
+
+    /** Each name in a FROM clause that means a common table. */
+    final Map<From.Table, Query.CommonTable> commonReads = new LinkedHashMap<>();
+
     final List<Expression.Call> calls = new ArrayList<>();
 
     /** Every column and star that has a qualifier. */
@@ -70,6 +76,7 @@ final class Binder {
         this.tokens = tokens;
         this.context = context;
         this.topology = topology;
+        this.hasLateral = !isMariaDb() && IntStream.range(0, tokens.count()).anyMatch(i -> tokens.is(i, "LATERAL"));
     }
 
     /** Binds a whole query, and returns the block that names its columns. */
@@ -127,7 +134,7 @@ final class Binder {
         List<CommonTables> declared = new ArrayList<>();
         CommonTables all = around.common();
         for (Query.CommonTable table : tables) {
-            all = new CommonTables(table, new ArrayList<>(), all);
+            all = new CommonTables(table, all);
             declared.add(all);
         }
         for (CommonTables each : declared) {
@@ -135,7 +142,6 @@ final class Binder {
             CommonTables visible = !each.table().recursive() ? each.earlier() : isMariaDb() ? all : each;
             Block first = query(each.table().query(), new Surroundings(visible, around.outer(), null));
             keepLabels(first, true);
-            each.body().add(first);
         }
         return all;
     }
@@ -146,16 +152,17 @@ final class Binder {
 
     private Block select(Query.Select select, Surroundings around) {
         requireRoom();
-        Block block = new Block(select, around.enclosing());
+        Block block = new Block(select, tokens.is(select.head().to() - 1, "VALUES"), around.enclosing());
+        blockOf.put(select, block);
         blocks.add(block);
         From from = select.from();
-        Relation relation = from == null ? Relation.EMPTY : relation(from, block, around);
+        Relation relation = from == null ? Relation.EMPTY : relation(from, block, around, Relation.EMPTY);
         requireUniqueNames(relation);
         Expression where = select.where();
         if (where != null) {
             Scope scope = new Scope(relation, around.outer());
             expression(where, scope, around.common(), block);
-            relation = relation.where(ConditionReader.read(where, tokens, scope, subqueries));
+            relation = relation.where(where, ConditionReader.read(where, tokens, scope, subqueries));
         }
         Set<String> aliases = select.items().stream()
                 .flatMap(item -> Stream.ofNullable(item.alias()))
@@ -177,10 +184,12 @@ final class Binder {
         }
     }
 
-    private Relation relation(From from, Block block, Surroundings around) {
+    /** @param before the tables that precede it in its FROM clause */
+    private Relation relation(From from, Block block, Surroundings around, Relation before) {
         if (from instanceof From.Join join) {
-            Relation left = relation(join.left(), block, around);
-            Relation right = relation(join.right(), block, around);
+            Relation left = relation(join.left(), block, around, before);
+            Relation right =
+                    relation(join.right(), block, around, hasLateral ? Relation.sideBySide(before, left) : before);
             Expression on = join.on();
             if (on == null) {
                 return Relation.join(join, left, right, List.of());
@@ -191,9 +200,10 @@ final class Binder {
         }
         if (from instanceof From.Derived derived) {
             Source source = new Source(block, derived.alias());
-            Block first = query(derived.query(), new Surroundings(around.common(), around.outer(), null));
+            Scope outer = derived.lateral() ? new Scope(before, around.outer()) : around.outer();
+            Block first = query(derived.query(), new Surroundings(around.common(), outer, null));
             keepLabels(first, !isMariaDb());
-            source.readQuery(first, derived.query() instanceof Query.Select, derived.columns());
+            read(source, derived.query(), !derived.lateral(), derived.columns());
             return Relation.of(source);
         }
         if (from instanceof From.TableFunction function) {
@@ -210,9 +220,11 @@ final class Binder {
                     ? table.name().equalsIgnoreCase(name.name())
                     : table.name().equals(name.name())) {
                 Source source = new Source(block, name.exposedName());
-                if (!each.body().isEmpty()) {
-                    boolean whole = table.query() instanceof Query.Select && !table.recursive();
-                    source.readQuery(each.body().get(0), whole, table.columns());
+                commonReads.put(name, table);
+                Block first = blockOf.get(table.query().first());
+                // A recursive table takes its columns from its first block, which is bound before those that read it.
+                if (first != null) {
+                    read(source, table.query(), !table.recursive(), table.columns());
                 }
                 return source;
             }
@@ -222,6 +234,23 @@ final class Binder {
             return new Source(block, name.exposedName());
         }
         return table(name, block).source();
+    }
+
+    /** @param once whether the query gives one set of rows, whatever reads it */
+    private void read(Source source, Query query, boolean once, List<String> columns) {
+        List<Block> branches = new ArrayList<>();
+        if (once && query instanceof Query.Compound && addBranches(query, branches)) {
+            source.readBranches(branches);
+        }
+        source.readQuery(
+                Objects.requireNonNull(blockOf.get(query.first())), once && query instanceof Query.Select, columns);
+    }
+
+    /** False if a LIMIT stands between the query's result and its blocks. */
+    private boolean addBranches(Query query, List<Block> branches) {
+        return query instanceof Query.Compound compound
+                ? compound.limit() == null && compound.branches().stream().allMatch(each -> addBranches(each, branches))
+                : branches.add(Objects.requireNonNull(blockOf.get(query.first())));
     }
 
     private TableUse table(From.Table name, Block block) {

@@ -5,16 +5,19 @@ import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.SelectItem;
+import io.shardline.routing.schema.ColumnSchema;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One SELECT block with its names resolved, and its place in the statement. Filled in as the statement is bound. */
-final class Block {
+public final class Block {
     /**
      * A column of the result.
      *
@@ -22,15 +25,20 @@ final class Block {
      * @param expression null for a column of {@code *}
      * @param column the column that it shows, if it is nothing more
      */
-    record Output(
+    public record Output(
             @Nullable String name,
             @Nullable Expression expression,
             @Nullable SourceColumn column) {}
 
+    /** See {@link #reader}. */
+    public record Reader(Source source, Map<SourceColumn, SourceColumn> inputs) {}
+
     private final Query.Select select;
     private final boolean aggregates;
+    private final boolean values;
     private final @Nullable Block enclosing;
     private final List<Source> consumers = new ArrayList<>();
+    private final List<Source> unions = new ArrayList<>();
     private final List<Condition> comparisons = new ArrayList<>();
     private Scope scope = Scope.UNKNOWN;
     private @Nullable List<Output> outputs;
@@ -38,7 +46,8 @@ final class Block {
     private List<Set<SourceColumn>> partitions = List.of();
 
     /** @param enclosing for a subquery, the block for whose rows alone its value matters */
-    Block(Query.Select select, @Nullable Block enclosing) {
+    Block(Query.Select select, boolean values, @Nullable Block enclosing) {
+        this.values = values;
         this.select = select;
         this.aggregates = select.aggregates();
         this.enclosing = enclosing;
@@ -101,7 +110,7 @@ final class Block {
         return named.size() == 1 ? named.get(0).column() : null;
     }
 
-    Query.Select select() {
+    public Query.Select select() {
         return select;
     }
 
@@ -112,6 +121,59 @@ final class Block {
                 .filter(Expression.Call.class::isInstance)
                 .map(Expression.Call.class::cast)
                 .toList();
+    }
+
+    /** Whether it is VALUES, whose rows are all in its one item. */
+    boolean isValues() {
+        return values;
+    }
+
+    public boolean aggregates() {
+        return aggregates;
+    }
+
+    /** Whether it gives a row even if none passes its WHERE, or rows whose columns are not those of any such row. */
+    public boolean inventsRows() {
+        return select.rollup() || (aggregates && select.groupBy().isEmpty());
+    }
+
+    public boolean hasWindows() {
+        return !partitions.isEmpty();
+    }
+
+    /** The plain columns of its GROUP BY. */
+    public Set<SourceColumn> grouped() {
+        return grouped;
+    }
+
+    public List<Source> sources() {
+        return relation().sources();
+    }
+
+    /** Whether it lies in a subquery, and so may name the columns of a query around it. */
+    public boolean hasOuterScope() {
+        return scope.outer() != null;
+    }
+
+    /** The columns that a star stands for; null if they are not known. */
+    public @Nullable List<SourceColumn> expand(Expression.Star star) {
+        return scope.columnsOf(star.database(), star.table()).star();
+    }
+
+    /** The column that an item of its ORDER BY is, if it is nothing more. */
+    public @Nullable SourceColumn sortedColumn(OrderItem item) {
+        List<Output> known = outputs == null ? List.of() : outputs;
+        if (item.isOrdinal()) {
+            return item.ordinal() >= 1 && item.ordinal() <= known.size()
+                    ? known.get(item.ordinal() - 1).column()
+                    : null;
+        }
+        if (!(item.expression() instanceof Expression.Column name) || outputs == null) {
+            return null;
+        }
+        boolean selected = name.table() == null
+                && known.stream().anyMatch(output -> name.name().equalsIgnoreCase(output.name()));
+        return selected ? aliased(known, name.name()) : scope.own(name);
     }
 
     Scope scope() {
@@ -128,14 +190,12 @@ final class Block {
     }
 
     /** Null if a {@code *} stands for columns that are not known. */
-    @Nullable
-    List<Output> outputs() {
+    public @Nullable List<Output> outputs() {
         return outputs;
     }
 
     /** The column whose value, in the rows behind a result row, an output always has. */
-    @Nullable
-    SourceColumn copied(Output output) {
+    public @Nullable SourceColumn copied(Output output) {
         SourceColumn column = output.column();
         return column == null || select.rollup() || (aggregates && !grouped.contains(column)) ? null : column;
     }
@@ -148,6 +208,49 @@ final class Block {
     @Nullable
     Source consumer() {
         return consumers.size() == 1 ? consumers.get(0) : null;
+    }
+
+    void unitedIn(Source source) {
+        unions.add(source);
+    }
+
+    /**
+     * The derived table that this block is, or is a branch of, with those of its columns by which the block's input can
+     * be filtered, each with the input's column. Null unless exactly one table reads the block.
+     */
+    public @Nullable Reader reader() {
+        Source source = unions.size() == 1 ? unions.get(0) : consumer();
+        if (source == null) {
+            return null;
+        }
+        Map<SourceColumn, SourceColumn> inputs = new HashMap<>();
+        List<SourceColumn> all = source.columns().all();
+        boolean aligned = outputs != null && outputs.size() == all.size();
+        for (int i = 0; i < all.size(); i++) {
+            SourceColumn column = all.get(i);
+            boolean united = !unions.isEmpty() && column.comparedAs() != null;
+            SourceColumn input = united && aligned && outputs != null ? copied(outputs.get(i)) : column.origin();
+            if (input != null && filtersBy(input)) {
+                inputs.put(column, input);
+            }
+        }
+        return new Reader(source, inputs);
+    }
+
+    /** The type that a UNION leaves a column, because all branches copy columns of that type; otherwise null. */
+    public static @Nullable ColumnSchema commonType(List<Block> branches, int position) {
+        SourceColumn first = null;
+        for (Block branch : branches) {
+            List<Output> known = branch.outputs;
+            SourceColumn column = known == null || position >= known.size()
+                    ? null
+                    : known.get(position).column();
+            first = first == null ? column : first;
+            if (column == null || first == null || !column.unitesWith(first)) {
+                return null;
+            }
+        }
+        return first == null ? null : first.comparedAs();
     }
 
     /**
@@ -185,7 +288,7 @@ final class Block {
     boolean decomposes(Predicate<Set<SourceColumn>> confines) {
         return select.limit() == null
                 && !select.rollup()
-                && (!aggregates || confines.test(grouped))
+                && (!aggregates || select.isPartial() || confines.test(grouped))
                 && (!select.distinct() || confines.test(copiedColumns()))
                 && windowsAllPartition(confines);
     }

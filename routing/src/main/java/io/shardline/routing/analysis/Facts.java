@@ -1,5 +1,8 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Query;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -10,9 +13,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** Conditions that hold together, and the columns that they make equal. */
-final class Facts {
+public final class Facts {
     private final boolean seeThroughBlocks;
     private final List<Condition> conditions = new ArrayList<>();
+    private final List<Expression> clauses = new ArrayList<>();
+
+    /** The blocks that lie between the source and the statement's result. */
+    private final Set<Block> path = new HashSet<>();
+
     private final Map<SourceColumn, List<SourceColumn>> equal = new HashMap<>();
 
     private Facts(boolean seeThroughBlocks) {
@@ -40,6 +48,7 @@ final class Facts {
 
     private void addFilters(Source source) {
         addAll(source.filters());
+        source.clauses().forEach(clause -> clauses.add(clause.expression()));
         addSurroundings(source.block());
     }
 
@@ -47,19 +56,15 @@ final class Facts {
         if (!seeThroughBlocks) {
             return;
         }
-        Source consumer = block.consumer();
+        path.add(block);
+        Block.Reader reader = block.reader();
         Block enclosing = block.enclosing();
-        if (consumer != null) {
-            for (SourceColumn column : consumer.columns().all()) {
-                SourceColumn origin = column.origin();
-                if (origin != null && block.filtersBy(origin)) {
-                    equate(column, origin);
-                }
-            }
-            addFilters(consumer);
+        if (reader != null) {
+            reader.inputs().forEach(this::equate);
+            addFilters(reader.source());
         } else if (enclosing != null) {
             addAll(block.comparisons());
-            addAll(enclosing.relation().guaranteed());
+            addRowOf(enclosing);
             addSurroundings(enclosing);
         }
     }
@@ -72,13 +77,65 @@ final class Facts {
                 addDerived(row.source());
             } else {
                 conditions.add(condition);
+                if (condition instanceof Condition.Either either) {
+                    addCommonEqualities(either.branches());
+                }
+            }
+        }
+    }
+
+    private void addCommonEqualities(List<List<Condition>> branches) {
+        for (Condition condition : branches.get(0)) {
+            if (condition instanceof Condition.Equal equality) {
+                Condition mirrored = new Condition.Equal(equality.right(), equality.left());
+                if (branches.stream().allMatch(branch -> branch.contains(equality) || branch.contains(mirrored))) {
+                    equate(equality.left(), equality.right());
+                }
+            }
+        }
+    }
+
+    private void addRowOf(Block block) {
+        addAll(block.relation().guaranteed());
+        clauses.addAll(block.relation().clauses());
+    }
+
+    /** Adds what holds for the row that each IN and EXISTS among the facts must find. */
+    void addWitnesses(Binder names, Tokens tokens) {
+        Set<Block> seen = new HashSet<>(path);
+        for (int i = 0; i < clauses.size() && seeThroughBlocks; i++) {
+            for (Expression conjunct : clauses.get(i).conjuncts()) {
+                Expression.Subquery sought = Expression.soughtBy(conjunct, tokens);
+                Block block = sought != null && sought.query() instanceof Query.Select select
+                        ? names.blockOf.get(select)
+                        : null;
+                if (block != null && !block.inventsRows() && seen.add(block)) {
+                    addRowOf(block);
+                    if (conjunct instanceof Expression.In in) {
+                        equateOperands(in.operand(), block, names);
+                    }
+                }
+            }
+        }
+    }
+
+    private void equateOperands(Expression operand, Block block, Binder names) {
+        List<Expression> operands = operand instanceof Expression.Row ? operand.children() : List.of(operand);
+        List<Block.Output> outputs = block.outputs();
+        for (int i = 0; outputs != null && outputs.size() == operands.size() && i < outputs.size(); i++) {
+            SourceColumn left = operands.get(i) instanceof Expression.Column name
+                    ? names.resolved.get(name.span().from())
+                    : null;
+            SourceColumn right = block.copied(outputs.get(i));
+            if (left != null && right != null) {
+                equate(left, right);
             }
         }
     }
 
     private void addDerived(Source source) {
         Block body = source.body();
-        if (body == null || !seeThroughBlocks) {
+        if (body == null || !seeThroughBlocks || body.inventsRows()) {
             return;
         }
         for (SourceColumn column : source.columns().all()) {
@@ -87,7 +144,7 @@ final class Facts {
                 equate(column, origin);
             }
         }
-        addAll(body.relation().guaranteed());
+        addRowOf(body);
     }
 
     private void equate(SourceColumn a, SourceColumn b) {
@@ -102,8 +159,13 @@ final class Facts {
         return conditions;
     }
 
+    /** The ON and WHERE clauses that the conditions come from. */
+    public List<Expression> clauses() {
+        return clauses;
+    }
+
     /** The column and all that equal it. */
-    Set<SourceColumn> equalTo(SourceColumn column) {
+    public Set<SourceColumn> equalTo(SourceColumn column) {
         Set<SourceColumn> found = new HashSet<>(Set.of(column));
         Deque<SourceColumn> pending = new ArrayDeque<>(found);
         while (!pending.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,12 +10,14 @@ import java.util.stream.Stream;
  * A FROM clause, or an operand of a join in it.
  *
  * @param guaranteed the conditions that hold for each of its rows
+ * @param clauses the ON and WHERE clauses that are true of each of its rows
  */
-record Relation(List<Source> sources, Columns columns, List<Condition> guaranteed) {
-    static final Relation EMPTY = new Relation(List.of(), Columns.NONE, List.of());
+record Relation(List<Source> sources, Columns columns, List<Condition> guaranteed, List<Expression> clauses) {
+    static final Relation EMPTY = new Relation(List.of(), Columns.NONE, List.of(), List.of());
+    static final Relation UNKNOWN = new Relation(List.of(), Columns.UNKNOWN, List.of(), List.of());
 
     static Relation of(Source source) {
-        return new Relation(List.of(source), source.columns(), List.of(new Condition.RowOf(source)));
+        return new Relation(List.of(source), source.columns(), List.of(new Condition.RowOf(source)), List.of());
     }
 
     /** Both sides' columns, as a join's ON clause sees them. */
@@ -24,6 +27,7 @@ record Relation(List<Source> sources, Columns columns, List<Condition> guarantee
                 new Columns(
                         concat(left.columns.all(), right.columns.all()),
                         left.columns.complete() && right.columns.complete()),
+                List.of(),
                 List.of());
     }
 
@@ -36,14 +40,19 @@ record Relation(List<Source> sources, Columns columns, List<Condition> guarantee
         Columns columns = join.natural() || !join.using().isEmpty()
                 ? coalesce(join, kept.columns, other.columns, conditions)
                 : sideBySide(left, right).columns;
-        other.filter(concat(conditions, kept.guaranteed));
+        List<Expression> own = Stream.ofNullable(join.on()).toList();
+        other.filter(concat(conditions, kept.guaranteed), concat(own, kept.clauses));
         List<Source> sources = concat(left.sources, right.sources);
         if (join.kind() != From.Kind.INNER) {
             other.sources.forEach(Source::extendWithNulls);
-            return new Relation(sources, columns, kept.guaranteed);
+            return new Relation(sources, columns, kept.guaranteed, kept.clauses);
         }
-        kept.filter(concat(conditions, other.guaranteed));
-        return new Relation(sources, columns, concat(conditions, concat(kept.guaranteed, other.guaranteed)));
+        kept.filter(concat(conditions, other.guaranteed), concat(own, other.clauses));
+        return new Relation(
+                sources,
+                columns,
+                concat(conditions, concat(kept.guaranteed, other.guaranteed)),
+                concat(own, concat(kept.clauses, other.clauses)));
     }
 
     /** The columns of a join by USING or NATURAL. Adds the equalities that it stands for to a list. */
@@ -68,13 +77,13 @@ record Relation(List<Source> sources, Columns columns, List<Condition> guarantee
     }
 
     /** Applies a WHERE clause. */
-    Relation where(List<Condition> conditions) {
-        filter(conditions);
-        return new Relation(sources, columns, concat(guaranteed, conditions));
+    Relation where(Expression clause, List<Condition> conditions) {
+        filter(conditions, List.of(clause));
+        return new Relation(sources, columns, concat(guaranteed, conditions), concat(clauses, List.of(clause)));
     }
 
-    private void filter(List<Condition> conditions) {
-        sources.forEach(source -> source.filters().addAll(conditions));
+    private void filter(List<Condition> conditions, List<Expression> written) {
+        sources.forEach(source -> source.filter(conditions, written));
     }
 
     private static <T> List<T> concat(List<T> first, List<T> second) {

@@ -55,6 +55,16 @@ final class Renaming {
         return renaming.edits;
     }
 
+    /** Makes each {@code database.table.column} fit a table that is known only by its alias. */
+    static List<Edit> withoutDatabases(Tokens tokens, Binder names) {
+        Renaming renaming = new Renaming(tokens, names);
+        names.qualified.stream()
+                .map(Expression::span)
+                .filter(name -> name.length() > 3)
+                .forEach(renaming::drop);
+        return renaming.edits;
+    }
+
     /** Puts a derived table that shows logical names in place of each table of information_schema. */
     static List<Edit> ofInformationSchema(Tokens tokens, Binder names, PlanContext context, Topology topology) {
         Renaming renaming = new Renaming(tokens, names);

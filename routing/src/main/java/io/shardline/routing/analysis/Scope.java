@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record Scope(
         Relation relation, Set<String> aliases, @Nullable Scope outer) {
     /** Where the columns are not known, so that no name is resolved. */
-    static final Scope UNKNOWN = new Scope(new Relation(List.of(), Columns.UNKNOWN, List.of()), null);
+    static final Scope UNKNOWN = new Scope(Relation.UNKNOWN, null);
 
     Scope(Relation relation, @Nullable Scope outer) {
         this(relation, Set.of(), outer);

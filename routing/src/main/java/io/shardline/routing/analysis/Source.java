@@ -1,19 +1,30 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A table, derived table or reference to a common table in one FROM clause. Filled in as the clause is bound. */
-final class Source {
+public final class Source {
+    /**
+     * An ON or WHERE clause that a row must pass to matter.
+     *
+     * @param seesNulls whether an outer join below the clause puts NULLs in place of a row that is taken away
+     */
+    public record Clause(Expression expression, boolean seesNulls) {}
+
     private final Block block;
     private final String name;
     private final List<Condition> filters = new ArrayList<>();
+    private final List<Clause> clauses = new ArrayList<>();
     private Columns columns = Columns.UNKNOWN;
     private boolean nullExtended;
     private @Nullable TableUse use;
     private @Nullable Block body;
+    private List<Block> branches = List.of();
 
     Source(Block block, String name) {
         this.block = block;
@@ -48,26 +59,46 @@ final class Source {
             Block.Output output = outputs.get(i);
             String columnName = i < names.size() ? names.get(i) : output.name();
             if (columnName != null) {
-                named.add(new SourceColumn(this, columnName, whole ? first.copied(output) : null));
+                named.add(new SourceColumn(this, columnName, whole ? first.copied(output) : null, commonType(i)));
             }
         }
-        columns = new Columns(named, named.size() == outputs.size());
+        // The one item of VALUES stands for any number of columns.
+        columns = new Columns(named, named.size() == outputs.size() && !first.isValues());
     }
 
-    Block block() {
+    /** Notes, before {@link #readQuery}, that filtering its rows is the same as filtering those of each of some blocks. */
+    void readBranches(List<Block> blocks) {
+        branches = blocks;
+        blocks.forEach(branch -> branch.unitedIn(this));
+    }
+
+    private @Nullable ColumnSchema commonType(int position) {
+        return Block.commonType(branches, position);
+    }
+
+    public Block block() {
         return block;
     }
 
-    String name() {
+    public String name() {
         return name;
+    }
+
+    /** Its columns in order; null unless all are known by name. */
+    public @Nullable List<SourceColumn> allColumns() {
+        return columns.complete() ? columns.all() : null;
+    }
+
+    /** The one SELECT block that a derived or common table consists of. */
+    public @Nullable Block definition() {
+        return body;
     }
 
     Columns columns() {
         return columns;
     }
 
-    @Nullable
-    TableUse use() {
+    public @Nullable TableUse use() {
         return use;
     }
 
@@ -77,12 +108,22 @@ final class Source {
         return body != null && body.consumer() != null ? body : null;
     }
 
-    boolean nullExtended() {
+    public boolean nullExtended() {
         return nullExtended;
     }
 
     void extendWithNulls() {
         nullExtended = true;
+    }
+
+    void filter(List<Condition> conditions, List<Expression> written) {
+        filters.addAll(conditions);
+        written.forEach(clause -> clauses.add(new Clause(clause, nullExtended)));
+    }
+
+    /** The clauses behind its {@link #filters}. */
+    public List<Clause> clauses() {
+        return clauses;
     }
 
     /** The conditions of its own block that a row must pass to matter. */

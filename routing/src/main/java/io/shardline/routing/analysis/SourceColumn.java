@@ -14,20 +14,27 @@ public final class SourceColumn {
     private final String name;
     private final @Nullable ColumnSchema schema;
     private final @Nullable SourceColumn origin;
+    private final @Nullable ColumnSchema comparedAs;
 
     SourceColumn(Source source, ColumnSchema schema) {
         this.source = source;
         this.name = schema.name();
         this.schema = schema;
         this.origin = null;
+        this.comparedAs = schema;
     }
 
-    /** A derived table's column, which is a copy of its origin if it has one. */
-    SourceColumn(Source source, String name, @Nullable SourceColumn origin) {
+    /**
+     * A derived table's column, which is a copy of its origin if it has one.
+     *
+     * @param united the type that it has in all branches of a UNION, if there is one
+     */
+    SourceColumn(Source source, String name, @Nullable SourceColumn origin, @Nullable ColumnSchema united) {
         this.source = source;
         this.name = name;
         this.schema = origin == null ? null : origin.schema;
         this.origin = origin;
+        this.comparedAs = origin == null ? united : origin.comparedAs;
     }
 
     /** The name or alias of its table. */
@@ -49,12 +56,11 @@ public final class SourceColumn {
         return source.nullExtended() || (origin != null && origin.nullExtended());
     }
 
-    Source source() {
+    public Source source() {
         return source;
     }
 
-    @Nullable
-    SourceColumn origin() {
+    public @Nullable SourceColumn origin() {
         return origin;
     }
 
@@ -67,10 +73,26 @@ public final class SourceColumn {
         return schema != null && !schema.nullable() && !nullExtended();
     }
 
+    /** A table's column whose values compare as this one's do; null if none is known. */
+    public @Nullable ColumnSchema comparedAs() {
+        return comparedAs;
+    }
+
+    /** Whether a UNION of the two keeps their type. It makes text of an ENUM, and may change what else is not listed. */
+    boolean unitesWith(SourceColumn other) {
+        ColumnSchema type = comparedAs;
+        return type != null
+                && comparesLike(other)
+                && (INTEGERS.contains(type.dataType())
+                        || STRINGS.contains(type.dataType())
+                        || type.isTemporal()
+                        || type.dataType().equals("decimal"));
+    }
+
     /** Whether what holds for one of the two columns holds for the other when they are equal. */
-    boolean comparesLike(SourceColumn other) {
-        ColumnSchema a = schema;
-        ColumnSchema b = other.schema;
+    public boolean comparesLike(SourceColumn other) {
+        ColumnSchema a = comparedAs;
+        ColumnSchema b = other.comparedAs;
         return a != null
                 && b != null
                 && Objects.equals(a.collation(), b.collation())

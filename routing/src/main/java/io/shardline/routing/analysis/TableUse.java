@@ -13,23 +13,23 @@ import java.util.Objects;
  *
  * @param number its place among the statement's tables
  */
-record TableUse(int number, From.Table syntax, LogicalTable table, Source source) {
+public record TableUse(int number, From.Table syntax, LogicalTable table, Source source) {
     /** For a sharded table. */
-    Placement placement() {
+    public Placement placement() {
         return Objects.requireNonNull(table.placement());
     }
 
-    TableSchema schema() {
+    public TableSchema schema() {
         return Objects.requireNonNull(table.schema());
     }
 
     /** The columns that place a sharded table's rows. */
-    List<SourceColumn> keyColumns() {
+    public List<SourceColumn> keyColumns() {
         return columns(placement().columns().stream().map(KeyColumn::name).toList());
     }
 
     /** Columns that the table is known to have. */
-    List<SourceColumn> columns(List<String> names) {
+    public List<SourceColumn> columns(List<String> names) {
         return names.stream()
                 .map(name -> Objects.requireNonNull(source.columns().only(name)))
                 .toList();

@@ -253,16 +253,10 @@ final class CanonicalWriter {
                         : begin(i, 1);
             case "EXISTS", "ANY", "SOME", "ALL", "ROW" -> parenthesis ? quantifier(i) : name(i);
             case "\\" -> atom(Atom.Kind.OPAQUE, i, i + 2);
-            case "LATERAL", "VALUES" -> {
-                // VALUES(column) is a function, and MariaDB does not reserve LATERAL.
-                boolean table = keyword.equals("LATERAL")
-                        ? parenthesis
-                        : !parenthesis || !Syntax.isName(tokens, i + 2) || tokens.is(i + 2, "NULL");
-                if (table) {
-                    throw ErrorCode.UNREADABLE_STATEMENT.exception("it has " + keyword + " as a table");
-                }
-                yield name(i);
-            }
+            // MariaDB does not reserve LATERAL.
+            case "LATERAL" -> parenthesis && !tokens.dialect().version().mariaDb() ? i + 1 : name(i);
+            // VALUES(column) is a function.
+            case "VALUES" -> parenthesis && isColumn(i + 2) ? name(i) : rows(i);
             default -> {
                 boolean variable =
                         tokens.kind(i) == TokenKind.USER_VARIABLE || tokens.kind(i) == TokenKind.SYSTEM_VARIABLE;
@@ -271,6 +265,23 @@ final class CanonicalWriter {
                         : name(i);
             }
         };
+    }
+
+    private boolean isColumn(int i) {
+        return Syntax.isName(tokens, i) && tokens.is(Syntax.endOfName(tokens, i), ")") && Literal.end(tokens, i) == i;
+    }
+
+    /** VALUES as a table is written as a SELECT of one opaque item, so its rows must not name anything. */
+    private int rows(int values) {
+        int end = values;
+        do {
+            end = Syntax.afterConstantRow(tokens, tokens.is(end + 1, "ROW") ? end + 2 : end + 1);
+        } while (end > 0 && tokens.is(end, ","));
+        if (end < 0) {
+            throw ErrorCode.UNREADABLE_STATEMENT.exception("it has VALUES of more than constants as a table");
+        }
+        separator("SELECT", values, 1);
+        return atom(Atom.Kind.OPAQUE, values + 1, end);
     }
 
     private int prefix(String keyword, int i) {

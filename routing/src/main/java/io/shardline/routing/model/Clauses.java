@@ -4,7 +4,7 @@ import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 
 /** Reads the clauses that hold no expressions, and which JSqlParser therefore need not see. */
-final class Clauses {
+public final class Clauses {
     private Clauses() {}
 
     static boolean startsLimit(Tokens tokens, int i) {
@@ -73,7 +73,7 @@ final class Clauses {
     }
 
     /** The end of any locking clauses that start at a token. */
-    static int afterLocking(Tokens tokens, int from) {
+    public static int afterLocking(Tokens tokens, int from) {
         int i = from;
         while (Syntax.startsLocking(tokens, i)) {
             i += tokens.is(i, "LOCK") ? 4 : 2;
@@ -109,6 +109,16 @@ final class Clauses {
             }
             i += 2;
         } while (tokens.is(i, ","));
+        return i;
+    }
+
+    /** The end of any index hints that start at a token. */
+    static int afterIndexHints(Tokens tokens, int from) {
+        int i = from;
+        while ((tokens.is(i, "USE") || tokens.is(i, "FORCE") || tokens.is(i, "IGNORE"))
+                && (tokens.is(i + 1, "INDEX") || tokens.is(i + 1, "KEY"))) {
+            i = afterList(tokens, i);
+        }
         return i;
     }
 

@@ -1,5 +1,6 @@
 package io.shardline.routing.model;
 
+import io.shardline.routing.lex.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,6 +21,28 @@ public sealed interface Expression {
         List<Expression> all = new ArrayList<>();
         collect(this, all);
         return all.stream();
+    }
+
+    /** The parts of which all must be true for this one to be. */
+    default List<Expression> conjuncts() {
+        return this instanceof And
+                ? children().stream()
+                        .flatMap(child -> child.conjuncts().stream())
+                        .toList()
+                : List.of(this);
+    }
+
+    /** The subquery of IN or EXISTS, which is true only if that has a row; null for any other condition. */
+    static @Nullable Subquery soughtBy(Expression condition, Tokens tokens) {
+        if (condition instanceof In in) {
+            return !in.negated() && in.set() instanceof Subquery subquery ? subquery : null;
+        }
+        return condition instanceof Opaque
+                        && tokens.is(condition.span().from(), "EXISTS")
+                        && condition.children().size() == 1
+                        && condition.children().get(0) instanceof Subquery subquery
+                ? subquery
+                : null;
     }
 
     private static void collect(Expression expression, List<Expression> all) {

@@ -10,13 +10,15 @@ public sealed interface From {
      *
      * @param span the name with its database
      * @param aliasPosition the token before which an alias belongs: after the name and any PARTITION list
+     * @param end the token after its alias and index hints
      */
     record Table(
             Span span,
             @Nullable String database,
             String name,
             @Nullable String alias,
-            int aliasPosition) implements From {
+            int aliasPosition,
+            int end) implements From {
 
         /** The name that qualifies its columns. */
         public String exposedName() {
@@ -24,8 +26,13 @@ public sealed interface From {
         }
     }
 
-    /** A subquery; {@code columns} is empty unless the alias renames them. */
-    record Derived(Query query, String alias, List<String> columns) implements From {}
+    /**
+     * A subquery.
+     *
+     * @param columns empty unless the alias renames them
+     * @param lateral whether it can name the columns of the tables before it
+     */
+    record Derived(Query query, String alias, List<String> columns, boolean lateral) implements From {}
 
     /** JSON_TABLE. */
     record TableFunction(Expression call, String alias) implements From {}

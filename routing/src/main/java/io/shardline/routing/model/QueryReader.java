@@ -4,7 +4,11 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import net.sf.jsqlparser.expression.Alias;
@@ -52,10 +56,15 @@ final class QueryReader {
             return new Located(select, select.head());
         }
         List<Located> branches = new ArrayList<>();
+        List<Query.SetOperator> operators = new ArrayList<>();
         Span span;
         if (node instanceof SetOperationList compound) {
             compound.getSelects().forEach(branch -> branches.add(read(branch)));
             span = branches.get(0).span();
+            branches.stream()
+                    .skip(1)
+                    .forEach(
+                            branch -> operators.add(operatorBefore(branch.span().from())));
         } else if (node instanceof ParenthesedSelect group) {
             branches.add(read(group.getSelect()));
             int open = branches.get(0).span().from() - 1;
@@ -74,8 +83,14 @@ final class QueryReader {
                 bare
                         ? branches.get(0).query()
                         : new Query.Compound(
-                                with, branches.stream().map(Located::query).toList(), orderBy, limit),
+                                with, branches.stream().map(Located::query).toList(), operators, orderBy, limit),
                 withToken < 0 ? span : new Span(withToken, span.to()));
+    }
+
+    private Query.SetOperator operatorBefore(int branch) {
+        boolean all = tokens.is(branch - 1, "ALL");
+        int keyword = all || tokens.is(branch - 1, "DISTINCT") ? branch - 2 : branch - 1;
+        return new Query.SetOperator(tokens.is(keyword, "UNION"), all);
     }
 
     /** Adds the tables of a WITH clause to a list, and returns the token of WITH. */
@@ -86,11 +101,13 @@ final class QueryReader {
             if (withToken < 0) {
                 withToken = tokens.is(name - 1, "WITH") ? name - 1 : name - 2;
             }
+            Located body = read(item.getSelect());
             with.add(new Query.CommonTable(
+                    new Span(name, body.span().to()),
                     tokens.name(name),
                     Syntax.names(tokens, name + 1),
                     tokens.is(withToken + 1, "RECURSIVE"),
-                    read(item.getSelect()).query()));
+                    body.query()));
         }
         return withToken;
     }
@@ -122,9 +139,15 @@ final class QueryReader {
         int windows = Syntax.find(tokens, clauses, i -> Clauses.afterWindows(tokens, i) > i);
         int locking = Syntax.find(tokens, clauses, i -> Syntax.startsLocking(tokens, i));
         int rollup = Syntax.find(tokens, clauses, i -> tokens.is(i, "WITH") && tokens.is(i + 1, "ROLLUP"));
+        int start = withToken < 0 ? keyword : withToken;
+        List<OrderItem> orderBy = orderBy(node);
+        Limit limit = limit(node);
+        // After the last branch of a UNION, these clauses are those of the whole.
+        int own = orderBy.isEmpty() && limit == null ? Syntax.find(tokens, clauses, this::startsOrderOrLimit) : end;
         return new Query.Select(
+                new Span(start, own),
                 with,
-                new Span(withToken < 0 ? keyword : withToken, firstItem),
+                new Span(start, firstItem),
                 distinct,
                 items,
                 new Span(afterItems, Syntax.find(tokens, clauses, this::followsWhere)),
@@ -134,9 +157,14 @@ final class QueryReader {
                 rollup < end,
                 having,
                 new Span(windows, Clauses.afterWindows(tokens, windows)),
-                orderBy(node),
-                limit(node),
+                orderBy,
+                limit,
                 new Span(locking, Clauses.afterLocking(tokens, locking)));
+    }
+
+    private boolean startsOrderOrLimit(int i) {
+        return (tokens.is(i, "ORDER") && tokens.is(i + 1, "BY") && !tokens.is(i - 1, "FOR"))
+                || Clauses.startsLimit(tokens, i);
     }
 
     private boolean endsBlock(int i) {
@@ -194,37 +222,73 @@ final class QueryReader {
         if (joins != null && joins.size() > MAX_JOINS) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("it joins more than " + (MAX_JOINS + 1) + " tables");
         }
-        for (Join join : joins == null ? List.<Join>of() : joins) {
+        List<Join> all = joins == null ? List.of() : joins;
+        BitSet nesting = nesting(all);
+        Deque<Join> open = new ArrayDeque<>();
+        Deque<From> lefts = new ArrayDeque<>();
+        for (int i = 0; i < all.size(); i++) {
+            Join join = all.get(i);
             From right = source(join.getFromItem());
             if (join.isSimple()) {
                 beforeComma = product(beforeComma, current);
                 current = right;
+            } else if (nesting.get(i)) {
+                open.push(join);
+                lefts.push(current);
+                current = right;
             } else {
-                current = join(join, current, right);
+                Iterator<?> conditions = join.getOnExpressions().iterator();
+                boolean ownsOne = conditions.hasNext() && !hasImpliedCondition(join);
+                current = join(join, current, right, ownsOne ? conditions.next() : null);
+                while (conditions.hasNext()) {
+                    current = join(open.pop(), lefts.pop(), current, conditions.next());
+                }
             }
         }
         return product(beforeComma, current);
+    }
+
+    /** The joins whose ON follows a later join's, as the first does in {@code a JOIN b JOIN c ON x ON y}. */
+    private static BitSet nesting(List<Join> joins) {
+        BitSet nesting = new BitSet();
+        Deque<Integer> withoutCondition = new ArrayDeque<>();
+        for (int i = 0; i < joins.size(); i++) {
+            Join join = joins.get(i);
+            if (join.isSimple()) {
+                withoutCondition.clear();
+            } else if (!hasImpliedCondition(join)) {
+                withoutCondition.push(i);
+            }
+            for (int count = join.getOnExpressions().size(); count > 0; count--) {
+                if (withoutCondition.isEmpty()) {
+                    throw ErrorCode.UNREADABLE_STATEMENT.exception("it has an ON that belongs to no join");
+                }
+                int owner = withoutCondition.pop();
+                nesting.set(owner, owner != i);
+            }
+        }
+        return nesting;
+    }
+
+    private static boolean hasImpliedCondition(Join join) {
+        return join.isNatural() || !join.getUsingColumns().isEmpty();
     }
 
     private static From product(@Nullable From left, From right) {
         return left == null ? right : new From.Join(From.Kind.INNER, left, right, null, List.of(), false);
     }
 
-    private From join(Join node, From left, From right) {
+    private From join(Join node, From left, From right, @Nullable Object on) {
         List<String> using = new ArrayList<>();
         node.getUsingColumns()
                 .forEach(column -> using.add(
                         plainName(text.take(column.getColumnName()).span().from())));
         From.Kind kind = node.isLeft() ? From.Kind.LEFT : node.isRight() ? From.Kind.RIGHT : From.Kind.INNER;
-        int conditions = node.getOnExpressions().size() + (using.isEmpty() ? 0 : 1) + (node.isNatural() ? 1 : 0);
+        int conditions = (on == null ? 0 : 1) + (using.isEmpty() ? 0 : 1) + (node.isNatural() ? 1 : 0);
         if (conditions > 1 || (conditions == 0 && kind != From.Kind.INNER)) {
-            throw ErrorCode.UNREADABLE_STATEMENT.exception(
-                    "a join lacks its condition, or joins are nested without parentheses");
+            throw ErrorCode.UNREADABLE_STATEMENT.exception("a join lacks its condition");
         }
-        Expression on = node.getOnExpressions().isEmpty()
-                ? null
-                : expressions.read(node.getOnExpressions().iterator().next());
-        return new From.Join(kind, left, right, on, using, node.isNatural());
+        return new From.Join(kind, left, right, on == null ? null : expressions.read(on), using, node.isNatural());
     }
 
     private From source(FromItem node) {
@@ -244,7 +308,11 @@ final class QueryReader {
                 throw tokens.syntaxError(query.span().to());
             }
             int alias = aliasToken(node.getAlias());
-            return new From.Derived(query.query(), plainName(alias), Syntax.names(tokens, alias + 1));
+            return new From.Derived(
+                    query.query(),
+                    plainName(alias),
+                    Syntax.names(tokens, alias + 1),
+                    tokens.is(query.span().from() - 1, "LATERAL"));
         }
         if (node instanceof TableFunction function && node.getAlias() != null) {
             Expression call = expressions.read(function.getFunction());

@@ -256,7 +256,13 @@ public final class StatementReader {
             throw tokens.syntaxError(name.from());
         }
         int aliasPosition = tokens.is(name.to(), "PARTITION") ? Clauses.afterList(tokens, name.to()) : name.to();
+        int end = alias == null ? aliasPosition : aliasPosition + (tokens.is(aliasPosition, "AS") ? 2 : 1);
         return new From.Table(
-                name, qualified ? tokens.name(name.from()) : null, tokens.name(last), alias, aliasPosition);
+                name,
+                qualified ? tokens.name(name.from()) : null,
+                tokens.name(last),
+                alias,
+                aliasPosition,
+                Clauses.afterIndexHints(tokens, end));
     }
 }

@@ -129,6 +129,11 @@ public final class Syntax {
         return tokens.is(open - 1, "IN") ? afterConstants(tokens, open, true) : -1;
     }
 
+    /** If the token opens a row of constants, the token after the row; otherwise -1. */
+    static int afterConstantRow(Tokens tokens, int open) {
+        return afterConstants(tokens, open, false);
+    }
+
     private static int afterConstants(Tokens tokens, int open, boolean rowsAllowed) {
         if (!tokens.is(open, "(")) {
             return -1;

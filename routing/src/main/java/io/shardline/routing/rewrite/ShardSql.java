@@ -1,9 +1,13 @@
 package io.shardline.routing.rewrite;
 
+import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.SelectItem;
 import io.shardline.routing.model.Span;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The SQL for one target, put together from edited pieces of the client's statement and from new text. */
 public final class ShardSql {
@@ -18,16 +22,22 @@ public final class ShardSql {
     private final Edits edits;
     private final Execution execution;
     private final Tokens tokens;
-    private final Target target;
+    private final @Nullable Target target;
     private final SqlBuffer out;
 
-    public ShardSql(Edits edits, Execution execution, Target target) {
+    /** @param target null for SQL that names no physical table, whose edits must then need none */
+    public ShardSql(Edits edits, Execution execution, @Nullable Target target) {
         this.edits = edits;
         this.execution = execution;
         this.tokens = execution.tokens();
         this.target = target;
         int length = tokens.end(tokens.count()) - tokens.start(0);
         this.out = new SqlBuffer(tokens.dialect().charset(), Math.min(length, MAX_EXPECTED_LENGTH) + ROOM_FOR_NAMES);
+    }
+
+    /** SQL on logical tables, in which the client's text is copied as it is. */
+    public static ShardSql logical(Execution execution) {
+        return new ShardSql(Edits.NONE, execution, null);
     }
 
     /** A span of the planned statement, as this execution has it and edited for the target. */
@@ -49,6 +59,25 @@ public final class ShardSql {
     public ShardSql name(String name) {
         out.name(name);
         return this;
+    }
+
+    /** The alias that gives another expression the label of an item that has no alias. */
+    public ShardSql label(SelectItem item) {
+        return text(" AS ")
+                .name(
+                        item.expression() instanceof Expression.Column column
+                                ? column.name()
+                                : label(execution.span(item.span())));
+    }
+
+    /** SQL that is in the client's character set already. */
+    public ShardSql bytes(byte[] sql) {
+        out.append(sql);
+        return this;
+    }
+
+    public Tokens toTokens() {
+        return Lexer.lex(toBytes(), 0, tokens.dialect());
     }
 
     public byte[] toBytes() {
@@ -84,15 +113,15 @@ public final class ShardSql {
 
     private void apply(Edit edit) {
         if (edit instanceof Edit.TableName name) {
-            out.append(target.tables()
+            out.append(target().tables()
                     .get(name.table())
                     .qualifiedName(tokens.dialect().charset()));
         } else if (edit instanceof Edit.Text text) {
             out.append(text.sql());
         } else if (edit instanceof Edit.SchemaName name) {
-            out.name(target.tables().get(name.table()).shard().schema());
+            out.name(target().tables().get(name.table()).shard().schema());
         } else if (edit instanceof Edit.LocalSchema) {
-            out.name(target.shard().schema());
+            out.name(target().shard().schema());
         } else if (edit instanceof Edit.SessionValue value) {
             // The spaces keep it apart from a word that the reference touched, as in "SELECT@@autocommit".
             out.text(" ").append(execution.session().sqlFor(value.reference())).text(" ");
@@ -107,8 +136,12 @@ public final class ShardSql {
         }
     }
 
+    private Target target() {
+        return Objects.requireNonNull(target);
+    }
+
     private void keyList(Span planned) {
-        List<Span> items = target.keyLists().get(planned);
+        List<Span> items = target().keyLists().get(planned);
         if (items == null) {
             Span whole = execution.span(planned);
             out.copy(tokens, whole.from(), whole.to());
