@@ -75,7 +75,8 @@ public final class Execution {
     }
 
     private @Nullable Literal read(int from, int to) {
-        return Literal.read(tokens, from, to, session.context().connectionCollation());
+        Literal plain = Literal.read(tokens, from, to, session.context().connectionCollation());
+        return plain != null ? plain : session.literal(tokens, from, to);
     }
 
     /** Whether two planned spans have the same tokens here: names in any case or quoting, literals exactly. */
