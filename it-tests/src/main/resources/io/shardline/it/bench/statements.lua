@@ -6,7 +6,7 @@ sysbench.cmdline.options = {
   reconnect = {"Connect anew for each event", false},
 }
 
-local connection, steps, id, serial
+local driver, connection, steps, id, serial
 
 local function step(sql)
   if sysbench.opt.reconnect or sql:find("{n}", 1, true) or not sql:find("?", 1, true) then
@@ -29,7 +29,8 @@ local function step(sql)
 end
 
 function thread_init(thread)
-  connection, steps, serial = sysbench.sql.driver():connect(), {}, os.time() % 100000 * 1e7 + thread
+  driver = sysbench.sql.driver()
+  connection, steps, serial = driver:connect(), {}, os.time() % 100000 * 1e7 + thread
   for sql in sysbench.opt.statements:gmatch("[^;]+") do
     steps[#steps + 1] = step(sql)
   end
@@ -41,6 +42,7 @@ function event()
     run()
   end
   if sysbench.opt.reconnect then
-    connection:reconnect()
+    connection:disconnect()
+    connection = driver:connect()
   end
 end
