@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class PacketReader {
     static final int HEADER_LENGTH = 4;
     /** A packet of this length is continued by the next. */
-    static final int MAX_PACKET_LENGTH = 0xFFFFFF;
+    public static final int MAX_PACKET_LENGTH = 0xFFFFFF;
 
     private ByteBuf buffer = Unpooled.EMPTY_BUFFER;
     private @Nullable CompositeByteBuf parts;

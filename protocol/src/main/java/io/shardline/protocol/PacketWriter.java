@@ -21,6 +21,11 @@ public final class PacketWriter {
         this.allocator = allocator;
     }
 
+    /** That of the next packet, in its low byte. */
+    public int sequence() {
+        return sequence;
+    }
+
     public void setSequence(int next) {
         sequence = next;
     }

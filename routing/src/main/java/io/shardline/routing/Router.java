@@ -25,7 +25,7 @@ public final class Router {
     /** The first words of the other statements that a server knows. */
     private static final Set<String> UNSUPPORTED = Functions.words("""
             BACKUP BINLOG CACHE CALL CHANGE CLONE DEALLOCATE EXECUTE FLUSH GET GRANT HANDLER HELP IMPORT INSTALL
-            LOAD LOCK PREPARE PURGE RESET RESIGNAL RESTART REVOKE SHUTDOWN SIGNAL START STOP UNINSTALL UNLOCK XA""");
+            LOCK PREPARE PURGE RESET RESIGNAL RESTART REVOKE SHUTDOWN SIGNAL START STOP UNINSTALL UNLOCK XA""");
 
     private final Topology topology;
     private final Cache<Shape, Plan> plans = Caffeine.newBuilder()
@@ -54,6 +54,7 @@ public final class Router {
             case "SELECT", "WITH", "VALUES", "TABLE", "DO", "UPDATE", "DELETE", "INSERT", "REPLACE" ->
                 planData(statement, session);
             case "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME" -> DdlPlanner.plan(statement, context, topology);
+            case "LOAD" -> LoadPlanner.plan(statement, context, topology);
             case "EXPLAIN", "DESCRIBE", "DESC" -> {
                 Plan explain = Explain.plan(statement, session, explained -> plan(explained, session));
                 yield explain != null ? explain : ShowPlanner.plan(statement, context, topology);

@@ -54,7 +54,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         this.channel = channel;
         this.id = services.sessions().newConnectionId();
         this.host = channel.remoteAddress().getAddress().getHostAddress();
-        this.writer = new ClientWriter(channel);
+        this.writer = new ClientWriter(channel, this::dispatch);
         this.login = new Login(writer, host);
     }
 
@@ -87,7 +87,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         }
         dispatching = true;
         try {
-            while (!busy && !closing && channel.isWritable()) {
+            while (!closing && takesPackets()) {
                 ByteBuf payload = reader.next();
                 if (payload == null) {
                     break;
@@ -109,13 +109,27 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             closing = true;
             writer.flushAndClose();
         }
-        boolean full = (busy || !channel.isWritable()) && reader.unreadBytes() > MAX_WAITING_BYTES;
+        boolean full = !takesPackets() && reader.unreadBytes() > MAX_WAITING_BYTES;
         if (channel.config().isAutoRead() == full) {
             channel.config().setAutoRead(!full);
         }
     }
 
+    private boolean takesPackets() {
+        return busy ? awaitsFile() : channel.isWritable();
+    }
+
+    private boolean awaitsFile() {
+        Upload upload = writer.upload();
+        return upload != null && upload.wantsPackets();
+    }
+
     private void accept(ByteBuf payload) {
+        Upload upload = writer.upload();
+        if (upload != null) {
+            upload.accept(payload, reader.sequence());
+            return;
+        }
         Commands current = commands;
         if (current == null) {
             continueLogin(payload);
@@ -184,16 +198,26 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             reply = CompletableFuture.failedFuture(asError(e));
         }
         reply.whenComplete((written, failure) -> {
-            if (failure != null) {
-                SqlException error = Failures.toError(failure);
-                current.session().history().failed(error);
-                writer.error(error, current.session().resultEncoding());
+            Upload upload = writer.upload();
+            if (failure == null) {
+                finished();
+            } else if (upload == null) {
+                fail(current.session(), failure);
+            } else {
+                upload.discardRest().whenComplete((discarded, lost) -> fail(current.session(), failure));
             }
-            finished();
         });
     }
 
+    private void fail(Session session, Throwable failure) {
+        SqlException error = Failures.toError(failure);
+        session.history().failed(error);
+        writer.error(error, session.resultEncoding());
+        finished();
+    }
+
     private void finished() {
+        writer.forgetUpload();
         busy = false;
         timeouts.reset();
         if (channel.isActive()) {
@@ -239,7 +263,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     /** Called once a second. */
     void checkTimeouts() {
-        if (timeouts.tick(commands == null ? null : commands.session(), busy, writer)) {
+        if (timeouts.tick(commands == null ? null : commands.session(), busy, awaitsFile(), writer)) {
             channel.close();
         }
     }
@@ -263,6 +287,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             closeSession();
         } else if (commands != null) {
             commands.abandon();
+            Upload upload = writer.upload();
+            if (upload != null) {
+                upload.abandon();
+            }
             writer.becameWritable();
         }
     }

@@ -17,15 +17,20 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel.
 final class ClientWriter {
     private static final int FLUSH_BYTES = 64 << 10;
+    private static final int LOCAL_INFILE_HEADER = 0xFB;
 
     private final Channel channel;
     private final PacketWriter packets;
     private final Outbox outbox;
+    private final Runnable takePackets;
+    private @Nullable Upload upload;
     private boolean deprecatesEof;
     private @Nullable Runnable onReady;
     private long flushes;
 
-    ClientWriter(Channel channel) {
+    /** @param takePackets has the connection look at the packets that are waiting */
+    ClientWriter(Channel channel, Runnable takePackets) {
+        this.takePackets = takePackets;
         this.channel = channel;
         this.packets = new PacketWriter(channel.alloc());
         this.outbox = new Outbox(channel, packets);
@@ -84,6 +89,24 @@ final class ClientWriter {
         if (!deprecatesEof) {
             eof(OkPacket.EMPTY, status);
         }
+    }
+
+    Upload requestFile(byte[] name) {
+        begin().writeByte(LOCAL_INFILE_HEADER).writeBytes(name);
+        end();
+        flush();
+        upload = new Upload(packets.sequence(), takePackets);
+        return upload;
+    }
+
+    /** The last file that the running command has asked for. */
+    @Nullable
+    Upload upload() {
+        return upload;
+    }
+
+    void forgetUpload() {
+        upload = null;
     }
 
     void flush() {

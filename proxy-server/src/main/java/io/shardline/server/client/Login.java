@@ -25,6 +25,7 @@ final class Login {
     private static final int OFFERED = Capability.BASE
             | Capability.FOUND_ROWS
             | Capability.CONNECT_WITH_DB
+            | Capability.LOCAL_FILES
             | Capability.IGNORE_SPACE
             | Capability.INTERACTIVE
             | Capability.MULTI_STATEMENTS

@@ -2,16 +2,21 @@ package io.shardline.server.client;
 
 import io.netty.buffer.ByteBuf;
 import io.shardline.protocol.BinaryRows;
+import io.shardline.protocol.Capability;
 import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.Wire;
+import io.shardline.server.execute.FileSource;
 import io.shardline.server.execute.ResultStream;
 import io.shardline.server.session.Session;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One statement's reply, streamed to the client in the text or the binary protocol. */
-final class Reply implements ResultStream {
+final class Reply implements ResultStream, FileSource {
     private final ClientWriter writer;
     private final Session session;
     private final @Nullable PreparedStatement prepared;
@@ -45,6 +50,14 @@ final class Reply implements ResultStream {
             BinaryRows.fromText(row, columns, writer.begin());
         }
         writer.end();
+    }
+
+    @Override
+    public IntFunction<CompletableFuture<byte[]>> requestFile(byte[] name) {
+        if (!session.client().login().has(Capability.LOCAL_FILES)) {
+            throw ErrorCode.LOCAL_FILES_DISABLED.exception();
+        }
+        return writer.requestFile(name)::read;
     }
 
     void finish(OkPacket ok, int status) {

@@ -168,7 +168,7 @@ public final class StatementExecutor {
         ranOwnSteps = false;
         return attempt.get().exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
-            if (attempts == 1 || !ranOwnSteps || !error.is(ErrorCode.DEADLOCK)) {
+            if (attempts == 1 || !ranOwnSteps || !activity.isRepeatable() || !error.is(ErrorCode.DEADLOCK)) {
                 throw error;
             }
             return despiteDeadlocks(attempts - 1, attempt);

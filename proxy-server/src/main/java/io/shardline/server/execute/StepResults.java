@@ -109,11 +109,14 @@ final class StepResults implements AutoCloseable {
 
     private void keepWarnings(OkPacket ok, History from) {
         if (ok.warnings() > 0) {
-            warnings += ok.warnings();
-            from.conditions().stream()
-                    .limit(Condition.MAX_KEPT - conditions.size())
-                    .forEach(conditions::add);
+            warn(from.conditions(), ok.warnings());
         }
+    }
+
+    /** Adds to the statement's warnings; {@code count} may exceed what was kept. */
+    void warn(List<Condition> kept, long count) {
+        warnings += count;
+        kept.stream().limit(Condition.MAX_KEPT - conditions.size()).forEach(conditions::add);
     }
 
     /** Hands a step's outcome to its continuation, off the event loop if that may have much to read. */

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Each step reports to the future of the whole.
 final class StepsRun {
     private final StatementExecutor executor;
+    private final Services services;
     private final Session session;
     private final StepResults results;
     private @Nullable AtomicRun atomic;
@@ -29,6 +30,7 @@ final class StepsRun {
 
     StepsRun(StatementExecutor executor, Services services) {
         this.executor = executor;
+        this.services = services;
         this.session = executor.session();
         this.results = new StepResults(services, session, executor.activity());
     }
@@ -91,6 +93,11 @@ final class StepsRun {
         } else if (route instanceof Route.Then then) {
             AtomicRun steps = Objects.requireNonNull(atomic);
             return results.then(steps.mark().thenCompose(marked -> steps.write(then.write())), then.next()::apply);
+        } else if (route instanceof Route.Load load) {
+            stopClock();
+            return Objects.requireNonNull(atomic)
+                    .mark()
+                    .thenCompose(marked -> new LoadRun(executor, services, results, load, call).run());
         } else if (route instanceof Route.Change change) {
             Call write = call.step(change.statement(), call.out());
             return results.then(write(change.reported(), () -> executor.route(write)), change.next());

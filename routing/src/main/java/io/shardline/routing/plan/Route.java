@@ -2,6 +2,7 @@ package io.shardline.routing.plan;
 
 import io.shardline.config.ReadMode;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.load.LoadStatement;
 import io.shardline.routing.merge.Limit;
 import io.shardline.routing.merge.Merge;
 import io.shardline.routing.merge.Pipeline;
@@ -173,6 +174,13 @@ public sealed interface Route {
      * @param info the reply's text, given the number of the statement's warnings
      */
     record Done(long affectedRows, long insertId, long generatedId, LongFunction<String> info) implements Route {}
+
+    /**
+     * Inserts the rows of a file that the client sends. Only inside {@link Atomic}.
+     *
+     * @param charset the file's, as the server names it
+     */
+    record Load(LoadStatement statement, String charset) implements Route {}
 
     /** A write that can be routed once it has {@code count} consecutive ids. */
     record NeedsIds(LogicalTable table, int count, LongFunction<Route> withFirstId) implements Route {}
