@@ -44,9 +44,9 @@ class ComparisonTest {
                         integers("1", "1", null),
                         column("N", FIELD_TYPE_LONG, "1", "1", "2"),
                         column("n", FIELD_TYPE_NEWDECIMAL, "1", "1", "2"),
-                        new Reply.Ok(3, 0, 0, 0)))
+                        new Reply.Ok(3, 0, 0, 0, "")))
                 .allMatch(got -> Comparison.judge(got, wanted, false) instanceof Verdict.Wrong);
-        assertThat(Comparison.judge(new Reply.Ok(2, 0, 0, 0), new Reply.Ok(1, 0, 0, 0), false))
+        assertThat(Comparison.judge(new Reply.Ok(2, 0, 0, 0, ""), new Reply.Ok(1, 0, 0, 0, ""), false))
                 .isInstanceOf(Verdict.Wrong.class);
         assertThat(Comparison.judge(wanted, DUPLICATE, false)).isInstanceOf(Verdict.Wrong.class);
     }

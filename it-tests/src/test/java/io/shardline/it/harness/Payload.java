@@ -41,7 +41,7 @@ public final class Payload {
         return counted.bytes(value);
     }
 
-    byte[] toArray() {
+    public byte[] toArray() {
         return bytes.toByteArray();
     }
 

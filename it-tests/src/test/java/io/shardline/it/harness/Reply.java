@@ -4,7 +4,7 @@ import java.util.List;
 
 /** A server's answer to one statement, as {@link WireClient} read it. */
 public sealed interface Reply {
-    record Ok(long affectedRows, long lastInsertId, int status, int warnings) implements Reply {}
+    record Ok(long affectedRows, long lastInsertId, int status, int warnings, String info) implements Reply {}
 
     record Failure(int code, String sqlState, String message) implements Reply {}
 

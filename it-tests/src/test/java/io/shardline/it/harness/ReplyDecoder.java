@@ -27,7 +27,12 @@ public final class ReplyDecoder {
 
     static Reply.Ok ok(ByteBuffer in) {
         in.get();
-        return new Reply.Ok(readLength(in), readLength(in), (int) readInteger(in, 2), (int) readInteger(in, 2));
+        return new Reply.Ok(
+                readLength(in),
+                readLength(in),
+                (int) readInteger(in, 2),
+                (int) readInteger(in, 2),
+                in.hasRemaining() ? new String(readLengthEncoded(in), UTF_8) : "");
     }
 
     static Reply.Failure failure(ByteBuffer in) {

@@ -242,13 +242,18 @@ public final class TestCluster implements BeforeAllCallback, BeforeEachCallback,
     public void afterAll(ExtensionContext context) throws IOException, SQLException {
         if (context.getUniqueId().equals(ownerId)) {
             ownerId = null;
-            try {
-                cleanUp.close();
-            } finally {
-                resetServers();
-            }
-            assertThat(LeakRecorder.drain()).as("leaked buffers").isEmpty();
+            close();
         }
+    }
+
+    /** Ends the cluster, for a test that cannot register it as an extension. */
+    public void close() throws IOException, SQLException {
+        try {
+            cleanUp.close();
+        } finally {
+            resetServers();
+        }
+        assertThat(LeakRecorder.drain()).as("leaked buffers").isEmpty();
     }
 
     private void resetServers() throws SQLException {
