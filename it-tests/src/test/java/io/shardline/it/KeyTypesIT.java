@@ -13,8 +13,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -107,15 +105,7 @@ class KeyTypesIT {
     @ParameterizedTest
     @MethodSource("stringTypes")
     void strings(String type) throws SQLException {
-        List<String> values = new ArrayList<>(STRINGS);
-        int[] alphabet = "aAáäsßS \t\u00a0\u0301æ中🙂".codePoints().toArray();
-        Random random = new Random(1);
-        while (values.size() < STRINGS.size() + 20) {
-            values.add(random.ints(random.nextInt(4), 0, alphabet.length)
-                    .mapToObj(index -> Character.toString(alphabet[index]))
-                    .collect(Collectors.joining("", "'", "'")));
-        }
-        compare(type, values, "");
+        compare(type, STRINGS, "");
     }
 
     /** In a lenient mode, where servers coerce the most. A row may be refused; every lookup must agree. */

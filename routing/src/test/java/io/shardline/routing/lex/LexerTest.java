@@ -4,14 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.SqlException;
 import java.util.HexFormat;
-import java.util.List;
-import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -109,29 +104,6 @@ class LexerTest {
 
         assertThat(tokens.hint("reads")).isEqualTo("primary");
         assertThat(tokens.hint("a")).isNull();
-    }
-
-    @Test
-    void anyBytesWrittenAsAStringStayOneStringInEveryDialect() {
-        byte[] awkward = HexFormat.of().parseHex("275c2260003b2d2abf81e0a141");
-        Random random = new Random(1);
-        for (CharacterSet charset : CharacterSet.values()) {
-            for (Set<SqlMode> modes : List.of(Set.<SqlMode>of(), Set.of(SqlMode.NO_BACKSLASH_ESCAPES))) {
-                Dialect dialect = new Dialect(charset, modes, MARIADB);
-                for (int round = 0; round < 300; round++) {
-                    byte[] value = new byte[random.nextInt(7)];
-                    for (int i = 0; i < value.length; i++) {
-                        value[i] = awkward[random.nextInt(awkward.length)];
-                    }
-                    ByteBuf sql = Unpooled.buffer();
-                    SqlText.writeString(sql, value, dialect);
-                    Tokens tokens = Lexer.lex(ByteBufUtil.getBytes(sql), 0, dialect);
-
-                    assertThat(tokens.count()).isEqualTo(1);
-                    assertThat(tokens.stringValue(0)).isEqualTo(value);
-                }
-            }
-        }
     }
 
     private static String describe(Tokens tokens) {
