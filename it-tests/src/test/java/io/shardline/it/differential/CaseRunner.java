@@ -17,8 +17,6 @@ import java.util.stream.Collectors;
 
 /** Runs a case on both sides. After one that writes, it compares the tables, and puts their rows back. */
 final class CaseRunner {
-    private static final int NOT_PREPARABLE = 1295;
-    private static final int SYNTAX_ERROR = 1064;
     private static final Pattern WRITE =
             Pattern.compile("\\b(insert|update|delete|replace|truncate)\\b", Pattern.CASE_INSENSITIVE);
 
@@ -54,7 +52,7 @@ final class CaseRunner {
             boolean defaultSqlMode = true;
             for (int i = 0; i < testCase.steps().size() && verdict.equals(Verdict.SAME); i++) {
                 Case.Step step = testCase.steps().get(i);
-                verdict = runStep(step, protocol.requests(step.sql(), defaultSqlMode), proxy, reference);
+                verdict = runStep(step, protocol.send(step.sql(), defaultSqlMode, step.fails(), reference), proxy);
                 defaultSqlMode &= !step.sql().contains("sql_mode");
             }
             // A server sees a hang-up only later, and would hold the locks of a case that stopped halfway till then.
@@ -64,14 +62,9 @@ final class CaseRunner {
         }
     }
 
-    private static Verdict runStep(Case.Step step, List<Request> requests, WireClient proxy, WireClient reference)
-            throws IOException {
-        int choice = 0;
-        Reply wanted = requests.get(choice).send(reference);
-        while (needsSimplerRequest(wanted, step) && choice + 1 < requests.size()) {
-            wanted = requests.get(++choice).send(reference);
-        }
-        Request request = requests.get(choice);
+    private static Verdict runStep(Case.Step step, Protocol.Sent sent, WireClient proxy) throws IOException {
+        Request request = sent.request();
+        Reply wanted = sent.reply();
         if (!(request instanceof Request.Prepared prepared)
                 || prepared.parameters().isEmpty()) {
             assertThat(wanted instanceof Reply.Failure)
@@ -83,11 +76,6 @@ final class CaseRunner {
         return verdict instanceof Verdict.Wrong wrong
                 ? new Verdict.Wrong(wrong.difference() + "\n" + request)
                 : verdict;
-    }
-
-    private static boolean needsSimplerRequest(Reply reply, Case.Step step) {
-        return reply instanceof Reply.Failure failure
-                && (failure.code() == NOT_PREPARABLE || (failure.code() == SYNTAX_ERROR && !step.fails()));
     }
 
     private List<String> tablesAtRisk(Case testCase) {

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Judges one reply by the reference's: error code, affected rows, labels, type families and every value. */
-final class Comparison {
+public final class Comparison {
     /** Floating-point sums depend on the order of addition, which one server does not promise either. */
     private static final double TOLERANCE = 1e-9;
 
@@ -45,7 +45,7 @@ final class Comparison {
 
     private Comparison() {}
 
-    static Verdict judge(Reply got, Reply wanted, boolean ordered) {
+    public static Verdict judge(Reply got, Reply wanted, boolean ordered) {
         if (got instanceof Reply.Failure failure) {
             boolean agrees = wanted instanceof Reply.Failure expected && expected.code() == failure.code();
             return agrees ? Verdict.SAME : new Verdict.Refused(failure.code(), failure.message());

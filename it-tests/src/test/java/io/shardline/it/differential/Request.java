@@ -4,10 +4,11 @@ import io.shardline.it.harness.Payload;
 import io.shardline.it.harness.Reply;
 import io.shardline.it.harness.WireClient;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /** One way to send a statement. */
-sealed interface Request {
+public sealed interface Request {
     Reply send(WireClient client) throws IOException;
 
     record Text(String sql) implements Request {
@@ -28,6 +29,16 @@ sealed interface Request {
             } catch (WireClient.Refusal refusal) {
                 return refusal.failure();
             }
+        }
+
+        @Override
+        public String toString() {
+            return "prepared " + sql + " with "
+                    + parameters.stream()
+                            .map(value -> value instanceof byte[] text
+                                    ? "'" + new String(text, StandardCharsets.UTF_8) + "'"
+                                    : value)
+                            .toList();
         }
     }
 }

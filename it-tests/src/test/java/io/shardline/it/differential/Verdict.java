@@ -1,7 +1,7 @@
 package io.shardline.it.differential;
 
 /** How the proxy's answer relates to the reference's. */
-sealed interface Verdict {
+public sealed interface Verdict {
     Verdict SAME = new Same();
 
     record Same() implements Verdict {}

@@ -2,6 +2,7 @@ package io.shardline.it.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.it.harness.AutumnZone;
 import io.shardline.it.harness.Reply;
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
@@ -17,7 +18,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,11 +28,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Queries over eight physical tables give the bytes that one server gives. {@code -Dmerge.queries=N} runs more. */
+/** Queries over eight physical tables give the bytes that one server gives. */
 class MergeIT {
-    private static final int QUERIES = Integer.getInteger("merge.queries", 120);
-    private static final int ZONE_ID = 990_001;
-
     @RegisterExtension
     static final TestCluster cluster = new TestCluster();
 
@@ -55,26 +52,12 @@ class MergeIT {
             Sql.execute(reference, "CREATE SCHEMA shop", "USE shop");
             Sql.execute(reference, statements);
         }
-        // Two hours ahead of UTC until 2026-10-25 01:00 UTC, then one.
-        onEveryServer(
-                "INSERT INTO mysql.time_zone VALUES (%d, 'N')",
-                "INSERT INTO mysql.time_zone_name VALUES ('Test/Autumn', %d)",
-                "INSERT INTO mysql.time_zone_transition_type VALUES (%1$d, 0, 3600, 0, 'W'), (%1$d, 1, 7200, 1, 'S')",
-                "INSERT INTO mysql.time_zone_transition VALUES (%1$d, 1774746000, 1), (%1$d, 1792890000, 0)");
+        AutumnZone.add(cluster);
     }
 
     @AfterAll
     static void removeZone() {
-        onEveryServer(Stream.of("", "_name", "_transition_type", "_transition")
-                .map(suffix -> "DELETE FROM mysql.time_zone" + suffix + " WHERE Time_zone_id = %d")
-                .toArray(String[]::new));
-    }
-
-    private static void onEveryServer(String... statements) {
-        for (DatabaseServer server : List.of(cluster.db0(), cluster.db1(), cluster.reference())) {
-            server.execute(
-                    Stream.of(statements).map(sql -> sql.formatted(ZONE_ID)).toArray(String[]::new));
-        }
+        AutumnZone.remove(cluster);
     }
 
     @BeforeEach
@@ -98,10 +81,22 @@ class MergeIT {
                 "character_set_results = latin1, div_precision_increment = 9",
                 "character_set_results = binary, sql_select_limit = 5"
             })
-    void randomQueriesMatchOneServer(String settings) throws IOException {
+    void everyTypeSortsAndGroupsAsOnOneServer(String settings) throws IOException {
         set(settings);
-        RandomQueries queries = new RandomQueries(settings.hashCode());
-        assertSame(Stream.generate(queries::next).limit(QUERIES).toList());
+        for (EveryType.Column column : EveryType.COLUMNS) {
+            String queries = """
+                    SELECT id, %1$s FROM t ORDER BY %1$s DESC, id LIMIT 20, 150
+                    SELECT MIN(id), COUNT(*) FROM t GROUP BY %1$s ORDER BY %1$s
+                    SELECT COUNT(DISTINCT %1$s) FROM t
+                    """
+                    + switch (column.use()) {
+                        case KEY -> "";
+                        case SHOW -> "SELECT MIN(%1$s), MAX(%1$s) FROM t";
+                        case ADD ->
+                            "SELECT tiny, MIN(%1$s), MAX(%1$s), SUM(%1$s), AVG(%1$s) FROM t GROUP BY tiny ORDER BY tiny";
+                    };
+            assertSame(queries.formatted(column.name()));
+        }
     }
 
     @Test

@@ -1,0 +1,193 @@
+package io.shardline.it.random;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import io.shardline.it.differential.Comparison;
+import io.shardline.it.differential.Protocol;
+import io.shardline.it.differential.Request;
+import io.shardline.it.differential.Verdict;
+import io.shardline.it.harness.Reply;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.WireClient;
+import io.shardline.local.DatabaseServer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** One world, set up behind the proxy and on the reference. It plays episodes on both, and puts the rows back. */
+final class Arena implements AutoCloseable {
+    private static final int LOOKUPS = 3;
+
+    private final TestCluster cluster;
+    private final World world;
+    private final WireClient proxy;
+    private final WireClient reference;
+    private final List<WireClient> primaries = new ArrayList<>();
+    private final Map<String, Table> loaded = new HashMap<>();
+    private final Map<String, Reply.Rows> contents = new HashMap<>();
+
+    /** @param disagreement the settings under which the reference itself answers as the proxy does, if any */
+    record Outcome(List<Exchange> exchanges, Optional<Difference> difference, Optional<String> disagreement) {}
+
+    Arena(TestCluster cluster, int proxyPort, World world) throws IOException {
+        this.cluster = cluster;
+        this.world = world;
+        cluster.reference().execute("CREATE SCHEMA " + world.database());
+        proxy = new WireClient(proxyPort, TestCluster.APP, world.database());
+        reference = new WireClient(cluster.reference().port(), DatabaseServer.ADMIN, world.database());
+        for (DatabaseServer server : List.of(cluster.db0(), cluster.db1())) {
+            primaries.add(new WireClient(server.port(), DatabaseServer.ADMIN, ""));
+            require(Iterables.getLast(primaries), Session.DEFAULTS);
+        }
+        onBoth(Session.DEFAULTS);
+        for (Table table : world.tables()) {
+            onBoth(table.create());
+            load(table);
+        }
+        for (World.View view : world.views()) {
+            Verdict verdict = Comparison.judge(proxy.query(view.create()), reference.query(view.create()), false);
+            if (!verdict.equals(Verdict.SAME)) {
+                System.out.println("=== seed " + world.seed() + ": " + view.create() + "\n-- " + verdict);
+            }
+        }
+    }
+
+    /** Gives a table these rows, for this episode and the later ones. */
+    void load(Table table) throws IOException {
+        loaded.put(table.name(), table);
+        refill(proxy, table.name());
+        refill(reference, table.name());
+        contents.put(table.name(), (Reply.Rows) reference.query(new Episode.Audit(table).sql()));
+    }
+
+    Outcome play(Episode episode) throws IOException {
+        List<Exchange> exchanges = rehearse(episode);
+        List<Reply> replies = new ArrayList<>();
+        for (Exchange exchange : exchanges) {
+            replies.add(exchange.request().send(proxy));
+        }
+        Optional<Difference> difference = firstDifference(exchanges, replies);
+        Optional<String> disagreement =
+                difference.isPresent() ? secondOpinion(episode, exchanges, replies) : Optional.empty();
+        for (Table table : episode.written()) {
+            Exchange audit = lastAudit(exchanges, table);
+            if (difference.isEmpty() && table.rule().equals(Table.BROADCAST)) {
+                difference = differentCopy(table, audit);
+            }
+            if (difference.isPresent()
+                    || !audit.judge(contents.get(table.name())).equals(Verdict.SAME)) {
+                refill(proxy, table.name());
+                refill(reference, table.name());
+            }
+        }
+        return new Outcome(exchanges, difference, disagreement);
+    }
+
+    /** Runs the episode on the reference, which decides the requests: it cannot prepare everything. */
+    private List<Exchange> rehearse(Episode episode) throws IOException {
+        List<Exchange> exchanges = new ArrayList<>();
+        for (Episode.Step step : episode.steps()) {
+            boolean generated = step instanceof Episode.Read || step instanceof Episode.Write;
+            Protocol.Sent sent =
+                    (generated ? episode.protocol() : Protocol.TEXT).send(step.sql(), true, false, reference);
+            exchanges.add(new Exchange(step, sent.request(), sent.reply()));
+            if (step instanceof Episode.Audit audit && sent.reply() instanceof Reply.Rows rows) {
+                for (String lookup : lookups(audit.table(), rows)) {
+                    exchanges.add(new Exchange(step, new Request.Text(lookup), reference.query(lookup)));
+                }
+            }
+        }
+        return exchanges;
+    }
+
+    private List<String> lookups(Table table, Reply.Rows now) {
+        return now.rows().stream()
+                .filter(row -> !contents.get(table.name()).rows().contains(row))
+                .limit(LOOKUPS)
+                .flatMap(row -> table.lookups().stream().map(columns -> table.lookup(columns, row)))
+                .distinct()
+                .toList();
+    }
+
+    private static Optional<Difference> firstDifference(List<Exchange> exchanges, List<Reply> replies) {
+        return IntStream.range(0, exchanges.size())
+                .mapToObj(i -> new Difference(exchanges.get(i), exchanges.get(i).judge(replies.get(i))))
+                .filter(difference -> !difference.verdict().equals(Verdict.SAME))
+                .findFirst();
+    }
+
+    /**
+     * Servers have bugs that only some plans meet, and a shard's plan need not be the reference's. So a difference is
+     * not the proxy's if the reference, made to plan otherwise, gives every reply that the proxy gave.
+     */
+    private Optional<String> secondOpinion(Episode episode, List<Exchange> exchanges, List<Reply> replies)
+            throws IOException {
+        for (String settings : OtherPlans.of(cluster.reference().product())) {
+            for (Table table : episode.written()) {
+                refill(reference, table.name());
+            }
+            require(reference, "SET " + settings);
+            List<Exchange> again = new ArrayList<>();
+            for (Exchange exchange : exchanges) {
+                again.add(new Exchange(
+                        exchange.step(), exchange.request(), exchange.request().send(reference)));
+            }
+            require(reference, "SET " + OtherPlans.usual(cluster.reference().product()));
+            if (firstDifference(again, replies).isEmpty()) {
+                return Optional.of(settings);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Exchange lastAudit(List<Exchange> exchanges, Table table) {
+        Request audit = new Request.Text(new Episode.Audit(table).sql());
+        return Lists.reverse(exchanges).stream()
+                .filter(exchange -> exchange.request().equals(audit))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private Optional<Difference> differentCopy(Table table, Exchange audit) throws IOException {
+        Exchange wanted =
+                new Exchange(audit.step(), audit.request(), audit.request().send(reference));
+        for (int shard = 0; shard < World.SHARDS; shard++) {
+            String query = "SELECT * FROM " + world.schema(shard) + "." + table.name();
+            Verdict verdict = wanted.judge(primaries.get(shard / 2).query(query));
+            if (!verdict.equals(Verdict.SAME)) {
+                return Optional.of(
+                        new Difference(new Exchange(audit.step(), new Request.Text(query), wanted.wanted()), verdict));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void refill(WireClient side, String table) throws IOException {
+        require(side, "DELETE FROM " + table);
+        for (String insert : loaded.get(table).fill()) {
+            require(side, insert);
+        }
+    }
+
+    private void onBoth(String sql) throws IOException {
+        require(reference, sql);
+        require(proxy, sql);
+    }
+
+    private static void require(WireClient side, String sql) throws IOException {
+        if (side.query(sql) instanceof Reply.Failure failure) {
+            throw new IOException(failure + " from " + sql);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (WireClient client : Iterables.concat(primaries, List.of(proxy, reference))) {
+            client.close();
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package io.shardline.it.random;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Makes up the steps of an episode. */
+final class Plot {
+    private final Dice dice;
+    private final World world;
+
+    Plot(Dice dice, World world) {
+        this.dice = dice;
+        this.world = world;
+    }
+
+    List<Episode.Step> steps() {
+        return dice.either("steps", 42, this::work)
+                .or(6, () -> under(dice.pick(Session.SETTINGS), work()))
+                .or(1, () -> under("sql_select_limit = 3", List.of(read(Selects.Place.SORTED_TOP))))
+                .make();
+    }
+
+    private static List<Episode.Step> under(String setting, List<Episode.Step> steps) {
+        return join(control("SET " + setting), steps, control(Session.DEFAULTS));
+    }
+
+    private List<Episode.Step> work() {
+        return dice.either("steps", 12, () -> List.of(read(Selects.Place.TOP)))
+                .or(12, () -> dice.twice(() -> read(Selects.Place.TOP)))
+                .or(2, () -> audited(statements()))
+                .or(2, this::transaction)
+                .make();
+    }
+
+    private List<Episode.Step> transaction() {
+        List<Episode.Step> body = dice.either("", 5, this::statements)
+                .or(
+                        1,
+                        () -> join(
+                                statements(),
+                                control("SAVEPOINT s"),
+                                join(statements(), control("ROLLBACK TO s"), List.of())))
+                .make();
+        return audited(
+                dice.oneIn(4)
+                        ? join(control("BEGIN"), body, control("COMMIT"))
+                        : join(control("BEGIN"), audited(body), control("ROLLBACK")));
+    }
+
+    /** Mostly writes to one table, so that each meets what the last one left. */
+    private List<Episode.Step> statements() {
+        Table table = dice.pick(world.smallTables());
+        return dice.some(
+                1,
+                4,
+                () -> dice.either("", 6, () -> write(table))
+                        .or(1, () -> write(dice.pick(world.smallTables())))
+                        .or(2, () -> read(Selects.Place.TOP))
+                        .make());
+    }
+
+    private Episode.Step read(Selects.Place place) {
+        Query query = new Queries(new Draft(dice, world)).statement(place);
+        return new Episode.Read(query.sql(), query.ordered());
+    }
+
+    private Episode.Step write(Table table) {
+        Draft draft = new Draft(dice, world);
+        String sql = dice.either("", 4, () -> new Inserts(draft, table).insert())
+                .or(4, () -> new Changes(draft, table).update())
+                .or(2, () -> new Changes(draft, table).delete())
+                .make();
+        return new Episode.Write(sql, table);
+    }
+
+    private static List<Episode.Step> audited(List<Episode.Step> steps) {
+        return Stream.concat(steps.stream(), Episode.written(steps).stream().map(Episode.Audit::new))
+                .toList();
+    }
+
+    private static List<Episode.Step> control(String sql) {
+        return List.of(new Episode.Control(sql));
+    }
+
+    private static List<Episode.Step> join(
+            List<Episode.Step> first, List<Episode.Step> middle, List<Episode.Step> last) {
+        return Stream.of(first, middle, last).flatMap(List::stream).toList();
+    }
+}
