@@ -81,7 +81,17 @@ final class Holdings {
 
     Optional<TableSchema> definition(Location location) {
         return Optional.ofNullable(statesById.get(location.serverId()))
-                .map(state -> state.definitions().get(new Definitions.Key(location.schema(), location.table())));
+                .map(state ->
+                        state.definitions().tables().get(new Definitions.Key(location.schema(), location.table())));
+    }
+
+    /** Empty for a server that has never been read, and for a table whose definition could not be. */
+    Optional<List<String>> outline(PhysicalTable table) {
+        Location location = locate(table);
+        return Optional.ofNullable(statesById.get(location.serverId()))
+                .map(state -> exists(location)
+                        ? state.definitions().outlines().get(new Definitions.Key(location.schema(), location.table()))
+                        : List.<String>of());
     }
 
     /** The copies of each table's record, unless all its physical tables are known to be gone. */

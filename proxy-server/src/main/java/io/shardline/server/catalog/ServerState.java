@@ -1,6 +1,5 @@
 package io.shardline.server.catalog;
 
-import io.shardline.routing.schema.TableSchema;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +18,8 @@ record ServerState(
         List<PlacementRecord> records,
         List<IndexRecord> indexes,
         Map<String, SchemaListing> schemas,
-        Map<Definitions.Key, TableSchema> definitions) {
+        Definitions definitions,
+        List<ChangeRecord> unfinished) {
 
     /**
      * Reads these schemas, and those in which the server's records place tables.
@@ -42,7 +42,7 @@ record ServerState(
                 .filter(location -> location.serverId().equals(identity.id()))
                 .forEach(location -> names.add(location.schema()));
         Map<String, SchemaListing> schemas = SchemaListing.readAll(jdbc, names);
-        Map<Definitions.Key, TableSchema> definitions = earlier == null ? Map.of() : earlier.definitions;
+        Definitions definitions = earlier == null ? Definitions.NONE : earlier.definitions;
         if (earlier == null
                 || !trustEarlier
                 || !earlier.identity.equals(identity)
@@ -50,11 +50,18 @@ record ServerState(
                 || !earlier.isComplete()) {
             definitions = Definitions.read(jdbc, schemas, definitions);
         }
-        return new ServerState(identity, ServerSettings.read(jdbc), records, indexes, schemas, definitions);
+        return new ServerState(
+                identity,
+                ServerSettings.read(jdbc),
+                records,
+                indexes,
+                schemas,
+                definitions,
+                ChangeRecord.readUnfinished(jdbc));
     }
 
     private boolean isComplete() {
-        return definitions.size()
+        return definitions.tables().size()
                 == schemas.values().stream()
                         .mapToInt(schema -> schema.viewsByName().size())
                         .sum();

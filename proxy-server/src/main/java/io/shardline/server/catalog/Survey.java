@@ -4,6 +4,7 @@ import io.shardline.config.Rules;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.Catalog;
+import io.shardline.routing.schema.DatabaseObjects;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
@@ -27,6 +28,7 @@ import java.util.stream.Stream;
 /** Holds rules against the servers' holdings, and touches no server but to fetch collations. */
 final class Survey {
     private final Holdings holdings;
+    private final Topology topology;
     private final Map<String, Map<String, TableSchema>> tables = new HashMap<>();
     private final Map<String, String> defaultCollations = new HashMap<>();
     private final Map<String, Collation> collations;
@@ -43,8 +45,7 @@ final class Survey {
         holdings = new Holdings(servers);
         Topology.build(rules, Catalog.EMPTY).databases().forEach(this::collectDefinitions);
         collations = knownCollations.get(Topology.keyCollations(rules, tables), servers);
-        Topology topology =
-                Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
+        topology = Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
         for (LogicalDatabase database : topology.databases()) {
             for (LogicalTable table : database.tables()) {
                 examine(database, table, edit).ifPresent(finding -> findings.put(nameOf(table), finding));
@@ -216,6 +217,15 @@ final class Survey {
                 reasons.put(name, "its layout or its indexes are being changed, which takes a moment");
             }
         });
+        Map<String, DatabaseObjects> objects = Inventory.of(topology, holdings);
+        objects.forEach((database, found) -> found.drift().forEach((table, drift) -> {
+            TableName name = new TableName(database, table);
+            if (drift.isHalfTruncated() && !wantedIndexes(name).isEmpty()) {
+                reasons.putIfAbsent(
+                        name,
+                        "a TRUNCATE of it is unfinished, so its global indexes may name rows that are gone; repeat the TRUNCATE");
+            }
+        }));
         Map<String, Map<String, String>> unusable = new HashMap<>();
         reasons.forEach((name, reason) -> unusable.computeIfAbsent(name.database(), database -> new HashMap<>())
                 .put(name.table(), reason));
@@ -223,6 +233,6 @@ final class Survey {
                 .collect(Collectors.groupingBy(
                         table -> table.placement().name().database(),
                         Collectors.flatMapping(Indexing::completeNames, Collectors.toSet())));
-        return new Catalog(tables, collations, defaultCollations, unusable, complete);
+        return new Catalog(tables, collations, defaultCollations, unusable, complete, objects);
     }
 }

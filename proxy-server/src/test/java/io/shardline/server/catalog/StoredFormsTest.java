@@ -2,6 +2,7 @@ package io.shardline.server.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.routing.schema.ColumnSchema;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,12 +29,12 @@ class StoredFormsTest {
             concat(_utf8mb4\\'a\\',uuid()) | varchar | true | (concat(_utf8mb4'a',uuid()))
             """)
     void aMySqlDefaultBecomesSqlText(String given, String type, boolean expression, String sql) {
-        assertThat(Definitions.mySqlDefault(given, type, false, expression)).isEqualTo(sql);
+        assertThat(ColumnSchema.mySqlDefault(given, type, false, expression)).isEqualTo(sql);
     }
 
     @Test
     void onlyANullableMySqlColumnDefaultsToNull() {
-        assertThat(Definitions.mySqlDefault(null, "int", true, false)).isEqualTo("NULL");
-        assertThat(Definitions.mySqlDefault(null, "int", false, false)).isNull();
+        assertThat(ColumnSchema.mySqlDefault(null, "int", true, false)).isEqualTo("NULL");
+        assertThat(ColumnSchema.mySqlDefault(null, "int", false, false)).isNull();
     }
 }

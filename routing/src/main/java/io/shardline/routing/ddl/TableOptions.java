@@ -8,10 +8,15 @@ import java.util.Locale;
 import java.util.Set;
 
 /** The options that follow a table's columns. */
-record TableOptions(TextOptions text) {
+public record TableOptions(TextOptions text) {
     /** The others can read a server's files, its other schemas or other servers. */
     private static final Set<String> LOCAL_ENGINES =
             Functions.words("ARCHIVE ARIA BLACKHOLE CSV HEAP INNODB MEMORY MYISAM ROCKSDB");
+
+    /** Refuses the options that the table cannot have. */
+    public static void check(Cursor cursor, LogicalTable table) {
+        read(cursor, table);
+    }
 
     /** Reads the options, and refuses those that the table cannot have. */
     static TableOptions read(Cursor cursor, LogicalTable table) {

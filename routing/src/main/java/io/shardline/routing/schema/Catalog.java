@@ -12,13 +12,15 @@ import java.util.Set;
  * @param defaultCollations by logical database: what a new table gets when it names none
  * @param unusable by logical database and table: why it must not be served
  * @param completeIndexes by logical database: the names of the global indexes in which every row has its entry
+ * @param objects by logical database
  */
 public record Catalog(
         Map<String, Map<String, TableSchema>> tables,
         Map<String, Collation> collations,
         Map<String, String> defaultCollations,
         Map<String, Map<String, String>> unusable,
-        Map<String, Set<String>> completeIndexes) {
+        Map<String, Set<String>> completeIndexes,
+        Map<String, DatabaseObjects> objects) {
     public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
 
     /** Without global indexes. */
@@ -30,7 +32,18 @@ public record Catalog(
         this(tables, collations, defaultCollations, unusable, Map.of());
     }
 
+    /** With tables only. */
+    public Catalog(
+            Map<String, Map<String, TableSchema>> tables,
+            Map<String, Collation> collations,
+            Map<String, String> defaultCollations,
+            Map<String, Map<String, String>> unusable,
+            Map<String, Set<String>> completeIndexes) {
+        this(tables, collations, defaultCollations, unusable, completeIndexes, Map.of());
+    }
+
     public Catalog {
+        objects = Map.copyOf(objects);
         tables = Map.copyOf(tables);
         collations = Map.copyOf(collations);
         defaultCollations = Map.copyOf(defaultCollations);

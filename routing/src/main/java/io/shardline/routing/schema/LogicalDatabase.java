@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** A database as clients see it. */
 public final class LogicalDatabase {
     private final DatabaseRule rule;
+    private final DatabaseObjects objects;
     private final Map<String, Collation> collations;
     private final Map<String, String> unusable;
     private final Set<String> completeIndexes;
@@ -44,6 +45,7 @@ public final class LogicalDatabase {
 
     LogicalDatabase(DatabaseRule rule, Catalog catalog) {
         this.rule = rule;
+        this.objects = catalog.objects().getOrDefault(rule.name(), DatabaseObjects.NONE);
         this.collations = catalog.collations();
         this.unusable = catalog.unusable().getOrDefault(rule.name(), Map.of());
         this.completeIndexes = catalog.completeIndexes().getOrDefault(rule.name(), Set.of());
@@ -108,7 +110,8 @@ public final class LogicalDatabase {
                 problem,
                 indexes,
                 sharedKeys,
-                uniqueKeyColumns);
+                uniqueKeyColumns,
+                false);
     }
 
     private List<GlobalIndex> indexes(TableRule.Sharded table, TableSchema schema) {
@@ -158,8 +161,17 @@ public final class LogicalDatabase {
         return defaultCollation;
     }
 
-    /** A table that the rules do not list is unsharded. Fails for a {@linkplain #isReserved reserved} name. */
+    /** Like {@link #tableOrView}, but fails for a view whose rows no server can give by itself. */
     public LogicalTable table(String name) {
+        View view = view(name);
+        if (view != null && view.expanded()) {
+            throw ErrorCode.UNSUPPORTED.exception("this use of the view '" + name + "'");
+        }
+        return tableOrView(name);
+    }
+
+    /** A table that the rules do not list is unsharded. Fails for a {@linkplain #isReserved reserved} name. */
+    public LogicalTable tableOrView(String name) {
         LogicalTable table = tableToDrop(name);
         if (table.problem() != null) {
             throw ErrorCode.TABLE_UNUSABLE.exception(name, table.problem());
@@ -167,7 +179,7 @@ public final class LogicalDatabase {
         return table;
     }
 
-    /** Like {@link #table}, but gives a table that cannot be served too. */
+    /** Like {@link #tableOrView}, but gives a table that cannot be served too. */
     public LogicalTable tableToDrop(String name) {
         LogicalTable table = tables.get(name);
         if (table != null) {
@@ -182,6 +194,42 @@ public final class LogicalDatabase {
     /** The tables that exist or have a rule, by name. */
     public Collection<LogicalTable> tables() {
         return Collections.unmodifiableCollection(tables.values());
+    }
+
+    public @Nullable View view(String name) {
+        return objects.views().get(name);
+    }
+
+    public boolean hasViews() {
+        return !objects.views().isEmpty();
+    }
+
+    /** The tables of this database that a view reads, if it is {@linkplain View#expanded expanded}; else the one named. */
+    public List<LogicalTable> tablesBehind(String name) {
+        View view = view(name);
+        return view == null || !view.expanded()
+                ? List.of(table(name))
+                : view.tables().stream()
+                        .filter(table -> table.database().equals(name()))
+                        .map(table -> table(table.name()))
+                        .toList();
+    }
+
+    public @Nullable Routine routine(Routine.Kind kind, String name) {
+        return objects.routines().stream()
+                .filter(routine -> routine.kind() == kind && routine.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Whether every shard has the same stored function of this name. */
+    public boolean isOnEveryShard(String function) {
+        return objects.functionsEverywhere().contains(function.toLowerCase(Locale.ROOT));
+    }
+
+    /** By table. */
+    public Map<String, Drift> drift() {
+        return objects.drift();
     }
 
     /** Whether an unsharded table of this name could be mistaken for a physical table of another. */

@@ -1,8 +1,10 @@
 package io.shardline.routing.schema;
 
+import io.shardline.config.IdKind;
 import io.shardline.config.TableRule;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Placement;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A table as clients see it. */
 public final class LogicalTable {
     private final String database;
+    private final boolean temporary;
     private final TableRule rule;
     private final List<PhysicalTable> physicalTables;
     private final @Nullable TableSchema schema;
@@ -29,7 +32,9 @@ public final class LogicalTable {
             @Nullable String problem,
             List<GlobalIndex> indexes,
             List<List<String>> sharedKeys,
-            Map<String, KeyColumn> uniqueKeyColumns) {
+            Map<String, KeyColumn> uniqueKeyColumns,
+            boolean temporary) {
+        this.temporary = temporary;
         this.database = database;
         this.rule = rule;
         this.physicalTables = physicalTables;
@@ -43,6 +48,25 @@ public final class LogicalTable {
                 .filter(key -> completeIndexes.stream()
                         .noneMatch(index -> index.unique() && IndexSpec.sameColumns(index.columns(), key)))
                 .toList();
+    }
+
+    /** A session's own table, which lies on one shard. */
+    public static LogicalTable temporary(Shard shard, String name, @Nullable TableSchema schema) {
+        return new LogicalTable(
+                shard.database(),
+                new TableRule.Unsharded(name, IdKind.SEGMENT, null),
+                List.of(new PhysicalTable(shard, name, name)),
+                schema,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                Map.of(),
+                true);
+    }
+
+    public boolean isTemporary() {
+        return temporary;
     }
 
     public String database() {
@@ -77,6 +101,14 @@ public final class LogicalTable {
     /** In the order of the placement's indexes; for a broadcast table, in the order of the database's shards. */
     public List<PhysicalTable> physicalTables() {
         return physicalTables;
+    }
+
+    /** The physical table whose definition stands for this one's on a shard's server; null if it has none there. */
+    public @Nullable PhysicalTable standIn(Shard home) {
+        return physicalTables.stream()
+                .filter(table -> table.shard().server().equals(home.server()))
+                .min(Comparator.comparing(table -> !table.shard().equals(home)))
+                .orElse(null);
     }
 
     /** Null unless the table is sharded and created. */

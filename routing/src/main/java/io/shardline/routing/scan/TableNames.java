@@ -1,0 +1,79 @@
+package io.shardline.routing.scan;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.TableScan;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+
+/** The tables that a statement names. */
+public final class TableNames {
+    /** A common table, and the token at which its name stops meaning it. */
+    private record Common(String name, int from, int to) {}
+
+    private TableNames() {}
+
+    /** In the order of the text, without references to common tables. */
+    public static List<TableName> of(Tokens tokens) {
+        ListMultimap<String, Common> common = commonTables(tokens);
+        List<TableName> names = new ArrayList<>();
+        for (Span span : TableScan.tableNames(tokens)) {
+            int from = span.from();
+            // The targets of a DELETE may be written as t.*.
+            int to = tokens.is(span.to() - 1, "*") ? span.to() - 2 : span.to();
+            String name = tokens.name(to - 1);
+            if (to - from == 3) {
+                names.add(new TableName(tokens.name(from), name, from, to));
+            } else if (to - from == 1
+                    && (common.isEmpty()
+                            || common.get(key(name, tokens)).stream()
+                                    .noneMatch(table -> table.from() <= from && from < table.to()))) {
+                names.add(new TableName(null, name, from, to));
+            }
+        }
+        return names;
+    }
+
+    private static String key(String name, Tokens tokens) {
+        return tokens.dialect().version().mariaDb() ? name.toLowerCase(Locale.ROOT) : name;
+    }
+
+    private static ListMultimap<String, Common> commonTables(Tokens tokens) {
+        ListMultimap<String, Common> common = ArrayListMultimap.create();
+        Deque<Integer> opens = new ArrayDeque<>();
+        for (int i = 0; i < tokens.count(); i++) {
+            if (tokens.is(i, "(")) {
+                opens.push(i);
+            } else if (tokens.is(i, ")")) {
+                opens.poll();
+            } else if (tokens.is(i, "WITH")) {
+                int end = opens.isEmpty() ? tokens.count() : tokens.closing(opens.element());
+                declared(tokens, i, end).forEach(table -> common.put(key(table.name(), tokens), table));
+            }
+        }
+        return common;
+    }
+
+    private static List<Common> declared(Tokens tokens, int with, int end) {
+        List<Common> tables = new ArrayList<>();
+        boolean recursive = tokens.is(with + 1, "RECURSIVE");
+        int at = with + (recursive ? 1 : 0);
+        do {
+            int name = at + 1;
+            int as = tokens.is(name + 1, "(") ? tokens.closing(name + 1) + 1 : name + 1;
+            if (!tokens.is(as, "AS") || !tokens.is(as + 1, "(")) {
+                break;
+            }
+            at = tokens.closing(as + 1) + 1;
+            // Under RECURSIVE a table sees itself, and on MariaDB the later ones too.
+            int visible = !recursive ? at : tokens.dialect().version().mariaDb() ? with : name;
+            tables.add(new Common(tokens.name(name), visible, end));
+        } while (tokens.is(at, ","));
+        return tables;
+    }
+}

@@ -1,0 +1,16 @@
+package io.shardline.routing.schema;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a logical database has besides its tables' definitions.
+ *
+ * @param functionsEverywhere in lower case: the functions of which every shard has the same copy
+ * @param drift by table
+ */
+public record DatabaseObjects(
+        Map<String, View> views, List<Routine> routines, Set<String> functionsEverywhere, Map<String, Drift> drift) {
+    public static final DatabaseObjects NONE = new DatabaseObjects(Map.of(), List.of(), Set.of(), Map.of());
+}
