@@ -1,11 +1,13 @@
 package io.shardline.it.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shardline.it.harness.Reply;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.WireClient;
 import io.shardline.local.DatabaseServer;
+import io.shardline.local.Product;
 import io.shardline.local.Shop;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,13 +24,15 @@ final class CaseRunner {
 
     private final int proxyPort;
     private final int referencePort;
+    private final Product product;
     private final Map<String, List<String>> insertsByTable =
             Shop.inserts().stream().collect(Collectors.groupingBy(insert -> insert.split(" ", 4)[2]));
     private final Map<String, Reply> originalRows = new HashMap<>();
 
-    CaseRunner(int proxyPort, int referencePort) throws IOException {
+    CaseRunner(int proxyPort, DatabaseServer referenceServer) throws IOException {
         this.proxyPort = proxyPort;
-        this.referencePort = referencePort;
+        referencePort = referenceServer.port();
+        product = referenceServer.product();
         try (WireClient reference = reference()) {
             for (String table : insertsByTable.keySet()) {
                 originalRows.put(table, allRows(reference, table));
@@ -45,36 +49,48 @@ final class CaseRunner {
         }
     }
 
+    /** Gives the first difference, but runs every step, since the last ones drop what the first ones created. */
     private Verdict runSteps(Case testCase, Protocol protocol) throws IOException {
+        Verdict verdict = Verdict.SAME;
+        String surprise = "";
         try (WireClient proxy = proxy();
                 WireClient reference = reference()) {
-            Verdict verdict = Verdict.SAME;
             boolean defaultSqlMode = true;
-            for (int i = 0; i < testCase.steps().size() && verdict.equals(Verdict.SAME); i++) {
-                Case.Step step = testCase.steps().get(i);
-                verdict = runStep(step, protocol.send(step.sql(), defaultSqlMode, step.fails(), reference), proxy);
+            for (Case.Step step : testCase.steps()) {
+                Protocol.Sent sent = protocol.send(step.sql(), defaultSqlMode, step.fails(), reference);
+                Reply got = sent.request().send(proxy);
+                if (surprise.isEmpty() && verdict.equals(Verdict.SAME)) {
+                    surprise = surprise(step, sent);
+                    verdict = judge(step, sent, got);
+                }
                 defaultSqlMode &= !step.sql().contains("sql_mode");
             }
-            // A server sees a hang-up only later, and would hold the locks of a case that stopped halfway till then.
+            // A server sees a hang-up only later, and would hold the case's locks till then.
             proxy.query("ROLLBACK");
             reference.query("ROLLBACK");
-            return verdict;
         }
+        // Cases are written for MariaDB, and MySQL is held to those that it takes in the same way.
+        assumeTrue(surprise.isEmpty() || product == Product.MARIADB, surprise);
+        assertThat(surprise).withFailMessage("%s", surprise).isEmpty();
+        return verdict;
     }
 
-    private static Verdict runStep(Case.Step step, Protocol.Sent sent, WireClient proxy) throws IOException {
-        Request request = sent.request();
-        Reply wanted = sent.reply();
-        if (!(request instanceof Request.Prepared prepared)
-                || prepared.parameters().isEmpty()) {
-            assertThat(wanted instanceof Reply.Failure)
-                    .withFailMessage(
-                            "the case's '-- error' mark disagrees with the reference: %s%n%s", wanted, step.sql())
-                    .isEqualTo(step.fails());
+    /** How the reference departs from the step's {@code -- error} mark; empty if it does not. */
+    private String surprise(Case.Step step, Protocol.Sent sent) {
+        boolean fails = sent.reply() instanceof Reply.Failure;
+        // A parameter need not mean exactly what its literal did.
+        boolean lifted = sent.request() instanceof Request.Prepared prepared
+                && !prepared.parameters().isEmpty();
+        if (fails == step.fails() || (lifted && product == Product.MARIADB)) {
+            return "";
         }
-        Verdict verdict = Comparison.judge(request.send(proxy), wanted, step.ordered());
+        return "the reference " + (fails ? "gives " + sent.reply() : "gives no error") + " for " + step.sql();
+    }
+
+    private static Verdict judge(Case.Step step, Protocol.Sent sent, Reply got) {
+        Verdict verdict = Comparison.judge(got, sent.reply(), step.ordered());
         return verdict instanceof Verdict.Wrong wrong
-                ? new Verdict.Wrong(wrong.difference() + "\n" + request)
+                ? new Verdict.Wrong(wrong.difference() + "\n" + sent.request())
                 : verdict;
     }
 

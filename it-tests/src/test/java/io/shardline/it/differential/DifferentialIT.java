@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.shardline.it.harness.TestCluster;
+import io.shardline.local.Product;
 import io.shardline.protocol.ErrorCode;
 import java.io.IOException;
 import java.io.Reader;
@@ -14,17 +15,22 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** One server's answer or a clear error: no case is wrong, and the refused ones are exactly those pinned. */
+/**
+ * One server's answer or a clear error: no case is wrong, and the refused ones are exactly those pinned.
+ * {@code -Dcases=REGEX} runs those whose {@code case/protocol} it is found in.
+ */
 class DifferentialIT {
     private static final Path DATA = Path.of("src/test/resources/differential");
     private static final Path REFUSED = DATA.resolve("refused.txt");
     private static final boolean PINNING = Boolean.getBoolean("shardline.pin");
+    private static final Pattern CHOSEN = Pattern.compile(PINNING ? "" : System.getProperty("cases", ""));
     private static final PinnedRefusals SEEN = new PinnedRefusals();
 
     @RegisterExtension
@@ -48,10 +54,11 @@ class DifferentialIT {
                 .containsAll(knownDifferences.stringPropertyNames().stream()
                         .map(key -> key.replaceFirst("/.*", ""))
                         .toList());
-        CaseRunner runner =
-                new CaseRunner(cluster.shop().port(), cluster.referenceShop().port());
+        CaseRunner runner = new CaseRunner(cluster.shop().port(), cluster.referenceShop());
         return Stream.of(Protocol.values())
                 .flatMap(protocol -> cases.stream()
+                        .filter(each ->
+                                CHOSEN.matcher(each.id() + "/" + protocol).find())
                         .map(each -> dynamicTest(
                                 each.id() + " (" + protocol + ")",
                                 () -> check(each.id(), protocol, runner.run(each, protocol)))));
@@ -73,7 +80,8 @@ class DifferentialIT {
             assertThat(refused.code()).withFailMessage("%s", outcome).isNotEqualTo(ErrorCode.INTERNAL.code());
             SEEN.add(id, protocol, refused);
         }
-        if (!PINNING) {
+        // The list is pinned on MariaDB. MySQL may need fewer refusals, but no others.
+        if (!PINNING && (code.isPresent() || cluster.reference().product() == Product.MARIADB)) {
             assertThat(code)
                     .withFailMessage("%s; refused.txt says otherwise. If the change is meant, run ./dev pin", outcome)
                     .isEqualTo(pinned.code(id, protocol));
