@@ -47,6 +47,9 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     private long threadId;
     private long serverIdleLimitNanos;
     private long idleSinceNanos;
+    private int otherHolders;
+    private boolean outsidePool;
+    private @Nullable CompletableFuture<?> tidying;
 
     BackendConnection(Channel channel, Pool pool, RowCounting counting) {
         this.channel = channel;
@@ -273,12 +276,44 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
 
     /** Gives the connection back, outside any transaction. Every borrower calls it once, even after {@link #close}. */
     public void release() {
+        if (otherHolders > 0) {
+            otherHolders--;
+            setPaused(false);
+            return;
+        }
+        if (tidying != null && !tidying.isDone()) {
+            tidying.whenComplete((done, failed) -> release());
+            return;
+        }
+        if (outsidePool) {
+            outsidePool = false;
+            pool.readmit();
+        }
         if (isBusy()) {
             close();
         }
         setPaused(false);
         idleSinceNanos = System.nanoTime();
         pool.release(this);
+    }
+
+    /** Makes {@link #release} wait for these queued commands, rather than close a busy connection. */
+    public void tidyUp(CompletableFuture<?> commands) {
+        tidying = commands;
+    }
+
+    /** Adds a holder, who must {@link #release} it too. */
+    public BackendConnection retain() {
+        otherHolders++;
+        return this;
+    }
+
+    /** Stops counting against the pool's size until its last holder releases it. Fails if too many have done so. */
+    public void leavePool() {
+        if (!outsidePool) {
+            pool.excuse(this);
+            outsidePool = true;
+        }
     }
 
     public boolean isOpen() {

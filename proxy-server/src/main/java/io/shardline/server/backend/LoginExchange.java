@@ -65,6 +65,7 @@ final class LoginExchange extends Exchange<Greeting> {
         AuthPlugin plugin = Objects.requireNonNullElse(AuthPlugin.named(offer.plugin()), AuthPlugin.NATIVE_PASSWORD);
         HandshakeResponse response = new HandshakeResponse(
                 Capability.BASE
+                        | Capability.MULTI_RESULTS
                         | (tls == null ? 0 : Capability.SSL)
                         | (connection.counting() == RowCounting.MATCHED ? Capability.FOUND_ROWS : 0),
                 CharacterSet.UTF8MB4.defaultCollationId(),

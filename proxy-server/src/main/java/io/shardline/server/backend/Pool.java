@@ -42,6 +42,9 @@ public final class Pool {
     /** Connections that are idle, borrowed or being opened. */
     private final AtomicInteger slots = new AtomicInteger();
 
+    /** Connections that sessions keep for as long as they like, and which so must not take up slots. */
+    private final AtomicInteger pinned = new AtomicInteger();
+
     private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
     private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
     private volatile PoolRule rule;
@@ -122,6 +125,22 @@ public final class Pool {
             idleOn(loop).add(connection);
         }
         serve(loop);
+    }
+
+    /** Frees the slot of a borrowed connection. */
+    void excuse(BackendConnection connection) {
+        int limit = Math.max(rule.size(), PoolRule.DEFAULT.size());
+        if (pinned.getAndUpdate(count -> count < limit ? count + 1 : count) >= limit) {
+            throw ErrorCode.TOO_MANY_PINNED.exception(limit, endpoint);
+        }
+        slots.decrementAndGet();
+        serve(connection.channel().eventLoop());
+    }
+
+    /** Counts an excused connection again, whose release then closes it if the pool has filled up. */
+    void readmit() {
+        slots.incrementAndGet();
+        pinned.decrementAndGet();
     }
 
     /** Gives this loop's idle connections, and any free slots, to those who wait. */
@@ -258,7 +277,7 @@ public final class Pool {
     }
 
     boolean isDrained() {
-        return slots.get() == 0 && waiters.isEmpty();
+        return pinned.get() == 0 && slots.get() == 0 && waiters.isEmpty();
     }
 
     public Endpoint endpoint() {
@@ -272,7 +291,7 @@ public final class Pool {
                 endpoint.role(),
                 endpoint.address(),
                 free,
-                Math.max(0, slots.get() - free),
+                Math.max(0, slots.get() - free) + pinned.get(),
                 waiters.size(),
                 rule.size());
     }

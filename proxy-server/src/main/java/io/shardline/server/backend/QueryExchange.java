@@ -2,7 +2,6 @@ package io.shardline.server.backend;
 
 import io.netty.buffer.ByteBuf;
 import io.shardline.protocol.ColumnDefinition;
-import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.ServerStatus;
 import io.shardline.protocol.Wire;
@@ -10,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A reply that is OK or one result set. Under DEPRECATE_EOF the rows follow the columns directly. */
+/** A reply that is OK, one result set, or those of a CALL and then OK. Under DEPRECATE_EOF the rows follow the columns directly. */
 final class QueryExchange extends Exchange<OkPacket> {
     private enum State {
         HEADER,
@@ -19,7 +18,7 @@ final class QueryExchange extends Exchange<OkPacket> {
     }
 
     private final @Nullable ResultSink sink;
-    private final List<ColumnDefinition> columns = new ArrayList<>();
+    private List<ColumnDefinition> columns = new ArrayList<>();
     private State state = State.HEADER;
     private long columnCount;
 
@@ -60,13 +59,17 @@ final class QueryExchange extends Exchange<OkPacket> {
         return null;
     }
 
-    private static OkPacket end(ByteBuf payload) {
+    private @Nullable OkPacket end(ByteBuf payload) {
         OkPacket ok = OkPacket.read(payload);
-        if (ok.has(ServerStatus.MORE_RESULTS)) {
-            // The rest would be taken for the next command's reply.
-            throw ErrorCode.UNSUPPORTED.exception("statements with several results");
+        if (!ok.has(ServerStatus.MORE_RESULTS)) {
+            return ok;
         }
-        return ok;
+        state = State.HEADER;
+        columns = new ArrayList<>();
+        if (sink != null) {
+            sink.resultEnded(ok);
+        }
+        return null;
     }
 
     @Override

@@ -168,6 +168,7 @@ final class Leg {
         if (failure == null) {
             piece.succeeded(ok);
         } else {
+            piece.failed();
             execution.fail(LogicalNames.in(Failures.toError(failure), piece.statement()));
         }
     }

@@ -22,6 +22,7 @@ final class Piece {
     private @Nullable Receiver receiver;
     private @Nullable BackendConnection connection;
     private boolean holdsUpOthers;
+    private boolean failed;
     private @Nullable OkPacket result;
     private List<Condition> conditions = List.of();
 
@@ -69,6 +70,15 @@ final class Piece {
         if (receiver != null) {
             receiver.ended();
         }
+    }
+
+    void failed() {
+        failed = true;
+    }
+
+    /** Whether its own statement gave an error. */
+    boolean hasFailed() {
+        return failed;
     }
 
     boolean hasSucceeded() {

@@ -2,6 +2,7 @@ package io.shardline.server.execute;
 
 import io.netty.buffer.ByteBuf;
 import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.OkPacket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -43,6 +44,15 @@ final class Relay implements Piece.Receiver, Delivery {
         if (!execution.hasFailed()) {
             rows++;
             out.row(row);
+        }
+    }
+
+    @Override
+    public void resultEnded(OkPacket end) {
+        if (!execution.hasFailed()) {
+            execution.session().history().found(rows);
+            rows = NO_RESULT;
+            out.resultEnded(end);
         }
     }
 

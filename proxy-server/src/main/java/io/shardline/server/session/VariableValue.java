@@ -85,7 +85,7 @@ public record VariableValue(String sql, @Nullable Literal literal) {
         CharacterSet known = CharacterSet.named(charset);
         return new VariableValue(
                 SqlText.hexString(charset, bytes) + " COLLATE " + SqlText.quoteName(collation),
-                known == null ? null : new Literal.Text(bytes, known));
+                known == null ? null : new Literal.Text(bytes, known, collation));
     }
 
     private static VariableValue typedNull(String sql) {
