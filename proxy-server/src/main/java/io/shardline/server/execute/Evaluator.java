@@ -138,23 +138,25 @@ final class Evaluator {
     }
 
     private CompletableFuture<Void> staged(Execution execution, ReadRun read, Settings settings) {
-        Stage stage = new Stage(evaluation.tables(), read.pieces().get(0).connection(), new Stage.Owner() {
-            @Override
-            public boolean hasFailed() {
-                return execution.hasFailed();
-            }
+        Stage stage = new Stage(
+                evaluation,
+                execution.generation().profile(),
+                read.pieces().get(0).connection(),
+                new Stage.Owner() {
+                    @Override
+                    public boolean hasFailed() {
+                        return execution.hasFailed();
+                    }
 
-            @Override
-            public void fail(SqlException error) {
-                execution.fail(error);
-            }
-        });
-        long maxAllowedPacket = execution.generation().profile().maxAllowedPacket();
-        return Failures.always(
-                Failures.attempt(() -> stage.fill(
-                                settings, maxAllowedPacket, execution.services().files(), execution.loop()))
-                        .thenCompose(filled -> read.read()),
-                failure -> stage.clear());
+                    @Override
+                    public void fail(SqlException error) {
+                        execution.fail(error);
+                    }
+                });
+
+        return Failures.attempt(() -> stage.fill(settings, execution.services().files(), execution.loop()))
+                .thenCompose(filled -> read.read())
+                .whenComplete((done, failure) -> stage.clear());
     }
 
     private OkPacket summary(Execution execution, ReadRun read, List<Piece> pieces) {

@@ -1,6 +1,7 @@
 package io.shardline.server.gather;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.MapMaker;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
@@ -8,9 +9,12 @@ import io.shardline.routing.plan.Evaluation;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Settings;
+import io.shardline.server.control.ServerProfile;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
@@ -35,6 +39,16 @@ public final class Stage {
     private static final String TIME_ZONE = "time_zone";
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
+    /**
+     * Under binlog_format=MIXED, its default, MariaDB logs temporary tables. A statement with UUID() switches a session to
+     * row format, which logs none, for as long as it has any; so each connection keeps this one.
+     */
+    private static final String ANCHOR = "CREATE TEMPORARY TABLE IF NOT EXISTS " + Evaluation.SCHEMA
+            + ".staged_anchor ENGINE = MEMORY SELECT UUID() AS id LIMIT 0";
+
+    private static final Set<BackendConnection> ANCHORED =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
     private static final Map<String, String> FOR_LOADING = Map.of(
             Settings.CLIENT_CHARSET,
             Settings.literal("utf8mb4"),
@@ -43,14 +57,22 @@ public final class Stage {
             Settings.SQL_MODE,
             Settings.literal(Evaluation.LOAD_MODE),
             TIME_ZONE,
-            Settings.literal("+00:00"));
+            Settings.literal("+00:00"),
+            "max_heap_table_size",
+            Long.toString(4 * Evaluation.MAX_MEMORY_BYTES));
 
     private final List<Evaluation.Table> tables;
+    /** A stored function must not write here, where no commit or replica's position would know of it. */
+    private final boolean readOnly;
+
+    private final ServerProfile profile;
     private final BackendConnection connection;
     private final Owner owner;
 
-    public Stage(List<Evaluation.Table> tables, BackendConnection connection, Owner owner) {
-        this.tables = tables;
+    public Stage(Evaluation evaluation, ServerProfile profile, BackendConnection connection, Owner owner) {
+        this.tables = evaluation.tables();
+        this.readOnly = evaluation.needsSchema();
+        this.profile = profile;
         this.connection = connection;
         this.owner = owner;
     }
@@ -64,9 +86,12 @@ public final class Stage {
      * Completes when a query can be queued: the last rows may be on their way, and if they fail, the owner hears of it
      * before any reply to that query.
      */
-    public CompletableFuture<Void> fill(Settings session, long maxAllowedPacket, Executor workers, Executor loop) {
+    public CompletableFuture<Void> fill(Settings session, Executor workers, Executor loop) {
+        if (profile.version().mariaDb() && ANCHORED.add(connection)) {
+            watch(connection.queue(ANCHOR));
+        }
         tables.forEach(table -> watch(connection.query(table.create(), null)));
-        int maxBytes = (int) maxAllowedPacket - PACKET_OVERHEAD;
+        int maxBytes = (int) profile.maxAllowedPacket() - PACKET_OVERHEAD;
         String zone =
                 session.text(TIME_ZONE).isEmpty() ? "@@global.time_zone" : Settings.literal(session.text(TIME_ZONE));
         Iterator<Evaluation.Load> loads =
@@ -82,6 +107,9 @@ public final class Stage {
             CompletableFuture<OkPacket> adopted = connection.adopt(session);
             if (adopted != null) {
                 watch(adopted);
+            }
+            if (readOnly) {
+                watch(connection.queue("START TRANSACTION READ ONLY"));
             }
         });
     }
@@ -113,8 +141,7 @@ public final class Stage {
     private CompletableFuture<?> send(Evaluation.Load load) {
         return watch(connection.query(load.sql(), null).thenAccept(ok -> {
             if (ok.warnings() != load.warnings()) {
-                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
-                        "a gathered value does not fit the type that it came with");
+                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(load.objection());
             }
         }));
     }
@@ -127,18 +154,17 @@ public final class Stage {
         });
     }
 
-    /** Leaves the connection without the tables, if need be by closing it. Never fails. */
-    public CompletableFuture<?> clear() {
-        if (tables.isEmpty()) {
-            return DONE;
-        }
-        return connection
-                .execute(tables.stream()
+    /** Sees to it that the connection goes back to its pool without the tables, or not at all. */
+    public void clear() {
+        CompletableFuture<?> ended = readOnly ? connection.execute("ROLLBACK") : DONE;
+        CompletableFuture<?> dropped = tables.isEmpty()
+                ? DONE
+                : connection.execute(tables.stream()
                         .map(table -> Evaluation.SCHEMA + "." + table.name())
-                        .collect(Collectors.joining(", ", "DROP TEMPORARY TABLE IF EXISTS ", "")))
-                .exceptionally(failure -> {
-                    connection.close();
-                    return null;
-                });
+                        .collect(Collectors.joining(", ", "DROP TEMPORARY TABLE IF EXISTS ", "")));
+        connection.tidyUp(CompletableFuture.allOf(ended, dropped).exceptionally(failure -> {
+            connection.close();
+            return null;
+        }));
     }
 }

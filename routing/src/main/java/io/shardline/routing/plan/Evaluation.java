@@ -34,9 +34,12 @@ public record Evaluation(
     /** The sql_mode under which tables are made and filled: it lets every stored value be stored again. */
     public static final String LOAD_MODE = "ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO";
 
+    /** About the most that the tables of one evaluation keep in the server's memory. */
+    public static final long MAX_MEMORY_BYTES = 128L << 20;
+
     /** A temporary table. Its SQL is for a utf8mb4 connection in UTC, under {@link #LOAD_MODE}. */
     public interface Table {
-        /** ASCII, and in no need of quotes. Tables of one name have one definition. */
+        /** ASCII, and in no need of quotes. */
         String name();
 
         /** The name that messages show. */
@@ -59,6 +62,11 @@ public record Evaluation(
         ColumnDefinition withLogicalNames(ColumnDefinition column, Charset encoding);
     }
 
-    /** @param warnings how many it gives if every value arrives unchanged */
-    public record Load(byte[] sql, int warnings) {}
+    /**
+     * One statement that fills or checks a table.
+     *
+     * @param warnings how many it gives if every value arrives unchanged
+     * @param objection what any other number means
+     */
+    public record Load(byte[] sql, int warnings, String objection) {}
 }

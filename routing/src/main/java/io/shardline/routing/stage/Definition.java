@@ -13,10 +13,8 @@ import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The part of CREATE TABLE that follows the name, within the limits that servers put on rows and keys. */
+/** What CREATE TABLE has in parentheses, within the limits that servers put on rows and keys. */
 final class Definition {
-    static final String END = ") ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
-
     /** Keeps the rows in the order given, and satisfies sql_require_primary_key. */
     private static final String POSITION = "_shardline_position bigint NOT NULL AUTO_INCREMENT PRIMARY KEY";
 
@@ -27,7 +25,9 @@ final class Definition {
     private static final int MAX_KEY_PARTS = 16;
     private static final int MAX_KEYS = 32;
     private static final int PREFIX_CHARACTERS = 40;
-    private static final int OTHER_BYTES = 32;
+    private static final int DECIMAL_BYTES = 30;
+    private static final int OTHER_BYTES = 16;
+    private static final int KEY_ENTRY_BYTES = 24;
 
     private static final Pattern STRING = Pattern.compile("(var)?(?:char|binary)\\((\\d+)\\).*");
     private static final Pattern LARGE = Pattern.compile("(tiny|medium|long)?(text|blob).*");
@@ -35,27 +35,48 @@ final class Definition {
             Pattern.compile("json|vector.*|geom.*|(multi)?(point|linestring|polygon)|.*COMPRESSED.*");
 
     private final Map<String, ValueType> types = new HashMap<>();
-    private final StringJoiner parts = new StringJoiner(", ", "(", END);
+    private final StringJoiner parts = new StringJoiner(", ", "(", ")");
 
-    private Definition() {}
+    private final long rows;
+    private final int keyCount;
 
-    static String of(StagedTable table, boolean mariaDb) {
-        Definition definition = new Definition();
-        table.columns().forEach(column -> definition.types.put(folded(column.name()), column.type()));
-        definition.fitRow(table.columns());
+    Definition(StagedTable table, boolean mariaDb) {
+        this.rows = table.count();
+        for (int i = 0; i < table.columns().size(); i++) {
+            ValueType type = table.columns().get(i).type();
+            types.put(
+                    folded(table.columns().get(i).name()),
+                    Members.mayBeMisspelled(type) ? type.declaredAs(Members.spelledAs(type, table.rows(), i)) : type);
+        }
+        fitRow(table.columns());
         boolean anyVisible = table.columns().stream().anyMatch(column -> !column.invisible());
-        table.columns().forEach(definition::addColumn);
+        // MariaDB wants a default for an invisible column, and takes this one for any type.
+        table.columns().forEach(column -> addColumn(column, mariaDb ? " INVISIBLE DEFAULT (@unused)" : " INVISIBLE"));
         if (!mariaDb || !anyVisible || !table.uniqueKeys().isEmpty()) {
-            definition.parts.add(POSITION + (anyVisible ? " INVISIBLE" : ""));
+            parts.add(POSITION + (anyVisible ? " INVISIBLE" : ""));
         }
         Set<String> keys = new LinkedHashSet<>();
-        table.uniqueKeys().forEach(key -> keys.add(definition.key(key, true)));
+        table.uniqueKeys().forEach(key -> keys.add(key(key, true)));
         table.indexes().stream()
-                .map(index -> definition.key(index, false))
+                .map(index -> key(index, false))
                 .filter(index -> !keys.contains("UNIQUE " + index))
                 .forEach(keys::add);
-        keys.stream().filter(key -> !key.isEmpty()).limit(MAX_KEYS).forEach(definition.parts::add);
-        return definition.parts.toString();
+        keys.stream().filter(key -> !key.isEmpty()).limit(MAX_KEYS).forEach(parts::add);
+        this.keyCount = keys.size();
+    }
+
+    /** About what the MEMORY engine would take, whose rows are of full width; the largest long if it cannot do it. */
+    long memoryBytes() {
+        boolean fixed = types.values().stream()
+                .noneMatch(type -> LARGE.matcher(type.sqlType()).matches()
+                        || UNORDERED.matcher(type.sqlType()).matches());
+        long width = types.values().stream().mapToLong(Definition::width).sum() + (keyCount + 1L) * KEY_ENTRY_BYTES;
+        return fixed ? rows * width : Long.MAX_VALUE;
+    }
+
+    @Override
+    public String toString() {
+        return parts.toString();
     }
 
     private static String folded(String name) {
@@ -80,28 +101,27 @@ final class Definition {
             if (bytes > MAX_STRING_BYTES && STRING.matcher(type.sqlType()).matches()) {
                 bytes -= width(type);
                 String large = type.collation() == null ? "blob" : "text";
-                types.put(
-                        folded(column.name()),
-                        new ValueType(type.form(), large, type.collation(), type.coercibility(), type.nullable()));
+                types.put(folded(column.name()), type.declaredAs(large));
             }
         }
     }
 
     private static int width(ValueType type) {
         Matcher string = STRING.matcher(type.sqlType());
-        return string.matches()
-                ? Integer.parseInt(string.group(2)) * Collations.maxBytesPerCharacter(type.charset())
-                : OTHER_BYTES;
+        if (string.matches()) {
+            return Integer.parseInt(string.group(2)) * Collations.maxBytesPerCharacter(type.charset());
+        }
+        return type.sqlType().startsWith("decimal") ? DECIMAL_BYTES : OTHER_BYTES;
     }
 
-    private void addColumn(StagedColumn column) {
+    private void addColumn(StagedColumn column, String invisible) {
         ValueType type = type(column.name());
         boolean collated = type.collation() != null && !type.sqlType().equals("json");
         parts.add(SqlText.quoteName(column.name())
                 + " " + type.sqlType()
                 + (collated ? " COLLATE " + SqlText.quoteName(String.valueOf(type.collation())) : "")
                 + (type.nullable() ? " NULL" : " NOT NULL")
-                + (column.invisible() ? " INVISIBLE" + (type.nullable() ? "" : " DEFAULT (0)") : ""));
+                + (column.invisible() ? invisible : ""));
     }
 
     /** As much of a key as a server can index, which is unique only if that is all of it; empty for none. */

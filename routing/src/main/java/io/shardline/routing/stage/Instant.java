@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param readsBack whether the server takes {@code local} for this instant
  */
 record Instant(String local, @Nullable String epochSeconds, boolean readsBack) {
+    static final String AMBIGUOUS = "occurs twice in the session's time zone; set time_zone to a fixed offset";
+
     private static final CharMatcher SEPARATOR = CharMatcher.anyOf("=~");
 
     static Instant of(byte[] value) {
@@ -37,8 +39,10 @@ record Instant(String local, @Nullable String epochSeconds, boolean readsBack) {
 
     /** SQL for this instant on a connection in UTC. */
     String sql(String sessionZone) {
-        return epochSeconds != null || local.startsWith("0000")
-                ? "'" + inUtc() + "'"
-                : "CONVERT_TZ('" + local + "', " + sessionZone + ", '+00:00')";
+        return isOnlyLocal() ? "CONVERT_TZ('" + local + "', " + sessionZone + ", '+00:00')" : "'" + inUtc() + "'";
+    }
+
+    boolean isOnlyLocal() {
+        return epochSeconds == null && !local.startsWith("0000");
     }
 }

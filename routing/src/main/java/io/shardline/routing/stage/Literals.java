@@ -80,35 +80,36 @@ public final class Literals {
     }
 
     private static String text(String charset, byte[] value) {
-        return isPlain(value) && !NOT_ASCII.contains(charset)
-                ? "_" + charset + "'" + ascii(value) + "'"
-                : SqlText.hexString(charset, value);
+        return isPlain(charset, value) ? "_" + charset + "'" + ascii(value) + "'" : SqlText.hexString(charset, value);
     }
 
     /** The empty string is not, because of EMPTY_STRING_IS_NULL. */
-    private static boolean isPlain(byte[] value) {
+    static boolean isPlain(String charset, byte[] value) {
         for (byte next : value) {
             if (next < ' ' || next == '\'' || next == '\\') {
                 return false;
             }
         }
-        return value.length > 0;
+        return value.length > 0 && !NOT_ASCII.contains(charset);
     }
 
     private static String local(Instant instant) {
         if (!instant.readsBack()) {
-            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("the TIMESTAMP '" + instant.local()
-                    + "' occurs twice in the session's time zone; set time_zone to a fixed offset");
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                    "the TIMESTAMP '" + instant.local() + "' " + Instant.AMBIGUOUS);
         }
         return instant.local();
     }
 
     /** A typed literal that is no day of the calendar is an error under some modes, whatever is done with it. */
     private static String temporal(String type, String text) {
+        return (isRealDay(text) ? type : "") + "'" + text + "'";
+    }
+
+    static boolean isRealDay(String text) {
         int year = Integer.parseInt(text, 0, 4, 10);
         int month = Integer.parseInt(text, 5, 7, 10);
         int day = Integer.parseInt(text, 8, 10, 10);
-        boolean real = year > 0 && month > 0 && YearMonth.of(year, month).isValidDay(day);
-        return (real ? type : "") + "'" + text + "'";
+        return year > 0 && month > 0 && YearMonth.of(year, month).isValidDay(day);
     }
 }

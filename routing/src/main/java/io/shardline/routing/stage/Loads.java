@@ -10,10 +10,14 @@ import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that put rows into a temporary table, made one at a time. */
@@ -24,6 +28,7 @@ final class Loads extends AbstractIterator<Load> {
     /** More than a value's quotes, prefix or conversion add. */
     private static final int VALUE_OVERHEAD = 128;
 
+    private final String name;
     private final byte[] head;
     private final List<StagedColumn> columns;
     private final String[] prefixes;
@@ -31,11 +36,13 @@ final class Loads extends AbstractIterator<Load> {
     private final int maxBytes;
     private final String timeZone;
     private final Queue<Load> ready = new ArrayDeque<>();
+    private final Set<String> localTimes = new HashSet<>();
     // On the heap and unpooled, so the collector frees it.
     private final ByteBuf sql = Unpooled.buffer();
     private int warnings;
 
     Loads(String name, StagedTable table, int maxBytes, String timeZone) {
+        this.name = name;
         this.columns = table.columns();
         this.head = columns.stream()
                 .map(column -> SqlText.quoteName(column.name()))
@@ -71,13 +78,28 @@ final class Loads extends AbstractIterator<Load> {
         }
         if (ready.isEmpty()) {
             endStatement();
+            localTimes.forEach(column -> ready.add(requireOneInstant(column)));
+            localTimes.clear();
         }
         return ready.isEmpty() ? endOfData() : ready.remove();
     }
 
+    /** Warns if a value that came as local time alone could also be another instant. */
+    private Load requireOneInstant(String column) {
+        String local = "CONVERT_TZ(%s, '+00:00', " + timeZone + ")";
+        String twins = IntStream.of(-60, -30, 30, 60)
+                .mapToObj(minutes -> local.formatted(column + " + INTERVAL " + minutes + " MINUTE"))
+                .collect(Collectors.joining(", "));
+        String check =
+                "DO (SELECT CAST(CONCAT(%1$s) AS SIGNED) FROM %2$s WHERE UNIX_TIMESTAMP(%1$s) > 0 AND %3$s IN (%4$s) LIMIT 1)"
+                        .formatted(column, name, local.formatted(column), twins);
+        return new Load(check.getBytes(StandardCharsets.UTF_8), 0, "a computed TIMESTAMP " + Instant.AMBIGUOUS);
+    }
+
     private void endStatement() {
         if (sql.isReadable()) {
-            ready.add(new Load(ByteBufUtil.getBytes(sql), warnings));
+            ready.add(new Load(
+                    ByteBufUtil.getBytes(sql), warnings, "a gathered value does not fit the type that it came with"));
             sql.clear();
             warnings = 0;
         }
@@ -115,7 +137,13 @@ final class Loads extends AbstractIterator<Load> {
             case BIT_BYTES -> ascii(new BigInteger(1, value).toString());
             case DATE, TIME, DATETIME, PRINTED -> quote("'", value);
             case TEXT, BYTES, JSON -> quote(prefixes[column], value);
-            case TIMESTAMP -> ascii(Instant.of(value).sql(timeZone));
+            case TIMESTAMP -> {
+                Instant instant = Instant.of(value);
+                if (instant.isOnlyLocal()) {
+                    localTimes.add(SqlText.quoteName(columns.get(column).name()));
+                }
+                ascii(instant.sql(timeZone));
+            }
             case LABEL -> {
                 expectWarningIf(value.length == 0, type);
                 quote(prefixes[column], value);
@@ -123,7 +151,12 @@ final class Loads extends AbstractIterator<Load> {
             case NUMBERED_LABEL -> {
                 String number = Literals.number(value);
                 expectWarningIf(number.equals("0"), type);
-                ascii(number);
+                // By its label, a member that is still misspelled gives a warning.
+                if (Members.mayBeMisspelled(type) && !number.equals("0")) {
+                    quote(prefixes[column], Literals.label(value));
+                } else {
+                    ascii(number);
+                }
             }
         }
     }
@@ -136,7 +169,7 @@ final class Loads extends AbstractIterator<Load> {
     /** A row that no statement can hold goes through variables, each of which holds as much as a packet does. */
     private void addInPieces(List<byte @Nullable []> row) {
         int piece = (maxBytes - VALUE_OVERHEAD) / 2;
-        StringBuilder forget = new StringBuilder("DO 0");
+        StringJoiner forget = new StringJoiner(", ", "SET ", "").setEmptyValue("");
         for (int i = 0; i < columns.size(); i++) {
             byte[] value = row.get(i);
             if (value != null && travelsInPieces(i, value)) {
@@ -146,12 +179,12 @@ final class Loads extends AbstractIterator<Load> {
                     ascii(")");
                     endStatement();
                 }
-                forget.append(", ").append(variable(i)).append(" := NULL");
+                forget.add(variable(i) + " = NULL");
             }
         }
         add(row, true);
         endStatement();
-        ascii(forget.toString().replace("DO 0,", "SET"));
+        ascii(forget.toString());
         endStatement();
     }
 

@@ -2,23 +2,26 @@ package io.shardline.routing.stage;
 
 import io.shardline.config.ReadMode;
 import io.shardline.routing.lex.Dialect;
-import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.plan.Evaluation;
 import io.shardline.routing.schema.Shard;
-import io.shardline.routing.stage.ValueType.Coercibility;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Builds one {@link Evaluation}: ask for a reference wherever its SQL reads gathered rows, then hand over that SQL. */
 public final class Staging {
+    private static final String IN_MEMORY = " ENGINE = MEMORY";
+    private static final String ON_DISK = " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
+
     private final boolean mariaDb;
+    private final Exposure exposure;
     private final List<Evaluation.Table> tables = new ArrayList<>();
     private final IdentityHashMap<StagedTable, String> references = new IdentityHashMap<>();
+    private long memoryLeft = Evaluation.MAX_MEMORY_BYTES;
 
     public Staging(Dialect dialect) {
         this.mariaDb = dialect.version().mariaDb();
+        this.exposure = new Exposure(dialect);
     }
 
     /**
@@ -35,7 +38,7 @@ public final class Staging {
      * @param definition what CREATE TABLE has in parentheses: the table's columns, a primary key, and anything else
      */
     public String declared(StagedTable table, String definition) {
-        TemporaryTable temporary = new TemporaryTable(table, tables.size(), "(" + definition + Definition.END);
+        TemporaryTable temporary = new TemporaryTable(table, tables.size(), "(" + definition + ")" + ON_DISK);
         tables.add(temporary);
         return temporary.qualifiedName();
     }
@@ -46,24 +49,15 @@ public final class Staging {
     }
 
     private String add(StagedTable table) {
-        TemporaryTable temporary = new TemporaryTable(table, tables.size(), Definition.of(table, mariaDb));
+        Definition definition = new Definition(table, mariaDb);
+        // A server takes a MEMORY table of one row or none for a constant, and then evaluates what it otherwise would
+        // not.
+        boolean inMemory = table.count() > 1 && definition.memoryBytes() <= memoryLeft;
+        memoryLeft -= inMemory ? definition.memoryBytes() : 0;
+        TemporaryTable temporary =
+                new TemporaryTable(table, tables.size(), definition + (inMemory ? IN_MEMORY : ON_DISK));
         tables.add(temporary);
-        if (table.columns().stream().allMatch(column -> exposed(column).equals(SqlText.quoteName(column.name())))) {
-            return temporary.qualifiedName();
-        }
-        return table.columns().stream()
-                .map(column -> exposed(column) + " AS " + SqlText.quoteName(column.name()))
-                .collect(Collectors.joining(", ", "(SELECT ", " FROM " + temporary.qualifiedName() + " AS derived)"));
-    }
-
-    /** A derived table's column has the coercibility of its expression, which a table's column cannot have. */
-    private static String exposed(StagedColumn column) {
-        String name = SqlText.quoteName(column.name());
-        ValueType type = column.type();
-        if (type.coercibility() == Coercibility.EXPLICIT) {
-            return name + " COLLATE " + type.collation();
-        }
-        return type.coercibility() == Coercibility.IGNORABLE ? "NULL" : name;
+        return exposure.of(table, temporary.qualifiedName());
     }
 
     /** For a query without stored functions, assignments or SQL_CALC_FOUND_ROWS. */
@@ -79,6 +73,7 @@ public final class Staging {
             boolean needsSchema,
             List<String> assignedVariables,
             boolean countsFoundRows) {
+        exposure.requireNoneCanPrevail();
         return new Evaluation(
                 sql, null, List.copyOf(tables), home, reads, needsSchema, assignedVariables, countsFoundRows);
     }

@@ -1,6 +1,5 @@
 package io.shardline.routing.stage;
 
-import com.google.common.hash.Hashing;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.routing.plan.Evaluation;
 import java.nio.charset.Charset;
@@ -21,7 +20,7 @@ final class TemporaryTable implements Evaluation.Table {
     TemporaryTable(StagedTable table, int number, String definition) {
         this.table = table;
         this.definition = definition;
-        this.name = "staged_" + number + "_" + Hashing.murmur3_128().hashUnencodedChars(definition);
+        this.name = "staged_" + number;
     }
 
     @Override

@@ -83,6 +83,10 @@ public final class ValueType {
         return value != null && form == Form.NUMBERED_LABEL ? Literals.number(value) : literal(value);
     }
 
+    ValueType declaredAs(String otherType) {
+        return new ValueType(form, otherType, collation, coercibility, nullable);
+    }
+
     Form form() {
         return form;
     }
