@@ -2,6 +2,7 @@ package io.shardline.server.client;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import com.google.common.base.Strings;
 import io.netty.buffer.ByteBuf;
 import io.shardline.protocol.ColumnType;
 import io.shardline.protocol.ErrorCode;
@@ -13,8 +14,9 @@ import java.util.regex.Pattern;
 /** Writes a prepared statement's parameters as literals of the same type. Whatever the bytes, each stays one value. */
 final class ParameterLiterals {
     private static final int MAX_NUMBER_LENGTH = 200;
+    private static final int INT_DIGITS = 9;
+    private static final int BIGINT_DIGITS = 18;
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,2})?");
-    private static final Pattern DIGITS = Pattern.compile("\\d+");
     private static final Pattern ZERO_PART = Pattern.compile("\\d{4}-(00|\\d\\d-00)");
 
     private ParameterLiterals() {}
@@ -23,15 +25,20 @@ final class ParameterLiterals {
      * Borrows {@code out}.
      *
      * @param text the value as {@link io.shardline.protocol.BinaryValues#read} gives it
-     * @param rowCount whether it is an argument of LIMIT, where only digits can stand
      */
-    static void write(ByteBuf out, ColumnType type, byte[] text, boolean rowCount, Dialect dialect) {
-        if (rowCount) {
-            out.writeCharSequence(checked(DIGITS, text), US_ASCII);
+    static void write(ByteBuf out, ColumnType type, boolean unsigned, byte[] text, Marker.Role role, Dialect dialect) {
+        if (role == Marker.Role.ROW_COUNT) {
+            out.writeCharSequence(rowCount(text), US_ASCII);
             return;
         }
         switch (type) {
-            case TINY, SHORT, YEAR, LONG, INT24, LONGLONG -> out.writeBytes(text);
+            case TINY, SHORT, YEAR, LONG, INT24, LONGLONG -> {
+                if (role == Marker.Role.SELECTED) {
+                    out.writeCharSequence(typedInteger(new String(text, US_ASCII), type, unsigned), US_ASCII);
+                } else {
+                    out.writeBytes(text);
+                }
+            }
             case FLOAT, DOUBLE -> out.writeCharSequence(real(new String(text, US_ASCII)), US_ASCII);
             case DECIMAL, NEWDECIMAL -> out.writeCharSequence(decimal(checked(DECIMAL, text)), US_ASCII);
             case DATE, NEWDATE -> temporal(out, "DATE", text, dialect);
@@ -43,6 +50,23 @@ final class ParameterLiterals {
             }
             default -> SqlText.writeString(out, text, dialect);
         }
+    }
+
+    /** Some drivers send every number as a DOUBLE, or every value as a string. */
+    private static String rowCount(byte[] text) {
+        BigDecimal count = new BigDecimal(checked(DECIMAL, text));
+        if (count.signum() < 0 || count.stripTrailingZeros().scale() > 0) {
+            throw ErrorCode.WRONG_ARGUMENTS.exception(PreparedStatement.EXECUTE);
+        }
+        return count.toBigInteger().toString();
+    }
+
+    /** MariaDB takes the type of an integer literal from its length, with any leading zeros. */
+    private static String typedInteger(String value, ColumnType type, boolean unsigned) {
+        String sign = value.startsWith("-") ? "-" : "";
+        int digits = type == ColumnType.LONGLONG ? BIGINT_DIGITS : type == ColumnType.LONG ? INT_DIGITS : 0;
+        String padded = sign + Strings.padStart(value.substring(sign.length()), digits - sign.length(), '0');
+        return unsigned ? "CAST(" + padded + " AS UNSIGNED)" : padded;
     }
 
     /** Without a point it would be an integer, whose arithmetic overflows sooner. */

@@ -49,7 +49,7 @@ final class PreparedCommands {
         }
         Tokens tokens = Lexer.lex(ByteBufUtil.getBytes(payload), 0, session.dialect());
         QueryCommand.requireLast(tokens);
-        if (PreparedStatement.markersOf(tokens).length > MAX_PARAMETERS) {
+        if (Marker.allOf(tokens, 0).length > MAX_PARAMETERS) {
             throw ErrorCode.TOO_MANY_PLACEHOLDERS.exception();
         }
         return executor.describe(tokens).thenAccept(columns -> {
@@ -77,7 +77,8 @@ final class PreparedCommands {
         boolean wantsCursor = (payload.readByte() & CURSOR_READ_ONLY) != 0;
         statement.setCursor(null);
         Tokens tokens = statement.bind(payload.skipBytes(Integer.BYTES), session.dialect(), maxAllowedPacket());
-        if (!wantsCursor) {
+        // A cursor holds one result, and these replies have several parts.
+        if (!wantsCursor || tokens.is(0, "CALL") || tokens.is(0, "LOAD")) {
             Reply reply = new Reply(writer, session, statement);
             return run(statement, tokens, reply).thenAccept(ok -> reply.finish(ok, session.status()));
         }

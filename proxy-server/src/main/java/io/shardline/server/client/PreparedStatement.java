@@ -17,10 +17,12 @@ import io.shardline.routing.lex.Tokens;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +34,22 @@ final class PreparedStatement {
 
     private static final int UNSIGNED_FLAG = 0x8000;
     private static final int BYTES_PER_VALUE = 24;
+    private static final Set<ColumnType> RETURNED_AS_SENT = EnumSet.of(
+            ColumnType.TINY,
+            ColumnType.SHORT,
+            ColumnType.LONG,
+            ColumnType.LONGLONG,
+            ColumnType.FLOAT,
+            ColumnType.TIMESTAMP,
+            ColumnType.STRING,
+            ColumnType.BLOB);
 
     private Tokens template;
     private final @Nullable String database;
-    private final int[] markers;
+    private final Marker[] markers;
     private final List<ColumnDefinition> columns;
     private final boolean needsExactFloats;
-    private final boolean labelsHaveMarkers;
+    private final boolean columnsHaveMarkers;
     private final Map<Integer, ByteArrayOutputStream> longData = new HashMap<>();
     private int @Nullable [] types;
     private long longDataBytes;
@@ -51,16 +62,11 @@ final class PreparedStatement {
     PreparedStatement(Tokens template, @Nullable String database, List<ColumnDefinition> columns) {
         this.template = template;
         this.database = database;
-        this.markers = markersOf(template);
+        this.markers = Marker.allOf(template, columns.size());
         this.columns = columns;
         this.needsExactFloats = columns.stream().anyMatch(BinaryRows::textIsLossy);
-        this.labelsHaveMarkers = columns.stream().anyMatch(PreparedStatement::isLabelledWithMarker);
-    }
-
-    static int[] markersOf(Tokens tokens) {
-        return IntStream.range(0, tokens.count())
-                .filter(index -> tokens.kind(index) == TokenKind.PARAMETER)
-                .toArray();
+        this.columnsHaveMarkers = columns.stream().anyMatch(PreparedStatement::isLabelledWithMarker)
+                || Arrays.stream(markers).anyMatch(marker -> marker.column() != Marker.NO_COLUMN);
     }
 
     /** Borrows {@code data}. */
@@ -114,23 +120,24 @@ final class PreparedStatement {
         ByteBuf text = Unpooled.buffer(source.length + values.readableBytes() + BYTES_PER_VALUE * markers.length);
         int copied = 0;
         for (int i = 0; i < markers.length; i++) {
-            int at = template.start(markers[i]);
+            int at = template.start(markers[i].token());
             // The spaces keep a value from joining its neighbours, as in "--5" or "AND5".
             // Before a string, which is then its alias, it takes parentheses.
-            boolean enclosed = template.kind(markers[i] + 1) == TokenKind.STRING;
+            boolean enclosed = template.kind(markers[i].token() + 1) == TokenKind.STRING;
             text.writeBytes(source, copied, at - copied).writeByte(enclosed ? '(' : ' ');
             ColumnType type = ColumnType.of(codes[i] & 0xFF);
             ByteArrayOutputStream sentAhead = longData.isEmpty() ? null : longData.get(i);
             if (sentAhead != null) {
                 ColumnType kind = type.name().endsWith("BLOB") ? type : ColumnType.VAR_STRING;
                 ParameterLiterals.write(
-                        text, kind, sentAhead.toByteArray(), isRowCount(markers[i]), template.dialect());
+                        text, kind, false, sentAhead.toByteArray(), markers[i].role(), template.dialect());
             } else if (type == ColumnType.NULL || (nulls.getByte(i / Byte.SIZE) & (1 << (i % Byte.SIZE))) != 0) {
-                text.writeCharSequence("NULL", StandardCharsets.US_ASCII);
+                text.writeCharSequence(
+                        markers[i].role() == Marker.Role.ROW_COUNT ? "0" : "NULL", StandardCharsets.US_ASCII);
             } else {
-                byte[] value =
-                        BinaryValues.read(values, type, (codes[i] & UNSIGNED_FLAG) != 0, BinaryValues.ANY_DECIMALS);
-                ParameterLiterals.write(text, type, value, isRowCount(markers[i]), template.dialect());
+                boolean unsigned = (codes[i] & UNSIGNED_FLAG) != 0;
+                byte[] value = BinaryValues.read(values, type, unsigned, BinaryValues.ANY_DECIMALS);
+                ParameterLiterals.write(text, type, unsigned, value, markers[i].role(), template.dialect());
             }
             text.writeByte(enclosed ? ')' : ' ');
             copied = at + 1;
@@ -153,15 +160,9 @@ final class PreparedStatement {
         return types;
     }
 
-    private boolean isRowCount(int marker) {
-        return template.is(marker - 1, "LIMIT")
-                || (template.is(marker - 3, "LIMIT")
-                        && (template.is(marker - 1, ",") || template.is(marker - 1, "OFFSET")));
-    }
-
-    /** An execution's columns, labelled as in {@code SELECT ? + 1} rather than by this execution's values. */
+    /** An execution's columns, labelled and typed by the statement's markers, and not by the literals in their place. */
     List<ColumnDefinition> labelled(List<ColumnDefinition> executed) {
-        if (!labelsHaveMarkers || executed.size() != columns.size()) {
+        if (!columnsHaveMarkers || executed.size() != columns.size()) {
             return executed;
         }
         List<ColumnDefinition> labelled = new ArrayList<>(executed);
@@ -170,7 +171,32 @@ final class PreparedStatement {
                 labelled.set(i, executed.get(i).withName(columns.get(i).name()));
             }
         }
+        for (int i = 0; i < markers.length; i++) {
+            int column = markers[i].column();
+            if (column != Marker.NO_COLUMN
+                    && types != null
+                    && template.dialect().version().mariaDb()) {
+                labelled.set(column, typed(labelled.get(column), ColumnType.of(types[i] & 0xFF)));
+            }
+        }
         return labelled;
+    }
+
+    /** MariaDB gives a parameter back in the type that it came in. MySQL widens it, as it does a literal. */
+    private static ColumnDefinition typed(ColumnDefinition column, ColumnType sent) {
+        return !RETURNED_AS_SENT.contains(sent)
+                ? column
+                : new ColumnDefinition(
+                        column.schema(),
+                        column.table(),
+                        column.originalTable(),
+                        column.name(),
+                        column.originalName(),
+                        column.collation(),
+                        column.length(),
+                        sent,
+                        column.flags(),
+                        column.decimals());
     }
 
     private static boolean isLabelledWithMarker(ColumnDefinition column) {

@@ -6,6 +6,7 @@ import io.shardline.protocol.Capability;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.ServerStatus;
 import io.shardline.protocol.Wire;
 import io.shardline.server.execute.FileSource;
 import io.shardline.server.execute.ResultStream;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One statement's reply, streamed to the client in the text or the binary protocol. */
 final class Reply implements ResultStream, FileSource {
+    /** The status of a result that holds a procedure's OUT parameters. */
+    private static final int OUT_PARAMETERS = 0x1000;
+
     private final ClientWriter writer;
     private final Session session;
     private final @Nullable PreparedStatement prepared;
@@ -50,6 +54,12 @@ final class Reply implements ResultStream, FileSource {
             BinaryRows.fromText(row, columns, writer.begin());
         }
         writer.end();
+    }
+
+    @Override
+    public void resultEnded(OkPacket end) {
+        finish(end, session.status() | ServerStatus.MORE_RESULTS | (end.status() & OUT_PARAMETERS));
+        columns = null;
     }
 
     @Override

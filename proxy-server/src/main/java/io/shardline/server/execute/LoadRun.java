@@ -45,7 +45,7 @@ final class LoadRun {
     /** Gives the step that ends the statement. */
     CompletableFuture<Route> run() {
         if (!(call.out() instanceof FileSource client)) {
-            throw ErrorCode.UNSUPPORTED.exception("LOAD DATA with a cursor");
+            throw ErrorCode.UNSUPPORTED.exception("LOAD DATA in this place");
         }
         // The client sends its file only once.
         executor.activity().becomeUnrepeatable();
