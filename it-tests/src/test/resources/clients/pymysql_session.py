@@ -2,13 +2,14 @@
 import datetime
 import decimal
 import sys
+import tempfile
 
 import pymysql
 
 
 def connect():
     return pymysql.connect(host="127.0.0.1", port=int(sys.argv[1]), user=sys.argv[2], password=sys.argv[3],
-                           database="shop", charset="utf8mb4", read_timeout=60)
+                           database="shop", charset="utf8mb4", read_timeout=60, local_infile=True)
 
 
 def show(label, connection, sql, *parameters):
@@ -44,6 +45,16 @@ with connect() as writer, connect() as reader:
         cursor.execute("INSERT INTO merchants (merchant_id, name) VALUES (%s, %s)", (1, "again"))
     except pymysql.IntegrityError as error:
         print("duplicate", error.args[0])
+    writer.rollback()
+
+    cursor.execute("SELECT order_id FROM orders JOIN merchants USING (merchant_id) WHERE order_id <= %s ORDER BY 1", 3)
+    print("across layouts", cursor.fetchall() == ((1,), (2,), (3,)))
+
+    with tempfile.NamedTemporaryFile("w") as file:
+        print("901,a\n902,b\n1,again", file=file, flush=True)
+        loaded = cursor.execute("LOAD DATA LOCAL INFILE %s INTO TABLE merchants FIELDS TERMINATED BY ',' (merchant_id, name)",
+                                file.name)
+    print("loaded", loaded, writer.show_warnings()[0][:2])
     writer.rollback()
 
     reader.ping(reconnect=False)

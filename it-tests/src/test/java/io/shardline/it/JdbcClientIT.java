@@ -40,7 +40,8 @@ import org.junit.jupiter.params.provider.CsvSource;
             "CONNECTOR_J useServerPrepStmts=true&rewriteBatchedStatements=true&cachePrepStmts=true",
             "CONNECTOR_J useCursorFetch=true&defaultFetchSize=3",
             "MARIADB useServerPrepStmts=false",
-            "MARIADB useServerPrepStmts=true"
+            "MARIADB useServerPrepStmts=true",
+            "MARIADB useServerPrepStmts=true&useBulkStmts=true&disablePipeline=false"
         })
 class JdbcClientIT {
     private static final int USERS = 20;

@@ -60,30 +60,35 @@ class ProgramClientsIT {
     }
 
     @Test
-    void aDumpCanBeRestored() throws IOException, SQLException {
-        List<String> dump = mariadb(
-                proxy.port(),
-                TestCluster.APP,
-                "--single-transaction",
-                "--no-tablespaces",
-                "--skip-triggers",
-                "--skip-add-locks",
-                "--hex-blob",
-                "--order-by-primary",
-                "--skip-dump-date",
-                "shop",
-                "orders",
-                "products",
-                "regions");
+    void aDumpWithDefaultFlagsIsRestoredHereAndOnOneServer() throws SQLException {
+        List<String> tables = List.of(
+                "categories", "merchants", "order_items", "orders", "page_views", "products", "regions", "users");
+        String checksum = "CHECKSUM TABLE " + String.join(", ", tables);
+        String view = "SELECT * FROM takings ORDER BY name";
+        Path file = cluster.scratch().resolve("dump.sql");
+        proxy.execute(
+                "CREATE VIEW takings AS SELECT name, SUM(amount) FROM orders JOIN merchants USING (merchant_id) GROUP BY name");
+        String before = print(proxy.port(), TestCluster.APP, "shop", checksum, view);
+
+        List<String> dump = mariadb(proxy.port(), TestCluster.APP, "--result-file=" + file, "shop");
         dump.set(0, Programs.require("mariadb-dump", "mariadb-client"));
-        String before = Programs.run(dump);
-        Path file = Files.writeString(cluster.scratch().resolve("dump.sql"), before);
-        proxy.execute("DROP TABLE orders");
+        assertThat(Programs.run(dump)).as("complaints").isEmpty();
+        proxy.execute("DROP VIEW takings", "DROP TABLE orders", "DELETE FROM users");
+        print(proxy.port(), TestCluster.APP, "shop", "source " + file);
+        // The view's definer must exist there.
+        cluster.reference().execute("CREATE SCHEMA copy", "CREATE USER app", "GRANT SELECT ON copy.* TO app");
+        print(cluster.reference().port(), DatabaseServer.ADMIN, "copy", "source " + file);
 
-        Programs.run(mariadb(proxy.port(), TestCluster.APP, "shop", "--execute", "source " + file));
+        assertThat(print(proxy.port(), TestCluster.APP, "shop", checksum, view)).isEqualTo(before);
+        assertThat(print(cluster.reference().port(), DatabaseServer.ADMIN, "copy", checksum, view))
+                .isEqualTo(before.replace("shop.", "copy."));
+        proxy.execute("DROP VIEW takings");
+    }
 
-        assertThat(before).contains("INSERT INTO `orders`");
-        assertThat(Programs.run(dump).equals(before)).isTrue();
+    private static String print(int port, Account account, String database, String... statements) {
+        String output = Programs.run(mariadb(port, account, database, "--execute", String.join(";", statements)));
+        assertThat(output).doesNotContain("ERROR");
+        return output;
     }
 
     @Test
@@ -138,6 +143,8 @@ class ProgramClientsIT {
                 by generated id ((7, Decimal('1.25'), 1.5, "it's \\\\ \\U0001f642", \
                 datetime.datetime(2026, 7, 1, 12, 0, 0, 123000)),)
                 duplicate 1062
+                across layouts True
+                loaded 2 ('Warning', 1062)
                 streamed in order True
                 """);
     }

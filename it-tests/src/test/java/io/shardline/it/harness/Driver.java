@@ -28,12 +28,15 @@ public enum Driver {
 
     /** Options are written {@code name=value}, and override the usual ones. The database may be empty. */
     public Connection connect(int port, Account account, String database, String... options) throws SQLException {
+        return DriverManager.getConnection(url(port, database, options), account.user(), account.password());
+    }
+
+    public String url(int port, String database, String... options) {
         Map<String, String> byName = new LinkedHashMap<>();
         Stream.of(List.of(withoutTls), USUAL_OPTIONS, List.of(options))
                 .flatMap(List::stream)
                 .forEach(option -> byName.put(option.substring(0, option.indexOf('=')), option));
-        String url = "jdbc:%s://%s:%d/%s?%s"
+        return "jdbc:%s://%s:%d/%s?%s"
                 .formatted(scheme, Service.HOST, port, database, String.join("&", byName.values()));
-        return DriverManager.getConnection(url, account.user(), account.password());
     }
 }

@@ -1,0 +1,418 @@
+package io.shardline.it.load;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.primitives.Bytes;
+import io.shardline.it.harness.Driver;
+import io.shardline.it.harness.Reply;
+import io.shardline.it.harness.Sql;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
+import io.shardline.it.harness.TestRules;
+import io.shardline.it.harness.WireClient;
+import io.shardline.local.DatabaseServer;
+import io.shardline.local.Shop;
+import io.shardline.local.Wait;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** LOAD DATA LOCAL through four shards that have local_infile off, beside the same on one server. */
+class LoadDataIT {
+    private static final int PACKET = 16 << 10;
+    private static final List<String> LAYOUTS = List.of("sharded", "copied", "whole");
+    private static final String COLUMNS = """
+            (id INT PRIMARY KEY, name VARCHAR(8) NOT NULL DEFAULT 'none', n INT DEFAULT 7, price DECIMAL(6,2),
+             kind ENUM('a','b') NOT NULL, born DATE NOT NULL, raw VARBINARY(20), old VARCHAR(9) CHARSET latin1)""";
+
+    @RegisterExtension
+    static final TestCluster cluster = new TestCluster();
+
+    private static TestProxy proxy;
+
+    private FileSender sharded;
+    private FileSender reference;
+
+    @BeforeAll
+    static void createTables() throws IOException {
+        cluster.setGlobal(cluster.db0(), "local_infile", "0");
+        cluster.setGlobal(cluster.db1(), "local_infile", "0");
+        cluster.setGlobal(cluster.reference(), "local_infile", "1");
+        cluster.reference().execute("CREATE SCHEMA shop");
+        proxy = cluster.proxy(TestRules.fourShards("""
+                layouts:
+                  by-id: {function: hash, shards: [s0, s1, s2, s3]}
+                tables:
+                  sharded: {layout: by-id, key: id}
+                  members: {layout: by-id, key: team}
+                  fields: {layout: by-id, key: seq}
+                  copied: {broadcast: true}
+                """));
+        try (FileSender one = new FileSender(proxy.port(), TestCluster.APP);
+                FileSender other = new FileSender(cluster.reference().port(), DatabaseServer.ADMIN)) {
+            for (FileSender side : List.of(one, other)) {
+                for (String table : LAYOUTS) {
+                    side.execute("CREATE TABLE " + table + COLUMNS);
+                }
+                side.execute(
+                        "CREATE TABLE members (id BIGINT AUTO_INCREMENT PRIMARY KEY, team INT NOT NULL,"
+                                + " email VARCHAR(40) UNIQUE, seen TIMESTAMP(6) NULL)",
+                        "CREATE TABLE fields (seq INT AUTO_INCREMENT PRIMARY KEY, a BLOB, b TEXT CHARSET gbk, c LONGBLOB)");
+            }
+        }
+    }
+
+    @BeforeEach
+    void connect() throws IOException {
+        sharded = new FileSender(proxy.port(), TestCluster.APP);
+        reference = new FileSender(cluster.reference().port(), DatabaseServer.ADMIN);
+        both(
+                "DELETE FROM sharded",
+                "DELETE FROM copied",
+                "DELETE FROM whole",
+                "DELETE FROM members",
+                "DELETE FROM fields");
+    }
+
+    @AfterEach
+    void disconnect() throws IOException {
+        sharded.close();
+        reference.close();
+    }
+
+    private void both(String... statements) throws IOException {
+        sharded.execute(statements);
+        reference.execute(statements);
+    }
+
+    /** Returns the reply. */
+    private String loadsAlike(String clauses, byte[] file, String rows) throws IOException {
+        List<String> expected = outcome(reference, clauses, file, rows);
+        assertThat(outcome(sharded, clauses, file, rows))
+                .as("%s of %s", clauses, HexFormat.of().formatHex(file, 0, Math.min(file.length, 200)))
+                .containsExactlyElementsOf(expected);
+        return expected.get(0);
+    }
+
+    /** The warnings of one row may come in another order. */
+    private static List<String> outcome(FileSender side, String clauses, byte[] file, String rows) throws IOException {
+        List<String> outcome = new ArrayList<>(List.of(side.load(clauses, file, PACKET)));
+        outcome.addAll(side.lines("SELECT ROW_COUNT(), HEX(@a), CHARSET(@a), HEX(@b)"));
+        if (!outcome.get(0).startsWith("error")) {
+            outcome.addAll(
+                    side.lines("SHOW WARNINGS LIMIT 64").stream().sorted().toList());
+        }
+        outcome.addAll(side.lines(rows));
+        return outcome;
+    }
+
+    static Stream<Arguments> files() {
+        String csv = "FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\"' ";
+        String some = " (id, name, kind, born)";
+        String faulty =
+                "1\ttoo long a name\tx\t1e9\tz\t2026-13-01\t\t\n2\t\\N\t\\N\t\\N\t\\N\t\\N\t\\N\t\\N\n3\tshort\n"
+                        + "4\tlong\t1\t1\ta\t2026-01-01\tr\to\textra\n1\tagain\t1\t1\ta\t2026-01-01\tr\to\n";
+        return Stream.of(
+                Arguments.of(
+                        "",
+                        "INTO TABLE %s",
+                        "1\tAna\t-5\t1.255\tb\t2026-01-02\t\\0\\\\'\té\n2\t张伟\t007\t\\N\t1\t20260103\t🙂\t"),
+                Arguments.of("", "INTO TABLE %s", ""),
+                Arguments.of("", "INTO TABLE %s", faulty),
+                Arguments.of("", "IGNORE INTO TABLE %s", "5\n\n6\t\n"),
+                Arguments.of("NO_ZERO_DATE,STRICT_ALL_TABLES", "INTO TABLE %s", faulty),
+                Arguments.of(
+                        "",
+                        "REPLACE INTO TABLE %s" + some,
+                        "1\ta\ta\t2026-01-01\n2\t\\N\tb\t2026-01-01\n1\tb\ta\t2026-01-01\tx\n"),
+                Arguments.of("STRICT_TRANS_TABLES", "REPLACE INTO TABLE %s" + some, "1\ta\ta\t2026-01-01\n2\tb\n"),
+                Arguments.of(
+                        "STRICT_TRANS_TABLES",
+                        "REPLACE INTO TABLE %s" + some,
+                        "1\ta\ta\t2026-01-01\n2\t\\N\ta\t2026-01-01\n"),
+                Arguments.of(
+                        "STRICT_TRANS_TABLES",
+                        "REPLACE INTO TABLE %s" + some,
+                        "1\ta\ta\t2026-01-01\n2\ta\ta\t2026-01-01\n3\tmuch too long\ta\t2026-01-01\n"),
+                Arguments.of(
+                        "",
+                        "INTO TABLE %s " + csv + "LINES TERMINATED BY '\\r\\n' IGNORE 1 LINES" + some,
+                        "id,name,kind,born\r\n1,\"a,\"\"b\",a,2026-01-01\r\n2,\"x\r\ny\",\"b\",\"2026-01-02\"\r\n3,\"NULL\",NULL,2026-01-03"),
+                Arguments.of("", "INTO TABLE %s LINES STARTING BY '>>' (id, name)", "no\n>>1\ta\nskip>>2\tb\n"),
+                Arguments.of("", "INTO TABLE %s FIELDS TERMINATED BY '，' (id, name)", "1，张\n2，伟\n"),
+                Arguments.of("", "INTO TABLE %s CHARACTER SET latin1 (id, name, raw, old)", "1\té\té\té\n"),
+                Arguments.of(
+                        "",
+                        "INTO TABLE %s (@a, name, @B) SET id = @A, n = NULLIF(@b, ''), born = '2026-01-01' + INTERVAL id DAY, kind = 'a'",
+                        "1\tx\t\n2\ty\t5\n3\tz\n"),
+                Arguments.of(
+                        "",
+                        "INTO TABLE %s (@a, @b) SET id = @a * 10, name = CONCAT(@b, id)",
+                        "1\té\n2\t\\N\n3\tx\n4\ty\n"),
+                Arguments.of(
+                        "",
+                        "INTO TABLE %s (id, name, n, price) SET name = UPPER(name), n = n * 2 + id, price = price / 3, old = name",
+                        "1\tana\t4\t10.01\n2\tbo\t\\N\t1\n"),
+                Arguments.of("", "INTO TABLE %s SET old = 'set'", "1\ta\t1\t1\ta\t2026-01-01\tr\n"),
+                Arguments.of("NO_BACKSLASH_ESCAPES,ANSI_QUOTES", "INTO TABLE %s" + some, "1\t\\N\\'\ta\t2026-01-01\n"),
+                Arguments.of("", "INTO TABLE %s FIELDS ENCLOSED BY 'ab'", "1\n"),
+                Arguments.of("", "INTO TABLE missing_%s", "1\n"));
+    }
+
+    @ParameterizedTest(name = "{index}: {1}")
+    @MethodSource("files")
+    void aFileLoadsAsOnOneServer(String sqlMode, String clauses, String file) throws IOException {
+        both("SET sql_mode = '" + sqlMode + "'");
+        for (String table : LAYOUTS) {
+            loadsAlike(clauses.formatted(table), file.getBytes(UTF_8), "SELECT * FROM " + table + " ORDER BY id");
+        }
+    }
+
+    @Test
+    void randomFilesAreCutAsOneServerCutsThem() throws IOException {
+        Random random = new Random(Long.getLong("seed", 1));
+        List<String> fieldEnds = List.of(",", "||", "\t", "\n");
+        List<String> lineEnds = List.of("\n", "\r\n", "|\n", "");
+        List<String> pieces = List.of(
+                "a",
+                "N",
+                "NULL",
+                ",",
+                "|",
+                "\t",
+                "\n",
+                "\r",
+                "\"",
+                "\"",
+                "\\",
+                "\\N",
+                "'",
+                ">",
+                "\0",
+                "\u00d5\\",
+                "\u00b0|",
+                "\u00c3\u00a9");
+        for (int round = 0; round < Integer.getInteger("files", 150); round++) {
+            String fieldEnd = pick(random, fieldEnds);
+            String lineEnd = pick(random, lineEnds);
+            String clauses =
+                    "INTO TABLE fields CHARACTER SET %s FIELDS TERMINATED BY %s ENCLOSED BY %s ESCAPED BY %s LINES STARTING BY %s TERMINATED BY %s IGNORE %d LINES (@x, b, @y) SET a = @x, c = @y"
+                            .formatted(
+                                    pick(random, List.of("gbk", "binary")),
+                                    hex(fieldEnd),
+                                    hex(pick(random, List.of("", "\"", "\""))),
+                                    hex(pick(random, List.of("", "\\", "\\", "\""))),
+                                    hex(pick(random, List.of("", "", "", ">"))),
+                                    hex(lineEnd),
+                                    random.nextInt(4) / 3);
+            String file = IntStream.range(0, random.nextInt(50))
+                    .mapToObj(i -> pick(
+                            random,
+                            List.of(
+                                    fieldEnd,
+                                    lineEnd,
+                                    pick(random, pieces),
+                                    pick(random, pieces),
+                                    pick(random, pieces))))
+                    .collect(Collectors.joining());
+            both("DELETE FROM fields");
+            // No character is left unfinished at the end, where servers differ.
+            loadsAlike(
+                    clauses,
+                    (file + pick(random, List.of("zz", "zz" + lineEnd, "zz\"", "zz\\"))).getBytes(ISO_8859_1),
+                    "SELECT a, HEX(b), c FROM fields ORDER BY seq");
+        }
+    }
+
+    private static String pick(Random random, List<String> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    private static String hex(String text) {
+        return "x'" + HexFormat.of().formatHex(text.getBytes(ISO_8859_1)) + "'";
+    }
+
+    @Test
+    void aGbkFileIsConvertedWhateverTheClientSpeaks() throws IOException {
+        // The second bytes of the first two are those of a backslash and of the separator.
+        byte[] file = "1|誠|é\n2|東|張'\n".getBytes(Charset.forName("GBK"));
+        for (String names : List.of("utf8mb4", "gbk", "latin1")) {
+            both("SET NAMES " + names, "DELETE FROM sharded");
+            loadsAlike(
+                    "INTO TABLE sharded CHARACTER SET gbk FIELDS TERMINATED BY '|' (id, name, raw) SET kind = 'a', born = '2026-01-01'",
+                    file,
+                    "SELECT id, HEX(name), HEX(raw) FROM sharded ORDER BY id");
+        }
+    }
+
+    private static byte[] lines(int count, IntFunction<String> line) {
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(line)
+                .collect(Collectors.joining("\n"))
+                .getBytes(UTF_8);
+    }
+
+    private static byte[] people(int count) {
+        return lines(count, id -> id + "\tp" + id + "\t1\t2.50\ta\t2026-01-01\tline\\\nbreak\told");
+    }
+
+    @Test
+    void rowsKeepTheirNumbersFromBatchToBatch() throws IOException {
+        byte[] file = lines(
+                30_000,
+                id -> id % 29_000 + "\t" + (id % 9_001 == 0 ? "much too long" : "ok")
+                        + (id % 7_000 == 0 ? "" : "\tpadding\\\npadding"));
+
+        String reply = sharded.load("INTO TABLE sharded (id, name, raw)", file, PACKET);
+
+        assertThat(reply)
+                .isEqualTo(reference.load("INTO TABLE sharded (id, name, raw)", file, PACKET))
+                .contains("Skipped: 1000");
+        assertThat(sharded.lines("SHOW WARNINGS LIMIT 8")).isEqualTo(reference.lines("SHOW WARNINGS LIMIT 8"));
+    }
+
+    @Test
+    void aLineMaySpanManyParts() throws IOException {
+        byte[] file = ("a\tb\t" + "x'\\\n".repeat(500_000) + "\nd\te\tf\n").getBytes(UTF_8);
+
+        loadsAlike("INTO TABLE fields (a, b, c)", file, "SELECT a, b, CRC32(c) FROM fields ORDER BY seq");
+    }
+
+    @Test
+    void idsAreGeneratedAndAGlobalIndexFindsDuplicates() throws IOException {
+        String rows = "SELECT team, email FROM members ORDER BY id";
+        byte[] file = lines(6_000, row -> "\\N\t" + row % 97 + "\tm" + (row == 5_990 ? 3 : row) + "@example.com");
+
+        assertThat(loadsAlike("INTO TABLE members (id, team, email) SET seen = NOW(6)", file, rows))
+                .contains("Skipped: 1 ");
+
+        assertThat(sharded.lines("SELECT MIN(id) = LAST_INSERT_ID(), COUNT(DISTINCT seen) FROM members"))
+                .containsExactly("1|1");
+        assertThat(loadsAlike(
+                        "REPLACE INTO TABLE members (team, email)",
+                        "5\tm7@example.com\n6\tnew\n".getBytes(UTF_8),
+                        rows))
+                .contains("Deleted: 1");
+        loadsAlike(
+                "INTO TABLE members (id, team, email)",
+                "\t1\tblank\n900000\t2\tgiven\n0\t3\tzero\n".getBytes(UTF_8),
+                rows);
+        assertThat(sharded.lines("SELECT team FROM members WHERE email = 'm7@example.com'"))
+                .containsExactly("5");
+    }
+
+    @Test
+    void aLateErrorUndoesTheLoadAndLeavesTheTransaction() throws IOException {
+        byte[] file = Bytes.concat(
+                people(12_000), "\n0\tmuch too long\t1\t1\ta\t2026-01-01\tr\to\n".getBytes(UTF_8), people(30_000));
+        both(
+                "SET sql_mode = 'STRICT_ALL_TABLES'",
+                "BEGIN",
+                "INSERT INTO sharded (id, name, born) VALUES (5, 'kept', '2026-01-01')");
+
+        assertThat(loadsAlike("REPLACE INTO TABLE sharded", file, "SELECT * FROM sharded"))
+                .endsWith("at row 12001");
+
+        sharded.execute("COMMIT");
+        assertThat(sharded.lines("SELECT name FROM sharded")).containsExactly("kept");
+    }
+
+    @Test
+    void rowsAreStoredWhileTheFileComesAndUndoneIfTheClientLeaves() throws IOException {
+        try (FileSender leaving = new FileSender(proxy.port(), TestCluster.APP)) {
+            leaving.start("INTO TABLE sharded");
+            leaving.send(people(12_000), PACKET);
+            Wait.until("rows have arrived", () -> !isEmpty());
+        }
+
+        Wait.until("they are gone", this::isEmpty);
+    }
+
+    private boolean isEmpty() throws SQLException {
+        try (Connection shard = cluster.db1().connect()) {
+            shard.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+            return Sql.value(shard, "SELECT COUNT(*) FROM shop_3.sharded").equals("0");
+        }
+    }
+
+    @Test
+    void aSchemaChangeElsewhereDoesNotEndALoad() throws IOException, SQLException {
+        sharded.start("INTO TABLE sharded");
+        sharded.send(people(12_000), PACKET);
+
+        proxy.execute("CREATE TABLE meanwhile (id INT)");
+
+        assertThat(sharded.finish()).endsWith("Records: 12000  Deleted: 0  Skipped: 0  Warnings: 0");
+    }
+
+    @Test
+    void aClientThatStallsIsDisconnected() throws IOException {
+        sharded.execute("SET net_read_timeout = 1");
+        sharded.start("INTO TABLE sharded");
+
+        assertThatThrownBy(sharded.client()::readPacket).isInstanceOf(EOFException.class);
+    }
+
+    @Test
+    void aCommandThatWasSentAheadIsNotLoaded() throws IOException {
+        sharded.start("INTO TABLE fields (a)");
+
+        assertThat(sharded.client().query("SELECT 1"))
+                .isInstanceOfSatisfying(
+                        Reply.Failure.class, error -> assertThat(error.code()).isEqualTo(1156));
+    }
+
+    @Test
+    void noFileIsAskedForUnlessTheClientAllowsItAndSaysLocal() throws IOException {
+        try (WireClient unwilling = new WireClient(proxy.port(), TestCluster.APP, Shop.DATABASE)) {
+            assertThat(unwilling.query(FileSender.LOAD + "INTO TABLE whole"))
+                    .isInstanceOfSatisfying(
+                            Reply.Failure.class,
+                            error -> assertThat(error.code()).isEqualTo(3948));
+        }
+        assertThat(sharded.client().query("LOAD DATA INFILE 'rows.csv' INTO TABLE whole"))
+                .isInstanceOfSatisfying(
+                        Reply.Failure.class,
+                        error -> assertThat(error.message()).contains("without LOCAL"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aJdbcDriverSendsItsFile(Driver driver) throws IOException, SQLException {
+        Path file = Files.write(cluster.scratch().resolve("people.tsv"), people(8_000));
+        try (Connection connection =
+                proxy.connect(driver, "allowLoadLocalInfile=true", "allowLocalInfile=true", "allowMultiQueries=true")) {
+            assertThat(Sql.update(
+                            connection,
+                            "LOAD DATA LOCAL INFILE '" + file + "' INTO TABLE sharded; SET @after = ROW_COUNT()"))
+                    .isEqualTo(8_000);
+
+            assertThat(Sql.lines(connection, "SELECT @after, COUNT(*), SUM(price) FROM sharded"))
+                    .containsExactly("8000|8000|20000.00");
+        }
+    }
+}
