@@ -78,10 +78,10 @@ public enum ErrorCode {
     QUERY_TIMEOUT(3024, "HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
     LOCAL_FILES_DISABLED(3948, "42000", "Loading local data is disabled; this must be enabled on the client side"),
 
-    UNSUPPORTED(9001, "0A000", "Shardline does not support %s", "See docs/sql.md for what is supported"),
+    UNSUPPORTED(9001, "42000", "Shardline does not support %s", "See docs/sql.md for what is supported"),
     UNSUPPORTED_ACROSS_SHARDS(
             9002,
-            "0A000",
+            "42000",
             "Shardline cannot answer this statement across shards: %s",
             "Restrict it to one shard key value, or split it"),
     UNREADABLE_STATEMENT(
@@ -96,10 +96,10 @@ public enum ErrorCode {
             "Give the shard key as a plain value that the layout covers"),
     SHARD_KEY_CHANGE(
             9005,
-            "0A000",
+            "42000",
             "Cannot change '%s', the shard key of '%s'",
             "Delete the row and insert it with the new key"),
-    UNSAFE_DDL(9006, "0A000", "Cannot apply this change to '%s': %s", "Change the statement or the rules"),
+    UNSAFE_DDL(9006, "42000", "Cannot apply this change to '%s': %s", "Change the statement or the rules"),
     INCOMPLETE_DDL(
             9007,
             "HY000",
