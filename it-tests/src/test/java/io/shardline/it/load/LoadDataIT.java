@@ -133,9 +133,13 @@ class LoadDataIT {
     static Stream<Arguments> files() {
         String csv = "FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\"' ";
         String some = " (id, name, kind, born)";
-        String faulty =
-                "1\ttoo long a name\tx\t1e9\tz\t2026-13-01\t\t\n2\t\\N\t\\N\t\\N\t\\N\t\\N\t\\N\t\\N\n3\tshort\n"
-                        + "4\tlong\t1\t1\ta\t2026-01-01\tr\to\textra\n1\tagain\t1\t1\ta\t2026-01-01\tr\to\n";
+        String faulty = """
+                1\ttoo long a name\tx\t1e9\tz\t2026-13-01\t\t
+                2\t\\N\t\\N\t\\N\t\\N\t\\N\t\\N\t\\N
+                3\tshort
+                4\tlong\t1\t1\ta\t2026-01-01\tr\to\textra
+                1\tagain\t1\t1\ta\t2026-01-01\tr\to
+                """;
         return Stream.of(
                 Arguments.of(
                         "",
