@@ -40,6 +40,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** LOAD DATA LOCAL through four shards that have local_infile off, beside the same on one server. */
 class LoadDataIT {
@@ -258,6 +259,31 @@ class LoadDataIT {
 
     private static String hex(String text) {
         return "x'" + HexFormat.of().formatHex(text.getBytes(ISO_8859_1)) + "'";
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "TIMESTAMP(3) NOT NULL",
+                "DATETIME DEFAULT CURRENT_TIMESTAMP",
+                "BIT(16) DEFAULT 1",
+                "SET('a','b') NOT NULL DEFAULT 'b'",
+                "ENUM('1','a','') DEFAULT 'a'",
+                "YEAR NOT NULL",
+                "POINT NOT NULL",
+                "DOUBLE DEFAULT (id + 1)",
+                "VARCHAR(9) AS (id + 1)",
+                "VARCHAR(5) CHARSET utf16 NOT NULL",
+                "INT CHECK (c IS NULL OR c <> 2)"
+            })
+    void aFieldThatIsMissingNullOrEmptyIsStoredByItsType(String type) throws IOException {
+        both(
+                "SET timestamp = 1700000000, sql_mode = ''",
+                "DROP TABLE IF EXISTS typed",
+                "CREATE TABLE typed (id INT PRIMARY KEY, c " + type + ")");
+
+        loadsAlike(
+                "INTO TABLE typed", "1\n2\t\\N\n3\t\n4\t1\n5\t2\n".getBytes(UTF_8), "SELECT * FROM typed ORDER BY id");
     }
 
     @Test

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Adds the replies to a file's batches into the one that LOAD DATA gives, with rows numbered as in the file. */
 final class LoadTotals {
     private static final Pattern ROW = Pattern.compile("(?<= at row )\\d{1,9}$");
+    private static final Pattern SECOND_COUNT = Pattern.compile("\\D+\\d+\\D+(\\d+)");
     private static final String WARNING = "Warning";
 
     private record Numbered(long row, Condition condition) {}
@@ -43,7 +44,7 @@ final class LoadTotals {
 
     /** @param given the conditions that were kept of the batch's statement */
     void add(Batch batch, Changed changed, List<Condition> given) {
-        records += batch.rows();
+        records += replace ? batch.rows() : changed.affectedRows() + skipped(batch, changed);
         affected += changed.affectedRows();
         warnings += changed.warnings() - batch.echoes() + batch.warningCount();
         generatedId = generatedId == 0 ? changed.generatedId() : generatedId;
@@ -65,6 +66,12 @@ final class LoadTotals {
                 .sorted(Comparator.comparingLong(Numbered::row))
                 .limit(Condition.MAX_KEPT - conditions.size())
                 .forEach(each -> conditions.add(each.condition()));
+    }
+
+    /** A row that fails a CHECK is no record, and is not among the INSERT's duplicates either. */
+    private static long skipped(Batch batch, Changed changed) {
+        Matcher duplicates = SECOND_COUNT.matcher(changed.info());
+        return duplicates.lookingAt() ? Long.parseLong(duplicates.group(1)) : batch.rows() - changed.affectedRows();
     }
 
     /** The warning of a NULL names no row. */

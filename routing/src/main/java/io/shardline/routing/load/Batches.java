@@ -147,6 +147,9 @@ public final class Batches {
         }
 
         private void lacks(ColumnSchema column, boolean missing) {
+            if (!column.nullable() && ColumnTypes.isGeometry(column)) {
+                throw ErrorCode.NULL_FIELD.exception(column.name(), rowsRead);
+            }
             if (missing || ColumnTypes.warnsOfNull(column)) {
                 boolean echoed = template.warnsWithoutValue(column, missing);
                 echoes += echoed ? 1 : 0;

@@ -4,12 +4,16 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.schema.ColumnSchema;
 import java.math.BigInteger;
 import java.util.Map;
-import java.util.Objects;
+import java.util.regex.Pattern;
 
 /** What a server makes of a field, by the type of the column that receives it. */
 final class ColumnTypes {
     private static final Map<String, Integer> INTEGER_BITS =
             Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
+    private static final Map<String, String> ZEROS =
+            Map.of("uuid", "'00000000-0000-0000-0000-000000000000'", "inet6", "'::'", "inet4", "'0.0.0.0'");
+    private static final Pattern LITERAL = Pattern.compile("[-\\d]|[bx]?'");
+    private static final Pattern GEOMETRY = Pattern.compile("geom|point|linestring|polygon");
 
     /** The SQL around a value. */
     record Cast(String before, String after) {}
@@ -38,10 +42,16 @@ final class ColumnTypes {
         return !column.nullable() && column.dataType().equals("timestamp");
     }
 
-    /** A short line leaves a column not its default but the zero of its type, unless that default is NULL. */
+    /** A short line leaves a column not its default but the zero of its type, if that default is a literal. */
     static boolean staysNull(ColumnSchema column) {
         return column.nullable()
-                && Objects.requireNonNullElse(column.defaultValue(), "NULL").equals("NULL");
+                && (column.defaultValue() == null
+                        || !LITERAL.matcher(column.defaultValue()).lookingAt());
+    }
+
+    /** It has no zero, so a server fails the statement where it would need one. */
+    static boolean isGeometry(ColumnSchema column) {
+        return GEOMETRY.matcher(column.dataType()).find();
     }
 
     /** The value of a column that gets none, and cannot be NULL. */
@@ -50,7 +60,7 @@ final class ColumnTypes {
             return "CURRENT_TIMESTAMP" + arguments(column);
         }
         boolean string = isBinary(column) || (column.charset() != null && !isEnum(column));
-        return string ? "_binary x''" : "0";
+        return string ? "_binary x''" : ZEROS.getOrDefault(column.dataType(), "0");
     }
 
     /** Gives a literal the value that the column would store, for a SET that reads the column and then replaces it. */

@@ -63,7 +63,11 @@ final class InsertTemplate {
             replaced.put(column.schema(), index);
         } else if (receiver instanceof Column column) {
             startValue(column.schema());
-            parts.add(field(index, column.schema()));
+            if (column.schema().generated()) {
+                addText("DEFAULT");
+            } else {
+                parts.add(field(index, column.schema()));
+            }
         }
     }
 
@@ -74,7 +78,9 @@ final class InsertTemplate {
     /** Whether the INSERT warns of what it is given for a field that is NULL or missing. */
     boolean warnsWithoutValue(ColumnSchema column, boolean missing) {
         boolean isNull = withoutValue(column, missing).equals(NULL);
-        return !isAssigned(column) && (isNull ? ColumnTypes.warnsOfNull(column) : ColumnTypes.isEnum(column));
+        return !isAssigned(column)
+                && !column.generated()
+                && (isNull ? ColumnTypes.warnsOfNull(column) : ColumnTypes.isEnum(column));
     }
 
     /** For a NULL, IGNORE stores the type's zero with exactly one warning, even under NO_ZERO_DATE. */
