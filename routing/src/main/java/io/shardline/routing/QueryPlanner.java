@@ -11,10 +11,6 @@ import io.shardline.routing.analysis.UnshardedQuery;
 import io.shardline.routing.analysis.Write;
 import io.shardline.routing.analysis.WriteRules;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.mergeplan.MergePlanner;
-import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.OrderItem;
-import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.model.StatementReader;
@@ -23,11 +19,10 @@ import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.scatter.ScatterTiers;
 import io.shardline.routing.schema.Topology;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Plans queries, DO, UPDATE, DELETE, and inserts that have a query in them. */
 final class QueryPlanner {
@@ -57,21 +52,7 @@ final class QueryPlanner {
         Plan plan = statement instanceof Statement.Read
                 ? read(analysis, tokens, false)
                 : write(WriteRules.check(statement, analysis), tokens, context, topology);
-        return new Planned(plan, analysis.namesAreInShape() && !declinedForLiterals(plan, statement, tokens));
-    }
-
-    /** A merge may be declined because {@code a * 2} and {@code a * 3} differ, which another execution's need not. */
-    private static boolean declinedForLiterals(Plan plan, Statement statement, Tokens tokens) {
-        Query.Select select = statement.query().first();
-        Stream<Expression> keys = Stream.concat(select.groupBy().stream(), select.orderBy().stream())
-                .filter(item -> !item.isOrdinal())
-                .map(OrderItem::expression);
-        return plan instanceof ReadPlan read
-                && read.scatter() instanceof ReadPlan.Scatter.Declined
-                && Stream.concat(keys, Stream.ofNullable(select.having()))
-                        .flatMapToInt(key ->
-                                IntStream.range(key.span().from(), key.span().to()))
-                        .anyMatch(i -> tokens.kind(i).isLiteral());
+        return new Planned(plan, analysis.namesAreInShape());
     }
 
     private static boolean startsWrite(Tokens tokens, int i) {
@@ -84,17 +65,9 @@ final class QueryPlanner {
     }
 
     private static ReadPlan read(Analysis analysis, Tokens tokens, boolean forWrite) {
-        ReadPlan.Scatter scatter;
-        try {
-            scatter = new ReadPlan.Scatter.Merged(
-                    MergePlanner.plan(analysis.scatter(forWrite), tokens),
-                    analysis.traits().locking() && !forWrite);
-        } catch (SqlException reason) {
-            scatter = new ReadPlan.Scatter.Declined(reason);
-        }
         return new ReadPlan(
                 analysis.dispatch(),
-                scatter,
+                ScatterTiers.plan(analysis, tokens, forWrite),
                 analysis.lookup(),
                 analysis.reads(),
                 analysis.traits(),
@@ -116,7 +89,7 @@ final class QueryPlanner {
         Traits traits = Traits.of(tokens);
         if (!writes) {
             SqlException never = ErrorCode.INTERNAL.exception("an unsharded query has several targets");
-            return new ReadPlan(dispatch, new ReadPlan.Scatter.Declined(never), null, ReadMode.PRIMARY, traits, false);
+            return new ReadPlan(dispatch, ScatterTiers.none(never), null, ReadMode.PRIMARY, traits, false);
         }
         dispatch.distribution()
                 .anywhere()

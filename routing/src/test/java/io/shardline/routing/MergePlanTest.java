@@ -25,7 +25,8 @@ class MergePlanTest {
             SELECT uid, HEX(rid) FROM users ORDER BY 1, 2           | SELECT uid, HEX(rid) FROM users ORDER BY 1, 2
             """)
     void theShardsGetOnlyWhatTheMergeNeeds(String query, String shardSql) {
-        byte[] first = ((Route.Read) router.route(query)).statements().get(0).sql();
+        Route.Attempt merge = (Route.Attempt) router.route(query);
+        byte[] first = ((Route.Read) merge.first()).statements().get(0).sql();
         assertThat(new String(first, StandardCharsets.UTF_8).replace("`p0`.`users`", "users"))
                 .isEqualTo(shardSql);
     }

@@ -153,13 +153,6 @@ class RouterTest {
     }
 
     @Test
-    void aRefusalThatDependedOnLiteralsIsNotRemembered() {
-        String sql = "SELECT DISTINCT score * 2 FROM users ORDER BY score * %d LIMIT 2";
-        assertThat(error(router, sql.formatted(3))).isEqualTo(9002);
-        assertThat(shards(router, sql.formatted(2))).hasSize(4);
-    }
-
-    @Test
     void longStatementsAreRouted() {
         assertThat(shards(
                         router,

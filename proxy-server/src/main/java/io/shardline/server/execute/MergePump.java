@@ -11,6 +11,7 @@ import io.shardline.server.backend.Failures;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An input that is ahead stops its connection. But when the merge needs every input, one that has others waiting
  * behind it on its connection must be read to its end, so it spills to disk instead.
+ *
+ * <p>The client gets nothing, not even columns, until the merge has a row that it will stand by. So a merge that declines
+ * leaves room for another way to answer.
  */
 final class MergePump implements Delivery {
     private final Execution execution;
@@ -30,6 +34,10 @@ final class MergePump implements Delivery {
     private final List<Input> paused = new ArrayList<>();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private @Nullable MergedRows merged;
+
+    /** The rows of a tentative merge. */
+    private @Nullable RowSpool heldBack;
+
     private List<ColumnDefinition> firstColumns = List.of();
     private String firstShard = "";
     private long rows = NO_RESULT;
@@ -67,6 +75,11 @@ final class MergePump implements Delivery {
         return rows;
     }
 
+    /** What FOUND_ROWS() is to give, if the merge knows. */
+    OptionalLong found() {
+        return merged == null ? OptionalLong.empty() : merged.found();
+    }
+
     private void open(List<ColumnDefinition> columns, Piece from) {
         List<RowSource> sources =
                 inputs.stream().<RowSource>map(input -> input.spool).toList();
@@ -74,8 +87,7 @@ final class MergePump implements Delivery {
                 LogicalNames.in(columns, from.statement(), execution.session().resultEncoding()), sources);
         firstColumns = columns;
         firstShard = from.statement().shard().name();
-        rows = 0;
-        out.columns(merged.columns());
+        heldBack = merge.isTentative() ? new RowSpool(1, spillFile, this::pump) : null;
     }
 
     /** Tables differ while a schema change goes round the shards. Types may differ anyway, with each server's plan. */
@@ -99,9 +111,13 @@ final class MergePump implements Delivery {
         if (source == null || drained.isDone()) {
             return;
         }
+        RowSpool held = heldBack;
+        RowSource result = held == null ? source : held;
         long start = System.nanoTime();
         try {
-            deliver(source);
+            if (held == null || holdBack(source, held)) {
+                deliver(result, source.columns());
+            }
         } catch (RuntimeException e) {
             execution.fail(Failures.toError(e));
             return;
@@ -110,21 +126,45 @@ final class MergePump implements Delivery {
         }
         boolean ended = source.ended();
         paused.removeIf(input -> input.resumeIf(ended || !input.spool.isFull()));
-        if (ended) {
+        if (result.ended()) {
+            begin(source.columns());
             drained.complete(null);
         } else if (!out.isReady()) {
             out.whenReady(this::pump);
         }
     }
 
-    private void deliver(MergedRows source) {
+    /** Returns whether the merge has ended. */
+    private static boolean holdBack(RowSource source, RowSpool held) {
+        while (!held.isFull()) {
+            byte[] row = source.poll();
+            if (row == null) {
+                break;
+            }
+            held.add(Unpooled.wrappedBuffer(row));
+        }
+        if (source.ended()) {
+            held.end();
+        }
+        return source.ended() || held.isBroken();
+    }
+
+    private void deliver(RowSource source, List<ColumnDefinition> columns) {
         while (out.isReady()) {
             byte[] row = source.poll();
             if (row == null) {
                 return;
             }
+            begin(columns);
             rows++;
             out.row(Unpooled.wrappedBuffer(row));
+        }
+    }
+
+    private void begin(List<ColumnDefinition> columns) {
+        if (rows == NO_RESULT) {
+            rows = 0;
+            out.columns(columns);
         }
     }
 

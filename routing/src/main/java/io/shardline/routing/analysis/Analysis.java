@@ -288,18 +288,13 @@ public final class Analysis {
     /**
      * The query, ready to be merged from several shards.
      *
-     * @param mayLockMore whether it may lock rows that its LIMIT then leaves out
      * @throws io.shardline.protocol.SqlException if it is right only where one physical table drives it
      */
-    public ScatterSelect scatter(boolean mayLockMore) {
+    public ScatterSelect scatter() {
         TableUse driver = requireSeparableRows();
         Query.Select select = top.select();
         Facts guaranteed = colocation.guaranteedBy(top);
         refuseIf(tokens.is(0, "DO"), "it is a DO");
-        refuseIf(traits.countsFoundRows(), "it has SQL_CALC_FOUND_ROWS");
-        refuseIf(
-                !mayLockMore && traits.locking() && select.limit() != null,
-                "with LIMIT it would lock rows that it does not return");
         refuseIf(
                 !top.windowsAllPartition(columns -> !select.aggregates() && guaranteed.fixes(driver, columns)),
                 "a window function is not partitioned by the shard key, or is used with an aggregate");

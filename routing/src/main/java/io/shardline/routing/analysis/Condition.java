@@ -20,7 +20,7 @@ sealed interface Condition {
         boolean leavesOneValue(Tokens tokens) {
             ColumnSchema schema = column.schema();
             TokenKind kind = tokens.kind(constant.to() - 1);
-            if (operator != Operator.EQUAL || schema == null) {
+            if (operator != Operator.EQUAL || schema == null || kind == TokenKind.USER_VARIABLE) {
                 return false;
             }
             boolean string = schema.collation() != null || schema.dataType().contains("binary");

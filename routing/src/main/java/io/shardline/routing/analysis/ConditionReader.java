@@ -1,5 +1,6 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Operator;
@@ -37,7 +38,7 @@ final class ConditionReader {
                     .toList()));
         } else if (expression instanceof Expression.Binary binary) {
             compare(binary.left(), binary.operator(), binary.right());
-            if (binary.right() instanceof Expression.Column && binary.left() instanceof Expression.Constant) {
+            if (binary.right() instanceof Expression.Column && isValue(binary.left())) {
                 compare(binary.right(), binary.operator().mirrored(), binary.left());
             }
         } else if (expression instanceof Expression.In in) {
@@ -49,10 +50,9 @@ final class ConditionReader {
             }
         } else if (expression instanceof Expression.Between between && !between.negated()) {
             SourceColumn column = column(between.operand());
-            if (column != null
-                    && between.low() instanceof Expression.Constant low
-                    && between.high() instanceof Expression.Constant high) {
-                found.add(new Condition.Between(column, low.span(), high.span()));
+            if (column != null && isValue(between.low()) && isValue(between.high())) {
+                found.add(new Condition.Between(
+                        column, between.low().span(), between.high().span()));
             }
         }
     }
@@ -71,15 +71,15 @@ final class ConditionReader {
         SourceColumn other = column(right);
         if (column != null && other != null && operator == Operator.EQUAL) {
             found.add(new Condition.Equal(column, other));
-        } else if (column != null && right instanceof Expression.Constant constant) {
+        } else if (column != null && isValue(right)) {
             switch (operator) {
                 case NULL_SAFE_EQUAL ->
                     found.add(
-                            tokens.is(constant.span().from(), "NULL")
+                            tokens.is(right.span().from(), "NULL")
                                     ? new Condition.IsNull(column)
-                                    : new Condition.Compared(column, operator, constant.span()));
+                                    : new Condition.Compared(column, operator, right.span()));
                 case EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL ->
-                    found.add(new Condition.Compared(column, operator, constant.span()));
+                    found.add(new Condition.Compared(column, operator, right.span()));
                 default -> {}
             }
         }
@@ -101,7 +101,22 @@ final class ConditionReader {
             } else if (first != null) {
                 found.add(new Condition.Listed(first, list.span()));
             }
+        } else if (first != null
+                && !row
+                && !in.negated()
+                && in.set() instanceof Expression.Row list
+                && list.children().stream().allMatch(this::isValue)) {
+            found.add(new Condition.Either(list.children().stream()
+                    .map(value -> List.<Condition>of(new Condition.Compared(first, Operator.EQUAL, value.span())))
+                    .toList()));
         }
+    }
+
+    /** A constant, or a value of the session that the statement does not change. */
+    private boolean isValue(Expression expression) {
+        return expression instanceof Expression.Constant
+                || SessionReference.isValue(
+                        tokens, expression.span().from(), expression.span().to());
     }
 
     private @Nullable SourceColumn column(Expression expression) {

@@ -1,7 +1,10 @@
 package io.shardline.routing.analysis;
 
 import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.From;
 import io.shardline.routing.model.Query;
+import io.shardline.routing.schema.TableSchema;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -20,6 +23,34 @@ public final class ScatterSelect {
         this.block = block;
         this.driver = driver;
         this.guaranteed = guaranteed;
+    }
+
+    /**
+     * A unique key of the driving table, which tells apart the rows of one physical table.
+     *
+     * @param index its name
+     */
+    public record RowKey(From.Table table, String index, List<SourceColumn> columns) {}
+
+    /** None if the driving table is inside a derived table. */
+    public List<RowKey> rowKeys() {
+        if (!driver.source().block().equals(block)) {
+            return List.of();
+        }
+        TableSchema schema = driver.schema();
+        List<RowKey> keys = new ArrayList<>();
+        for (int i = 0; i < schema.uniqueKeys().size(); i++) {
+            List<SourceColumn> columns = driver.columns(schema.uniqueKeys().get(i));
+            if (columns.stream().allMatch(SourceColumn::neverNull)) {
+                keys.add(new RowKey(
+                        driver.syntax(),
+                        schema.uniqueKeyNames().isEmpty()
+                                ? "PRIMARY"
+                                : schema.uniqueKeyNames().get(i),
+                        columns));
+            }
+        }
+        return keys;
     }
 
     public Query.Select select() {

@@ -50,6 +50,11 @@ final class InterleavedRows implements RowSource {
         return heap[0].row.bytes();
     }
 
+    /** The input of the row that was polled last. */
+    int lastInput() {
+        return heap[0].index;
+    }
+
     @Override
     public boolean ended() {
         return started == heap.length && size == 0;

@@ -2,7 +2,7 @@ package io.shardline.routing.merge;
 
 import io.shardline.protocol.ErrorCode;
 
-/** Counts the rows that one merge holds in memory, and fails the statement when they pass the limit. */
+/** Counts the rows that one merge holds in memory, and declines it when they pass the limit. */
 final class MemoryBudget {
     private static final int LIMIT_MIB = 64;
 
@@ -12,8 +12,8 @@ final class MemoryBudget {
     void take(long bytes, String purpose) {
         used += bytes;
         if (used > LIMIT_MIB * 1024L * 1024L) {
-            throw ErrorCode.LIMIT_EXCEEDED.exception(
-                    purpose + " across shards needs more than " + LIMIT_MIB + " MiB in the proxy");
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                    purpose + " needs more than " + LIMIT_MIB + " MiB in the proxy");
         }
     }
 

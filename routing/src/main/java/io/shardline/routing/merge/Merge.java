@@ -11,6 +11,11 @@ public interface Merge {
      */
     boolean needsEveryInput();
 
+    /** Whether it may still decline after its first row. Its rows must then be held back until it has ended. */
+    default boolean isTentative() {
+        return false;
+    }
+
     /**
      * Starts the merge, once the first input's columns are known. This and the result's {@code poll} throw
      * {@link io.shardline.protocol.SqlException} on meeting what cannot be merged exactly.

@@ -13,10 +13,12 @@ import java.util.stream.Collectors;
  * @param shardOrder the order in which every shard returns its rows; empty for none
  * @param visibleColumns how many columns the client sees, where the plan relies on their positions
  * @param hiddenColumns how many further columns the shards return after those
+ * @param tentative see {@link Merge#isTentative}
  */
-public record Pipeline(List<SortKey> shardOrder, List<Step> steps, OptionalInt visibleColumns, int hiddenColumns) {
+public record Pipeline(
+        List<SortKey> shardOrder, List<Step> steps, OptionalInt visibleColumns, int hiddenColumns, boolean tentative) {
     /** All rows of all inputs, as they arrive. */
-    public static final Pipeline CONCATENATION = new Pipeline(List.of(), List.of(), OptionalInt.empty(), 0);
+    public static final Pipeline CONCATENATION = new Pipeline(List.of(), List.of(), OptionalInt.empty(), 0, false);
 
     public Pipeline {
         shardOrder = List.copyOf(shardOrder);
@@ -24,17 +26,31 @@ public record Pipeline(List<SortKey> shardOrder, List<Step> steps, OptionalInt v
     }
 
     public Merge bind(Limit limit, int divPrecisionIncrement) {
-        return new Bound(this, limit, divPrecisionIncrement);
+        return bind(limit, FoundRows.REACHED, divPrecisionIncrement);
     }
 
-    private record Bound(Pipeline pipeline, Limit limit, int divPrecisionIncrement) implements Merge {
+    public Merge bind(Limit limit, FoundRows found, int divPrecisionIncrement) {
+        return new Bound(this, limit, found, divPrecisionIncrement);
+    }
+
+    /** Whether it compares or computes values, and so may meet some that it must decline. */
+    public boolean readsValues() {
+        return !shardOrder.isEmpty() || !steps.isEmpty();
+    }
+
+    private record Bound(Pipeline pipeline, Limit limit, FoundRows found, int divPrecisionIncrement) implements Merge {
         /**
          * Pages without ORDER BY and floating-point totals also take their inputs in a fixed order, so that the same
          * data gives the same answer each time.
          */
         @Override
         public boolean needsEveryInput() {
-            return !pipeline.shardOrder.isEmpty() || !pipeline.steps.isEmpty() || !limit.equals(Limit.NONE);
+            return pipeline.readsValues() || !limit.equals(Limit.NONE);
+        }
+
+        @Override
+        public boolean isTentative() {
+            return pipeline.tentative;
         }
 
         @Override
@@ -49,10 +65,11 @@ public record Pipeline(List<SortKey> shardOrder, List<Step> steps, OptionalInt v
                     : new ConcatenatedRows(inputs);
             MemoryBudget budget = new MemoryBudget();
             for (int i = 0; i < pipeline.steps.size(); i++) {
-                long wanted = i == pipeline.steps.size() - 1 ? limit.reach() : Long.MAX_VALUE;
+                boolean limited = i == pipeline.steps.size() - 1 && !found.countsRest();
+                long wanted = limited ? limit.reach() : Long.MAX_VALUE;
                 rows = open(pipeline.steps.get(i), rows, columns, wanted, budget);
             }
-            return new ResultRows(rows, columns, pipeline.hiddenColumns, limit);
+            return new ResultRows(rows, columns, pipeline.hiddenColumns, limit, found);
         }
 
         private RowSource open(

@@ -5,6 +5,12 @@ import io.shardline.routing.merge.Aggregate;
 import io.shardline.routing.merge.Operand;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.term.Fragment;
+import io.shardline.routing.term.Refusals;
+import io.shardline.routing.term.Scope;
+import io.shardline.routing.term.Term;
+import io.shardline.routing.term.Terms;
+import io.shardline.routing.term.ValueKind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -82,6 +88,9 @@ final class Aggregates {
                 List<Term.Key> arguments = Keys.ascending(entry.distinctArguments);
                 List<Term.Key> leading = Keys.ascending(subgroups.get(0));
                 boolean sorted = keys.within(arguments, leading) && keys.within(leading, arguments);
+                if (!sorted) {
+                    columns.doubt();
+                }
                 aggregates.add(new Aggregate.Distinct(entry.aggregate, keys.comparable(arguments), sorted));
             }
         }
@@ -137,6 +146,7 @@ final class Aggregates {
         if (!mayHideDigits(summand)) {
             return OptionalInt.empty();
         }
+        columns.doubt();
         Fragment value = summand.sql().between("(", ")");
         Fragment shown = value.between("CAST(CONCAT(", ") AS DECIMAL(65, 30))");
         return OptionalInt.of(

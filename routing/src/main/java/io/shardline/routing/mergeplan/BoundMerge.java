@@ -1,8 +1,10 @@
 package io.shardline.routing.mergeplan;
 
-import io.shardline.routing.merge.Merge;
-import io.shardline.routing.rewrite.ShardSql;
-import java.util.function.Consumer;
+import io.shardline.routing.merge.Pipeline;
 
-/** One execution's merge, and what writes its statement for each physical table. */
-public record BoundMerge(Merge merge, Consumer<ShardSql> sql) {}
+/**
+ * The merge that suits one execution, and the statement whose results it takes.
+ *
+ * @param pushesLimit whether the result can be made from each shard's first offset + count rows
+ */
+public record BoundMerge(Pipeline pipeline, ShardSelect select, boolean pushesLimit) {}

@@ -6,6 +6,11 @@ import io.shardline.routing.merge.Condition.Relation;
 import io.shardline.routing.merge.Operand;
 import io.shardline.routing.merge.Step;
 import io.shardline.routing.model.Expression;
+import io.shardline.routing.term.Refusals;
+import io.shardline.routing.term.Scope;
+import io.shardline.routing.term.Term;
+import io.shardline.routing.term.Terms;
+import io.shardline.routing.term.ValueKind;
 import java.util.List;
 
 /**
@@ -84,6 +89,9 @@ record HavingPlanner(Scope scope, Terms terms, ShardColumns columns, Aggregates 
 
     private Condition.Side side(Term term) {
         Aggregate aggregate = aggregates.include(term);
+        if (aggregate instanceof Aggregate.Average || ValueKind.of(term, terms) != ValueKind.EXACT) {
+            columns.doubt();
+        }
         if (terms.isString(term)) {
             return new Condition.Side(Operand.plain("a string", columns.position(term)), null, true);
         }

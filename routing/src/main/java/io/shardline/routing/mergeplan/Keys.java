@@ -2,6 +2,8 @@ package io.shardline.routing.mergeplan;
 
 import io.shardline.routing.merge.SortKey;
 import io.shardline.routing.model.OrderItem;
+import io.shardline.routing.term.Fragment;
+import io.shardline.routing.term.Term;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

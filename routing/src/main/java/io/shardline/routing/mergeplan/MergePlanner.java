@@ -4,10 +4,15 @@ import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.ScatterSelect;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.merge.Pipeline;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.term.Fragment;
+import io.shardline.routing.term.Refusals;
+import io.shardline.routing.term.Scope;
+import io.shardline.routing.term.Terms;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -34,8 +39,9 @@ public final class MergePlanner {
         Expression having = select.having();
         Pushdown.Clauses clauses = new Pushdown.Clauses(
                 false, List.of(), having == null ? null : Fragment.copy(having.span()), List.of(), true);
-        return new ScatterPlan(
-                select, tokens, new Pushdown(clauses, List.of(), List.of()), OptionalInt.empty(), List.of());
+        BoundMerge merge =
+                new BoundMerge(Pipeline.CONCATENATION, ShardSelect.of(select, tokens, clauses, List.of()), true);
+        return execution -> merge;
     }
 
     /**
@@ -51,9 +57,16 @@ public final class MergePlanner {
         Pushdown pushdown = select.aggregates() && !scope.confinesToOneTable(Keys.terms(scope.groupKeys()))
                 ? new GroupPlanner(select, scope, terms, columns, tokens.dialect()).plan()
                 : new RowPlanner(select, scope, terms, columns, mariaDb).plan();
-        MergePlan plan = checkingTextNames(
-                new ScatterPlan(select, tokens, pushdown, OptionalInt.of(columns.visibleCount()), columns.hidden()),
-                scope.usedTextNames());
+        BoundMerge merge = new BoundMerge(
+                new Pipeline(
+                        pushdown.mergeOrder(),
+                        pushdown.steps(),
+                        OptionalInt.of(columns.visibleCount()),
+                        columns.hidden().size(),
+                        columns.isTentative()),
+                ShardSelect.of(select, tokens, pushdown.shard(), columns.hidden()),
+                pushdown.shard().limit());
+        MergePlan plan = checkingTextNames(execution -> merge, scope.usedTextNames());
         List<ShardColumns.Assumption> assumptions =
                 columns.assumptions().stream().distinct().toList();
         if (assumptions.isEmpty()) {

@@ -2,6 +2,7 @@ package io.shardline.routing.mergeplan;
 
 import io.shardline.routing.merge.SortKey;
 import io.shardline.routing.merge.Step;
+import io.shardline.routing.term.Fragment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -5,6 +5,12 @@ import io.shardline.routing.merge.SortKey;
 import io.shardline.routing.merge.Step;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Query;
+import io.shardline.routing.term.Fragment;
+import io.shardline.routing.term.Refusals;
+import io.shardline.routing.term.Scope;
+import io.shardline.routing.term.Term;
+import io.shardline.routing.term.Terms;
+import io.shardline.routing.term.ValueKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -46,20 +52,7 @@ final class RowPlanner {
     }
 
     private Pushdown sorted(List<Term.Key> order) {
-        return new Pushdown(clauses(order, true), keys.comparable(decisive(order)), List.of());
-    }
-
-    /** Rows that agree on the shard key come from one table, already in order of any later keys. */
-    private List<Term.Key> decisive(List<Term.Key> order) {
-        List<Term> prefix = new ArrayList<>();
-        for (int i = 0; i < order.size(); i++) {
-            Term term = order.get(i).term();
-            prefix.add(term);
-            if (term.column() != null && scope.confinesToOneTable(prefix)) {
-                return order.subList(0, i + 1);
-            }
-        }
-        return order;
+        return new Pushdown(clauses(order, true), keys.comparable(scope.decisive(order)), List.of());
     }
 
     /** Whether DISTINCT can be written as GROUP BY. */
@@ -80,7 +73,7 @@ final class RowPlanner {
         boolean ordersBySelected = ordersBySelected(order, scope, terms, columns);
         boolean local = regroupable && ordersBySelected && scope.confinesToOneTable(scope.selected());
         List<Term.Key> shardOrder = keys.then(ordersBySelected ? order : List.of(), local ? List.of() : selected);
-        List<Term.Key> compared = local ? decisive(shardOrder) : shardOrder;
+        List<Term.Key> compared = local ? scope.decisive(shardOrder) : shardOrder;
         boolean finer = !ordersBySelected
                 || compared.stream()
                         .anyMatch(key -> ValueKind.of(key.term(), terms).hasFinerHelpers());

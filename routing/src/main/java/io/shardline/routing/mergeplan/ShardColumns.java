@@ -10,6 +10,11 @@ import io.shardline.routing.merge.WeightOrder;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.term.Fragment;
+import io.shardline.routing.term.Refusals;
+import io.shardline.routing.term.Term;
+import io.shardline.routing.term.Terms;
+import io.shardline.routing.term.ValueKind;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -33,6 +38,7 @@ final class ShardColumns {
     private final Map<Term, Integer> positions = new HashMap<>();
     private final Map<Integer, Operand> operands = new HashMap<>();
     private boolean grouped;
+    private boolean tentative;
 
     ShardColumns(List<Term> selected, Terms terms, Dialect dialect, boolean assumesLiterals) {
         this.terms = terms;
@@ -50,6 +56,15 @@ final class ShardColumns {
     /** Says that the shard statement has a GROUP BY. Comes before any column is asked for. */
     void groupRows() {
         grouped = true;
+    }
+
+    /** Says that some values, which only the rows can show, would make the merge decline. */
+    void doubt() {
+        tentative = true;
+    }
+
+    boolean isTentative() {
+        return tentative;
     }
 
     int visibleCount() {
@@ -150,6 +165,7 @@ final class ShardColumns {
         ValueKind kind = ValueKind.of(term, terms);
         String collation = kind == ValueKind.BINARY ? "binary" : null;
         Map<Helper, Integer> helpers = new EnumMap<>(Helper.class);
+        tentative |= !kind.sortsWhole(term);
         switch (kind) {
             case EXACT, DOUBLE, TEMPORAL, BINARY -> {}
             case NUMBER -> helpers.put(Helper.DOUBLE, add(allDigits(sql)));

@@ -37,7 +37,8 @@ class GroupingTest {
                 sum(2),
                 new Aggregate.Extreme(at(3), false),
                 new Aggregate.Extreme(at(4), true));
-        Pipeline pipeline = new Pipeline(by(0), List.of(new Step.Group(by(0), aggregates)), OptionalInt.empty(), 0);
+        Pipeline pipeline =
+                new Pipeline(by(0), List.of(new Step.Group(by(0), aggregates)), OptionalInt.empty(), 0, false);
         List<List<String>> shards = List.of(
                 List.of("NULL|1|NULL|NULL|NULL", "1|2|0.50|9|9", "2|1|1.00|1|1"),
                 List.of("NULL|3|NULL|NULL|NULL", "1|0|NULL|NULL|NULL"),
@@ -111,7 +112,7 @@ class GroupingTest {
     @Test
     void takesPlainColumnsFromAShardThatHadRows() {
         Step total = new Step.Total(List.of(new Aggregate.Count(at(1))), OptionalInt.of(2));
-        Pipeline pipeline = new Pipeline(List.of(), List.of(total), OptionalInt.empty(), 1);
+        Pipeline pipeline = new Pipeline(List.of(), List.of(total), OptionalInt.empty(), 1, false);
         List<List<String>> shards = List.of(List.of("NULL|0|0"), List.of("7|2|2"), List.of("NULL|0|0"));
         assertThat(merge(pipeline, Collections.nCopies(3, INTEGER), shards)).containsExactly("7|2");
     }
@@ -121,8 +122,8 @@ class GroupingTest {
         List<Aggregate> counts = List.of(
                 new Aggregate.Distinct(new Aggregate.Count(at(0)), by(2), true),
                 new Aggregate.Distinct(new Aggregate.Count(at(1)), by(3), false));
-        Pipeline pipeline =
-                new Pipeline(by(2), List.of(new Step.Total(counts, OptionalInt.empty())), OptionalInt.empty(), 2);
+        Pipeline pipeline = new Pipeline(
+                by(2), List.of(new Step.Total(counts, OptionalInt.empty())), OptionalInt.empty(), 2, false);
         List<List<String>> shards =
                 List.of(List.of("0|1|NULL|8", "1|1|1|9", "1|0|2|NULL"), List.of("1|1|1|7", "1|1|2|9", "1|1|3|8"));
         assertThat(merge(pipeline, Collections.nCopies(4, INTEGER), shards)).containsExactly("3|3");
@@ -156,14 +157,19 @@ class GroupingTest {
     private static String total(
             List<Aggregate> aggregates, int hidden, List<ColumnDefinition> columns, String... rows) {
         Pipeline pipeline = new Pipeline(
-                List.of(), List.of(new Step.Total(aggregates, OptionalInt.empty())), OptionalInt.empty(), hidden);
+                List.of(),
+                List.of(new Step.Total(aggregates, OptionalInt.empty())),
+                OptionalInt.empty(),
+                hidden,
+                false);
         List<String> result = merge(pipeline, columns, List.of(List.of(), List.of(rows)));
         assertThat(result).hasSize(1);
         return result.get(0);
     }
 
     private static List<String> filter(Condition condition, List<ColumnDefinition> columns, List<String> rows) {
-        Pipeline pipeline = new Pipeline(List.of(), List.of(new Step.Filter("", condition)), OptionalInt.empty(), 0);
+        Pipeline pipeline =
+                new Pipeline(List.of(), List.of(new Step.Filter("", condition)), OptionalInt.empty(), 0, false);
         return merge(pipeline, columns, List.of(rows));
     }
 }

@@ -131,7 +131,7 @@ class OrderingTest {
 
     @Test
     void failsWhenTheColumnsAreNotThosePlannedFor() {
-        Pipeline pipeline = new Pipeline(by(0), List.of(), OptionalInt.of(2), 0);
+        Pipeline pipeline = new Pipeline(by(0), List.of(), OptionalInt.of(2), 0, false);
         assertThatThrownBy(() -> merge(pipeline, INTEGER, List.of(List.of()))).hasMessageContaining("no longer");
     }
 
@@ -153,17 +153,17 @@ class OrderingTest {
         String mebibyte = "x".repeat(1 << 20);
         List<List<String>> shards = List.of(
                 IntStream.range(0, 70).mapToObj(i -> (70 - i) + "|" + mebibyte).toList());
-        Pipeline pipeline = new Pipeline(List.of(), sorting().steps(), OptionalInt.empty(), 1);
+        Pipeline pipeline = new Pipeline(List.of(), sorting().steps(), OptionalInt.empty(), 1, false);
         assertThat(merge(pipeline, new Limit(1, 2), columns, shards)).containsExactly("2", "3");
         assertThatThrownBy(() -> merge(pipeline, columns, shards)).hasMessageContaining("more than 64 MiB");
     }
 
     private static Pipeline sortedBy(List<SortKey> keys, int hidden) {
-        return new Pipeline(keys, List.of(), OptionalInt.empty(), hidden);
+        return new Pipeline(keys, List.of(), OptionalInt.empty(), hidden, false);
     }
 
     private static Pipeline sorting() {
-        return new Pipeline(List.of(), List.of(new Step.Sort(by(0))), OptionalInt.empty(), 0);
+        return new Pipeline(List.of(), List.of(new Step.Sort(by(0))), OptionalInt.empty(), 0, false);
     }
 
     private static Pipeline byWeight() {

@@ -1,4 +1,4 @@
-package io.shardline.routing.mergeplan;
+package io.shardline.routing.term;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.analysis.ScatterSelect;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Resolves names and ordinals as the server does. A bare name in ORDER BY means a result column first; in GROUP BY, and
  * inside any expression, it means a table's column first; HAVING sees only grouped and selected columns.
  */
-final class Scope {
+public final class Scope {
     private final ScatterSelect block;
     private final Terms terms;
     private final Tokens tokens;
@@ -33,7 +33,7 @@ final class Scope {
     private final Map<Span, String> usedTextNames = new HashMap<>();
     private final List<Term.Key> groupKeys;
 
-    Scope(ScatterSelect block, Terms terms, Tokens tokens) {
+    public Scope(ScatterSelect block, Terms terms, Tokens tokens) {
         this.block = block;
         this.terms = terms;
         this.tokens = tokens;
@@ -41,28 +41,28 @@ final class Scope {
         groupKeys = keys(block.select().groupBy(), "GROUP BY", this::groupedName);
     }
 
-    List<Term> selected() {
+    public List<Term> selected() {
         return selected;
     }
 
-    List<Term.Key> groupKeys() {
+    public List<Term.Key> groupKeys() {
         return groupKeys;
     }
 
     /** The keys of ORDER BY, without constants. */
-    List<Term.Key> orderKeys() {
+    public List<Term.Key> orderKeys() {
         return keys(block.select().orderBy(), "ORDER BY", name -> selectedAs(name, "ORDER BY")).stream()
                 .filter(key -> !key.term().isConstant())
                 .toList();
     }
 
     /** The items that were found by their text, as in {@code ORDER BY `COUNT(*)`}, which another execution may spell differently. */
-    Map<Span, String> usedTextNames() {
+    public Map<Span, String> usedTextNames() {
         return Map.copyOf(usedTextNames);
     }
 
     /** A part of the HAVING clause. */
-    Term havingTerm(Expression expression) {
+    public Term havingTerm(Expression expression) {
         if (expression instanceof Expression.Column name) {
             return havingName(name);
         }
@@ -71,9 +71,22 @@ final class Scope {
     }
 
     /** Whether rows that agree on these values always lie in one physical table. */
-    boolean confinesToOneTable(List<Term> values) {
+    public boolean confinesToOneTable(List<Term> values) {
         return block.confinesToOneTable(
                 values.stream().map(Term::column).filter(Objects::nonNull).toList());
+    }
+
+    /** The keys that order rows of different tables. Rows that agree on the shard key come from one, already in order. */
+    public List<Term.Key> decisive(List<Term.Key> order) {
+        List<Term> prefix = new ArrayList<>();
+        for (int i = 0; i < order.size(); i++) {
+            Term term = order.get(i).term();
+            prefix.add(term);
+            if (term.column() != null && confinesToOneTable(prefix)) {
+                return order.subList(0, i + 1);
+            }
+        }
+        return order;
     }
 
     private void select(SelectItem item) {

@@ -1,4 +1,4 @@
-package io.shardline.routing.mergeplan;
+package io.shardline.routing.term;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
@@ -8,14 +8,14 @@ import io.shardline.routing.model.Query;
 import io.shardline.routing.plan.Functions;
 
 /** What the merge tier declines whatever the statement's keys and aggregates are. */
-final class Refusals {
+public final class Refusals {
     private Refusals() {}
 
-    static SqlException because(String reason) {
+    public static SqlException because(String reason) {
         return ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(reason);
     }
 
-    static void check(Query.Select select, Tokens tokens) {
+    public static void check(Query.Select select, Tokens tokens) {
         if (select.rollup()) {
             throw because("it has WITH ROLLUP");
         }

@@ -1,4 +1,4 @@
-package io.shardline.routing.mergeplan;
+package io.shardline.routing.term;
 
 import io.shardline.routing.model.Span;
 import io.shardline.routing.rewrite.ShardSql;
@@ -6,7 +6,7 @@ import java.util.List;
 
 /** A piece of shard SQL. It refers to the client's text by position, so it serves every execution of a shape. */
 @FunctionalInterface
-interface Fragment {
+public interface Fragment {
     void write(ShardSql sql);
 
     static Fragment text(String text) {

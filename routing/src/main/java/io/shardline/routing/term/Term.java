@@ -1,4 +1,4 @@
-package io.shardline.routing.mergeplan;
+package io.shardline.routing.term;
 
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.model.Expression;
@@ -13,18 +13,23 @@ import org.jspecify.annotations.Nullable;
  * @param column set if it is nothing but a column of the FROM clause
  * @param position its place in the result, from 0, or {@link #UNSELECTED}
  */
-record Term(
+public record Term(
         Fragment sql,
         String label,
         @Nullable Expression expression,
         @Nullable SourceColumn column,
         int position) {
-    static final int UNSELECTED = -1;
+    public static final int UNSELECTED = -1;
 
-    boolean isConstant() {
+    public boolean isConstant() {
         return expression instanceof Expression.Constant;
     }
 
+    /** The same value, for a statement with another select list. */
+    public Term unselected() {
+        return new Term(sql, label, expression, column, UNSELECTED);
+    }
+
     /** An element of ORDER BY or GROUP BY. */
-    record Key(Term term, boolean descending) {}
+    public record Key(Term term, boolean descending) {}
 }

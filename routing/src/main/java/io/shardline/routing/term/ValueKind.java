@@ -1,4 +1,4 @@
-package io.shardline.routing.mergeplan;
+package io.shardline.routing.term;
 
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.model.Expression;
@@ -7,13 +7,14 @@ import io.shardline.routing.schema.ColumnSchema;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * What a value is, as far as that decides which hidden columns it needs. A wrong guess costs bytes or a refusal, since
  * the merge goes by the types that the shards report; only ENUM, BIT, TIMESTAMP and BINARY must be certain.
  */
-enum ValueKind {
+public enum ValueKind {
     /** An integer or a DECIMAL. */
     EXACT,
     /** A DOUBLE that is printed with all its digits. */
@@ -42,15 +43,32 @@ enum ValueKind {
     private static final Set<String> STRING_FUNCTIONS = Functions.words("""
             CONCAT CONCAT_WS DATE_FORMAT HEX JSON_UNQUOTE LEFT LOWER LPAD LTRIM MD5 REPLACE REVERSE RIGHT RPAD RTRIM SUBSTR
             SUBSTRING SUBSTRING_INDEX TRIM UPPER""");
+    /** Up to 255 characters. */
+    private static final Pattern SHORT_STRING =
+            Pattern.compile("(var)?(char|binary)\\((1?\\d?\\d|2[0-4]\\d|25[0-5])\\)");
+
     /** These return one of their arguments. */
     private static final Set<String> CHOICES = Functions.words("COALESCE GREATEST IFNULL LEAST");
 
     /** Whether its hidden columns can differ between values that DISTINCT takes for one, such as 'a' and 'a '. */
-    boolean hasFinerHelpers() {
+    public boolean hasFinerHelpers() {
         return this == STRING || this == NUMBER || this == UNKNOWN;
     }
 
-    static ValueKind of(Term term, Terms terms) {
+    /** Whether the server surely sorts a term of this kind by all of it: not rounded, nor cut at max_sort_length. */
+    public boolean sortsWhole(Term term) {
+        SourceColumn column = term.column();
+        ColumnSchema schema = column == null ? null : column.schema();
+        return switch (this) {
+            case STRING, BINARY ->
+                schema != null && SHORT_STRING.matcher(schema.columnType()).matches();
+            case NUMBER -> schema != null;
+            case UNKNOWN, UNORDERED -> false;
+            default -> true;
+        };
+    }
+
+    public static ValueKind of(Term term, Terms terms) {
         return of(term, terms, MAX_DEPTH);
     }
 
@@ -93,7 +111,7 @@ enum ValueKind {
         return expression instanceof Expression.IsNull || expression instanceof Expression.In ? EXACT : UNKNOWN;
     }
 
-    private static ValueKind of(ColumnSchema column) {
+    public static ValueKind of(ColumnSchema column) {
         return switch (column.dataType().toLowerCase(Locale.ROOT)) {
             case "tinyint", "smallint", "mediumint", "int", "bigint", "decimal", "year" -> EXACT;
             case "double" -> column.columnType().contains("(") ? NUMBER : DOUBLE;
@@ -104,11 +122,13 @@ enum ValueKind {
             case "bit" -> BIT;
             case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> BINARY;
             case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> STRING;
+            // MariaDB's is text.
+            case "json" -> column.collation() == null ? UNORDERED : STRING;
             default -> UNORDERED;
         };
     }
 
-    static ValueKind ofAggregate(String name, ValueKind argument) {
+    public static ValueKind ofAggregate(String name, ValueKind argument) {
         return switch (name) {
             case "COUNT", "BIT_AND", "BIT_OR", "BIT_XOR" -> EXACT;
             case "SUM", "AVG" -> argument == EXACT || argument == DOUBLE ? argument : NUMBER;

@@ -1,4 +1,4 @@
-package io.shardline.routing.mergeplan;
+package io.shardline.routing.term;
 
 import io.shardline.routing.analysis.ScatterSelect;
 import io.shardline.routing.analysis.SourceColumn;
@@ -18,30 +18,30 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes {@link Term}s of one statement's expressions, writing out the aliases in them, and looks inside them. */
-final class Terms {
+public final class Terms {
     private static final int LABEL_TOKENS = 24;
 
     private final ScatterSelect block;
     private final Tokens tokens;
     private final Map<Expression.Column, Term> substitutes = new HashMap<>();
 
-    Terms(ScatterSelect block, Tokens tokens) {
+    public Terms(ScatterSelect block, Tokens tokens) {
         this.block = block;
         this.tokens = tokens;
     }
 
     /** Records that this occurrence of a name stands for {@code target}. */
-    void substitute(Expression.Column name, Term target) {
+    public void substitute(Expression.Column name, Term target) {
         substitutes.put(name, target);
     }
 
-    static Term of(SourceColumn column, int position) {
+    public static Term of(SourceColumn column, int position) {
         String qualifier = column.qualifier();
         String name = column.name();
         return new Term(sql -> sql.name(qualifier).text(".").name(name), name, null, column, position);
     }
 
-    Term of(Expression expression, int position) {
+    public Term of(Expression expression, int position) {
         SourceColumn column = null;
         if (expression instanceof Expression.Column name) {
             Term substitute = substitutes.get(name);
@@ -53,14 +53,14 @@ final class Terms {
         return new Term(sql(expression), label(expression.span()), expression, column, position);
     }
 
-    List<Term> arguments(Expression expression) {
+    public List<Term> arguments(Expression expression) {
         return expression.children().stream()
                 .map(child -> of(child, Term.UNSELECTED))
                 .toList();
     }
 
     /** The term and all that it is made of, without entering subqueries. */
-    Stream<Part> parts(Term term) {
+    public Stream<Part> parts(Term term) {
         Expression expression = term.expression();
         if (expression == null) {
             return Stream.of(new Part(null, term.column()));
@@ -75,14 +75,14 @@ final class Terms {
     }
 
     /** A node of an expression; {@code column} is set for a column that is known. */
-    record Part(@Nullable Expression node, @Nullable SourceColumn column) {}
+    public record Part(@Nullable Expression node, @Nullable SourceColumn column) {}
 
-    boolean has(Term term, Class<? extends Expression> kind) {
+    public boolean has(Term term, Class<? extends Expression> kind) {
         return parts(term).anyMatch(part -> kind.isInstance(part.node()));
     }
 
     /** Goes by the tokens, since an opaque expression has no nodes for its operators. */
-    boolean hasSymbol(Term term, String symbol) {
+    public boolean hasSymbol(Term term, String symbol) {
         Expression expression = term.expression();
         return expression != null
                 && (IntStream.range(expression.span().from(), expression.span().to())
@@ -93,36 +93,36 @@ final class Terms {
     }
 
     /** Whether it is one string literal, with nothing before or after it. */
-    boolean isString(Term term) {
+    public boolean isString(Term term) {
         Expression expression = term.expression();
         return expression != null && expression.span().length() == 1 && lastToken(expression) == TokenKind.STRING;
     }
 
     /** Whether it is a CAST or CONVERT to a type whose name is this one word. */
-    boolean castsTo(Expression.Call call, String type) {
+    public boolean castsTo(Expression.Call call, String type) {
         return (call.name().equals("CAST") || call.name().equals("CONVERT"))
                 && tokens.is(call.span().to() - 2, type);
     }
 
-    boolean hasAggregate(Term term) {
+    public boolean hasAggregate(Term term) {
         return has(term, Expression.Aggregate.class);
     }
 
     /** Whether writing the term twice would give two values. */
-    boolean isVolatile(Term term) {
+    public boolean isVolatile(Term term) {
         return parts(term)
                 .anyMatch(part -> part.node() instanceof Expression.Call call
                         && Functions.isVolatile(tokens, call.span().from()));
     }
 
     /** Whether it is an integer literal, perhaps under signs. */
-    boolean isInteger(Expression expression) {
+    public boolean isInteger(Expression expression) {
         return expression instanceof Expression.Negation negation
                 ? isInteger(negation.operand())
                 : expression instanceof Expression.Constant && lastToken(expression) == TokenKind.INTEGER;
     }
 
-    TokenKind lastToken(Expression expression) {
+    public TokenKind lastToken(Expression expression) {
         return tokens.kind(expression.span().to() - 1);
     }
 
@@ -131,7 +131,7 @@ final class Terms {
      * that uses an alias inside an expression, since its literals then lie elsewhere.
      */
     @Nullable
-    Object signature(Term term) {
+    public Object signature(Term term) {
         Expression expression = term.expression();
         if (term.column() != null || expression == null) {
             return term.column();
@@ -153,7 +153,7 @@ final class Terms {
         return signature;
     }
 
-    boolean hasLiterals(Expression expression) {
+    public boolean hasLiterals(Expression expression) {
         Span span = expression.span();
         return IntStream.range(span.from(), span.to())
                 .anyMatch(i -> tokens.kind(i).isLiteral() || tokens.is(i, "IN"));

@@ -1,0 +1,71 @@
+package io.shardline.routing.scatter;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.analysis.Analysis;
+import io.shardline.routing.analysis.TableUse;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.rewrite.Execution;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The ways to answer a query from several physical tables that move fewer rows than gathering does, cheapest first. */
+public final class ScatterTiers {
+    private final @Nullable MergeTier merge;
+    private final SqlException reason;
+    private final boolean oneRead;
+
+    private ScatterTiers(@Nullable MergeTier merge, SqlException reason, boolean oneRead) {
+        this.merge = merge;
+        this.reason = reason;
+        this.oneRead = oneRead;
+    }
+
+    public static ScatterTiers none(SqlException reason) {
+        return new ScatterTiers(null, reason, false);
+    }
+
+    /** @param oneRead whether a merge must be a bare {@link Route.Read}, even if that locks rows that it does not return */
+    public static ScatterTiers plan(Analysis analysis, Tokens tokens, boolean oneRead) {
+        try {
+            MergeTier merge = MergeTier.of(
+                    analysis.scatter(),
+                    tokens,
+                    analysis.uses().stream().map(TableUse::table).distinct().toList());
+            return new ScatterTiers(
+                    merge,
+                    ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("its values cannot be merged exactly"),
+                    oneRead);
+        } catch (SqlException reason) {
+            return none(reason);
+        }
+    }
+
+    public boolean merges() {
+        return merge != null;
+    }
+
+    /** @param gather given why nothing cheaper answers */
+    public Route route(Scatter scatter, Function<SqlException, Route> gather) {
+        Execution execution = scatter.execution();
+        if (merge == null) {
+            return beforeGather(execution, reason, gather);
+        }
+        try {
+            return oneRead
+                    ? merge.inOneRead(scatter)
+                    : merge.route(scatter, () -> beforeGather(execution, reason, gather));
+        } catch (SqlException declined) {
+            return beforeGather(execution, declined, gather);
+        }
+    }
+
+    /** For an execution that the shards cannot run as it is written. MySQL's own errors are thrown. */
+    public Route beforeGather(Execution execution, SqlException why, Function<SqlException, Route> gather) {
+        if (!why.is(ErrorCode.UNSUPPORTED_ACROSS_SHARDS)) {
+            throw why;
+        }
+        return gather.apply(why);
+    }
+}
