@@ -120,7 +120,10 @@ final class Evaluator {
         execution.settleOn(node);
         return execution
                 .withConnections(
-                        pieces, Demand.plain(Stage.forLoading(settings)), () -> staged(execution, read, settings))
+                        pieces,
+                        Demand.plain(Stage.forLoading(
+                                settings, execution.generation().profile())),
+                        () -> staged(execution, read, settings))
                 .whenComplete((done, failure) -> execution.services().metrics().evaluated(System.nanoTime() - start))
                 .thenApply(done -> summary(execution, read, pieces));
     }

@@ -78,8 +78,10 @@ public final class Stage {
     }
 
     /** The settings that the connection must have at first. */
-    public static Settings forLoading(Settings session) {
-        return session.with(FOR_LOADING);
+    public static Settings forLoading(Settings session, ServerProfile profile) {
+        Settings loading = session.with(FOR_LOADING);
+        // MariaDB declares JSON by a constraint, which the rows need not pass again.
+        return profile.version().mariaDb() ? loading.with(Map.of("check_constraint_checks", "0")) : loading;
     }
 
     /**

@@ -116,12 +116,15 @@ final class Definition {
 
     private void addColumn(StagedColumn column, String invisible) {
         ValueType type = type(column.name());
-        boolean collated = type.collation() != null && !type.sqlType().equals("json");
+
         parts.add(SqlText.quoteName(column.name())
                 + " " + type.sqlType()
-                + (collated ? " COLLATE " + SqlText.quoteName(String.valueOf(type.collation())) : "")
+                + (type.collation() == null ? "" : " COLLATE " + type.collation())
                 + (type.nullable() ? " NULL" : " NOT NULL")
-                + (column.invisible() ? invisible : ""));
+                + (column.invisible() ? invisible : "")
+                + (type.document() == ValueType.Document.YES
+                        ? " CHECK (json_valid(" + SqlText.quoteName(column.name()) + "))"
+                        : ""));
     }
 
     /** As much of a key as a server can index, which is unique only if that is all of it; empty for none. */

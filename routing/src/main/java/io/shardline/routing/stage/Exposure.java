@@ -3,6 +3,7 @@ package io.shardline.routing.stage;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SqlText;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -26,6 +27,8 @@ final class Exposure {
     /** The collations of columns that should yield to any other, and do not. */
     private final Set<String> unyielding = new HashSet<>();
 
+    private boolean perhapsJson;
+
     Exposure(Dialect dialect) {
         this.dialect = dialect;
     }
@@ -45,6 +48,7 @@ final class Exposure {
 
     private String item(StagedTable table, int column, String name) {
         ValueType type = table.columns().get(column).type();
+        perhapsJson |= type.document() == ValueType.Document.PERHAPS;
         String collation = type.collation();
         if (collation == null) {
             return type.coercibility() == ValueType.Coercibility.IGNORABLE ? "NULL" : name;
@@ -89,8 +93,13 @@ final class Exposure {
         return choice.toString();
     }
 
-    /** Between two implicit collations of one character set a server gives an error, unless one is binary. */
-    void requireNoneCanPrevail() {
+    /** Refuses a query whose answer could depend on what is not known of a column, or could not be shown. */
+    void requireExactFor(byte[] sql) {
+        if (perhapsJson && Provenance.tellsJsonFromText(Lexer.lex(sql, 0, dialect))) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                    "whether a subquery's text is JSON cannot be told from its result; wrap it in JSON_COMPACT() if it is");
+        }
+        // Between two implicit collations of one character set a server gives an error, unless one is binary.
         for (String weak : unyielding) {
             for (String other : implicit) {
                 boolean prevails =

@@ -3,7 +3,6 @@ package io.shardline.routing.stage;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.ColumnType;
 import io.shardline.routing.schema.ColumnSchema;
-import java.util.regex.Pattern;
 
 /** How a value travels in a stored row. */
 enum Form {
@@ -35,9 +34,6 @@ enum Form {
     TIMESTAMP("CAST(CONVERT(IF(UNIX_TIMESTAMP(%s) > 0, CONCAT(%s, IF(UNIX_TIMESTAMP(%s) = UNIX_TIMESTAMP(CONCAT(%s)),"
             + " '=', '~'), UNIX_TIMESTAMP(%s)), CONCAT(%s)) USING ascii) AS BINARY)");
 
-    /** An empty label is also what the invalid value looks like; the catalog shows '?' for what it cannot print. */
-    private static final Pattern DOUBTFUL_LABEL = Pattern.compile("[(,]''[,)]|\\?");
-
     private final String fetch;
 
     Form(String fetch) {
@@ -55,7 +51,7 @@ enum Form {
             case "datetime" -> DATETIME;
             case "timestamp" -> TIMESTAMP;
             case "uuid", "inet4", "inet6" -> PRINTED;
-            case "enum", "set" -> DOUBTFUL_LABEL.matcher(column.columnType()).find() ? NUMBERED_LABEL : LABEL;
+            case "enum", "set" -> Members.needNumbers(column.columnType()) ? NUMBERED_LABEL : LABEL;
             case "json" -> column.collation() == null ? JSON : TEXT;
             default -> column.collation() == null ? BYTES : TEXT;
         };

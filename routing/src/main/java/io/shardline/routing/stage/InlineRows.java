@@ -43,6 +43,7 @@ final class InlineRows {
 
     private static boolean fits(ValueType type) {
         return type.coercibility() == ValueType.Coercibility.IMPLICIT
+                && type.document() == ValueType.Document.NO
                 && switch (type.form()) {
                     // As a string, 0 is the year 2000.
                     case EXACT -> !type.sqlType().startsWith("year");

@@ -39,7 +39,9 @@ record Instant(String local, @Nullable String epochSeconds, boolean readsBack) {
 
     /** SQL for this instant on a connection in UTC. */
     String sql(String sessionZone) {
-        return isOnlyLocal() ? "CONVERT_TZ('" + local + "', " + sessionZone + ", '+00:00')" : "'" + inUtc() + "'";
+        return isOnlyLocal()
+                ? "CONVERT_TZ(" + Literals.quoted(local) + ", " + sessionZone + ", '+00:00')"
+                : Literals.quoted(inUtc());
     }
 
     boolean isOnlyLocal() {

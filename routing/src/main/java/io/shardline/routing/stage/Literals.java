@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes stored values as ASCII SQL that means the same under every sql_mode and client character set. */
 public final class Literals {
+    static final String MISFIT = "a gathered value does not fit the type that it came with";
+
     /** Those in which a byte below 128 is not that ASCII character. */
     private static final Set<String> NOT_ASCII = Set.of("ucs2", "utf16", "utf16le", "utf32", "swe7");
 
@@ -42,15 +44,16 @@ public final class Literals {
             return "NULL";
         }
         return switch (form) {
-            case EXACT, BIT_DIGITS -> ascii(value);
-            case DOUBLE, FLOAT -> approximate(ascii(value));
+            case EXACT -> ascii(numeral(value));
+            case BIT_DIGITS -> isDigits(value) ? ascii(value) : new BigInteger(1, value).toString();
+            case DOUBLE, FLOAT -> approximate(value);
             case BIT_BYTES -> new BigInteger(1, value).toString();
             case TEXT, LABEL -> text(charset, value);
             case NUMBERED_LABEL -> text(charset, label(value));
             case BYTES -> "x'" + HexFormat.of().formatHex(value) + "'";
             case JSON -> "CAST(" + text("utf8mb4", value) + " AS JSON)";
-            case PRINTED -> "'" + ascii(value) + "'";
-            case TIME -> "TIME'" + ascii(value) + "'";
+            case PRINTED -> quoted(ascii(value));
+            case TIME -> "TIME" + quoted(ascii(value));
             case DATE -> temporal("DATE", ascii(value));
             case DATETIME -> temporal("TIMESTAMP", ascii(value));
             case TIMESTAMP -> temporal("TIMESTAMP", local(Instant.of(value)));
@@ -61,17 +64,32 @@ public final class Literals {
         return charset;
     }
 
+    /** What is written without quotes or escapes is checked, since a column may have changed its type meanwhile. */
+    static byte[] numeral(byte[] value) {
+        for (byte next : value) {
+            if ((next < '0' || next > '9') && next != '.' && next != '-' && next != '+' && next != 'e' && next != 'E') {
+                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(MISFIT);
+            }
+        }
+        return value;
+    }
+
+    static boolean isDigits(byte[] value) {
+        return ascii(value).chars().allMatch(next -> next >= '0' && next <= '9');
+    }
+
     static String ascii(byte[] value) {
         return new String(value, StandardCharsets.US_ASCII);
     }
 
-    static String approximate(String digits) {
+    static String approximate(byte[] value) {
+        String digits = ascii(numeral(value));
         return digits.indexOf('e') < 0 && digits.indexOf('E') < 0 ? digits + "e0" : digits;
     }
 
     /** The number of a {@link Form#NUMBERED_LABEL}. */
     static String number(byte[] value) {
-        return ascii(Arrays.copyOf(value, Bytes.indexOf(value, (byte) ':')));
+        return ascii(numeral(Arrays.copyOf(value, Bytes.indexOf(value, (byte) ':'))));
     }
 
     /** The label of a {@link Form#NUMBERED_LABEL}. */
@@ -103,7 +121,14 @@ public final class Literals {
 
     /** A typed literal that is no day of the calendar is an error under some modes, whatever is done with it. */
     private static String temporal(String type, String text) {
-        return (isRealDay(text) ? type : "") + "'" + text + "'";
+        return (isRealDay(text) ? type : "") + quoted(text);
+    }
+
+    static String quoted(String text) {
+        if (text.indexOf('\'') >= 0 || text.indexOf('\\') >= 0) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(MISFIT);
+        }
+        return "'" + text + "'";
     }
 
     static boolean isRealDay(String text) {

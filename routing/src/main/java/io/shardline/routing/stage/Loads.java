@@ -6,7 +6,6 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.plan.Evaluation.Load;
-import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -98,8 +97,7 @@ final class Loads extends AbstractIterator<Load> {
 
     private void endStatement() {
         if (sql.isReadable()) {
-            ready.add(new Load(
-                    ByteBufUtil.getBytes(sql), warnings, "a gathered value does not fit the type that it came with"));
+            ready.add(new Load(ByteBufUtil.getBytes(sql), warnings, Literals.MISFIT));
             sql.clear();
             warnings = 0;
         }
@@ -132,9 +130,8 @@ final class Loads extends AbstractIterator<Load> {
     private void addValue(int column, byte[] value) {
         ValueType type = columns.get(column).type();
         switch (type.form()) {
-            case EXACT, BIT_DIGITS -> sql.writeBytes(value);
-            case DOUBLE, FLOAT -> ascii(Literals.approximate(Literals.ascii(value)));
-            case BIT_BYTES -> ascii(new BigInteger(1, value).toString());
+            case EXACT -> sql.writeBytes(Literals.numeral(value));
+            case DOUBLE, FLOAT, BIT_DIGITS, BIT_BYTES -> ascii(type.literal(value));
             case DATE, TIME, DATETIME, PRINTED -> quote("'", value);
             case TEXT, BYTES, JSON -> quote(prefixes[column], value);
             case TIMESTAMP -> {

@@ -11,11 +11,23 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Mends an ENUM or SET whose members the catalog shows with question marks, as it does for emoji. */
+/** The members of an ENUM or SET, which the catalog shows with question marks in place of emoji. */
 final class Members {
     private static final Pattern MEMBER = Pattern.compile("x?'(?:[^']++|'')*+'");
 
     private Members() {}
+
+    /** An empty label is also what an ENUM's invalid value, and an empty SET, look like. */
+    static boolean includeEmpty(String sqlType) {
+        return MEMBER.matcher(sqlType)
+                .results()
+                .anyMatch(member -> member.group().equals("''"));
+    }
+
+    /** Whether a label alone may not tell which member it is. */
+    static boolean needNumbers(String sqlType) {
+        return sqlType.contains("?") || includeEmpty(sqlType);
+    }
 
     static boolean mayBeMisspelled(ValueType type) {
         return type.form() == Form.NUMBERED_LABEL && type.sqlType().contains("?");

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StagedColumn(
         String name, ValueType type, @Nullable Origin origin, boolean invisible) {
-    /** @param alias null if the staged table is read under the alias that the client gave the logical one */
+    /** The alias is null if the staged table is read under the one that the client gave the logical table. */
     public record Origin(
             String database, String table, @Nullable String alias, String column) {}
 

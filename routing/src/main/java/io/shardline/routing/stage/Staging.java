@@ -73,7 +73,7 @@ public final class Staging {
             boolean needsSchema,
             List<String> assignedVariables,
             boolean countsFoundRows) {
-        exposure.requireNoneCanPrevail();
+        exposure.requireExactFor(sql);
         return new Evaluation(
                 sql, null, List.copyOf(tables), home, reads, needsSchema, assignedVariables, countsFoundRows);
     }

@@ -16,16 +16,31 @@ public final class ValueType {
         IGNORABLE
     }
 
-    private static final String BINARY = "binary";
+    /** Whether MariaDB's JSON functions take a text for a document, rather than quote it. Metadata does not tell. */
+    enum Document {
+        NO,
+        YES,
+        PERHAPS
+    }
+
+    static final String BINARY = "binary";
 
     private final Form form;
     private final String sqlType;
     private final @Nullable String collation;
     private final Coercibility coercibility;
+    private final Document document;
     private final boolean nullable;
     private final Literals literals;
 
-    ValueType(Form form, String sqlType, @Nullable String collation, Coercibility coercibility, boolean nullable) {
+    ValueType(
+            Form form,
+            String sqlType,
+            @Nullable String collation,
+            Coercibility coercibility,
+            Document document,
+            boolean nullable) {
+        this.document = document;
         this.form = form;
         this.sqlType = sqlType;
         this.collation = collation;
@@ -38,15 +53,16 @@ public final class ValueType {
     public static ValueType of(ColumnSchema column) {
         return new ValueType(
                 Form.of(column),
-                column.dataType().equals("json") ? "json" : column.columnType(),
+                column.columnType(),
                 column.collation(),
                 Coercibility.IMPLICIT,
+                column.dataType().equals("json") && column.collation() != null ? Document.YES : Document.NO,
                 column.nullable());
     }
 
     /** For a column that an outer join, a ROLLUP or an aggregate may make NULL. */
     public ValueType orNull() {
-        return new ValueType(form, sqlType, collation, coercibility, true);
+        return new ValueType(form, sqlType, collation, coercibility, document, true);
     }
 
     /**
@@ -78,13 +94,13 @@ public final class ValueType {
      */
     public String storable(byte @Nullable [] value) {
         if (value != null && form == Form.TIMESTAMP) {
-            return "'" + Instant.of(value).inUtc() + "'";
+            return Literals.quoted(Instant.of(value).inUtc());
         }
         return value != null && form == Form.NUMBERED_LABEL ? Literals.number(value) : literal(value);
     }
 
     ValueType declaredAs(String otherType) {
-        return new ValueType(form, otherType, collation, coercibility, nullable);
+        return new ValueType(form, otherType, collation, coercibility, document, nullable);
     }
 
     Form form() {
@@ -107,6 +123,10 @@ public final class ValueType {
 
     Coercibility coercibility() {
         return coercibility;
+    }
+
+    Document document() {
+        return document;
     }
 
     boolean nullable() {
