@@ -80,6 +80,11 @@ record Provenance(Tokens query, int from, int to, List<ColumnSchema> tableColumn
         return has(i -> query.kind(i) == TokenKind.USER_VARIABLE || query.is(i, "CAST") || query.is(i, "CONVERT"));
     }
 
+    /** Metadata names a column of a union or a derived table by its alias, which may be another column's name. */
+    boolean mayRename() {
+        return has(i -> i > from && query.is(i, "SELECT"));
+    }
+
     boolean hasWindow() {
         return has(i -> query.is(i, "OVER"));
     }

@@ -75,7 +75,7 @@ public final class ResultTypes {
             return ValueType.of(extremeOf);
         }
         if (form == Form.TEXT) {
-            return text(column, namesakes, provenance, extents[index]);
+            return text(column, provenance.mayRename() ? List.of() : namesakes, provenance, extents[index]);
         }
         Form found = form == Form.BIT_DIGITS && provenance.hasWindow() ? bitsOfWindow(column, index) : form;
         return new ValueType(
