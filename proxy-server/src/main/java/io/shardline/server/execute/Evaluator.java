@@ -18,7 +18,6 @@ import io.shardline.server.gather.Stage;
 import io.shardline.server.session.Session;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +62,11 @@ final class Evaluator {
         database.shards().forEach(shard -> byServer.putIfAbsent(shard.server(), shard));
         List<Shard> shards = new ArrayList<>(byServer.values());
         Collections.rotate(shards, (int) (session.client().connectionId() % shards.size()));
-        shards.sort(Comparator.comparing(shard -> services.control().awaitPrimary(shard.server(), false) != null));
+        List<Shard> down = shards.stream()
+                .filter(shard -> services.control().awaitPrimary(shard.server(), false) != null)
+                .toList();
+        shards.removeAll(down);
+        shards.addAll(down);
         return shards;
     }
 

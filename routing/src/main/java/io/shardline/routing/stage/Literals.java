@@ -98,7 +98,9 @@ public final class Literals {
     }
 
     private static String text(String charset, byte[] value) {
-        return isPlain(charset, value) ? "_" + charset + "'" + ascii(value) + "'" : SqlText.hexString(charset, value);
+        // MySQL warns of utf8mb3, whose bytes mean the same in utf8mb4.
+        String named = charset.startsWith("utf8") ? "utf8mb4" : charset;
+        return isPlain(named, value) ? "_" + named + "'" + ascii(value) + "'" : SqlText.hexString(named, value);
     }
 
     /** The empty string is not, because of EMPTY_STRING_IS_NULL. */
