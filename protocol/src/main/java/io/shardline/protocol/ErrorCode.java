@@ -50,7 +50,6 @@ public enum ErrorCode {
     NOT_UPDATABLE(1288, "HY000", "The target table %s of the %s is not updatable"),
     INCORRECT_TEMPORAL_VALUE(1292, "22007", "Incorrect %s value: '%s' for column '%s' at row %s"),
     NOT_PREPARABLE(1295, "HY000", "This command is not supported in the prepared statement protocol yet"),
-    NO_SUCH_SAVEPOINT(1305, "42000", "SAVEPOINT %s does not exist"),
     NO_SUCH_ROUTINE(1305, "42000", "%s %s does not exist"),
     INTERRUPTED(1317, "70100", "Query execution was interrupted"),
     WRONG_OBJECT(1347, "HY000", "'%s.%s' is not of type '%s'"),
@@ -75,6 +74,7 @@ public enum ErrorCode {
     INVALID_CONDITION_NUMBER(1758, "35000", "Invalid condition number"),
     READ_ONLY_TRANSACTION(1792, "25006", "Cannot execute statement in a READ ONLY transaction"),
     MALFORMED_PACKET(1835, "HY000", "Malformed communication packet"),
+    SUBQUERY_NOT_ALLOWED(1970, "42000", "%s does not support subqueries or stored functions"),
     QUERY_TIMEOUT(3024, "HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
     LOCAL_FILES_DISABLED(3948, "42000", "Loading local data is disabled; this must be enabled on the client side"),
 

@@ -24,8 +24,8 @@ public final class Router {
 
     /** The first words of the other statements that a server knows. */
     private static final Set<String> UNSUPPORTED = Functions.words("""
-            BACKUP BINLOG CACHE CALL CHANGE CLONE DEALLOCATE EXECUTE FLUSH GET GRANT HANDLER HELP IMPORT INSTALL
-            LOCK PREPARE PURGE RESET RESIGNAL RESTART REVOKE SHUTDOWN SIGNAL START STOP UNINSTALL UNLOCK XA""");
+            BACKUP BINLOG CACHE CHANGE CLONE FLUSH GET GRANT HANDLER HELP IMPORT INSTALL
+            PURGE RESET RESIGNAL RESTART REVOKE SHUTDOWN START STOP UNINSTALL UNLOCK XA""");
 
     private final Topology topology;
     private final Cache<Shape, Plan> plans = Caffeine.newBuilder()

@@ -1,5 +1,6 @@
 package io.shardline.server.client;
 
+import io.shardline.routing.lex.Template;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.scan.Cursor;
@@ -45,7 +46,9 @@ record Marker(int token, Role role, int column) {
             if (tokens.kind(at) == TokenKind.PARAMETER) {
                 Role role = level.selected() && columns > 0 && !tokens.is(at - 1, "BY") ? Role.SELECTED : Role.OTHER;
                 markers.add(new Marker(
-                        at, isRowCount(tokens, at) ? Role.ROW_COUNT : role, wholeItems.getOrDefault(at, NO_COLUMN)));
+                        at,
+                        Template.isRowCount(tokens, at) ? Role.ROW_COUNT : role,
+                        wholeItems.getOrDefault(at, NO_COLUMN)));
             } else if (tokens.is(at, "(")) {
                 enclosing.push(level);
                 level = new Level(false, level.selected());
@@ -56,13 +59,6 @@ record Marker(int token, Role role, int column) {
             }
         }
         return markers.toArray(Marker[]::new);
-    }
-
-    private static boolean isRowCount(Tokens tokens, int at) {
-        return tokens.is(at - 1, "LIMIT")
-                || tokens.is(at - 1, "OFFSET")
-                || tokens.is(at - 2, "FETCH")
-                || (tokens.is(at - 3, "LIMIT") && tokens.is(at - 1, ","));
     }
 
     /** The column of each marker that is a whole item of a plain SELECT, where stars do not hide its position. */

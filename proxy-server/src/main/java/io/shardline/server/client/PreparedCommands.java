@@ -48,7 +48,7 @@ final class PreparedCommands {
             throw ErrorCode.TOO_MANY_STATEMENTS.exception(MAX_STATEMENTS);
         }
         Tokens tokens = Lexer.lex(ByteBufUtil.getBytes(payload), 0, session.dialect());
-        QueryCommand.requireLast(tokens);
+        tokens.requireLast();
         if (Marker.allOf(tokens, 0).length > MAX_PARAMETERS) {
             throw ErrorCode.TOO_MANY_PLACEHOLDERS.exception();
         }

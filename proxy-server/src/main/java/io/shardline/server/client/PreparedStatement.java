@@ -1,9 +1,7 @@
 package io.shardline.server.client;
 
-import com.google.common.primitives.Bytes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.shardline.protocol.BinaryRows;
 import io.shardline.protocol.BinaryValues;
 import io.shardline.protocol.ColumnDefinition;
@@ -11,8 +9,7 @@ import io.shardline.protocol.ColumnType;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.Dialect;
-import io.shardline.routing.lex.Lexer;
-import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Template;
 import io.shardline.routing.lex.Tokens;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
@@ -33,7 +30,6 @@ final class PreparedStatement {
     static final String EXECUTE = "mysqld_stmt_execute";
 
     private static final int UNSIGNED_FLAG = 0x8000;
-    private static final int BYTES_PER_VALUE = 24;
     private static final Set<ColumnType> RETURNED_AS_SENT = EnumSet.of(
             ColumnType.TINY,
             ColumnType.SHORT,
@@ -44,7 +40,7 @@ final class PreparedStatement {
             ColumnType.STRING,
             ColumnType.BLOB);
 
-    private Tokens template;
+    private Template template;
     private final @Nullable String database;
     private final Marker[] markers;
     private final List<ColumnDefinition> columns;
@@ -60,12 +56,12 @@ final class PreparedStatement {
 
     /** @param database the current database at the time, which stays the statement's own */
     PreparedStatement(Tokens template, @Nullable String database, List<ColumnDefinition> columns) {
-        this.template = template;
+        this.template = new Template(template);
         this.database = database;
         this.markers = Marker.allOf(template, columns.size());
         this.columns = columns;
         this.needsExactFloats = columns.stream().anyMatch(BinaryRows::textIsLossy);
-        this.columnsHaveMarkers = columns.stream().anyMatch(PreparedStatement::isLabelledWithMarker)
+        this.columnsHaveMarkers = columns.stream().anyMatch(Template::isLabelledWithMarker)
                 || Arrays.stream(markers).anyMatch(marker -> marker.column() != Marker.NO_COLUMN);
     }
 
@@ -86,63 +82,34 @@ final class PreparedStatement {
     /** The statement with this execution's values. Borrows what follows COM_STMT_EXECUTE's iteration count. */
     Tokens bind(ByteBuf values, Dialect dialect, long maxLength) {
         try {
-            follow(dialect);
+            template = template.in(dialect);
             if (longDataError != null) {
                 throw longDataError;
             }
-            if (markers.length == 0) {
-                return template;
-            }
-            byte[] text = interpolate(values);
-            if (text.length >= maxLength) {
-                throw ErrorCode.LIMIT_EXCEEDED.exception("with its values, it is larger than max_allowed_packet");
-            }
-            return Lexer.lex(text, 0, template.dialect());
+            return markers.length == 0 ? template.tokens() : template.fill(valuesOf(values, dialect), maxLength);
         } finally {
             clearLongData();
         }
     }
 
-    /** A shard reads the text under the session's present settings, so it must mean what it did at the PREPARE. */
-    private void follow(Dialect dialect) {
-        if (!dialect.equals(template.dialect())) {
-            if (!template.readsAlikeIn(dialect)) {
-                throw ErrorCode.NEEDS_REPREPARE.exception();
-            }
-            template = Lexer.lex(template.text(), 0, dialect);
-        }
-    }
-
-    private byte[] interpolate(ByteBuf values) {
+    private Template.Values valuesOf(ByteBuf values, Dialect dialect) {
         ByteBuf nulls = values.readSlice((markers.length + Byte.SIZE - 1) / Byte.SIZE);
         int[] codes = readTypes(values);
-        byte[] source = template.text();
-        ByteBuf text = Unpooled.buffer(source.length + values.readableBytes() + BYTES_PER_VALUE * markers.length);
-        int copied = 0;
-        for (int i = 0; i < markers.length; i++) {
-            int at = template.start(markers[i].token());
-            // The spaces keep a value from joining its neighbours, as in "--5" or "AND5".
-            // Before a string, which is then its alias, it takes parentheses.
-            boolean enclosed = template.kind(markers[i].token() + 1) == TokenKind.STRING;
-            text.writeBytes(source, copied, at - copied).writeByte(enclosed ? '(' : ' ');
+        return (i, text) -> {
             ColumnType type = ColumnType.of(codes[i] & 0xFF);
             ByteArrayOutputStream sentAhead = longData.isEmpty() ? null : longData.get(i);
             if (sentAhead != null) {
                 ColumnType kind = type.name().endsWith("BLOB") ? type : ColumnType.VAR_STRING;
-                ParameterLiterals.write(
-                        text, kind, false, sentAhead.toByteArray(), markers[i].role(), template.dialect());
+                ParameterLiterals.write(text, kind, false, sentAhead.toByteArray(), markers[i].role(), dialect);
             } else if (type == ColumnType.NULL || (nulls.getByte(i / Byte.SIZE) & (1 << (i % Byte.SIZE))) != 0) {
                 text.writeCharSequence(
                         markers[i].role() == Marker.Role.ROW_COUNT ? "0" : "NULL", StandardCharsets.US_ASCII);
             } else {
                 boolean unsigned = (codes[i] & UNSIGNED_FLAG) != 0;
                 byte[] value = BinaryValues.read(values, type, unsigned, BinaryValues.ANY_DECIMALS);
-                ParameterLiterals.write(text, type, unsigned, value, markers[i].role(), template.dialect());
+                ParameterLiterals.write(text, type, unsigned, value, markers[i].role(), dialect);
             }
-            text.writeByte(enclosed ? ')' : ' ');
-            copied = at + 1;
-        }
-        return ByteBufUtil.getBytes(text.writeBytes(source, copied, source.length - copied));
+        };
     }
 
     /** A client sends the types only when they have changed. */
@@ -165,17 +132,12 @@ final class PreparedStatement {
         if (!columnsHaveMarkers || executed.size() != columns.size()) {
             return executed;
         }
-        List<ColumnDefinition> labelled = new ArrayList<>(executed);
-        for (int i = 0; i < columns.size(); i++) {
-            if (isLabelledWithMarker(columns.get(i))) {
-                labelled.set(i, executed.get(i).withName(columns.get(i).name()));
-            }
-        }
+        List<ColumnDefinition> labelled = new ArrayList<>(Template.labelled(executed, columns));
         for (int i = 0; i < markers.length; i++) {
             int column = markers[i].column();
             if (column != Marker.NO_COLUMN
                     && types != null
-                    && template.dialect().version().mariaDb()) {
+                    && template.tokens().dialect().version().mariaDb()) {
                 labelled.set(column, typed(labelled.get(column), ColumnType.of(types[i] & 0xFF)));
             }
         }
@@ -197,10 +159,6 @@ final class PreparedStatement {
                         sent,
                         column.flags(),
                         column.decimals());
-    }
-
-    private static boolean isLabelledWithMarker(ColumnDefinition column) {
-        return Bytes.contains(column.name(), (byte) '?');
     }
 
     boolean needsExactFloats() {

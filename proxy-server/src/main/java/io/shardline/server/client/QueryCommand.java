@@ -67,7 +67,7 @@ final class QueryCommand {
     private Tokens read(int offset) {
         Tokens statement = Lexer.lex(text, offset, session.dialect());
         if (!allowsSeveral) {
-            requireLast(statement);
+            statement.requireLast();
         }
         if (statement.count() == 0 && statement.nextStatement() >= 0) {
             throw ErrorCode.SYNTAX.exception(";");
@@ -82,15 +82,5 @@ final class QueryCommand {
             }
         }
         return statement;
-    }
-
-    /** Fails if anything but comments follows the statement. */
-    static void requireLast(Tokens statement) {
-        if (statement.nextStatement() >= 0) {
-            Tokens rest = Lexer.lex(statement.text(), statement.nextStatement(), statement.dialect());
-            if (rest.count() > 0 || rest.nextStatement() >= 0) {
-                throw rest.syntaxError(0);
-            }
-        }
     }
 }

@@ -4,12 +4,15 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Client;
+import io.shardline.server.session.Pins;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.BlockedStatement;
 import io.shardline.server.transaction.Link;
 import io.shardline.server.transaction.Transaction;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -128,17 +131,23 @@ public final class Activity {
     BlockedStatement blockedSince(long nanos) {
         Transaction transaction = session.transactions().current();
         Execution execution = current;
-        if (transaction == null || execution == null || arrivedNanos - nanos > 0 || !execution.isRunning()) {
+        if (execution == null || arrivedNanos - nanos > 0 || !execution.isRunning()) {
             return null;
         }
-        List<Link> links = transaction.links();
+        Set<Link> links = new LinkedHashSet<>(transaction == null ? List.of() : transaction.links());
+        for (Pins.Pin pin : session.pins().usedFor(Pins.Use.TABLE_LOCKS)) {
+            links.add(new Link(
+                    pin.server().rule(),
+                    pin.connection().threadId(),
+                    pin.connection().isBusy()));
+        }
         return links.size() < 2
                 ? null
                 : new BlockedStatement(
                         client().connectionId(),
                         statementNumber,
-                        transaction.startMillis(),
-                        links,
+                        transaction == null ? session.pins().sinceMillis() : transaction.startMillis(),
+                        List.copyOf(links),
                         () -> client().loop().execute(execution::abortAsDeadlock));
     }
 

@@ -11,6 +11,7 @@ import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Request;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.metrics.Role;
+import io.shardline.server.session.Pins;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transaction;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connections of one statement, from the pools or from its transaction.
+ * The connections of one statement, from the pools, its transaction or its session's pins.
  *
  * <p>It takes one connection per server, in the order of the servers' names. So statements cannot deadlock the pools,
  * and a pool of one is enough.
@@ -52,11 +53,15 @@ final class Borrowing {
         this.session = execution.session();
         this.demand = demand;
         this.transaction = session.transactions().current();
-        this.request = new Request(demand.settings(), session.counting(), demand.mayWrite() || joins());
+        this.request = new Request(
+                demand.settings(), session.counting(), demand.mayWrite() || joins() || demand.pin() != null);
     }
 
     /** Completes when every piece has a connection, with the right settings and in the right transaction. */
     CompletableFuture<Void> acquire(List<Piece> pieces) {
+        if (!session.pins().isEmpty()) {
+            beginAtTemporaryTables();
+        }
         CompletableFuture<Void> acquired = null;
         for (List<Piece> group : byServer(pieces)) {
             String name = group.get(0).statement().shard().server();
@@ -64,10 +69,21 @@ final class Borrowing {
                     ? acquireServer(group, name)
                     : acquired.thenCompose(done -> acquireServer(group, name));
         }
-        if (acquired != null && pieces.get(0).statement().tables().isEmpty()) {
+        if (acquired != null
+                && demand.pin() == null
+                && pieces.get(0).statement().tables().isEmpty()) {
             acquired = orAnyOtherServer(pieces, acquired);
         }
         return (acquired == null ? DONE : acquired).thenCompose(done -> prepared);
+    }
+
+    /** MySQL allows no temporary table in an XA branch, and only a transaction's first server has none. */
+    private void beginAtTemporaryTables() {
+        if (transaction != null && joins() && !transaction.hasBranches()) {
+            session.pins().usedFor(Pins.Use.TEMPORARY_TABLES).stream()
+                    .findFirst()
+                    .ifPresent(pin -> take(pin.connection().retain(), pin.server()));
+        }
     }
 
     /** Drivers send SET and SELECT @@x as they connect, which must not fail because one server is down. */
@@ -111,7 +127,7 @@ final class Borrowing {
     private CompletableFuture<Void> acquireServer(List<Piece> pieces, String name) {
         ServerPools server = execution.generation().server(name);
         Snapshots snapshots = execution.snapshots();
-        NodeChoice.Node settled = execution.settledNode();
+        NodeChoice.Node settled = execution.settledNode(server);
         BackendConnection held = transaction != null
                 ? transaction.connection(name)
                 : snapshots == null ? null : snapshots.connection(name, demand.reads());
@@ -119,6 +135,10 @@ final class Borrowing {
             adopt(held);
             held.flush();
             return assign(pieces, server, held, true);
+        }
+        BackendConnection pinned = settled == null ? session.pins().connection(name) : null;
+        if (pinned != null) {
+            return assign(pieces, server, take(pinned.retain(), server), false);
         }
         List<ShardStatement> statements = new ArrayList<>(pieces.size());
         pieces.forEach(piece -> statements.add(piece.statement()));
@@ -193,6 +213,10 @@ final class Borrowing {
 
     private CompletableFuture<Void> assign(
             List<Piece> pieces, ServerPools server, BackendConnection connection, boolean held) {
+        if (demand.pin() != null) {
+            long waitTimeout = execution.generation().profile().waitTimeoutSeconds();
+            session.pins().add(server, connection, demand.pin(), waitTimeout);
+        }
         for (int i = 0; i < pieces.size(); i++) {
             pieces.get(i).assignTo(connection, i + 1 < pieces.size() || isSerial());
         }

@@ -1,18 +1,19 @@
 package io.shardline.server.execute;
 
-import io.shardline.protocol.ColumnType;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
+import io.shardline.routing.control.Characteristics;
 import io.shardline.routing.control.Control;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.server.session.History;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transactions;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Carries out the statements that concern the session rather than tables. */
 final class ControlRun {
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+    private static final Control BEGIN = new Control.Begin(Characteristics.NONE, false);
 
     private ControlRun() {}
 
@@ -20,17 +21,38 @@ final class ControlRun {
             Control control, Tokens tokens, StatementExecutor executor, ResultStream out) {
         Session session = executor.session();
         if (control instanceof Control.ShowConditions show) {
-            showConditions(show, session, out);
+            Diagnostics.show(show, session, out);
+            return CompletableFuture.completedFuture(OkPacket.EMPTY);
         } else if (control instanceof Control.CountConditions count) {
-            countConditions(count.errorsOnly(), session, out);
+            Diagnostics.count(count.errorsOnly(), session, out);
+            return CompletableFuture.completedFuture(OkPacket.EMPTY);
+        } else if (control instanceof Control.GetDiagnostics get) {
+            return Diagnostics.get(get, tokens, executor).thenApply(warnings -> changed(session, warnings));
+        } else if (control instanceof Control.Signal) {
+            return Diagnostics.signal(tokens, executor, out);
         } else if (control instanceof Control.SetVariables set) {
             return new SetRun(executor, tokens, set.assignments())
                     .run()
                     .thenApply(warnings -> changed(session, warnings));
-        } else {
-            return change(control, executor).thenApply(done -> changed(session, 0));
+        } else if (control instanceof Control.SetStatement set) {
+            return new SetRun(executor, tokens, set.assignments()).runFor(set.statement(), out);
+        } else if (control instanceof Control.Prepare prepare) {
+            return new PreparedRun(executor, tokens).prepare(prepare);
+        } else if (control instanceof Control.Execute execute) {
+            return new PreparedRun(executor, tokens).execute(execute, out);
+        } else if (control instanceof Control.ExecuteImmediate execute) {
+            return new PreparedRun(executor, tokens).execute(execute, out);
+        } else if (control instanceof Control.LockTables lock) {
+            return TableLocking.lock(lock, tokens, executor).thenApply(done -> changed(session, 0));
+        } else if (control instanceof Control.Temporary || control instanceof Control.CallProcedure) {
+            throw ErrorCode.UNSUPPORTED.exception(tokens.source(0, 2));
         }
-        return CompletableFuture.completedFuture(OkPacket.EMPTY);
+        return change(control, executor).thenApply(done -> changed(session, 0));
+    }
+
+    /** Runs a statement on tables for a session that has temporary or locked ones. */
+    static CompletableFuture<OkPacket> runPinned(Tokens statement, StatementExecutor executor, ResultStream out) {
+        return TableLocking.under(executor.session(), statement, () -> executor.route(statement, out));
     }
 
     private static OkPacket changed(Session session, int warnings) {
@@ -42,12 +64,20 @@ final class ControlRun {
         Session session = executor.session();
         Transactions transactions = session.transactions();
         if (control instanceof Control.Begin begin) {
-            CompletableFuture<Void> begun = transactions.begin(begin.characteristics());
+            CompletableFuture<Void> begun =
+                    TableLocking.unlock(session).thenCompose(unlocked -> transactions.begin(begin.characteristics()));
             return begin.consistentSnapshot()
                     ? begun.thenCompose(done -> transactions.keepsSnapshot() ? executor.takeSnapshots() : begun)
                     : begun;
         } else if (control instanceof Control.End end) {
-            return transactions.end(end.commit(), end.chain());
+            // Like BEGIN, a chained transaction ends the table locks.
+            return end.chain() && session.lockedTables() != null
+                    ? transactions.end(end.commit(), false).thenCompose(done -> change(BEGIN, executor))
+                    : transactions.end(end.commit(), end.chain());
+        } else if (control instanceof Control.UnlockTables) {
+            return TableLocking.unlock(session);
+        } else if (control instanceof Control.Deallocate deallocate) {
+            PreparedRun.deallocate(deallocate.name(), session);
         } else if (control instanceof Control.Savepoint savepoint) {
             return transactions.savepoint(savepoint.name());
         } else if (control instanceof Control.RollbackToSavepoint savepoint) {
@@ -66,33 +96,5 @@ final class ControlRun {
             throw new IllegalArgumentException(control.toString());
         }
         return DONE;
-    }
-
-    private static void showConditions(Control.ShowConditions show, Session session, ResultStream out) {
-        List<List<String>> rows = session.history().conditions().stream()
-                .filter(condition -> condition.isError() || !show.errorsOnly())
-                .skip(show.offset())
-                .limit(show.limit())
-                .map(condition -> List.of(condition.level(), Integer.toString(condition.code()), condition.message()))
-                .toList();
-        OwnRows.send(
-                List.of(
-                        OwnRows.text("Level", session),
-                        OwnRows.number("Code", ColumnType.LONG, session),
-                        OwnRows.text("Message", session)),
-                rows,
-                session,
-                out);
-    }
-
-    private static void countConditions(boolean errorsOnly, Session session, ResultStream out) {
-        History history = session.history();
-        String name = errorsOnly ? "@@session.error_count" : "@@session.warning_count";
-        long count = errorsOnly ? history.errorCount() : history.warningCount();
-        OwnRows.send(
-                List.of(OwnRows.number(name, ColumnType.LONGLONG, session)),
-                List.of(List.of(Long.toString(count))),
-                session,
-                out);
     }
 }

@@ -121,6 +121,7 @@ final class Evaluator {
         Settings settings =
                 session.settings().with(Map.of(execution.generation().flavor().readOnlyVariable(), Settings.DEFAULT));
         execution.settleOn(node);
+        session.history().willSkip(call.skipped());
         return execution
                 .withConnections(
                         pieces,
@@ -166,10 +167,6 @@ final class Evaluator {
     }
 
     private OkPacket summary(Execution execution, ReadRun read, List<Piece> pieces) {
-        if (!evaluation.assignedVariables().isEmpty()) {
-            call.assigned().accept(read.assigned());
-        }
-        session.history().willSkip(call.skipped());
         OkPacket ok = read.summary();
         return pieces.size() == 1
                 ? ok

@@ -6,6 +6,7 @@ import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.ServerPools;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.metrics.Role;
 import io.shardline.server.session.Condition;
@@ -17,8 +18,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +44,7 @@ final class Execution {
     private final long arrivedNanos;
     private final @Nullable Snapshots snapshots;
     private @Nullable Borrowing borrowing;
-    private NodeChoice.@Nullable Node node;
+    private @Nullable Function<ServerPools, NodeChoice.Node> settled;
     private @Nullable SqlException failure;
     private @Nullable Runnable onFailure;
     private CompletableFuture<Void> kills = DONE;
@@ -61,13 +64,14 @@ final class Execution {
     <T> CompletableFuture<T> withConnections(List<Piece> pieces, Demand demand, Supplier<CompletableFuture<T>> work) {
         Borrowing connections = new Borrowing(this, demand);
         borrowing = connections;
-        CompletableFuture<T> worked = connections.acquire(pieces).thenCompose(ready -> {
-            requireNoFailure();
-            if (demand.mayWrite() && !services.newest().get().isSameAs(generation)) {
-                throw STALE_ROUTE;
-            }
-            return work.get();
-        });
+        CompletableFuture<T> worked = Failures.attempt(() -> connections.acquire(pieces))
+                .thenCompose(ready -> {
+                    requireNoFailure();
+                    if (demand.mayWrite() && !services.newest().get().isSameAs(generation)) {
+                        throw STALE_ROUTE;
+                    }
+                    return work.get();
+                });
         CompletableFuture<T> cleaned = Failures.always(worked, error -> cleanUp(connections, error));
         return demand.mayWrite()
                 ? cleaned.exceptionally(failure -> {
@@ -255,11 +259,18 @@ final class Execution {
 
     /** For a statement on one server whose node has been chosen already. */
     void settleOn(NodeChoice.Node chosen) {
-        node = chosen;
+        settled = server -> chosen;
     }
 
-    NodeChoice.@Nullable Node settledNode() {
-        return node;
+    /** For a statement that is to stay off the connections which the session holds. */
+    void settleOnReservedPrimaries() {
+        settled = server -> new NodeChoice.Node(
+                server,
+                Objects.requireNonNull(server.reserved().get(server.rule().primary())));
+    }
+
+    NodeChoice.@Nullable Node settledNode(ServerPools server) {
+        return settled == null ? null : settled.apply(server);
     }
 
     boolean choseReplica() {

@@ -3,9 +3,11 @@ package io.shardline.server.execute;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.control.Isolation;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.session.LockAliases;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
 import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.ResultSink;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.session.Condition;
 import io.shardline.server.session.Generation;
@@ -67,9 +69,7 @@ final class Leg {
         // The last piece's warnings can wait for its reply, unless the end of a snapshot follows it.
         while (pipelined && next < pieces.size() - (snapshot ? 0 : 1)) {
             Piece piece = pieces.get(next++);
-            connection
-                    .query(piece.statement().sql(), piece.receiver())
-                    .whenComplete((ok, failure) -> record(piece, ok, failure));
+            connection.query(sql(piece), sink(piece)).whenComplete((ok, failure) -> record(piece, ok, failure));
             queueShowWarnings(piece);
         }
         CompletableFuture<Void> done = runUpTo(pieces.size(), pace);
@@ -82,6 +82,10 @@ final class Leg {
 
     /** Each statement would otherwise have a snapshot of its own, and could see half of a commit on this very server. */
     private void startSnapshot() {
+        if (execution.session().lockedTables() != null) {
+            // Nobody else can change the tables, and a transaction's start would unlock them.
+            return;
+        }
         Generation generation = execution.generation();
         String level = connection.settings().text(generation.flavor().isolationVariable());
         if (Isolation.ofVariable(level.isEmpty() ? generation.profile().isolation() : level)
@@ -147,13 +151,24 @@ final class Leg {
     }
 
     private CompletableFuture<OkPacket> send(Piece piece, Pace pace) {
-        Piece.Receiver receiver = piece.receiver();
+        ResultSink receiver = sink(piece);
         if (pace == Pace.EXACT_FLOATS && receiver != null) {
-            return connection.queryExactly(piece.statement().sql(), receiver);
+            return connection.queryExactly(sql(piece), receiver);
         }
-        CompletableFuture<OkPacket> reply = connection.query(piece.statement().sql(), receiver);
+        CompletableFuture<OkPacket> reply = connection.query(sql(piece), receiver);
         connection.flush();
         return reply;
+    }
+
+    private byte[] sql(Piece piece) {
+        return TableLocking.aliased(piece.statement(), execution.session()).sql();
+    }
+
+    private @Nullable ResultSink sink(Piece piece) {
+        Piece.Receiver receiver = piece.receiver();
+        return receiver == null || execution.session().lockedTables() == null
+                ? receiver
+                : new Relabelled(receiver, LockAliases::removed);
     }
 
     private void record(Piece piece, OkPacket ok, @Nullable Throwable failure) {
@@ -169,7 +184,8 @@ final class Leg {
             piece.succeeded(ok);
         } else {
             piece.failed();
-            execution.fail(LogicalNames.in(Failures.toError(failure), piece.statement()));
+            execution.fail(LogicalNames.in(
+                    TableLocking.unaliased(Failures.toError(failure), execution.session()), piece.statement()));
         }
     }
 

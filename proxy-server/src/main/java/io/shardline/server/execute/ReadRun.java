@@ -9,9 +9,9 @@ import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
+import io.shardline.server.session.Assignments;
 import io.shardline.server.session.Session;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Carries out a {@link Route.Read}. */
@@ -24,8 +24,6 @@ final class ReadRun {
     private final List<Piece> pieces;
     private final Delivery delivery;
     private final Leg.Pace pace;
-    private final List<String> variables;
-    private Map<String, VariableValue> assigned = Map.of();
     private long foundRows = -1;
 
     ReadRun(Execution execution, Route.Read route, ResultStream out) {
@@ -37,8 +35,6 @@ final class ReadRun {
         this.delivery =
                 merge == null ? new Relay(execution, pieces.get(0), out) : new MergePump(execution, pieces, merge, out);
         this.pace = out.needsExactFloats() ? Leg.Pace.EXACT_FLOATS : Leg.Pace.PIPELINED;
-        this.variables =
-                route.assignedVariables().isEmpty() ? List.of() : VariableValue.keys(route.assignedVariables());
     }
 
     /** @param primaryOnly overrides the route's read mode */
@@ -69,16 +65,26 @@ final class ReadRun {
 
     /** The reading itself, once the pieces have their connections. */
     CompletableFuture<Void> read() {
-        if (variables.isEmpty() && !route.countsFoundRows()) {
+        if (route.assignedVariables().isEmpty()
+                && !route.countsFoundRows()
+                && !session.history().skips()) {
             return delivery.run(pace);
         }
         BackendConnection connection = pieces.get(0).connection();
-        VariableValue.markUnknown(connection, variables);
-        return delivery.run(pace)
-                .thenCompose(done -> route.countsFoundRows() ? readFoundRows(connection) : DONE)
-                .thenCompose(done -> variables.isEmpty()
-                        ? DONE
-                        : VariableValue.read(connection, variables).thenAccept(values -> assigned = values));
+        return Assignments.around(
+                session,
+                connection,
+                route.assignedVariables(),
+                () -> delivery.run(pace)
+                        .thenCompose(
+                                done -> route.countsFoundRows() || isEmptyPage() ? readFoundRows(connection) : DONE));
+    }
+
+    /** Only its server knows how many rows such a page has skipped. */
+    private boolean isEmptyPage() {
+        return delivery instanceof Relay
+                && delivery.rows() == 0
+                && session.history().skips();
     }
 
     private CompletableFuture<Void> readFoundRows(BackendConnection connection) {
@@ -93,6 +99,8 @@ final class ReadRun {
         OkPacket first = pieces.get(0).result();
         if (delivery.rows() == Delivery.NO_RESULT) {
             session.history().affected(first.affectedRows());
+        } else if (delivery instanceof MergePump pump && pump.found().isPresent()) {
+            session.history().found(pump.found().getAsLong());
         } else if (foundRows < 0) {
             session.history().returned(delivery.rows());
         } else {
@@ -103,11 +111,6 @@ final class ReadRun {
             status |= piece.result().status();
         }
         return new OkPacket(first.affectedRows(), 0, status, warnings, first.info());
-    }
-
-    /** The user variables that the statement assigned, once it has succeeded. */
-    Map<String, VariableValue> assigned() {
-        return assigned;
     }
 
     boolean hasBegun() {

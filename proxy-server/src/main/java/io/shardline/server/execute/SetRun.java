@@ -2,22 +2,27 @@ package io.shardline.server.execute;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.control.Assignment;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SettableVariables;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
+import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.session.Session;
+import io.shardline.server.session.VariableValue;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +37,6 @@ import java.util.stream.Collectors;
  * variables; and only plain values are kept, to be given to each connection that the session borrows.
  */
 final class SetRun {
-    private static final String SCRATCH_PREFIX = "_shardline_";
     /** Setting one of these can change the others. */
     private static final List<String> CHARSET_VARIABLES =
             List.of(Settings.CLIENT_CHARSET, Settings.RESULTS_CHARSET, Settings.COLLATION);
@@ -44,6 +48,7 @@ final class SetRun {
     private final HeldVariables held;
     private int warnings;
     private final Map<String, String> changes = new HashMap<>();
+    private final Map<String, VariableValue> variables = new HashMap<>();
     private final ByteArrayOutputStream forServer = new ByteArrayOutputStream();
     private final Set<String> setOnServer = new LinkedHashSet<>();
 
@@ -57,32 +62,52 @@ final class SetRun {
 
     /** Completes with the number of warnings. */
     CompletableFuture<Integer> run() {
-        return evaluate()
-                .thenAccept(this::sort)
-                .thenCompose(sorted -> askServer())
-                .thenCompose(checked -> {
+        return check().thenCompose(checked -> {
                     if (!changes.isEmpty()) {
                         session.setSettings(session.settings().with(changes));
                     }
+                    session.assign(variables);
                     return held.apply();
                 })
                 .thenApply(applied -> warnings);
     }
 
-    private CompletableFuture<Map<String, VariableValue>> evaluate() {
-        ByteArrayOutputStream select = new ByteArrayOutputStream();
-        for (int i = 0; i < assignments.size(); i++) {
-            if (needsEvaluation(assignments.get(i))) {
-                append(select, (select.size() == 0 ? "SELECT @" : ", @") + SCRATCH_PREFIX + i + " := (");
-                appendSource(select, assignments.get(i));
-                append(select, ")");
+    /** SET STATEMENT. */
+    CompletableFuture<OkPacket> runFor(Tokens statement, ResultStream out) {
+        for (Assignment assignment : assignments) {
+            String name = ((Assignment.OfSystemVariable) assignment).variable().name();
+            if (!SettableVariables.followsTheClient(name) || isCharsetVariable(name)) {
+                throw ErrorCode.UNSUPPORTED.exception("'" + name + "' in SET STATEMENT");
             }
         }
-        if (select.size() == 0) {
-            return CompletableFuture.completedFuture(Map.of());
+        return check().thenCompose(checked -> {
+            Runnable restore = session.override(changes);
+            return Failures.attempt(() -> executor.execute(reread(statement), out))
+                    .whenComplete((ok, failure) -> restore.run());
+        });
+    }
+
+    /** One server reads the statement under the old sql_mode, and the shards will under the new. */
+    private Tokens reread(Tokens statement) {
+        if (statement.dialect().equals(session.dialect())) {
+            return statement;
         }
-        append(select, " LIMIT 1");
-        return executor.evaluate(Lexer.lex(select.toByteArray(), 0, tokens.dialect()));
+        if (!statement.readsAlikeIn(session.dialect())) {
+            throw ErrorCode.UNSUPPORTED.exception("SET STATEMENT with an sql_mode that changes how its text is read");
+        }
+        return Lexer.lex(statement.text(), statement.start(0), session.dialect());
+    }
+
+    private CompletableFuture<Void> check() {
+        List<Span> expressions = assignments.stream()
+                .filter(this::needsEvaluation)
+                .map(assignment -> new Span(assignment.from(), assignment.to()))
+                .toList();
+        return Expressions.evaluate(executor, tokens, expressions).thenCompose(evaluated -> {
+            warnings = evaluated.warnings();
+            sort(evaluated.values().iterator());
+            return askServer();
+        });
     }
 
     private boolean needsEvaluation(Assignment assignment) {
@@ -93,15 +118,15 @@ final class SetRun {
     }
 
     /** Sends each assignment its way: to the session's settings, to the proxy's own variables, or to a server. */
-    private void sort(Map<String, VariableValue> evaluated) {
-        for (int i = 0; i < assignments.size(); i++) {
-            Assignment assignment = assignments.get(i);
-            String scratch = Settings.userVariable(SCRATCH_PREFIX + i);
-            VariableValue value = evaluated.get(scratch);
+    private void sort(Iterator<VariableValue> evaluated) {
+        for (Assignment assignment : assignments) {
+            VariableValue value = needsEvaluation(assignment) ? evaluated.next() : null;
             if (assignment instanceof Assignment.OfUserVariable user) {
-                changes.put(
-                        VariableValue.keys(List.of(user.name())).get(0),
-                        Objects.requireNonNull(value).sql());
+                // The word NULL has no type, so the variable keeps its own.
+                boolean untyped = user.to() == user.from() + 1 && tokens.is(user.from(), "NULL");
+                variables.put(
+                        Settings.userVariable(user.name()),
+                        untyped ? session.variable(user.name()).nulled() : Objects.requireNonNull(value));
             } else if (assignment instanceof Assignment.OfSystemVariable system) {
                 String name = system.variable().name();
                 String text = value == null ? tokens.name(system.from()) : value.text();
@@ -127,12 +152,6 @@ final class SetRun {
                 setOnServer.addAll(CHARSET_VARIABLES);
             }
         }
-        // Variables that the expressions assigned on the way, as in "SET @a = (@b := 1)".
-        VariableValue.asSettings(evaluated).forEach((key, sql) -> {
-            if (!key.startsWith("@`" + SCRATCH_PREFIX)) {
-                changes.putIfAbsent(key, sql);
-            }
-        });
     }
 
     private boolean restoresDefault(String name, Assignment assignment, String text) {
@@ -193,8 +212,8 @@ final class SetRun {
     }
 
     private OkPacket keepWarnings(OkPacket set, CollectedRows shown) {
-        warnings = set.warnings();
-        if (warnings > 0) {
+        if (set.warnings() > 0) {
+            warnings = set.warnings();
             session.history().warned(Leg.conditions(shown, session, UnaryOperator.identity()), warnings);
         }
         return set;

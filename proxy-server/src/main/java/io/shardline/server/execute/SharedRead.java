@@ -19,7 +19,11 @@ final class SharedRead {
     /** @param onItsOwn runs the read in the ordinary way */
     static CompletableFuture<OkPacket> run(
             Execution execution, Route.Read route, ResultStream out, Supplier<CompletableFuture<OkPacket>> onItsOwn) {
-        if (!route.byUniqueKey() || out.needsExactFloats() || execution.snapshots() != null) {
+        if (!route.byUniqueKey()
+                || out.needsExactFloats()
+                || execution.snapshots() != null
+                || !execution.session().pins().isEmpty()
+                || execution.session().history().skips()) {
             return onItsOwn.get();
         }
         Transactions transactions = execution.session().transactions();

@@ -28,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -87,10 +86,17 @@ public final class StatementExecutor {
         if (control != null) {
             return ControlRun.run(control, statement, this, out);
         }
-        CompletableFuture<OkPacket> routed = route(
-                statement,
-                out,
-                variables -> session.setSettings(session.settings().with(VariableValue.asSettings(variables))));
+        return session.pins().isEmpty() && session.lockedTables() == null
+                ? route(statement, out)
+                : ControlRun.runPinned(statement, this, out);
+    }
+
+    /** Runs a statement that is the router's to plan. */
+    CompletableFuture<OkPacket> route(Tokens statement, ResultStream out) {
+        Call call = new Call(statement, out);
+        failedMidResult = false;
+        CompletableFuture<OkPacket> routed =
+                despiteDeadlocks(DEADLOCK_ATTEMPTS, () -> underStableRules(() -> route(call)));
         return activity.within(
                 session.context().user().queryTimeout(),
                 session.transactions().isActive() ? DdlRun.committingOnFailure(statement, routed, session) : routed);
@@ -116,37 +122,8 @@ public final class StatementExecutor {
             ShardStatement sample = plan.describe(statement, session);
             return sample == null
                     ? CompletableFuture.completedFuture(List.of())
-                    : onConnection(sample, connection -> describeOn(connection, sample));
+                    : onConnection(sample, connection -> Describing.on(connection, sample, session));
         }));
-    }
-
-    private CompletableFuture<List<ColumnDefinition>> describeOn(BackendConnection connection, ShardStatement sample) {
-        CompletableFuture<?> ready = sample.needsSchema()
-                ? connection.use(sample.shard().schema())
-                : CompletableFuture.completedFuture(null);
-        return ready.thenCompose(done -> connection.describe(sample.sql())).handle((columns, failure) -> {
-            if (failure != null) {
-                throw LogicalNames.in(Failures.toError(failure), sample);
-            }
-            return LogicalNames.in(columns, sample, session.resultEncoding());
-        });
-    }
-
-    /** Runs a query that assigns user variables, and returns them without keeping them. */
-    CompletableFuture<Map<String, VariableValue>> evaluate(Tokens query) {
-        Map<String, VariableValue> values = new HashMap<>();
-        long foundRows = session.history().foundRows();
-        return route(query, new FetchedRows(), values::putAll).thenApply(ok -> {
-            session.history().found(foundRows);
-            return values;
-        });
-    }
-
-    private CompletableFuture<OkPacket> route(
-            Tokens statement, ResultStream out, Consumer<Map<String, VariableValue>> assigned) {
-        Call call = new Call(statement, out, assigned);
-        failedMidResult = false;
-        return despiteDeadlocks(DEADLOCK_ATTEMPTS, () -> underStableRules(() -> route(call)));
     }
 
     /** Plans and runs the client's statement, or a step of it. */
@@ -215,6 +192,9 @@ public final class StatementExecutor {
 
     CompletableFuture<OkPacket> run(Route route, Call call) {
         if (route instanceof Route.Read read) {
+            if (NamedLockRun.isNeededFor(read)) {
+                return new NamedLockRun(this, read).run(call);
+            }
             boolean pure = !read.statements().get(0).needsSchema()
                     && read.assignedVariables().isEmpty();
             return deliver(call, pure, () -> read(read, call));
@@ -283,12 +263,7 @@ public final class StatementExecutor {
                 execution,
                 read,
                 call.out(),
-                () -> read(execution, read, false, call.out()).thenApply(done -> {
-                    if (!read.assignedVariables().isEmpty()) {
-                        call.assigned().accept(done.assigned());
-                    }
-                    return done.summary();
-                }));
+                () -> read(execution, read, false, call.out()).thenApply(ReadRun::summary));
     }
 
     /** Runs a query of the proxy's own, and returns the step that its rows lead to. */
@@ -356,6 +331,6 @@ public final class StatementExecutor {
     /** Ends the session, once no statement runs. */
     public CompletableFuture<Void> close() {
         services.sessions().remove(activity);
-        return session.transactions().rollback();
+        return session.close();
     }
 }

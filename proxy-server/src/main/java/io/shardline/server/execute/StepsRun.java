@@ -87,6 +87,8 @@ final class StepsRun {
             return results.then(query(query.statement(), query.unbounded(), call), query.next());
         } else if (route instanceof Route.Queries queries) {
             return results.then(queries(queries.statements(), call), queries.next());
+        } else if (route instanceof Route.Aside aside) {
+            return results.then(results.store(false, rows -> AsideRun.run(executor, aside, rows)), aside.next());
         } else if (route instanceof Route.Stored stored) {
             return results.then(
                     store(false, rows -> run(stored.source(), call.step(call.statement(), rows))), stored.next());

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the physical tables say about the ids in use.
@@ -19,15 +20,20 @@ import java.util.stream.Collectors;
  *     also remembers deleted and uncommitted rows, and an {@code AUTO_INCREMENT=n} option.
  */
 record StoredIds(long highest, boolean empty) {
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+
     static StoredIds scan(Primaries primaries, List<PhysicalTable> tables, IdColumn column) throws SQLException {
         Map<String, List<PhysicalTable>> byServer = tables.stream()
                 .collect(Collectors.groupingBy(table -> table.shard().server()));
         StoredIds found = new StoredIds(0, true);
+        boolean locked = false;
         for (Map.Entry<String, List<PhysicalTable>> server : byServer.entrySet()) {
             try (Connection primary = primaries.connect(server.getKey())) {
                 Flavor.of(primary).disableStatisticsCache(primary);
                 for (PhysicalTable table : server.getValue()) {
-                    StoredIds part = scan(primary, table, column);
+                    StoredIds part = locked ? null : readUnlessLocked(primary, table, column);
+                    locked = part == null;
+                    part = part == null ? read(primary, table, column, false) : part;
                     found = new StoredIds(Math.max(found.highest, part.highest), found.empty && part.empty);
                 }
             }
@@ -35,11 +41,30 @@ record StoredIds(long highest, boolean empty) {
         return found;
     }
 
-    private static StoredIds scan(Connection primary, PhysicalTable table, IdColumn column) throws SQLException {
+    /** The client that waits for the ids may hold the table by LOCK TABLES. Its counter can be read all the same. */
+    private static @Nullable StoredIds readUnlessLocked(Connection primary, PhysicalTable table, IdColumn column)
+            throws SQLException {
+        try {
+            return read(primary, table, column, true);
+        } catch (SQLException e) {
+            if (e.getErrorCode() != LOCK_WAIT_TIMEOUT) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    private static StoredIds read(Connection primary, PhysicalTable table, IdColumn column, boolean rowsToo)
+            throws SQLException {
         String schema = table.shard().schema();
-        String sql = "SELECT MAX(" + SqlText.quoteName(column.name()) + "), (SELECT AUTO_INCREMENT"
-                + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?) FROM "
-                + SqlText.quoteName(schema) + "." + SqlText.quoteName(table.name());
+        String ofCounter =
+                "(SELECT AUTO_INCREMENT FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?)";
+        // Each kind of server takes the other's way of not waiting for a comment.
+        String sql = rowsToo
+                ? "/*M! SET STATEMENT lock_wait_timeout = 0 FOR */ SELECT /*+ SET_VAR(lock_wait_timeout = 1) */ MAX("
+                        + SqlText.quoteName(column.name()) + "), " + ofCounter + " FROM " + SqlText.quoteName(schema)
+                        + "." + SqlText.quoteName(table.name())
+                : "SELECT NULL, " + ofCounter;
         return new Jdbc(primary)
                 .list(
                         sql,
@@ -49,7 +74,7 @@ record StoredIds(long highest, boolean empty) {
                             BigDecimal highest = Objects.requireNonNullElse(stored, BigDecimal.ZERO)
                                     .max(counter.subtract(BigDecimal.ONE))
                                     .min(BigDecimal.valueOf(column.limit()));
-                            return new StoredIds(highest.longValue(), stored == null);
+                            return new StoredIds(highest.longValue(), rowsToo ? stored == null : highest.signum() == 0);
                         },
                         schema,
                         table.name())

@@ -6,9 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a session can ask about its earlier statements. */
 public final class History {
-    /** As the number of found rows. */
-    public static final long UNKNOWN = -1;
-
     /** That of the statement which this is a step of. */
     private @Nullable History whole;
 
@@ -47,9 +44,13 @@ public final class History {
         offset = rows;
     }
 
+    public boolean skips() {
+        return offset > 0;
+    }
+
     /** Notes a result of so many rows. An empty page does not tell how many were skipped. */
     public void returned(long rows) {
-        found(rows == 0 && offset > 0 ? UNKNOWN : rows + offset);
+        found(rows == 0 ? 0 : rows + offset);
     }
 
     public void found(long rows) {
@@ -74,6 +75,15 @@ public final class History {
     public void warned(List<Condition> kept, long count) {
         conditions = kept;
         warningCount = count;
+    }
+
+    /** Takes out the conditions with a code, which the proxy's own SQL has caused, and returns how many are left. */
+    public int dismiss(int code) {
+        List<Condition> kept = conditions.stream()
+                .filter(condition -> condition.code() != code)
+                .toList();
+        warned(kept, warningCount - (conditions.size() - kept.size()));
+        return (int) warningCount;
     }
 
     public void failed(SqlException error) {

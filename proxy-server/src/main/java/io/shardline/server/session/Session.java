@@ -9,6 +9,7 @@ import io.shardline.protocol.Capability;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.ServerStatus;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.control.Isolation;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SessionReference;
@@ -19,17 +20,22 @@ import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.session.LockedTables;
 import io.shardline.server.backend.RowCounting;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.transaction.Transactions;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One client's state, from its login to a reset, a change of user or the end. It holds no connection outside a transaction. */
+/** One client's state, from its login to a reset, a change of user or the end. Only its transaction and its {@link Pins} hold connections. */
 public final class Session implements SessionView {
     /** Equal contexts are one object, so that the plan cache compares them at no cost. */
     private static final Interner<PlanContext> CONTEXTS = Interners.newWeakInterner();
@@ -43,6 +49,15 @@ public final class Session implements SessionView {
     /** By their names in the settings, which have them as SQL. */
     private final Map<String, VariableValue> variables = new HashMap<>();
 
+    private final Map<String, NamedStatement> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Pins pins;
+    private List<LogicalTable> temporaryTables = List.of();
+    private @Nullable LockedTables lockedTables;
+    private long namedLocks;
+    private @Nullable CompletableFuture<Void> closed;
+    /** Once set, the session serves nothing more: one server would have hung up. */
+    private @Nullable SqlException lost;
+
     private Generation generation;
     private Settings settings;
     private PlanContext context;
@@ -51,6 +66,7 @@ public final class Session implements SessionView {
 
     public Session(Client client, Generation generation, Transactions transactions) {
         this.client = client;
+        this.pins = new Pins(client.loop());
         this.generation = generation;
         this.transactions = transactions;
         this.settings = InitialSettings.of(client.login(), generation.profile()).shared();
@@ -58,12 +74,30 @@ public final class Session implements SessionView {
         this.waitTimeoutSeconds = generation.profile().waitTimeoutSeconds();
     }
 
-    /** Moves to the newest rules, between statements. Fails while they do not have this user. */
+    /** Moves to the newest rules, between statements. Fails while they do not have this user, and once its pins are lost. */
+    @SuppressWarnings("FutureReturnValueIgnored") // No statement follows that could wait for it.
     public void follow(Generation newest) {
+        if (lost == null && !pins.isEmpty()) {
+            lost = pins.loss(newest);
+            if (lost != null) {
+                close();
+            }
+        }
+        if (lost != null) {
+            throw lost;
+        }
         if (!newest.isSameAs(generation)) {
             context = contextFor(userIn(newest, client), context.database(), settings, newest);
             generation = newest;
         }
+    }
+
+    /** Rolls back, and frees all that the session holds on the servers. Call once no statement runs. */
+    public CompletableFuture<Void> close() {
+        if (closed == null) {
+            closed = transactions.rollback().thenCompose(done -> pins.close());
+        }
+        return closed;
     }
 
     private static UserRule userIn(Generation generation, Client client) {
@@ -123,8 +157,7 @@ public final class Session implements SessionView {
         return () -> setSettings(settings.with(previous));
     }
 
-    private static PlanContext contextFor(
-            UserRule user, @Nullable String database, Settings settings, Generation generation) {
+    private PlanContext contextFor(UserRule user, @Nullable String database, Settings settings, Generation generation) {
         Set<SqlMode> modes = SqlMode.parse(settings.text(Settings.SQL_MODE));
         if (modes.contains(SqlMode.ORACLE) || modes.contains(SqlMode.MSSQL)) {
             throw ErrorCode.UNSUPPORTED.exception("sql_mode ORACLE and MSSQL");
@@ -140,7 +173,8 @@ public final class Session implements SessionView {
                         modes,
                         generation.profile().version()),
                 collation,
-                results.isEmpty() ? null : supported(results)));
+                results.isEmpty() ? null : supported(results),
+                temporaryTables));
     }
 
     private static CharacterSet supported(String name) {
@@ -247,6 +281,39 @@ public final class Session implements SessionView {
 
     public Settings settings() {
         return settings;
+    }
+
+    public Pins pins() {
+        return pins;
+    }
+
+    public void setTemporaryTables(List<LogicalTable> tables) {
+        temporaryTables = List.copyOf(tables);
+        resolveNamesIn(context.database());
+    }
+
+    /** Null outside LOCK TABLES. */
+    public @Nullable LockedTables lockedTables() {
+        return lockedTables;
+    }
+
+    public void setLockedTables(@Nullable LockedTables tables) {
+        lockedTables = tables;
+        transactions.setTablesLocked(tables != null);
+    }
+
+    /** How many GET_LOCK() calls have yet to be released. */
+    public long namedLocks() {
+        return namedLocks;
+    }
+
+    public void setNamedLocks(long count) {
+        namedLocks = count;
+    }
+
+    /** Those of SQL's own PREPARE, by name. */
+    public Map<String, NamedStatement> statements() {
+        return statements;
     }
 
     public Transactions transactions() {

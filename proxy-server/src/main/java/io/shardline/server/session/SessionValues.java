@@ -1,6 +1,5 @@
 package io.shardline.server.session;
 
-import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.SessionValue;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.server.flavor.Flavor;
@@ -23,12 +22,7 @@ public final class SessionValues {
             case CONNECTION_ID -> unsigned(session.client().connectionId());
             case LAST_INSERT_ID -> unsigned(history.lastInsertId());
             case ROW_COUNT -> signed(history.rowCount());
-            case FOUND_ROWS -> {
-                if (history.foundRows() == History.UNKNOWN) {
-                    throw ErrorCode.UNSUPPORTED.exception("FOUND_ROWS() after a page beyond the last row");
-                }
-                yield signed(history.foundRows());
-            }
+            case FOUND_ROWS -> signed(history.foundRows());
             case WARNING_COUNT -> unsigned(history.warningCount());
             case ERROR_COUNT -> unsigned(history.errorCount());
             case AUTOCOMMIT -> signed(session.transactions().isAutocommit() ? 1 : 0);

@@ -23,6 +23,9 @@ public record VariableValue(String sql, @Nullable Literal literal) {
 
     static final int COLUMNS = 4;
 
+    private static final VariableValue NULL_DECIMAL = typedNull("CAST(NULL AS DECIMAL)");
+    private static final VariableValue NULL_DOUBLE = typedNull("NULL + 0e0");
+
     /** The {@link #COLUMNS} that {@link #of} reads. */
     static String columns(String variable) {
         return String.join(
@@ -46,13 +49,13 @@ public record VariableValue(String sql, @Nullable Literal literal) {
             case TINY, SHORT, INT24, LONG, LONGLONG -> integer(digits, column.has(ColumnDefinition.UNSIGNED));
             case DECIMAL, NEWDECIMAL ->
                 bytes == null
-                        ? typedNull("CAST(NULL AS DECIMAL)")
+                        ? NULL_DECIMAL
                         : new VariableValue(
                                 digits.contains(".") ? digits : "CAST(" + digits + " AS DECIMAL(65))",
                                 new Literal.Exact(new BigDecimal(digits)));
             case FLOAT, DOUBLE ->
                 bytes == null
-                        ? typedNull("NULL + 0e0")
+                        ? NULL_DOUBLE
                         : new VariableValue(
                                 digits.contains("e") ? digits : digits + "e0",
                                 new Literal.Approximate(new BigDecimal(digits)));
@@ -65,9 +68,18 @@ public record VariableValue(String sql, @Nullable Literal literal) {
             return typedNull(unsigned ? "CAST(NULL AS UNSIGNED)" : "CAST(NULL AS SIGNED)");
         }
         if (!unsigned) {
-            return new VariableValue(digits, new Literal.Whole(Long.parseLong(digits)));
+            return of(Long.parseLong(digits));
         }
         return unsigned(Long.parseUnsignedLong(digits));
+    }
+
+    public static VariableValue of(long value) {
+        return new VariableValue(Long.toString(value), new Literal.Whole(value));
+    }
+
+    /** Text as a server's own messages have it. */
+    public static VariableValue of(String text) {
+        return string(text.getBytes(StandardCharsets.UTF_8), "utf8mb3", "utf8mb3_general_ci");
     }
 
     static VariableValue unsigned(long value) {
@@ -90,6 +102,18 @@ public record VariableValue(String sql, @Nullable Literal literal) {
 
     private static VariableValue typedNull(String sql) {
         return new VariableValue(sql, Literal.NULL);
+    }
+
+    /** NULL, of this value's type. */
+    public VariableValue nulled() {
+        if (literal instanceof Literal.Whole) {
+            return integer("", false);
+        } else if (literal instanceof Literal.Exact) {
+            return NULL_DECIMAL;
+        } else if (literal instanceof Literal.Approximate) {
+            return NULL_DOUBLE;
+        }
+        return literal instanceof Literal.Null ? this : UNSET;
     }
 
     /** The value as a client would see it. */

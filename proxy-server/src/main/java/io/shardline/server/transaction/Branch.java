@@ -14,6 +14,7 @@ final class Branch {
     private boolean wrote;
     private boolean active = true;
     private boolean settled;
+    private boolean autocommitOff;
 
     Branch(ServerPools server, BackendConnection connection) {
         this.server = server;
@@ -29,6 +30,12 @@ final class Branch {
     CompletableFuture<OkPacket> queueBegin(@Nullable Xid global) {
         xid = global == null ? null : new BranchId(global, connection.threadId()).sql();
         return connection.queue(xid == null ? "BEGIN" : "XA START " + xid);
+    }
+
+    /** Begins a plain transaction without BEGIN, which would end LOCK TABLES; or makes one go on after a COMMIT. */
+    CompletableFuture<OkPacket> queueAutocommitOff() {
+        autocommitOff = true;
+        return connection.queue("SET autocommit = 0");
     }
 
     /** See {@link Xid#ownerLock}. Taking it again only counts it up. */
@@ -57,7 +64,18 @@ final class Branch {
 
     private CompletableFuture<OkPacket> settle(String statement) {
         queueEnd();
-        return connection.execute(statement).whenComplete((ok, failure) -> settled = failure == null);
+        CompletableFuture<OkPacket> ended = connection.execute(statement);
+        if (autocommitOff) {
+            ended = ended.thenCompose(ok -> connection
+                    .execute("SET autocommit = 1")
+                    .handle((restored, failure) -> {
+                        if (failure != null) {
+                            connection.close();
+                        }
+                        return ok;
+                    }));
+        }
+        return ended.whenComplete((ok, failure) -> settled = failure == null);
     }
 
     /** If XA END fails, so does a PREPARE or COMMIT behind it, and a ROLLBACK works anyway: its reply adds nothing. */

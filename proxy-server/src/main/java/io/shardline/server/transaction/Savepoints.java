@@ -24,7 +24,7 @@ final class Savepoints {
     String truncate(String name, boolean keep) {
         int index = indexOf(name);
         if (index < 0) {
-            throw ErrorCode.NO_SUCH_SAVEPOINT.exception(name);
+            throw ErrorCode.NO_SUCH_ROUTINE.exception("SAVEPOINT", name);
         }
         String alias = live.get(index).alias();
         live.subList(keep ? index + 1 : index, live.size()).clear();

@@ -3,6 +3,7 @@ package io.shardline.server.transaction;
 import static io.shardline.server.transaction.AtomicCommit.onEach;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.control.Characteristics;
 import io.shardline.routing.plan.ShardStatement;
@@ -23,11 +24,14 @@ public final class Transaction {
     private final Savepoints savepoints = new Savepoints();
     private final WrittenRows written = new WrittenRows();
     private final long startMillis = System.currentTimeMillis();
+    private final boolean underTableLocks;
     private final Decisions decisions;
     private final Executor loop;
     private @Nullable CompletableFuture<Xid> xid;
 
-    Transaction(Characteristics characteristics, Decisions decisions, Executor loop) {
+    /** @param underTableLocks whether its connections hold LOCK TABLES, and so can have no XA branch */
+    Transaction(Characteristics characteristics, boolean underTableLocks, Decisions decisions, Executor loop) {
+        this.underTableLocks = underTableLocks;
         this.decisions = decisions;
         this.loop = loop;
         this.characteristics = characteristics;
@@ -45,7 +49,7 @@ public final class Transaction {
      * @param defaults what the connection's settings would give a transaction
      */
     CompletableFuture<Void> join(ServerPools server, BackendConnection connection, Characteristics defaults) {
-        boolean plain = branches.isEmpty() || isReadOnly();
+        boolean plain = branches.isEmpty() || isReadOnly() || underTableLocks;
         Branch branch = new Branch(server, connection);
         branches.add(branch);
         CompletableFuture<Void> begun =
@@ -55,6 +59,16 @@ public final class Transaction {
                 connection.close();
             }
         });
+    }
+
+    /** Takes a connection on which a procedure has begun this transaction. */
+    void adopt(ServerPools server, BackendConnection connection) {
+        branches.add(new Branch(server, connection));
+    }
+
+    /** Makes the one server that it has reached begin anew after each COMMIT of a procedure. */
+    public CompletableFuture<OkPacket> queueAutocommitOff() {
+        return branches.get(0).queueAutocommitOff();
     }
 
     private CompletableFuture<Xid> xid() {
@@ -79,7 +93,7 @@ public final class Transaction {
                     + Objects.requireNonNull(characteristics.isolation()).keywords()
                     + (isReadOnly() ? ", READ ONLY" : ", READ WRITE")));
         }
-        steps.add(branch.queueBegin(global));
+        steps.add(underTableLocks ? branch.queueAutocommitOff() : branch.queueBegin(global));
         savepoints.aliases().forEach(alias -> steps.add(connection.queue("SAVEPOINT " + alias)));
         if (global != null) {
             // The xid may have come after the caller's own flush.
@@ -123,7 +137,7 @@ public final class Transaction {
         return written;
     }
 
-    boolean hasBranches() {
+    public boolean hasBranches() {
         return !branches.isEmpty();
     }
 
@@ -147,7 +161,9 @@ public final class Transaction {
         List<Branch> readers = new ArrayList<>(branches);
         readers.removeAll(writers);
         CompletableFuture<Void> decided;
-        if (writers.size() > 1 && !isReadOnly()) {
+        if (writers.size() > 1 && underTableLocks) {
+            decided = onEach(writers, Transaction::commitUnderTableLocks);
+        } else if (writers.size() > 1 && !isReadOnly()) {
             Branch decider = branches.get(0);
             readers.remove(decider);
             List<Branch> participants = new ArrayList<>(writers);
@@ -160,6 +176,13 @@ public final class Transaction {
         // Readers hold their locks until the writes are in.
         return Failures.always(
                 decided, failure -> release(onEach(readers, failure == null ? Branch::commitAlone : Branch::rollback)));
+    }
+
+    /** Nothing can be prepared, so the commits leave together, in one turn of the loop. */
+    private static CompletableFuture<?> commitUnderTableLocks(Branch writer) {
+        return writer.commitAlone().exceptionally(failure -> {
+            throw ErrorCode.COMMIT_PARTIAL.exception(writer.connection().endpoint());
+        });
     }
 
     private static CompletableFuture<?> commitOnlyWriter(Branch writer) {

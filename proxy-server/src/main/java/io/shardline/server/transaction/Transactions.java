@@ -30,6 +30,7 @@ public final class Transactions {
     private boolean autocommit = true;
     private @Nullable Transaction current;
     private boolean begunExplicitly;
+    private boolean tablesLocked;
     /**
      * Why the client's transaction is gone. One server would have hung up; here every statement fails until the client
      * ends the transaction, since otherwise the rest of it would be committed alone.
@@ -76,6 +77,19 @@ public final class Transactions {
 
     public CompletableFuture<Void> setAutocommit(boolean on) {
         return (on && !autocommit ? commit() : DONE).thenRun(() -> autocommit = on);
+    }
+
+    /** Call outside any transaction. */
+    public void setTablesLocked(boolean locked) {
+        tablesLocked = locked;
+    }
+
+    /** Continues, as if after BEGIN, a transaction that a procedure has left open. Takes the connection. */
+    public Transaction adopt(ServerPools server, BackendConnection connection) {
+        Transaction transaction = open(Characteristics.NONE);
+        transaction.adopt(server, connection);
+        begunExplicitly = true;
+        return transaction;
     }
 
     public void setDefaults(Characteristics changes) {
@@ -149,7 +163,9 @@ public final class Transactions {
                 used.stream().map(BackendConnection::ping).toList();
         return CompletableFuture.allOf(pings.toArray(CompletableFuture<?>[]::new))
                 .thenCompose(answered -> {
-                    if (!pings.stream().allMatch(ping -> ping.join().has(ServerStatus.IN_TRANSACTION))) {
+                    // Without BEGIN, a server shows no transaction until a table has been used.
+                    if (!tablesLocked
+                            && !pings.stream().allMatch(ping -> ping.join().has(ServerStatus.IN_TRANSACTION))) {
                         return rollback();
                     }
                     return marked ? executeOn(used, "ROLLBACK TO " + STATEMENT_SAVEPOINT) : DONE;
@@ -170,7 +186,7 @@ public final class Transactions {
     public CompletableFuture<Void> leaveSavepoint(String name, boolean rollBack) {
         requireUsable();
         if (current == null) {
-            throw ErrorCode.NO_SUCH_SAVEPOINT.exception(name);
+            throw ErrorCode.NO_SUCH_ROUTINE.exception("SAVEPOINT", name);
         }
         String alias = current.savepoints().truncate(name, rollBack);
         return everywhere(current, (rollBack ? "ROLLBACK TO SAVEPOINT " : "RELEASE SAVEPOINT ") + alias);
@@ -215,7 +231,7 @@ public final class Transactions {
     }
 
     private Transaction open(Characteristics asked) {
-        Transaction transaction = new Transaction(asked.orElse(defaults), decisions, loop);
+        Transaction transaction = new Transaction(asked.orElse(defaults), tablesLocked, decisions, loop);
         current = transaction;
         next = Characteristics.NONE;
         return transaction;

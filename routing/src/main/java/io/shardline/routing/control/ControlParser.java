@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads {@link Control} statements. */
 public final class ControlParser {
     private static final int MAX_LONG_DIGITS = 18;
-    private static final Set<String> OTHER_SET_STATEMENTS =
-            Set.of("STATEMENT", "PASSWORD", "ROLE", "DEFAULT", "RESOURCE");
+    private static final Set<String> OTHER_SET_STATEMENTS = Set.of("PASSWORD", "ROLE", "DEFAULT", "RESOURCE");
 
     private final Tokens tokens;
     private int at;
@@ -26,7 +25,7 @@ public final class ControlParser {
 
     /** Returns null for a statement that is the router's to plan. */
     public static @Nullable Control parse(Tokens tokens) {
-        if (tokens.is(0, "SELECT")) {
+        if (tokens.is(0, "SELECT") || tokens.is(0, "INSERT") || tokens.is(0, "UPDATE")) {
             return null;
         }
         ControlParser parser = new ControlParser(tokens);
@@ -34,11 +33,11 @@ public final class ControlParser {
         if (control != null && parser.at < tokens.count()) {
             throw tokens.syntaxError(parser.at);
         }
-        return control;
+        return control != null ? control : ObjectStatements.parse(tokens);
     }
 
     private @Nullable Control statement() {
-        if (tokens.count() == 0 || accept("UNLOCK", "TABLES") || accept("UNLOCK", "TABLE")) {
+        if (tokens.count() == 0) {
             return new Control.Nothing();
         } else if (accept("BEGIN")) {
             refuseIf(tokens.is(at, "NOT"), "compound statements");
@@ -103,17 +102,37 @@ public final class ControlParser {
 
     private Control set() {
         refuseIf(OTHER_SET_STATEMENTS.contains(tokens.word(at)), "SET " + tokens.word(at));
+        if (tokens.dialect().version().mariaDb() && !tokens.is(at + 1, "=") && accept("STATEMENT")) {
+            return setStatement();
+        }
         int start = at;
         Scope scope = scope();
         if (accept("TRANSACTION")) {
             return new Control.SetTransaction(scope == Scope.SESSION, characteristics());
         }
         at = start;
+        return new Control.SetVariables(assignments());
+    }
+
+    private Control setStatement() {
+        List<Assignment> assignments = assignments();
+        if (!assignments.stream().allMatch(Assignment.OfSystemVariable.class::isInstance)
+                || !accept("FOR")
+                || at == tokens.count()) {
+            throw tokens.syntaxError(at);
+        }
+        Tokens statement = tokens.slice(at, tokens.count());
+        refuseIf(statement.is(0, "SET") && statement.is(1, "STATEMENT"), "SET STATEMENT within SET STATEMENT");
+        at = tokens.count();
+        return new Control.SetStatement(assignments, statement);
+    }
+
+    private List<Assignment> assignments() {
         List<Assignment> assignments = new ArrayList<>();
         do {
             assignments.add(assignment());
         } while (accept(","));
-        return new Control.SetVariables(assignments);
+        return assignments;
     }
 
     private Scope scope() {
@@ -183,7 +202,7 @@ public final class ControlParser {
     }
 
     private int valueEnd() {
-        while (at < tokens.count() && !tokens.is(at, ",") && !tokens.is(at, ")")) {
+        while (at < tokens.count() && !tokens.is(at, ",") && !tokens.is(at, ")") && !tokens.is(at, "FOR")) {
             at = (tokens.is(at, "(") ? tokens.closing(at) : at) + 1;
         }
         return at;

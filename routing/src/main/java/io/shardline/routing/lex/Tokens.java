@@ -3,6 +3,7 @@ package io.shardline.routing.lex;
 import com.google.common.primitives.Longs;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,14 +35,39 @@ public final class Tokens {
     private @Nullable Writes writes;
 
     Tokens(byte[] text, Dialect dialect, byte[] kinds, int[] bounds, int count, int next, Comments comments) {
+        this(text, dialect, kinds, bounds, count, next, comments.sawAny(), comments.hints());
+    }
+
+    private Tokens(
+            byte[] text,
+            Dialect dialect,
+            byte[] kinds,
+            int[] bounds,
+            int count,
+            int next,
+            boolean hasComments,
+            @Nullable String hints) {
         this.text = text;
         this.dialect = dialect;
         this.kinds = kinds;
         this.bounds = bounds;
         this.count = count;
         this.next = next;
-        this.hasComments = comments.sawAny();
-        this.hints = comments.hints();
+        this.hasComments = hasComments;
+        this.hints = hints;
+    }
+
+    /** Some of the tokens, as a statement of their own. */
+    public Tokens slice(int from, int to) {
+        return new Tokens(
+                text,
+                dialect,
+                Arrays.copyOfRange(kinds, from, to),
+                Arrays.copyOfRange(bounds, 2 * from, 2 * to),
+                to - from,
+                -1,
+                hasComments,
+                hints);
     }
 
     /** The whole command, which may hold other statements too. Not to be changed. */
@@ -73,6 +99,16 @@ public final class Tokens {
     /** The offset of the command's next statement, or -1 if this one is the last. */
     public int nextStatement() {
         return next;
+    }
+
+    /** Fails if anything but comments follows the statement. */
+    public void requireLast() {
+        if (next >= 0) {
+            Tokens rest = Lexer.lex(text, next, dialect);
+            if (rest.count > 0 || rest.next >= 0) {
+                throw rest.syntaxError(0);
+            }
+        }
     }
 
     /** Whether a token is this unquoted word, given in upper case, or this symbol. */

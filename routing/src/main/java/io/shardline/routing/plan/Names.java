@@ -17,7 +17,9 @@ public final class Names {
     /** The table, which need not exist yet. A null database means the current one. */
     public static LogicalTable resolve(
             Topology topology, PlanContext context, @Nullable String database, String table) {
-        return database(topology, context, database).table(table);
+        LogicalDatabase found = database(topology, context, database);
+        LogicalTable temporary = context.temporaryTable(database, table);
+        return temporary != null ? temporary : found.table(table);
     }
 
     /** The table, or error 1146 if it has not been created. */

@@ -3,6 +3,8 @@ package io.shardline.routing.plan;
 import io.shardline.config.UserRule;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.schema.LogicalTable;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,7 @@ public final class PlanContext {
     private final Dialect dialect;
     private final String connectionCollation;
     private final @Nullable CharacterSet results;
+    private final List<LogicalTable> temporaryTables;
     private final int hash;
 
     public PlanContext(
@@ -21,12 +24,23 @@ public final class PlanContext {
             Dialect dialect,
             String connectionCollation,
             @Nullable CharacterSet results) {
+        this(user, database, dialect, connectionCollation, results, List.of());
+    }
+
+    public PlanContext(
+            UserRule user,
+            @Nullable String database,
+            Dialect dialect,
+            String connectionCollation,
+            @Nullable CharacterSet results,
+            List<LogicalTable> temporaryTables) {
+        this.temporaryTables = temporaryTables;
         this.user = user;
         this.database = database;
         this.dialect = dialect;
         this.connectionCollation = connectionCollation;
         this.results = results;
-        this.hash = Objects.hash(user.name(), database, dialect, connectionCollation, results);
+        this.hash = Objects.hash(user.name(), database, dialect, connectionCollation, results, temporaryTables);
     }
 
     public UserRule user() {
@@ -51,6 +65,20 @@ public final class PlanContext {
         return results;
     }
 
+    /** The session's temporary table of this name, which hides any other. A null database means the current one. */
+    public @Nullable LogicalTable temporaryTable(@Nullable String inDatabase, String name) {
+        for (LogicalTable table : temporaryTables) {
+            if (table.name().equals(name) && table.database().equals(inDatabase != null ? inDatabase : database)) {
+                return table;
+            }
+        }
+        return null;
+    }
+
+    public List<LogicalTable> temporaryTables() {
+        return temporaryTables;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return this == other
@@ -60,7 +88,8 @@ public final class PlanContext {
                         && Objects.equals(database, that.database)
                         && connectionCollation.equals(that.connectionCollation)
                         && dialect.equals(that.dialect)
-                        && user.equals(that.user));
+                        && user.equals(that.user)
+                        && temporaryTables.equals(that.temporaryTables));
     }
 
     @Override

@@ -1,0 +1,82 @@
+package io.shardline.routing.session;
+
+import io.shardline.protocol.ColumnDefinition;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.scan.TableMention;
+import io.shardline.routing.schema.GlobalIndex;
+import io.shardline.routing.schema.PhysicalTable;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * Under LOCK TABLES a server finds a table by its alias, and no two tables of a schema may be locked under the same
+ * one. So where a shard holds several physical tables of one table, each alias gets the number of its table.
+ */
+public final class LockAliases {
+    private static final String MARK = "$sl";
+    private static final Pattern SUFFIX = Pattern.compile(Pattern.quote(MARK) + "\\d+");
+
+    private LockAliases() {}
+
+    static String suffix(PhysicalTable table) {
+        boolean numbered = table.name().startsWith(table.logicalName() + "_")
+                && !table.name().startsWith(GlobalIndex.PREFIX);
+        return numbered ? MARK + table.name().substring(table.name().lastIndexOf('_') + 1) : "";
+    }
+
+    /** Whether {@link #added} may change the statement. */
+    public static boolean areNeededIn(ShardStatement statement) {
+        return statement.tables().stream().anyMatch(table -> !suffix(table).isEmpty());
+    }
+
+    public static ShardStatement added(ShardStatement statement, Dialect dialect) {
+        if (!areNeededIn(statement)) {
+            return statement;
+        }
+        Tokens tokens = Lexer.lex(statement.sql(), 0, dialect);
+        Insertions sql = new Insertions(tokens);
+        Map<String, String> suffixes = new HashMap<>();
+        for (TableMention mention : TableMention.in(tokens)) {
+            for (PhysicalTable table : statement.tables()) {
+                if (mention.aliasToken() >= 0
+                        && table.name().equals(mention.name())
+                        && table.shard().schema().equals(mention.database())) {
+                    suffixes.put(mention.alias(), suffix(table));
+                    sql.suffix(mention.aliasToken(), suffix(table));
+                }
+            }
+        }
+        // In "DELETE a, b FROM" and "DELETE FROM a, b USING", aliases stand alone.
+        int targetsEnd = TableMention.endOfDeleteTargets(tokens);
+        for (int i = 0; i < tokens.count(); i++) {
+            boolean qualifies = tokens.is(i + 1, ".") && !tokens.is(i + 3, ".");
+            String suffix =
+                    tokens.kind(i).isName() && (qualifies || i < targetsEnd) ? suffixes.get(tokens.name(i)) : null;
+            if (suffix != null) {
+                sql.suffix(i, suffix);
+            }
+        }
+        return sql.appliedTo(statement);
+    }
+
+    public static String removed(String message) {
+        return SUFFIX.matcher(message).replaceAll("");
+    }
+
+    public static List<ColumnDefinition> removed(List<ColumnDefinition> columns) {
+        return columns.stream()
+                .map(column -> column.withName(removed(column.name()))
+                        .withOrigin(column.schema(), removed(column.table()), column.originalTable()))
+                .toList();
+    }
+
+    private static byte[] removed(byte[] name) {
+        return removed(new String(name, StandardCharsets.ISO_8859_1)).getBytes(StandardCharsets.ISO_8859_1);
+    }
+}

@@ -1,0 +1,212 @@
+package io.shardline.routing.session;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.control.TableLock;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.scan.Cursor;
+import io.shardline.routing.scan.DdlTargets;
+import io.shardline.routing.scan.TableMention;
+import io.shardline.routing.scan.TableName;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Shard;
+import io.shardline.routing.schema.Topology;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that a session holds by LOCK TABLES. The servers enforce the locks; this gives 1099 and 1100 by logical names. */
+public final class LockedTables {
+    private record Held(LogicalDatabase database, String table, TableLock lock) {
+        boolean is(@Nullable String otherDatabase, String otherTable) {
+            return database.name().equals(otherDatabase) && table.equals(otherTable);
+        }
+    }
+
+    /** A server takes an alias once for each schema. */
+    private record Alias(Shard shard, String name) {}
+
+    private static final Set<String> ON_ROWS =
+            Functions.words("DELETE DO INSERT LOAD REPLACE SELECT TABLE UPDATE VALUES WITH");
+
+    private final List<Held> held;
+
+    private LockedTables(List<Held> held) {
+        this.held = held;
+    }
+
+    /** Checks the list. A server ignores temporary tables in it. */
+    public static LockedTables of(List<TableLock> locks, PlanContext context, Topology topology) {
+        List<Held> held = new ArrayList<>();
+        Set<List<String>> aliases = new HashSet<>();
+        for (TableLock lock : locks) {
+            TableName name = lock.table();
+            LogicalDatabase database = Names.database(topology, context, name.database());
+            if (!aliases.add(List.of(database.name(), lock.alias()))) {
+                throw ErrorCode.DUPLICATE_ALIAS.exception(lock.alias());
+            }
+            if (lock.write()) {
+                Names.requireWriter(context, "LOCK TABLES", name.name());
+            }
+            if (context.temporaryTable(name.database(), name.name()) == null) {
+                held.add(new Held(database, name.name(), lock));
+            }
+        }
+        return new LockedTables(held);
+    }
+
+    /** One LOCK TABLES for each server, which ends with {@code options}. */
+    public List<ShardStatement> statements(String options, Dialect dialect) {
+        Map<Alias, PhysicalTable> aliases = new LinkedHashMap<>();
+        Map<PhysicalTable, String> modes = new HashMap<>();
+        for (Held each : held) {
+            physicalTables(each).forEach(physical -> modes.merge(physical, mode(each.lock()), LockedTables::stronger));
+            each.database().tablesBehind(each.table()).stream()
+                    .filter(table -> table.name().equals(each.table()))
+                    .flatMap(table -> table.physicalTables().stream())
+                    .forEach(physical -> add(physical, each.lock().alias() + LockAliases.suffix(physical), aliases));
+        }
+        // The proxy's own statements use these names.
+        for (Held each : held) {
+            for (PhysicalTable physical : physicalTables(each)) {
+                add(physical, physical.name(), aliases);
+                if (!LockAliases.suffix(physical).isEmpty()) {
+                    add(physical, physical.logicalName() + LockAliases.suffix(physical), aliases);
+                }
+            }
+        }
+        Map<String, List<Alias>> byServer = aliases.keySet().stream()
+                .collect(Collectors.groupingBy(alias -> alias.shard().server()));
+        List<ShardStatement> statements = new ArrayList<>();
+        for (List<Alias> onServer : byServer.values()) {
+            StringJoiner sql = new StringJoiner(", ", "LOCK TABLES ", " " + options);
+            Set<PhysicalTable> tables = new LinkedHashSet<>();
+            for (Alias alias : onServer) {
+                PhysicalTable table = Objects.requireNonNull(aliases.get(alias));
+                tables.add(table);
+                sql.add(new String(table.qualifiedName(), StandardCharsets.UTF_8) + " AS "
+                        + SqlText.quoteName(alias.name()) + " " + modes.get(table));
+            }
+            statements.add(new ShardStatement(
+                    onServer.get(0).shard(),
+                    sql.toString().getBytes(dialect.charset().java()),
+                    List.copyOf(tables),
+                    ShardStatement.NO_KEY,
+                    false));
+        }
+        return statements;
+    }
+
+    private static void add(PhysicalTable table, String alias, Map<Alias, PhysicalTable> aliases) {
+        aliases.putIfAbsent(new Alias(table.shard(), alias), table);
+    }
+
+    private static List<PhysicalTable> physicalTables(Held held) {
+        List<PhysicalTable> tables = new ArrayList<>();
+        for (LogicalTable table : held.database().tablesBehind(held.table())) {
+            if (table.schema() == null) {
+                throw ErrorCode.NO_SUCH_TABLE.exception(table.database(), table.name());
+            }
+            tables.addAll(table.physicalTables());
+            table.completeIndexes().forEach(index -> tables.addAll(index.physicalTables()));
+        }
+        return tables;
+    }
+
+    private static String mode(TableLock lock) {
+        return lock.write() ? "WRITE" : lock.local() ? "READ LOCAL" : "READ";
+    }
+
+    private static String stronger(String mode, String other) {
+        return other.equals("WRITE") || mode.equals("READ LOCAL") ? other : mode;
+    }
+
+    /** Fails where one server would, for a table that is not locked as the statement needs it. */
+    public void check(Tokens statement, PlanContext context) {
+        DdlTargets ddl = DdlTargets.of(statement);
+        if (ddl != null) {
+            ddl.tables().forEach(table -> requireSomeLock(table, true, context));
+        } else if (statement.is(0, "SHOW") && statement.is(1, "CREATE") && statement.is(2, "TABLE")) {
+            requireSomeLock(new Cursor(statement, 3, statement.count()).tableName(), false, context);
+        } else if (statement.is(0, "(") || ON_ROWS.contains(statement.word(0))) {
+            checkMentions(statement, context);
+        }
+    }
+
+    private void checkMentions(Tokens statement, PlanContext context) {
+        List<TableMention> mentions = TableMention.in(statement);
+        boolean writesFirst = switch (statement.word(0)) {
+            case "INSERT", "REPLACE", "LOAD" -> true;
+            case "UPDATE", "DELETE" -> mentions.size() == 1;
+            default -> false;
+        };
+        // Each mention takes a lock of its own.
+        List<Held> unused = new ArrayList<>(held);
+        for (int i = 0; i < mentions.size(); i++) {
+            TableMention mention = mentions.get(i);
+            if (!needsLock(mention.database(), mention.name(), context)) {
+                continue;
+            }
+            String database = mention.database() != null ? mention.database() : context.database();
+            Held lock = unused.stream()
+                    .filter(each -> each.is(database, mention.name())
+                            && each.lock().alias().equalsIgnoreCase(mention.alias()))
+                    .findFirst()
+                    .orElseThrow(() -> ErrorCode.TABLE_NOT_LOCKED.exception(mention.alias()));
+            unused.remove(lock);
+            if (i == 0 && writesFirst && !lock.lock().write()) {
+                throw ErrorCode.TABLE_NOT_LOCKED_FOR_WRITE.exception(mention.alias());
+            }
+        }
+    }
+
+    private void requireSomeLock(TableName table, boolean write, PlanContext context) {
+        String database = table.database() != null ? table.database() : context.database();
+        List<Held> locks =
+                held.stream().filter(each -> each.is(database, table.name())).toList();
+        if (!needsLock(table.database(), table.name(), context)) {
+            return;
+        }
+        if (locks.isEmpty()) {
+            throw ErrorCode.TABLE_NOT_LOCKED.exception(table.name());
+        }
+        if (write && locks.stream().noneMatch(each -> each.lock().write())) {
+            throw ErrorCode.TABLE_NOT_LOCKED_FOR_WRITE.exception(table.name());
+        }
+    }
+
+    private static boolean needsLock(@Nullable String database, String table, PlanContext context) {
+        return !Names.inInformationSchema(context, database) && context.temporaryTable(database, table) == null;
+    }
+
+    /** What is left after a statement has succeeded; null if it dropped the last table, which ends the locking. */
+    public @Nullable LockedTables after(Tokens statement, PlanContext context) {
+        DdlTargets ddl = statement.is(0, "DROP") && !statement.is(1, "INDEX") ? DdlTargets.of(statement) : null;
+        if (ddl == null) {
+            return this;
+        }
+        List<Held> left = new ArrayList<>(held);
+        for (TableName table : ddl.tables()) {
+            left.removeIf(
+                    each -> each.is(table.database() != null ? table.database() : context.database(), table.name()));
+        }
+        return left.isEmpty() ? null : new LockedTables(left);
+    }
+}
