@@ -1,9 +1,11 @@
 package io.shardline.routing;
 
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.metadata.MetadataPlan;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.schema.Topology;
+import io.shardline.routing.view.ViewPlan;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ final class Substitution {
     /** Null for any other statement. The plan holds for every statement of the same shape. */
     static @Nullable Plan plan(
             Tokens statement, SessionView session, Topology topology, Function<Tokens, Plan> planner) {
-        return null;
+        Plan metadata = MetadataPlan.of(statement, session.context(), topology);
+        return metadata != null ? metadata : ViewPlan.of(statement, session.context(), topology, planner);
     }
 }

@@ -3,10 +3,14 @@ package io.shardline.server.catalog;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.schema.Catalog;
+import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +48,7 @@ public final class CatalogKeeper implements AutoCloseable {
 
     private final Map<Key, Link> links = new HashMap<>();
     private final Collations collations = new Collations();
+    private final Set<TableName> claimed = new HashSet<>();
     private Map<TableName, String> problems = Map.of();
     private Map<TableName, String> unindexed = Map.of();
     private @Nullable Loaded loaded;
@@ -223,6 +228,39 @@ public final class CatalogKeeper implements AutoCloseable {
         } catch (SQLException | UnreachableException | RulesException e) {
             LOG.warn("Cannot build the global indexes of {}: {}", names, e.getMessage());
             return true;
+        }
+    }
+
+    /** Null while another schema change runs on one of these tables. */
+    public @Nullable ChangeClaim claim(Rules rules, List<LogicalTable> tables) {
+        Servers servers = serversOf(rules, null);
+        Map<TableName, Link> homes = new LinkedHashMap<>();
+        tables.stream()
+                .sorted(Comparator.comparing(LogicalTable::name))
+                .forEach(table -> homes.put(
+                        new TableName(table.database(), table.name()),
+                        servers.named(table.physicalTables().get(0).shard().server())));
+        ChangeClaim claim = new ChangeClaim(homes, claimed);
+        boolean taken = false;
+        try {
+            taken = claim.take();
+            return taken ? claim : null;
+        } catch (SQLException e) {
+            throw new UnreachableException("the servers", UnreachableException.reason(e));
+        } finally {
+            if (!taken) {
+                // Nothing has been recorded, so nothing is to be settled.
+                claim.end(ChangeClaim.Outcome.PARTIAL);
+            }
+        }
+    }
+
+    /** Records a claimed change as begun. */
+    public void begin(Rules rules, ChangeClaim claim, List<LogicalTable> tables, Tokens statement, String clock) {
+        try {
+            claim.begin(tables, statement, clock, new Holdings(serversOf(rules, null)));
+        } catch (SQLException e) {
+            throw new UnreachableException("the servers", UnreachableException.reason(e));
         }
     }
 

@@ -3,6 +3,7 @@ package io.shardline.server.catalog;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.Routine;
 import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.view.ViewSource;
@@ -12,6 +13,7 @@ import java.sql.SQLNonTransientConnectionException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +25,10 @@ import org.jspecify.annotations.Nullable;
 record Definitions(
         Map<Key, TableSchema> tables,
         Map<Key, List<String>> outlines,
+        Map<Key, Set<ConstraintNames.Marked>> markedNames,
         Map<Key, ViewSource> views,
         Map<String, List<Routine>> routines) {
-    static final Definitions NONE = new Definitions(Map.of(), Map.of(), Map.of(), Map.of());
+    static final Definitions NONE = new Definitions(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
 
     /** A physical table within one server. */
     record Key(String schema, String table) {
@@ -42,7 +45,11 @@ record Definitions(
         }
         TableReading reading = new TableReading(jdbc, listings.keySet());
         Definitions read = new Definitions(
-                new HashMap<>(), new HashMap<>(), new HashMap<>(), Routines.read(jdbc, listings.keySet()));
+                new HashMap<>(),
+                new HashMap<>(),
+                new HashMap<>(),
+                new HashMap<>(),
+                Routines.read(jdbc, listings.keySet()));
         Interner<TableSchema> schemas = Interners.newStrongInterner();
         Interner<List<String>> outlines = Interners.newStrongInterner();
         for (Map.Entry<String, SchemaListing> listing : listings.entrySet()) {
@@ -57,6 +64,7 @@ record Definitions(
                 }
                 read.tables.put(key, schemas.intern(reading.schema(key, view)));
                 read.outlines.put(key, outlines.intern(reading.outline(key)));
+                read.markedNames.put(key, reading.markedNames(key));
                 if (source != null) {
                     read.views.put(key, source);
                 }
@@ -68,6 +76,7 @@ record Definitions(
     private void keep(Key key, Definitions earlier) {
         tables.compute(key, (same, none) -> earlier.tables.get(key));
         outlines.compute(key, (same, none) -> earlier.outlines.get(key));
+        markedNames.compute(key, (same, none) -> earlier.markedNames.get(key));
         views.compute(key, (same, none) -> earlier.views.get(key));
     }
 

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
+import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.DatabaseObjects;
 import io.shardline.routing.schema.Drift;
 import io.shardline.routing.schema.LogicalDatabase;
@@ -63,9 +64,27 @@ final class Inventory {
                                     .filter(routine -> routine.kind() == Routine.Kind.FUNCTION)
                                     .map(routine -> routine.name().toLowerCase(Locale.ROOT))
                                     .collect(Collectors.toSet()),
-                            drift));
+                            drift,
+                            markedNames(database, holdings)));
         }
         return objects;
+    }
+
+    private static Map<String, Set<ConstraintNames.Marked>> markedNames(LogicalDatabase database, Holdings holdings) {
+        return database.tables().stream()
+                .filter(LogicalTable::isSharded)
+                .flatMap(table -> table.physicalTables().stream())
+                .collect(Collectors.groupingBy(
+                        PhysicalTable::logicalName,
+                        Collectors.flatMapping(
+                                table -> definitions(table.shard(), holdings)
+                                        .markedNames()
+                                        .getOrDefault(
+                                                new Definitions.Key(
+                                                        table.shard().schema(), table.name()),
+                                                Set.of())
+                                        .stream(),
+                                Collectors.toSet())));
     }
 
     private static Definitions definitions(Shard shard, Holdings holdings) {
@@ -91,15 +110,15 @@ final class Inventory {
                 .map(group -> new Drift.Difference(List.copyOf(group.getValue()), describe(first, group.getKey())))
                 .toList();
         ServerState state = holdings.stateOf(table.physicalTables().get(0).shard());
-        String unfinished = Stream.ofNullable(state)
-                .flatMap(read -> read.unfinished().stream())
-                .filter(change -> change.table().equals(new TableName(table.database(), table.name())))
-                .map(ChangeRecord::statement)
-                .findFirst()
-                .orElse(null);
+        Optional<ChangeRecord> change = Stream.ofNullable(state)
+                .flatMap(read -> read.changes().stream())
+                .filter(record -> record.table().equals(new TableName(table.database(), table.name())))
+                .findFirst();
+        boolean running = change.filter(ChangeRecord::running).isPresent();
+        String unfinished = running ? null : change.map(ChangeRecord::statement).orElse(null);
         return differences.isEmpty() && unfinished == null
                 ? Optional.empty()
-                : Optional.of(new Drift(table.name(), differences, unfinished));
+                : Optional.of(new Drift(table.name(), differences, unfinished, running));
     }
 
     private static String describe(List<String> first, List<String> other) {

@@ -19,7 +19,7 @@ record ServerState(
         List<IndexRecord> indexes,
         Map<String, SchemaListing> schemas,
         Definitions definitions,
-        List<ChangeRecord> unfinished) {
+        List<ChangeRecord> changes) {
 
     /**
      * Reads these schemas, and those in which the server's records place tables.
@@ -57,7 +57,7 @@ record ServerState(
                 indexes,
                 schemas,
                 definitions,
-                ChangeRecord.readUnfinished(jdbc));
+                ChangeRecord.readAll(jdbc));
     }
 
     private boolean isComplete() {

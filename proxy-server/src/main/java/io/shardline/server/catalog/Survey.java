@@ -176,6 +176,10 @@ final class Survey {
         return new TableName(table.database(), table.name());
     }
 
+    Topology topology() {
+        return topology;
+    }
+
     Holdings holdings() {
         return holdings;
     }

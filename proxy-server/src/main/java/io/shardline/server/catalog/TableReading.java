@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,11 +29,12 @@ final class TableReading {
             "SELECT table_schema, table_name, index_name, column_name, sub_part, non_unique"
                     + " FROM information_schema.statistics WHERE table_schema IN %s"
                     + " ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index";
-    private static final String FOREIGN_KEYS = "SELECT table_schema, table_name, column_name, referenced_column_name"
-            + " FROM information_schema.key_column_usage WHERE table_schema IN %s AND referenced_column_name IS NOT NULL";
-    private static final String MARIADB_CHECKS = "SELECT constraint_schema, table_name, check_clause"
+    private static final String FOREIGN_KEYS =
+            "SELECT table_schema, table_name, column_name, referenced_column_name, constraint_name"
+                    + " FROM information_schema.key_column_usage WHERE table_schema IN %s AND referenced_column_name IS NOT NULL";
+    private static final String MARIADB_CHECKS = "SELECT constraint_schema, table_name, check_clause, constraint_name"
             + " FROM information_schema.check_constraints WHERE constraint_schema IN %s";
-    private static final String MYSQL_CHECKS = "SELECT table_schema, table_name, check_clause"
+    private static final String MYSQL_CHECKS = "SELECT table_schema, table_name, check_clause, constraint_name"
             + " FROM information_schema.table_constraints JOIN information_schema.check_constraints"
             + " USING (constraint_schema, constraint_name) WHERE constraint_type = 'CHECK' AND table_schema IN %s";
 
@@ -42,6 +44,12 @@ final class TableReading {
         final Map<String, List<String>> uniqueKeys = new LinkedHashMap<>();
         final Map<String, StringJoiner> indexes = new LinkedHashMap<>();
         final List<String> constraints = new ArrayList<>();
+        final Set<ConstraintNames.Marked> marked = new HashSet<>();
+
+        void addConstraint(String line, String name) {
+            constraints.add(line);
+            ConstraintNames.Marked.of(name, false).ifPresent(marked::add);
+        }
     }
 
     private final Map<Definitions.Key, Table> tables = new HashMap<>();
@@ -53,11 +61,12 @@ final class TableReading {
         String among = Jdbc.placeholders(schemas.length);
         jdbc.forEach(
                 (mariaDb ? MARIADB_CHECKS : MYSQL_CHECKS).formatted(among),
-                row -> table(row).constraints.add(check(row.getString(3))),
+                row -> table(row).addConstraint(check(row.getString(3)), row.getString(4)),
                 schemas);
         jdbc.forEach(
                 FOREIGN_KEYS.formatted(among),
-                row -> table(row).constraints.add("foreign key " + row.getString(3) + " to " + row.getString(4)),
+                row -> table(row)
+                        .addConstraint("foreign key " + row.getString(3) + " to " + row.getString(4), row.getString(5)),
                 schemas);
         jdbc.forEach(COLUMNS.formatted(among), this::addColumn, schemas);
         jdbc.forEach(INDEXES.formatted(among), this::addIndexPart, schemas);
@@ -122,6 +131,7 @@ final class TableReading {
             // A prefix or an expression gets the empty name, which keeps the rest from passing for a key.
             table.uniqueKeys.computeIfAbsent(index, first -> new ArrayList<>()).add(prefix == null ? column : "");
         }
+        ConstraintNames.Marked.of(index, true).ifPresent(table.marked::add);
         String start = (unique ? "unique index " : "index ") + ConstraintNames.withoutCopyMark(index) + " (";
         table.indexes
                 .computeIfAbsent(index, first -> new StringJoiner(", ", start, ")"))
@@ -136,6 +146,10 @@ final class TableReading {
         Table table = table(key);
         return new TableSchema(
                 table.columns, List.copyOf(table.uniqueKeys.values()), List.copyOf(table.uniqueKeys.keySet()), view);
+    }
+
+    Set<ConstraintNames.Marked> markedNames(Definitions.Key key) {
+        return Set.copyOf(table(key).marked);
     }
 
     List<String> outline(Definitions.Key key) {

@@ -56,6 +56,10 @@ final class Upkeep {
                 survey = survey();
             }
         }
+        if (OutlineUpkeep.run(survey.topology(), survey.holdings(), servers)) {
+            servers.read(true);
+            survey = survey();
+        }
         Map<TableName, String> problems = new HashMap<>();
         boolean settled = fences(survey).findAny().isEmpty();
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {

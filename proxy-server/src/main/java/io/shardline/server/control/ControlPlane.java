@@ -9,12 +9,17 @@ import io.shardline.config.RulesStore;
 import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.schema.Drift;
+import io.shardline.routing.schema.Topology;
 import io.shardline.server.catalog.CatalogKeeper;
 import io.shardline.server.catalog.CatalogKeeper.Depth;
+import io.shardline.server.catalog.ChangeClaim;
 import io.shardline.server.catalog.UnreachableException;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -27,6 +32,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,7 +77,7 @@ public final class ControlPlane implements AutoCloseable {
         this.environment = Map.copyOf(environment);
         this.metrics = metrics;
         this.primaries = new Primaries(metrics, this::tickSoon);
-        this.inForce = new RulesInForce(primaries, keeper, pools, listener);
+        this.inForce = new RulesInForce(primaries, keeper, pools, listener, new DriftReport(metrics));
     }
 
     /**
@@ -104,9 +110,41 @@ public final class ControlPlane implements AutoCloseable {
         return plane;
     }
 
-    /** Fails with {@link SqlException} if the statement could not reach all its tables, or the rules have moved them. */
-    public CompletableFuture<Void> beforeDdl(Route.Ddl ddl) {
-        return submit(() -> new DdlSteps(ddl, keeper, inForce).before());
+    /**
+     * Empty while another change runs on one of its tables. Fails with {@link SqlException} if the statement could not
+     * reach all its tables, or the rules have moved them.
+     *
+     * @param clock the timestamp that it is to run under
+     */
+    public CompletableFuture<Optional<DdlClearance>> beforeDdl(Route.Ddl ddl, Tokens statement, String clock) {
+        return ask(() -> new DdlSteps(ddl, keeper, inForce).before(statement, clock));
+    }
+
+    /** After {@link #afterDdl}: how the physical tables of the statement's tables differ from each other. */
+    public CompletableFuture<List<Drift.Difference>> differences(Route.Ddl ddl) {
+        return ask(new DdlSteps(ddl, keeper, inForce)::differences);
+    }
+
+    /** Lets the next change to the statement's tables begin. */
+    public CompletableFuture<Void> endDdl(Route.Ddl ddl, DdlClearance clearance, ChangeClaim.Outcome outcome) {
+        DdlSteps steps = new DdlSteps(ddl, keeper, inForce);
+        return ask(() -> steps.end(clearance.claim(), outcome))
+                .thenCompose(news -> news
+                        ? submit(steps::announce).thenCompose(announced -> repeat(steps::othersAreCurrent, DDL_WAIT))
+                        : CompletableFuture.completedFuture(null));
+    }
+
+    /** Reads every definition on the servers, which finds what was changed there directly. */
+    public CompletableFuture<Topology> survey() {
+        return ask(() -> {
+            inForce.reload(Depth.EVERYTHING);
+            return inForce.snapshot().topology();
+        });
+    }
+
+    private <T> CompletableFuture<T> ask(Supplier<T> question) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        return submit(() -> answer.complete(question.get())).thenCompose(asked -> answer);
     }
 
     /**

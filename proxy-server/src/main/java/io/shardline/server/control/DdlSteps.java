@@ -1,16 +1,24 @@
 package io.shardline.server.control;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.schema.Drift;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.server.catalog.CatalogKeeper;
 import io.shardline.server.catalog.CatalogKeeper.Depth;
+import io.shardline.server.catalog.ChangeClaim;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the control thread does before and after one DDL statement, in the order of the methods. */
 final class DdlSteps {
@@ -29,7 +37,54 @@ final class DdlSteps {
                 .collect(Collectors.toSet());
     }
 
-    void before() {
+    /** Empty while another change runs on one of its tables. */
+    Optional<DdlClearance> before(Tokens statement, String clock) {
+        List<LogicalTable> spread =
+                checkedTables().stream().filter(table -> !table.isUnsharded()).toList();
+        ChangeClaim claim = keeper.claim(inForce.rules(), spread);
+        if (claim == null) {
+            return Optional.empty();
+        }
+        try {
+            if (claim.followsUnfinished()) {
+                inForce.reload(Depth.EVERYTHING);
+            }
+            keeper.begin(inForce.rules(), claim, spread, statement, clock);
+        } catch (RuntimeException e) {
+            claim.end(ChangeClaim.Outcome.UNCHANGED);
+            throw e;
+        }
+        List<ShardStatement> remaining =
+                ddl.statements().stream().filter(each -> !isDone(each, claim)).toList();
+        return Optional.of(new DdlClearance(
+                claim, remaining, claim.followsUnfinished() || !differences().isEmpty()));
+    }
+
+    private boolean isDone(ShardStatement statement, ChangeClaim claim) {
+        List<PhysicalTable> changed = statement.tables().stream()
+                .filter(table -> ddl.tables().contains(table.logicalName())
+                        && !table.name().startsWith(GlobalIndex.PREFIX))
+                .toList();
+        return !changed.isEmpty() && claim.done().containsAll(changed);
+    }
+
+    /** How the physical tables of the change's tables differ from each other. */
+    List<Drift.Difference> differences() {
+        LogicalDatabase database = inForce.snapshot().topology().database(ddl.database());
+        return Stream.ofNullable(database)
+                .flatMap(found -> ddl.tables().stream().map(found.drift()::get))
+                .filter(Objects::nonNull)
+                .flatMap(drift -> drift.differences().stream())
+                .toList();
+    }
+
+    /** Whether the other proxies have something to learn: that a change is now unfinished, or no longer is. */
+    boolean end(ChangeClaim claim, ChangeClaim.Outcome outcome) {
+        claim.end(outcome);
+        return outcome == ChangeClaim.Outcome.PARTIAL || claim.followsUnfinished();
+    }
+
+    private List<LogicalTable> checkedTables() {
         keeper.poll(inForce.rules());
         keeper.requireUp(inForce.rules(), servers);
         inForce.reload(Depth.CHANGES);
@@ -48,6 +103,10 @@ final class DdlSteps {
                 check(table, targets, database.tableToDrop(table).physicalTables());
             }
         }
+        return ddl.tables().stream()
+                .filter(planned::containsKey)
+                .map(database::tableToDrop)
+                .toList();
     }
 
     private void check(String table, Set<PhysicalTable> planned, List<PhysicalTable> present) {
@@ -93,7 +152,7 @@ final class DdlSteps {
     /** A row can arrive between the check that the table is empty and the fence. */
     void checkEnforced() {
         LogicalDatabase database = inForce.snapshot().topology().database(ddl.database());
-        if (database == null || !ddl.needsEmptyTable()) {
+        if (database == null || !ddl.needsEmptyTable() || !differences().isEmpty()) {
             return;
         }
         for (String table : ddl.tables()) {

@@ -26,11 +26,18 @@ final class RulesInForce {
     private final CatalogKeeper keeper;
     private final ControlPools pools;
     private final SnapshotListener listener;
+    private final DriftReport driftReport;
     private @Nullable Published published;
     private boolean behind;
     private Optional<String> drift = Optional.empty();
 
-    RulesInForce(Primaries primaries, CatalogKeeper keeper, ControlPools pools, SnapshotListener listener) {
+    RulesInForce(
+            Primaries primaries,
+            CatalogKeeper keeper,
+            ControlPools pools,
+            SnapshotListener listener,
+            DriftReport driftReport) {
+        this.driftReport = driftReport;
         this.primaries = primaries;
         this.keeper = keeper;
         this.pools = pools;
@@ -128,6 +135,7 @@ final class RulesInForce {
     /** An unchanged snapshot is not replaced, since the plan cache goes with it. */
     private void publish(long version, Rules rules, Catalog catalog) {
         reportDrift(rules);
+        driftReport.update(catalog);
         ServerProfile profile = Profiles.of(keeper.settings(rules).values());
         if (published != null
                 && published.snapshot().version() == version

@@ -4,6 +4,7 @@ import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import java.nio.charset.Charset;
@@ -11,9 +12,13 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Puts logical names where a shard's reply has physical ones. */
 final class LogicalNames {
+    private static final Pattern QUOTED_NAME = Pattern.compile("`([^`]+)`");
+
     private LogicalNames() {}
 
     static List<ColumnDefinition> in(List<ColumnDefinition> columns, ShardStatement statement, Charset encoding) {
@@ -64,7 +69,13 @@ final class LogicalNames {
                     .replace("able '" + table.name() + "'", "able '" + table.logicalName() + "'");
             text = withDatabase(text, shard);
         }
-        return withDatabase(text, statement.shard());
+        // A constraint's error names tables that the statement does not.
+        Shard shard = statement.shard();
+        text = QUOTED_NAME
+                .matcher(text)
+                .replaceAll(name -> Matcher.quoteReplacement(
+                        '`' + ConstraintNames.logical(shard.logicalName(name.group(1)), shard) + '`'));
+        return withDatabase(ConstraintNames.withoutCopyMark(text), shard);
     }
 
     private static String withDatabase(String text, Shard shard) {

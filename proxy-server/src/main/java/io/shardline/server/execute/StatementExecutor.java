@@ -206,12 +206,9 @@ public final class StatementExecutor {
         } else if (route instanceof Route.Write write) {
             return new WriteRun(newExecution(true), write, call.statement()).run();
         } else if (route instanceof Route.Ddl ddl) {
-            activity.becomeUnrepeatable();
-            return new DdlRun(newExecution(true), ddl)
-                    .run()
-                    .thenCompose(ok -> ddl.sweep().isEmpty()
-                            ? CompletableFuture.completedFuture(ok)
-                            : runAlone(Route.Write.upkeepOnly(ddl.sweep()), call));
+            return DdlRun.run(this, ddl, call);
+        } else if (route instanceof Route.Schema schema) {
+            return SchemaRun.run(this, schema.task(), call);
         } else if (route instanceof Route.Rows rows) {
             List<ColumnDefinition> columns = rows.names().stream()
                     .map(name -> OwnRows.text(name, session))
@@ -232,14 +229,6 @@ public final class StatementExecutor {
         }
         activity.becomeUnrepeatable();
         return query.get();
-    }
-
-    /** For a statement that has committed the client's transaction, and must not leave another open. */
-    private CompletableFuture<OkPacket> runAlone(Route.Write write, Call call) {
-        Transactions transactions = session.transactions();
-        return Failures.always(
-                run(new Route.Atomic(write), call).whenComplete((ok, failure) -> ranOwnSteps = false),
-                failure -> failure == null ? transactions.commit() : transactions.rollback());
     }
 
     /** Whether the last read that failed had passed on its columns. */

@@ -136,6 +136,7 @@ final class AlterTable {
             requireFree(part.columnName());
         } else if (part.acceptAny("INDEX", "KEY")) {
             part.accept("IF", "EXISTS");
+            new TableChecks(change, table).nameIfSchemaWide(part);
             String from = part.name();
             part.expect("TO");
             renameKey(from, part.name());

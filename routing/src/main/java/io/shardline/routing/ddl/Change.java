@@ -2,20 +2,23 @@ package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.index.Entries;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.scan.TableName;
+import io.shardline.routing.schema.ConstraintNames;
+import io.shardline.routing.schema.Drift;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,6 +34,9 @@ final class Change {
     private final SessionView session;
     private final Topology topology;
     private final List<Mention> mentions = new ArrayList<>();
+    /** The tokens that name a constraint whose name must be unique in a schema. */
+    private final List<Integer> constraintNames = new ArrayList<>();
+
     private final Set<String> changed = new LinkedHashSet<>();
     private final Set<String> databases = new LinkedHashSet<>();
     private final List<ShardStatement> following = new ArrayList<>();
@@ -44,6 +50,19 @@ final class Change {
 
     Topology topology() {
         return topology;
+    }
+
+    Tokens tokens() {
+        return tokens;
+    }
+
+    SessionView session() {
+        return session;
+    }
+
+    /** Whether it is a CREATE that neither replaces nor tolerates what exists. */
+    boolean isPlainCreate() {
+        return tokens.is(0, "CREATE") && !tokens.is(1, "OR");
     }
 
     PlanContext context() {
@@ -70,15 +89,29 @@ final class Change {
 
     /** A table that the statement changes, and that need not exist. */
     LogicalTable resolve(TableName name) {
-        LogicalTable table = databaseOf(name).table(name.name());
+        return changing(name, databaseOf(name).tableOrView(name.name()));
+    }
+
+    /** A table that an unfinished TRUNCATE keeps from being served can still be truncated. */
+    LogicalTable truncated(TableName name) {
+        Drift drift = databaseOf(name).drift().get(name.name());
+        return drift != null && drift.isHalfTruncated()
+                ? changing(name, databaseOf(name).tableToDrop(name.name()))
+                : existing(name);
+    }
+
+    private LogicalTable changing(TableName name, LogicalTable table) {
         changed.add(table.name());
         mention(name, table.isUnsharded() ? any -> table.physicalTables().get(0) : same -> same);
         return table;
     }
 
     LogicalTable existing(TableName name) {
-        Names.existing(topology, context(), name.database(), name.name());
-        return resolve(name);
+        LogicalTable table = resolve(name);
+        if (table.schema() == null) {
+            throw ErrorCode.NO_SUCH_TABLE.exception(table.database(), name.name());
+        }
+        return table;
     }
 
     /** A table that the statement makes. */
@@ -113,29 +146,39 @@ final class Change {
         mentions.add(new Mention(name, physical));
     }
 
+    void nameConstraints(List<Integer> nameTokens) {
+        constraintNames.addAll(nameTokens);
+    }
+
     /** The statement for each physical table of this one. */
     Route.Ddl everywhere(LogicalTable table) {
-        mentions.sort(Comparator.comparingInt(mention -> mention.name().from()));
+
         return new Route.Ddl(
                 table.database(),
                 List.copyOf(changed),
-                Stream.concat(table.physicalTables().stream().map(this::statement), following.stream())
+                Stream.concat(
+                                table.physicalTables().stream().map(target -> statement(table, target)),
+                                following.stream())
                         .toList(),
                 needsEmptyTable,
                 List.of());
     }
 
-    private ShardStatement statement(PhysicalTable target) {
-        Splice sql = newText();
+    private ShardStatement statement(LogicalTable table, PhysicalTable target) {
+        Rewrite sql = new Rewrite(tokens);
         Set<PhysicalTable> named = new LinkedHashSet<>();
-        int copied = 0;
         for (Mention mention : mentions) {
             PhysicalTable physical = mention.physical().apply(target);
             named.add(physical);
-            sql.verbatim(copied, mention.name().from()).table(physical);
-            copied = mention.name().to();
+            sql.replace(
+                    mention.name().from(),
+                    mention.name().to(),
+                    physical.qualifiedName(tokens.dialect().charset()));
         }
-        sql.verbatim(copied, tokens.count());
-        return new ShardStatement(target.shard(), sql.toBytes(), List.copyOf(named), ShardStatement.NO_KEY, true);
+        for (int name : constraintNames) {
+            sql.replace(name, name + 1, SqlText.quoteName(ConstraintNames.physical(tokens.name(name), table, target)));
+        }
+        return new ShardStatement(
+                target.shard(), sql.bytes(0, tokens.count()), List.copyOf(named), ShardStatement.NO_KEY, true);
     }
 }

@@ -1,16 +1,24 @@
 package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.ServerVersion;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.TableName;
+import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.TableSchema;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Objects;
 
-/** CREATE TABLE, from a definition or LIKE another table. */
+/** CREATE TABLE, from a definition, from a query or LIKE another table. */
 final class CreateTable {
     private final Change change;
 
@@ -19,14 +27,35 @@ final class CreateTable {
     }
 
     Route route(Cursor cursor) {
-        cursor.accept("IF", "NOT", "EXISTS");
-        LogicalTable table = change.created(cursor.tableName());
-        if (cursor.accept("LIKE") || cursor.accept("(", "LIKE")) {
-            like(table, cursor.tableName());
-        } else {
-            define(table, cursor);
+        boolean ifMissing = cursor.accept("IF", "NOT", "EXISTS");
+        TableName name = cursor.tableName();
+        LogicalTable table = change.created(name);
+        CreateAs query = CreateAs.read(cursor.tokens(), name);
+        if (query != null) {
+            return ifMissing && table.schema() != null
+                    ? alreadyThere(table)
+                    : query.route(change.databaseOf(table), change.session(), change.topology());
         }
+        Expressions.check(cursor);
+        if (cursor.accept("LIKE") || cursor.accept("(", "LIKE")) {
+            return like(table, name, cursor.tableName());
+        }
+        define(table, cursor);
         return change.everywhere(table);
+    }
+
+    /** Has the server give its note. */
+    private Route alreadyThere(LogicalTable table) {
+        PhysicalTable first = table.physicalTables().get(0);
+        byte[] sql = change.newText()
+                .text("CREATE TABLE IF NOT EXISTS")
+                .table(first)
+                .text(" (unused INT)")
+                .toBytes();
+        return new Route.Ddl(
+                table.database(),
+                List.of(),
+                List.of(new ShardStatement(first.shard(), sql, List.of(first), ShardStatement.NO_KEY, true)));
     }
 
     private void define(LogicalTable table, Cursor cursor) {
@@ -47,23 +76,32 @@ final class CreateTable {
         checks.checkConstraints(definition);
     }
 
-    private void like(LogicalTable table, TableName sourceName) {
+    private Route like(LogicalTable table, TableName name, TableName sourceName) {
+        LogicalDatabase database = Names.database(change.topology(), change.context(), sourceName.database());
+        if (database.view(sourceName.name()) != null) {
+            throw ErrorCode.WRONG_OBJECT.exception(database.name(), sourceName.name(), "BASE TABLE");
+        }
         LogicalTable source =
                 Names.existing(change.topology(), change.context(), sourceName.database(), sourceName.name());
-        if (source.isUnsharded() && !table.isUnsharded()) {
-            throw ErrorCode.UNSAFE_DDL.exception(
-                    table.name(), "'" + source.name() + "' is not on every shard; give the definition in full");
+        PhysicalTable local = source.standIn(table.physicalTables().get(0).shard());
+        if (table.isUnsharded() && local != null) {
+            new TableChecks(change, table).checkNew(Objects.requireNonNull(source.schema()));
+            change.mention(sourceName, target -> local);
+            return change.everywhere(table);
         }
-        new TableChecks(change, table).checkNew(Objects.requireNonNull(source.schema()));
-        change.mention(
-                sourceName,
-                target -> source.physicalTables().stream()
-                        .filter(candidate ->
-                                candidate.shard().server().equals(target.shard().server()))
-                        .findFirst()
-                        .orElseThrow(() -> ErrorCode.UNSAFE_DDL.exception(
-                                table.name(),
-                                "'" + source.name() + "' is not on the server of shard "
-                                        + target.shard().name() + "; give the definition in full")));
+        Tokens tokens = change.tokens();
+        Dialect dialect = tokens.dialect();
+        return new Route.Query(
+                Lexer.lex("SHOW CREATE TABLE " + tokens.source(sourceName.from(), sourceName.to()), dialect),
+                "create the table from this definition",
+                false,
+                rows -> {
+                    String printed = new String(
+                            Objects.requireNonNull(rows.iterator().next().get(1)), StandardCharsets.UTF_8);
+                    return new Route.Instead(Lexer.lex(
+                            tokens.source(0, name.to()) + " "
+                                    + PrintedTable.read(printed, dialect).forCopy(),
+                            dialect));
+                });
     }
 }

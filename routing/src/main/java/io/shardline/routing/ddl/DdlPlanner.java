@@ -2,7 +2,7 @@ package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
-import io.shardline.routing.lex.SessionReference;
+import io.shardline.routing.lex.StoredProgram;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Names;
@@ -20,8 +20,10 @@ import java.util.stream.IntStream;
 
 /** Plans CREATE, ALTER, DROP, TRUNCATE and RENAME. */
 public final class DdlPlanner {
-    private static final Set<String> OTHER_OBJECTS = Functions.words(
-            "DATABASE EVENT FUNCTION PACKAGE PROCEDURE ROLE SCHEMA SEQUENCE SERVER TABLESPACE TRIGGER USER VIEW");
+    private static final Set<String> DEFINING = Functions.words("CREATE ALTER DROP");
+    private static final Set<String> PROGRAMS = Functions.words("PROCEDURE FUNCTION TRIGGER");
+    private static final Set<String> OTHER_OBJECTS =
+            Functions.words("DATABASE EVENT PACKAGE ROLE SCHEMA SEQUENCE SERVER TABLESPACE USER");
 
     private DdlPlanner() {}
 
@@ -32,6 +34,15 @@ public final class DdlPlanner {
 
     private static Route route(Cursor cursor, Change change) {
         String verb = cursor.word();
+        Tokens tokens = cursor.tokens();
+        int kind = StoredProgram.kindAt(tokens);
+        Cursor object = new Cursor(tokens, kind + 1, tokens.count());
+        if (tokens.is(kind, "VIEW") && DEFINING.contains(verb)) {
+            return verb.equals("DROP") ? ViewDdl.drop(object, change) : ViewDdl.define(object, change);
+        }
+        if (PROGRAMS.contains(tokens.word(kind)) && DEFINING.contains(verb)) {
+            return new ProgramDdl(change, tokens.word(kind)).route(object);
+        }
         cursor.skip();
         cursor.accept("OR", "REPLACE");
         if (cursor.sees("TEMPORARY")) {
@@ -43,7 +54,7 @@ public final class DdlPlanner {
             case "DROP" -> drop(cursor, change);
             case "TRUNCATE" -> {
                 cursor.accept("TABLE");
-                yield Truncate.route(change.existing(cursor.tableName()), change);
+                yield Truncate.route(change.truncated(cursor.tableName()), change);
             }
             case "RENAME" -> rename(cursor, change);
             default -> throw unsupported(cursor);
@@ -55,7 +66,6 @@ public final class DdlPlanner {
             return createDatabase(cursor, change);
         }
         if (cursor.accept("TABLE")) {
-            checkExpressions(cursor);
             return new CreateTable(change).route(cursor);
         }
         boolean unique = cursor.accept("UNIQUE");
@@ -63,7 +73,7 @@ public final class DdlPlanner {
         if (!cursor.accept("INDEX")) {
             throw unsupported(cursor);
         }
-        checkExpressions(cursor);
+        Expressions.check(cursor);
         cursor.seek("ON");
         cursor.expect("ON");
         LogicalTable table = change.existing(cursor.tableName());
@@ -93,11 +103,14 @@ public final class DdlPlanner {
         if (!cursor.accept("TABLE")) {
             throw unsupported(cursor);
         }
-        checkExpressions(cursor);
+        Expressions.check(cursor);
         boolean ifExists = cursor.accept("IF", "EXISTS");
         TableName name = cursor.tableName();
         LogicalTable table = ifExists ? change.resolve(name) : change.existing(name);
-        if (table.schema() == null) {
+        // InnoDB ignores these, and a dump sends them while it holds the table locked.
+        boolean togglesKeys = (cursor.sees("DISABLE", "KEYS") || cursor.sees("ENABLE", "KEYS"))
+                && cursor.position() + 2 == cursor.end();
+        if (table.schema() == null || togglesKeys) {
             return new Route.Ddl(table.database(), List.of(), List.of());
         }
         if (ignore && !table.isUnsharded()) {
@@ -137,23 +150,6 @@ public final class DdlPlanner {
             throw cursor.syntaxError();
         }
         return change.everywhere(renamed);
-    }
-
-    /** Refuses a query, and expressions that a shard would later evaluate for its own connection. */
-    private static void checkExpressions(Cursor rest) {
-        Tokens tokens = rest.tokens();
-        Functions.refuseUnsafe(tokens);
-        for (int at = rest.position(); at < tokens.count(); at++) {
-            if (!tokens.is(at - 1, ".") && (tokens.is(at, "SELECT") || tokens.is(at, "TABLE"))) {
-                throw ErrorCode.UNSUPPORTED.exception(
-                        tokens.is(0, "CREATE")
-                                ? "CREATE TABLE ... SELECT; create the table, then INSERT ... SELECT"
-                                : "a schema change that reads another table");
-            }
-            if (SessionReference.at(tokens, at) != null || tokens.is(at, ":=")) {
-                throw ErrorCode.UNSUPPORTED.exception(tokens.source(at, at + 1) + " in a table's definition");
-            }
-        }
     }
 
     private static SqlException unsupported(Cursor cursor) {

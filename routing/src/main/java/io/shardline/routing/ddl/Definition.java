@@ -16,7 +16,7 @@ final class Definition {
     private final List<List<String>> uniqueKeys = new ArrayList<>();
     private final List<ForeignKey> foreignKeys = new ArrayList<>();
     private List<String> primaryKey = List.of();
-    private boolean namesSchemaWideConstraint;
+    private final List<Integer> schemaWideNames = new ArrayList<>();
 
     static boolean startsConstraint(Cursor element) {
         return CONSTRAINT_KINDS.contains(element.word())
@@ -31,11 +31,11 @@ final class Definition {
             readColumn(element);
             return;
         }
-        boolean named = false;
+        int name = -1;
         if (element.accept("CONSTRAINT")) {
             element.accept("IF", "NOT", "EXISTS");
-            named = !CONSTRAINT_KINDS.contains(element.word());
-            if (named) {
+            if (!CONSTRAINT_KINDS.contains(element.word())) {
+                name = element.position();
                 element.skip();
             }
         }
@@ -47,14 +47,18 @@ final class Definition {
         } else if (element.accept("FOREIGN", "KEY")) {
             boolean mariaDb = element.tokens().dialect().version().mariaDb();
             // MariaDB names the constraint after its index.
-            namesSchemaWideConstraint |= named || (mariaDb && !element.sees("("));
+            element.accept("IF", "NOT", "EXISTS");
+            if (name >= 0 || (mariaDb && !element.sees("("))) {
+                schemaWideNames.add(name >= 0 ? name : element.position());
+            }
             element.seek("(");
             List<String> own = ForeignKey.names(element.group());
             element.expect("REFERENCES");
             foreignKeys.add(ForeignKey.read(own, element));
-        } else if (element.sees("CHECK")) {
-            namesSchemaWideConstraint |=
-                    named && !element.tokens().dialect().version().mariaDb();
+        } else if (element.sees("CHECK")
+                && name >= 0
+                && !element.tokens().dialect().version().mariaDb()) {
+            schemaWideNames.add(name);
         }
     }
 
@@ -65,6 +69,9 @@ final class Definition {
             uniqueKeys.add(column.primary() ? 0 : uniqueKeys.size(), List.of(column.name()));
         }
         if (element.seek("REFERENCES")) {
+            if (element.tokens().is(element.position() - 2, "CONSTRAINT")) {
+                schemaWideNames.add(element.position() - 1);
+            }
             element.skip();
             foreignKeys.add(ForeignKey.read(List.of(column.name()), element));
         }
@@ -107,8 +114,8 @@ final class Definition {
         return foreignKeys;
     }
 
-    /** Whether it names a constraint of a kind whose names must be unique in a schema. */
-    boolean namesSchemaWideConstraint() {
-        return namesSchemaWideConstraint;
+    /** The tokens that name constraints of the kinds whose names must be unique in a schema. */
+    List<Integer> schemaWideNames() {
+        return schemaWideNames;
     }
 }

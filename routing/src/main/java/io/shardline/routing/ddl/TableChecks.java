@@ -4,6 +4,7 @@ import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.ServerVersion;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.schema.ColumnSchema;
@@ -64,8 +65,9 @@ final class TableChecks {
     /** Checks what follows DROP. The entries of an index that is not unique name their rows by the primary key. */
     void checkDropped(Cursor dropped) {
         boolean primary = dropped.sees("PRIMARY");
-        if (dropped.acceptAny("INDEX", "KEY", "CONSTRAINT")) {
+        if (dropped.accept("FOREIGN", "KEY") || dropped.acceptAny("INDEX", "KEY", "CONSTRAINT", "CHECK")) {
             dropped.accept("IF", "EXISTS");
+            nameIfSchemaWide(dropped);
             primary = dropped.name().equalsIgnoreCase("PRIMARY");
         }
         if (primary && table.completeIndexes().stream().anyMatch(index -> !index.unique())) {
@@ -73,17 +75,21 @@ final class TableChecks {
         }
     }
 
+    /** Notes the name that comes next if it is that of a foreign key, of the index made for one, or of a check. */
+    void nameIfSchemaWide(Cursor name) {
+        Tokens tokens = name.tokens();
+        int at = name.position();
+        boolean index = Stream.of(at - 1, at - 3)
+                .anyMatch(kind ->
+                        tokens.is(kind, "INDEX") || (tokens.is(kind, "KEY") && !tokens.is(kind - 1, "FOREIGN")));
+        if (database.hasMarkedName(table, tokens.name(at), index)) {
+            change.nameConstraints(List.of(at));
+        }
+    }
+
     /** Checks the foreign keys, and points each at its physical parent. */
     void checkConstraints(Definition definition) {
-        boolean sharesSchemas = table.physicalTables().stream()
-                        .map(PhysicalTable::shard)
-                        .distinct()
-                        .count()
-                < table.physicalTables().size();
-        if (sharesSchemas && definition.namesSchemaWideConstraint()) {
-            throw refusal("its physical tables share schemas, where a constraint's name must be unique; leave the"
-                    + " name out");
-        }
+        change.nameConstraints(definition.schemaWideNames());
         for (ForeignKey key : definition.foreignKeys()) {
             String parentDatabase = Objects.requireNonNullElse(key.parent().database(), table.database());
             LogicalTable parent = Names.resolve(

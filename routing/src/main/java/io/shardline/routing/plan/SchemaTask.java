@@ -11,20 +11,25 @@ public sealed interface SchemaTask {
     /**
      * CREATE TABLE ... SELECT.
      *
-     * @param probe creates the empty temporary table {@code probeName}, which has the query's columns
+     * @param probe statements for one shard, of which the last creates the empty temporary table {@code probeName}, which has the query's columns
      * @param steps given that table's SHOW CREATE TABLE
      */
-    record CreateAs(ShardStatement probe, String probeName, Function<String, Filling> steps) implements SchemaTask {}
+    record CreateAs(List<ShardStatement> probe, String probeName, Function<String, Filling> steps)
+            implements SchemaTask {}
 
     /** Logical statements that make a table and fill it, and the one that removes it if its rows are refused. */
     record Filling(Tokens create, Tokens insert, Tokens drop) {}
 
     /**
-     * ANALYZE TABLE and its kin, which commit.
+     * ANALYZE TABLE and its kin.
      *
+     * @param commits whether it ends the transaction, rather than read in it
      * @param summary given the rows of each statement
      */
-    record Maintain(List<ShardStatement> statements, Function<List<List<List<@Nullable String>>>, Table> summary)
+    record Maintain(
+            List<ShardStatement> statements,
+            boolean commits,
+            Function<List<List<List<@Nullable String>>>, Table> summary)
             implements SchemaTask {}
 
     /** A result that is made from a fresh reading of every server's definitions. */

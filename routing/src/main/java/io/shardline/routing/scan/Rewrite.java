@@ -16,6 +16,8 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A statement's text with some of its tokens replaced. */
 public final class Rewrite {
@@ -90,26 +92,29 @@ public final class Rewrite {
     /**
      * After all replacements: gives each changed select item its own text as an alias, unless it has one.
      *
-     * @param columnsToo whether plain columns are labelled as they were typed
+     * @param columnLabels the label for a plain column as it was typed, or null to leave it
      */
-    public void keepLabels(boolean columnsToo) {
+    public void keepLabels(Function<String, @Nullable String> columnLabels) {
         for (int i = 0; i < tokens.count(); i++) {
             if (tokens.is(i, "SELECT") && !tokens.is(i - 1, ".")) {
                 Span rest = new Span(Syntax.afterSelectOptions(tokens, i + 1), tokens.count());
                 int end = Syntax.find(tokens, rest, at -> AFTER_ITEMS.contains(Syntax.keyword(tokens, at)));
-                Syntax.split(tokens, new Span(rest.from(), end)).forEach(item -> keepLabel(item, columnsToo));
+                Syntax.split(tokens, new Span(rest.from(), end)).forEach(item -> keepLabel(item, columnLabels));
             }
         }
     }
 
-    private void keepLabel(Span item, boolean columnsToo) {
+    private void keepLabel(Span item, Function<String, @Nullable String> columnLabels) {
         int last = item.to() - 1;
         if (item.isEmpty() || tokens.is(last, "*")) {
             return;
         }
-        if (Syntax.isName(tokens, item.from()) && Syntax.endOfName(tokens, item.from()) == item.to()) {
-            if (columnsToo && !tokens.is(last, "NULL")) {
-                addAfter(last, " AS " + SqlText.quoteName(tokens.name(last)));
+        if (Syntax.isName(tokens, item.from())
+                && Syntax.endOfName(tokens, item.from()) == item.to()
+                && SessionReference.at(tokens, item.from()) == null) {
+            String label = columnLabels.apply(tokens.name(last));
+            if (label != null) {
+                addAfter(last, " AS " + SqlText.quoteName(label));
             }
         } else if (!replacements.subMap(item.from(), item.to()).isEmpty() && !hasAlias(last)) {
             String text = tokens.source(item.from(), item.to());

@@ -1,18 +1,28 @@
 package io.shardline.routing.scan;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.TableScan;
+import io.shardline.routing.plan.Functions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The tables that a statement names. */
 public final class TableNames {
+    /** The words that start the last clauses of an UPDATE or DELETE. */
+    public static final Set<String> WRITE_TAIL = Functions.words("WHERE ORDER LIMIT RETURNING");
+
+    private static final Set<String> DELETE_OPTIONS = Functions.words("LOW_PRIORITY QUICK IGNORE");
+
     /** A common table, and the token at which its name stops meaning it. */
     private record Common(String name, int from, int to) {}
 
@@ -75,5 +85,23 @@ public final class TableNames {
             tables.add(new Common(tokens.name(name), visible, end));
         } while (tokens.is(at, ","));
         return tables;
+    }
+
+    /** The table that a statement with one target writes; null for any other statement. */
+    public static @Nullable TableName onlyTarget(Tokens tokens, List<TableName> names) {
+        TableName first = Iterables.getFirst(names, null);
+        if (first == null) {
+            return null;
+        }
+        int after = Math.max(first.to(), first.aliasAt(tokens) + 1);
+        boolean single = switch (tokens.word(0)) {
+            case "INSERT", "REPLACE" -> true;
+            case "UPDATE" -> tokens.is(after, "SET");
+            case "DELETE" ->
+                IntStream.range(1, first.from() - 1).allMatch(i -> DELETE_OPTIONS.contains(tokens.word(i)))
+                        && (after == tokens.count() || WRITE_TAIL.contains(tokens.word(after)));
+            default -> false;
+        };
+        return single ? first : null;
     }
 }

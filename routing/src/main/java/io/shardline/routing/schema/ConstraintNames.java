@@ -1,5 +1,7 @@
 package io.shardline.routing.schema;
 
+import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -14,7 +16,26 @@ public final class ConstraintNames {
     /** A server names an unnamed constraint after its table. */
     private static final Pattern GENERATED = Pattern.compile("(.+)(_(?:ibfk|chk)_\\d+)");
 
+    /** The name, in lower case, of a constraint or an index that bears the mark on some physical table. */
+    public record Marked(String name, boolean index) {
+        public static Optional<Marked> of(String physicalName, boolean index) {
+            return physicalName.contains(MARK)
+                    ? Optional.of(new Marked(withoutCopyMark(physicalName).toLowerCase(Locale.ROOT), index))
+                    : Optional.empty();
+        }
+    }
+
     private ConstraintNames() {}
+
+    static boolean isGenerated(String name) {
+        return GENERATED.matcher(name).matches();
+    }
+
+    /** A constraint's name as the client knows it. */
+    public static String logical(String name, Shard shard) {
+        Matcher generated = GENERATED.matcher(name);
+        return generated.matches() ? shard.logicalName(generated.group(1)) + generated.group(2) : withoutCopyMark(name);
+    }
 
     /** The name that a constraint has on one physical table. */
     public static String physical(String name, LogicalTable table, PhysicalTable target) {

@@ -8,9 +8,13 @@ import java.util.Set;
  * What a logical database has besides its tables' definitions.
  *
  * @param functionsEverywhere in lower case: the functions of which every shard has the same copy
- * @param drift by table
+ * @param drift by table, like {@code markedNames}
  */
 public record DatabaseObjects(
-        Map<String, View> views, List<Routine> routines, Set<String> functionsEverywhere, Map<String, Drift> drift) {
-    public static final DatabaseObjects NONE = new DatabaseObjects(Map.of(), List.of(), Set.of(), Map.of());
+        Map<String, View> views,
+        List<Routine> routines,
+        Set<String> functionsEverywhere,
+        Map<String, Drift> drift,
+        Map<String, Set<ConstraintNames.Marked>> markedNames) {
+    public static final DatabaseObjects NONE = new DatabaseObjects(Map.of(), List.of(), Set.of(), Map.of(), Map.of());
 }

@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param differences one for each group of physical tables that differs from the first
  * @param unfinished the schema change that is recorded as begun, and that no proxy is running
+ * @param running whether a change is under way, which accounts for the differences
  */
 public record Drift(
         String table,
         List<Difference> differences,
-        @Nullable String unfinished) {
+        @Nullable String unfinished,
+        boolean running) {
     public record Difference(List<String> shards, String description) {
         @Override
         public String toString() {

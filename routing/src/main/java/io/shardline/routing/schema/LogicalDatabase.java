@@ -36,6 +36,7 @@ public final class LogicalDatabase {
     private final Map<String, String> unusable;
     private final Set<String> completeIndexes;
     private final @Nullable String defaultCollation;
+    private final Map<String, String> logicalNames = new HashMap<>();
     private final Map<String, Shard> shardsByName = new LinkedHashMap<>();
     private final List<Shard> shards;
     private final Map<String, LogicalTable> tables = new TreeMap<>();
@@ -51,8 +52,8 @@ public final class LogicalDatabase {
         this.completeIndexes = catalog.completeIndexes().getOrDefault(rule.name(), Set.of());
         this.defaultCollation = catalog.defaultCollations().get(rule.name());
         rule.shards()
-                .forEach((name, shard) ->
-                        shardsByName.put(name, new Shard(rule.name(), name, shard.server(), shard.schema())));
+                .forEach((name, shard) -> shardsByName.put(
+                        name, new Shard(rule.name(), name, shard.server(), shard.schema(), logicalNames)));
         this.shards = List.copyOf(shardsByName.values());
         Map<String, TableSchema> schemas = catalog.tables().getOrDefault(rule.name(), Map.of());
         for (TableRule listed : rule.tables().values()) {
@@ -69,6 +70,7 @@ public final class LogicalDatabase {
     }
 
     private void reserve(String name, LogicalTable table) {
+        logicalNames.put(name, table.name());
         String owner = owners.put(name.toLowerCase(Locale.ROOT), table.name());
         if (owner != null && !owner.equals(table.name())) {
             throw new RulesException("Tables '" + owner + "' and '" + table.name() + "' of database '" + name()
@@ -225,6 +227,14 @@ public final class LogicalDatabase {
     /** Whether every shard has the same stored function of this name. */
     public boolean isOnEveryShard(String function) {
         return objects.functionsEverywhere().contains(function.toLowerCase(Locale.ROOT));
+    }
+
+    /** Whether a constraint or an index of a table goes by {@linkplain ConstraintNames other names} on its shards. */
+    public boolean hasMarkedName(LogicalTable table, String name, boolean index) {
+        return (!index && ConstraintNames.isGenerated(name))
+                || objects.markedNames()
+                        .getOrDefault(table.name(), Set.of())
+                        .contains(new ConstraintNames.Marked(name.toLowerCase(Locale.ROOT), index));
     }
 
     /** By table. */

@@ -1,5 +1,6 @@
 package io.shardline.routing.schema;
 
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +10,16 @@ public final class Shard {
     private final String name;
     private final String server;
     private final String schema;
+    private final Map<String, String> logicalNames;
     private final int hash;
 
     public Shard(String database, String name, String server, String schema) {
+        this(database, name, server, schema, Map.of());
+    }
+
+    /** @param logicalNames by physical table; its database fills it before the shard is used */
+    Shard(String database, String name, String server, String schema, Map<String, String> logicalNames) {
+        this.logicalNames = logicalNames;
         this.database = database;
         this.name = name;
         this.server = server;
@@ -34,6 +42,11 @@ public final class Shard {
 
     public String schema() {
         return schema;
+    }
+
+    /** The table that a physical table belongs to; any other name is given back. */
+    public String logicalName(String physicalName) {
+        return logicalNames.getOrDefault(physicalName, physicalName);
     }
 
     @Override

@@ -52,6 +52,10 @@ record Filter(Tokens tokens, int from) {
         return tokens.is(from, "LIKE") ? " (" + tokens.name(from + 1) + ")" : "";
     }
 
+    String text() {
+        return " " + tokens.source(from, tokens.count());
+    }
+
     /** Writes the clause as it stands, for a SHOW. */
     void copyTo(Splice sql) {
         sql.copy(from, tokens.count());

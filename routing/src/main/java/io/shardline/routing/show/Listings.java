@@ -4,15 +4,13 @@ import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SessionValue;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.SystemVariable;
-import io.shardline.routing.plan.InformationSchema;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.schema.LogicalDatabase;
-import io.shardline.routing.schema.LogicalTable;
-import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.schema.Topology;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** The SHOW statements that a shard would answer with its own names or values, each written as a SELECT. */
@@ -47,40 +45,19 @@ final class Listings {
         filter.applyTo(sql.text(") AS SCHEMATA"), "Database");
     }
 
-    static void tables(LogicalDatabase database, boolean full, Filter filter, Splice sql) {
-        String column = "Tables_in_" + database.name();
+    static void tables(String database, Map<String, String> types, boolean full, Filter filter, Splice sql) {
+        String column = "Tables_in_" + database;
         sql.text("SELECT ").name(column).text(" AS ").name(column + filter.labelSuffix());
         sql.text((full ? ", Table_type" : "") + " FROM (SELECT " + name("") + " AS ")
                 .name(column)
                 .text(", 'BASE TABLE' AS Table_type FROM DUAL WHERE FALSE");
-        for (LogicalTable table : database.tables()) {
-            TableSchema schema = table.schema();
-            if (schema != null) {
-                sql.text(" UNION ALL SELECT " + name(table.name()) + (schema.view() ? ", 'VIEW'" : ", 'BASE TABLE'"));
-            }
-        }
+        types.forEach((table, type) -> sql.text(" UNION ALL SELECT " + name(table) + ", '" + type + "'"));
         filter.applyTo(sql.text(") AS TABLE_NAMES"), column);
     }
 
     /** Names of databases and tables are case-sensitive. */
     private static String name(String name) {
         return SqlText.hexString(name) + " COLLATE utf8mb4_bin";
-    }
-
-    static void tableStatus(LogicalDatabase database, PlanContext context, Filter filter, Splice sql) {
-        sql.text("""
-                SELECT * FROM (SELECT CONVERT(TABLE_NAME USING utf8mb4) COLLATE utf8mb4_bin AS Name, ENGINE AS Engine,
-                VERSION AS Version, ROW_FORMAT AS Row_format, TABLE_ROWS AS `Rows`, AVG_ROW_LENGTH AS Avg_row_length,
-                DATA_LENGTH AS Data_length, MAX_DATA_LENGTH AS Max_data_length, INDEX_LENGTH AS Index_length,
-                DATA_FREE AS Data_free, AUTO_INCREMENT AS Auto_increment, CREATE_TIME AS Create_time,
-                UPDATE_TIME AS Update_time, CHECK_TIME AS Check_time, TABLE_COLLATION AS Collation,
-                CHECKSUM AS Checksum, CREATE_OPTIONS AS Create_options, TABLE_COMMENT AS Comment""");
-        if (context.dialect().version().mariaDb()) {
-            sql.text(", MAX_INDEX_LENGTH AS Max_index_length, TEMPORARY AS Temporary");
-        }
-        String tables = InformationSchema.derivedTable(
-                "TABLES", context, List.of(database), database.defaultShard().server());
-        filter.applyTo(sql.text(" FROM " + tables + " AS logical) AS TABLES"), "Name");
     }
 
     static void sessionVariables(PlanContext context, Filter filter, Splice sql) {

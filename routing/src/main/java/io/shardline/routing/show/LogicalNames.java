@@ -8,6 +8,7 @@ import io.netty.buffer.Unpooled;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.Wire;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.merge.Merge;
 import io.shardline.routing.merge.MergedRows;
 import io.shardline.routing.merge.RowSource;
@@ -34,6 +35,9 @@ final class LogicalNames implements Merge {
 
     private static final Pattern COUNTER = Pattern.compile("(?m)^(\\)(?: ENGINE=\\w+)?) AUTO_INCREMENT=\\d+");
 
+    private static final Pattern DEFINER = Pattern.compile(
+            "^CREATE DEFINER=.*? (?=PROCEDURE |FUNCTION |AGGREGATE |TRIGGER )", Pattern.CASE_INSENSITIVE);
+
     private interface Edit {
         @Nullable
         String apply(int column, String field);
@@ -53,9 +57,17 @@ final class LogicalNames implements Merge {
                 column == 0 ? logical : name.matcher(field).replaceFirst(Matcher.quoteReplacement(logical)));
     }
 
+    /** For SHOW CREATE of a stored program, whose definer on the server is the proxy's own account. */
+    static LogicalNames ofProgram(PlanContext context) {
+        String definer =
+                "CREATE DEFINER=" + raw(SqlText.quoteName(context.user().name()), context) + "@`%` ";
+        return new LogicalNames(
+                (column, field) -> DEFINER.matcher(field).replaceFirst(Matcher.quoteReplacement(definer)));
+    }
+
     /** One physical table's cardinality says little of the logical one's. */
-    static LogicalNames ofIndexes(LogicalTable table, PlanContext context) {
-        String logical = raw(table.name(), context);
+    static LogicalNames ofIndexes(String table, PlanContext context) {
+        String logical = raw(table, context);
         return new LogicalNames((column, field) -> column == 0 ? logical : column == CARDINALITY ? null : field);
     }
 

@@ -2,6 +2,7 @@ package io.shardline.routing.show;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.metadata.SystemTable;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
@@ -17,7 +18,11 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
+import io.shardline.routing.schema.View;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans SHOW and DESCRIBE. A server evaluates every LIKE and WHERE. */
@@ -46,7 +51,14 @@ public final class ShowPlanner {
             return describe();
         }
         if (!cursor.accept("SHOW")) {
-            throw unsupported();
+            return Maintenance.route(cursor, context, topology);
+        }
+        if (cursor.accept("SCHEMA", "DRIFT")) {
+            cursor.expectEnd();
+            return Reports.drift(context.user());
+        }
+        if (cursor.accept("GRANTS")) {
+            return grants();
         }
         if (cursor.accept("CREATE")) {
             return create();
@@ -57,14 +69,25 @@ public final class ShowPlanner {
             return on(Names.anyShard(topology, context), List.of(), null);
         }
         if (cursor.accept("TABLES")) {
-            LogicalDatabase database = database();
-            Listings.tables(database, full, Filter.read(cursor), sql);
-            return on(database.defaultShard(), List.of(), null);
+            return tables(full);
         }
         if (cursor.accept("TABLE", "STATUS")) {
-            LogicalDatabase database = database();
-            Listings.tableStatus(database, context, Filter.read(cursor), sql);
-            return on(database.defaultShard(), List.of(), null);
+            return Statuses.tables(databaseName(), Filter.read(cursor));
+        }
+        if (cursor.accept("TRIGGERS")) {
+            return Statuses.triggers(databaseName(), Filter.read(cursor));
+        }
+        if (cursor.accept("EVENTS")) {
+            return Statuses.events(databaseName(), Filter.read(cursor));
+        }
+        String kind = cursor.word();
+        if (cursor.accept("PROCEDURE", "STATUS")
+                || cursor.accept("FUNCTION", "STATUS")
+                || cursor.accept("PACKAGE", "STATUS")) {
+            return Statuses.routines(kind, Filter.read(cursor));
+        }
+        if (cursor.accept("PACKAGE", "BODY", "STATUS")) {
+            return Statuses.routines("PACKAGE BODY", Filter.read(cursor));
         }
         if (cursor.acceptAny("COLUMNS", "FIELDS")) {
             return ofTable(false);
@@ -72,12 +95,41 @@ public final class ShowPlanner {
         return cursor.acceptAny("INDEX", "INDEXES", "KEYS") ? ofTable(true) : ofServer();
     }
 
-    private LogicalDatabase database() {
-        return Names.database(topology, context, cursor.acceptAny("FROM", "IN") ? cursor.name() : null);
+    private Route grants() {
+        cursor.accept("FOR", "CURRENT_USER");
+        cursor.accept("(", ")");
+        if (!cursor.atEnd()) {
+            throw unsupported();
+        }
+        return Reports.grants(context, topology);
+    }
+
+    private Route tables(boolean full) {
+        String name = databaseName();
+        Map<String, String> types = new LinkedHashMap<>();
+        LogicalDatabase database = topology.database(name);
+        if (database == null) {
+            Stream.of(SystemTable.values()).forEach(table -> types.put(table.name(), "SYSTEM VIEW"));
+        } else {
+            database.tables().stream()
+                    .filter(table -> table.schema() != null)
+                    .forEach(table ->
+                            types.put(table.name(), database.view(table.name()) != null ? "VIEW" : "BASE TABLE"));
+        }
+        Listings.tables(name, types, full, Filter.read(cursor), sql);
+        return on(database == null ? Names.anyShard(topology, context) : database.defaultShard(), List.of(), null);
+    }
+
+    private String databaseName() {
+        String name = cursor.acceptAny("FROM", "IN") ? cursor.name() : null;
+        return Names.inInformationSchema(context, name)
+                ? Names.INFORMATION_SCHEMA
+                : Names.database(topology, context, name).name();
     }
 
     private Route describe() {
-        PhysicalTable table = existing(cursor.tableName()).physicalTables().get(0);
+        TableName name = cursor.tableName();
+        PhysicalTable table = described(name.database(), name.name());
         int pattern = cursor.position();
         cursor.skip();
         cursor.expectEnd();
@@ -94,17 +146,28 @@ public final class ShowPlanner {
             sql.verbatim(0, name).text(" ").name(shard.schema());
             return on(shard, List.of(), LogicalNames.ofDatabase(shard, context));
         }
-        if (!cursor.accept("TABLE")) {
+        String kind = cursor.word();
+        if (!cursor.acceptAny("TABLE", "VIEW", "PROCEDURE", "FUNCTION", "TRIGGER")) {
             throw unsupported();
         }
-        LogicalTable table = existing(cursor.tableName());
+        TableName name = cursor.tableName();
         cursor.expectEnd();
-        if (table.schema() != null && table.schema().view()) {
-            throw ErrorCode.UNSUPPORTED.exception("showing the definition of a view");
+        LogicalDatabase database = Names.database(topology, context, name.database());
+        if (!kind.equals("TABLE") && !kind.equals("VIEW")) {
+            sql.text("SHOW CREATE " + kind + " ").name(name.name());
+            return on(database.defaultShard(), List.of(), LogicalNames.ofProgram(context));
+        }
+        View view = database.view(name.name());
+        if (view != null) {
+            return Reports.view(view, database, context);
+        }
+        LogicalTable table = Names.existing(topology, context, name.database(), name.name());
+        if (kind.equals("VIEW")) {
+            throw ErrorCode.WRONG_OBJECT.exception(database.name(), name.name(), "VIEW");
         }
         PhysicalTable physical = table.physicalTables().get(0);
         sql.text("SHOW CREATE TABLE").table(physical);
-        LogicalDatabase database = Names.database(topology, context, table.database());
+
         return on(physical.shard(), List.of(physical), LogicalNames.ofDefinition(database, table, context));
     }
 
@@ -114,20 +177,35 @@ public final class ShowPlanner {
         }
         TableName name = cursor.tableName();
         String database = cursor.acceptAny("FROM", "IN") ? cursor.name() : name.database();
-        LogicalTable table = Names.existing(topology, context, database, name.name());
-        PhysicalTable physical = table.physicalTables().get(0);
+        PhysicalTable physical = described(database, name.name());
         Filter filter = Filter.read(cursor);
-        boolean mapped = indexes && table.isSharded();
+        boolean mapped = indexes
+                && !Names.inInformationSchema(context, database)
+                && Names.database(topology, context, database)
+                        .tableOrView(name.name())
+                        .isSharded();
         if (mapped && (filter.mentions("Table") || filter.mentions("Cardinality"))) {
             throw ErrorCode.UNSUPPORTED.exception("a condition on Table or Cardinality in SHOW INDEX");
         }
         sql.verbatim(0, name.from()).table(physical);
         filter.copyTo(sql);
-        return on(physical.shard(), List.of(physical), mapped ? LogicalNames.ofIndexes(table, context) : null);
+        return on(physical.shard(), List.of(physical), mapped ? LogicalNames.ofIndexes(name.name(), context) : null);
     }
 
-    private LogicalTable existing(TableName name) {
-        return Names.existing(topology, context, name.database(), name.name());
+    /** What has the columns and indexes of a table, a view or a table of information_schema. */
+    private PhysicalTable described(@Nullable String database, String name) {
+        if (Names.inInformationSchema(context, database)) {
+            Shard any = Names.anyShard(topology, context);
+            String table = SystemTable.named(name).name();
+            return new PhysicalTable(
+                    new Shard(Names.INFORMATION_SCHEMA, any.name(), any.server(), Names.INFORMATION_SCHEMA),
+                    table,
+                    table);
+        }
+        LogicalDatabase named = Names.database(topology, context, database);
+        LogicalTable table =
+                named.view(name) != null ? named.tableOrView(name) : Names.existing(topology, context, database, name);
+        return table.physicalTables().get(0);
     }
 
     private Route ofServer() {

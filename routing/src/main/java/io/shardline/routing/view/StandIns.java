@@ -5,17 +5,21 @@ import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.Outlines;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,7 @@ public final class StandIns {
     private final PlanContext context;
     private final Shard home;
     private final Set<PhysicalTable> used = new LinkedHashSet<>();
+    private final List<ShardStatement> preparations = new ArrayList<>();
 
     public StandIns(Topology topology, PlanContext context, Shard home) {
         this.topology = topology;
@@ -47,11 +52,7 @@ public final class StandIns {
                 throw ErrorCode.UNSUPPORTED.exception("information_schema in a view or in CREATE TABLE ... SELECT");
             }
             LogicalTable table = existing(name);
-            PhysicalTable standIn = table.standIn(home);
-            if (standIn == null) {
-                throw ErrorCode.UNSAFE_DDL.exception(
-                        table.name(), "it has no part on the server of shard " + home.name());
-            }
+            PhysicalTable standIn = standIn(table);
             used.add(standIn);
             byte[] physical = standIn.qualifiedName(tokens.dialect().charset());
             if (standIn.name().equals(table.name())) {
@@ -75,6 +76,28 @@ public final class StandIns {
         }
     }
 
+    private PhysicalTable standIn(LogicalTable table) {
+        PhysicalTable part = table.standIn(home);
+        if (part != null) {
+            return part;
+        }
+        PhysicalTable outline = Outlines.of(table, home);
+        String create = "CREATE TABLE IF NOT EXISTS " + SqlText.quoteName(outline.name()) + " "
+                + Outlines.columns(Objects.requireNonNull(table.schema()));
+        preparations.add(new ShardStatement(
+                home,
+                create.getBytes(context.dialect().charset().java()),
+                List.of(outline),
+                ShardStatement.NO_KEY,
+                true));
+        return outline;
+    }
+
+    /** The statements that must run first. */
+    public List<ShardStatement> preparations() {
+        return preparations;
+    }
+
     private LogicalTable existing(TableName name) {
         LogicalDatabase database = Names.database(topology, context, name.database());
         return database.view(name.name()) != null
@@ -93,6 +116,13 @@ public final class StandIns {
         LogicalDatabase database = shard == null ? null : topology.database(shard.database());
         if (shard == null || database == null) {
             return null;
+        }
+        if (Outlines.isOutline(name)) {
+            return topology.databases().stream()
+                    .flatMap(each -> each.tables().stream())
+                    .filter(table -> Outlines.of(table, shard).name().equals(name))
+                    .findFirst()
+                    .orElse(null);
         }
         String stem = database.isReserved(name) ? name.replaceFirst("_\\d+$", "") : name;
         if (database.isReserved(stem)) {

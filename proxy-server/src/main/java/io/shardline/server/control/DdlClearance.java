@@ -1,0 +1,13 @@
+package io.shardline.server.control;
+
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.server.catalog.ChangeClaim;
+import java.util.List;
+
+/**
+ * Leave to run a schema change, which {@link ControlPlane#endDdl} must follow.
+ *
+ * @param statements those that have yet to run
+ * @param mends whether its physical tables differ, so that some may have the change already
+ */
+public record DdlClearance(ChangeClaim claim, List<ShardStatement> statements, boolean mends) {}
