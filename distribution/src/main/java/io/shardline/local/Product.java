@@ -39,7 +39,7 @@ public enum Product {
 
     /** No SUPER, so that a write sent to a read-only replica fails. */
     private static final String PROXY_PRIVILEGES = "SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX,"
-            + " REFERENCES, CREATE TEMPORARY TABLES, LOCK TABLES, EXECUTE, CREATE VIEW, SHOW VIEW, TRIGGER, PROCESS";
+            + " REFERENCES, CREATE TEMPORARY TABLES, LOCK TABLES, EXECUTE, CREATE VIEW, SHOW VIEW, TRIGGER, CREATE ROUTINE, ALTER ROUTINE, PROCESS";
 
     private final String monitorPrivileges;
     private final String changeSource;
