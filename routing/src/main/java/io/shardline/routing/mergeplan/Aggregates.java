@@ -1,10 +1,9 @@
 package io.shardline.routing.mergeplan;
 
-import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.merge.Aggregate;
 import io.shardline.routing.merge.Operand;
 import io.shardline.routing.model.Expression;
-import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.term.Digits;
 import io.shardline.routing.term.Fragment;
 import io.shardline.routing.term.Refusals;
 import io.shardline.routing.term.Scope;
@@ -16,14 +15,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The aggregates of a block whose groups span tables: what the shards compute for each, and how the partials combine. */
 final class Aggregates {
-    /** A few factors with 8 or more decimals make more than the 30 that a result may show. */
-    private static final Pattern MANY_DECIMALS = Pattern.compile("(?i)decimal\\(\\d+,([89]|\\d\\d)\\).*");
-
     /** {@code distinctArguments} is empty unless duplicates matter. */
     private record Entry(Aggregate aggregate, List<Term> distinctArguments) {}
 
@@ -155,19 +150,6 @@ final class Aggregates {
 
     /** Whether a DECIMAL value of this term could carry more digits than the server prints. */
     boolean mayHideDigits(Term term) {
-        boolean multiplies = terms.hasSymbol(term, "*");
-        return terms.hasSymbol(term, "/")
-                || terms.parts(term).anyMatch(part -> {
-                    SourceColumn column = part.column();
-                    ColumnSchema schema = column == null ? null : column.schema();
-                    if (schema != null) {
-                        return multiplies
-                                && MANY_DECIMALS.matcher(schema.columnType()).matches();
-                    }
-                    // Subqueries and the computed columns of derived tables may divide out of sight.
-                    return column != null
-                            || part.node() instanceof Expression.Column
-                            || part.node() instanceof Expression.Subquery;
-                });
+        return new Digits(terms).hiddenInDecimal(term);
     }
 }

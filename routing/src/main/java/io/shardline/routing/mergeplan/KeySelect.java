@@ -44,7 +44,7 @@ public record KeySelect(
             return null;
         }
         try {
-            Terms terms = new Terms(block, tokens);
+            Terms terms = new Terms(block::resolve, tokens);
             Scope scope = new Scope(block, terms, tokens);
             List<Term.Key> order = (whole ? scope.orderKeys() : scope.decisive(scope.orderKeys()))
                     .stream()
@@ -61,14 +61,13 @@ public record KeySelect(
 
     private static KeySelect of(Query.Select select, Tokens tokens, ShardColumns columns, List<Term.Key> order) {
         Keys keys = new Keys(columns);
-        List<Fragment> orderBy = new ArrayList<>();
-        ShardSelect.addList(orderBy, " ORDER BY ", keys.byPosition(order));
+        Fragment orderBy = Fragment.clause(" ORDER BY ", ", ", keys.byPosition(order));
         Pipeline pipeline =
                 new Pipeline(keys.comparable(order), List.of(), OptionalInt.empty(), 0, columns.isTentative());
         return new KeySelect(
                 Fragment.copy(ShardSelect.opening(select.head(), tokens)),
                 ShardSelect.named(columns.hidden()),
-                Fragment.join("", orderBy),
+                orderBy,
                 pipeline,
                 order.isEmpty() ? null : order.get(0));
     }

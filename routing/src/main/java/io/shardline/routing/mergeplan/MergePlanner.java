@@ -50,7 +50,7 @@ public final class MergePlanner {
      */
     private static MergePlan plan(ScatterSelect block, Tokens tokens, boolean assumesLiterals) {
         Query.Select select = block.select();
-        Terms terms = new Terms(block, tokens);
+        Terms terms = new Terms(block::resolve, tokens);
         Scope scope = new Scope(block, terms, tokens);
         ShardColumns columns = new ShardColumns(scope.selected(), terms, tokens.dialect(), assumesLiterals);
         boolean mariaDb = tokens.dialect().version().mariaDb();

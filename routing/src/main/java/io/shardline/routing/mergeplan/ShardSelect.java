@@ -21,12 +21,13 @@ public record ShardSelect(Fragment head, Fragment tail) {
         List<Fragment> head = options(select.head(), tokens, clauses.distinct());
         head.add(Fragment.join(", ", items));
 
-        List<Fragment> tail = new ArrayList<>();
-        addList(tail, " GROUP BY ", clauses.groupBy());
         Fragment having = clauses.having();
-        addList(tail, " HAVING ", having == null ? List.of() : List.of(having));
-        addList(tail, " ", select.windows().isEmpty() ? List.of() : List.of(Fragment.copy(select.windows())));
-        addList(tail, " ORDER BY ", clauses.orderBy());
+        List<Fragment> tail = List.of(
+                Fragment.clause(" GROUP BY ", ", ", clauses.groupBy()),
+                Fragment.clause(" HAVING ", "", having == null ? List.of() : List.of(having)),
+                Fragment.clause(
+                        " ", "", select.windows().isEmpty() ? List.of() : List.of(Fragment.copy(select.windows()))),
+                Fragment.clause(" ORDER BY ", ", ", clauses.orderBy()));
         return new ShardSelect(Fragment.join(" ", head), Fragment.join("", tail));
     }
 
@@ -60,11 +61,5 @@ public record ShardSelect(Fragment head, Fragment tail) {
             }
         }
         return pieces;
-    }
-
-    static void addList(List<Fragment> parts, String keyword, List<Fragment> items) {
-        if (!items.isEmpty()) {
-            parts.add(Fragment.join(", ", items).between(keyword, ""));
-        }
     }
 }

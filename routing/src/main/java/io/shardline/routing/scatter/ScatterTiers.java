@@ -5,40 +5,51 @@ import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.partial.PartialAggregation;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.term.Refusals;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to answer a query from several physical tables that move fewer rows than gathering does, cheapest first. */
 public final class ScatterTiers {
     private final @Nullable MergeTier merge;
+    private final @Nullable PartialAggregation partial;
     private final SqlException reason;
     private final boolean oneRead;
 
-    private ScatterTiers(@Nullable MergeTier merge, SqlException reason, boolean oneRead) {
+    private ScatterTiers(
+            @Nullable MergeTier merge, @Nullable PartialAggregation partial, SqlException reason, boolean oneRead) {
+        this.partial = partial;
         this.merge = merge;
         this.reason = reason;
         this.oneRead = oneRead;
     }
 
     public static ScatterTiers none(SqlException reason) {
-        return new ScatterTiers(null, reason, false);
+        return new ScatterTiers(null, null, reason, false);
     }
 
     /** @param oneRead whether a merge must be a bare {@link Route.Read}, even if that locks rows that it does not return */
     public static ScatterTiers plan(Analysis analysis, Tokens tokens, boolean oneRead) {
+        PartialAggregation partial = PartialAggregation.plan(analysis, tokens);
         try {
+            if (analysis.blocks().stream().anyMatch(block -> block.select().isPartial())
+                    && analysis.query().first().aggregates()) {
+                throw Refusals.because("it combines partial groups");
+            }
             MergeTier merge = MergeTier.of(
                     analysis.scatter(),
                     tokens,
                     analysis.uses().stream().map(TableUse::table).distinct().toList());
             return new ScatterTiers(
                     merge,
+                    partial,
                     ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("its values cannot be merged exactly"),
                     oneRead);
         } catch (SqlException reason) {
-            return none(reason);
+            return new ScatterTiers(null, partial, reason, false);
         }
     }
 
@@ -66,6 +77,6 @@ public final class ScatterTiers {
         if (!why.is(ErrorCode.UNSUPPORTED_ACROSS_SHARDS)) {
             throw why;
         }
-        return gather.apply(why);
+        return partial == null ? gather.apply(why) : new Route.Instead(partial.bind(execution));
     }
 }

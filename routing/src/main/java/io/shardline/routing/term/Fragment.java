@@ -26,6 +26,11 @@ public interface Fragment {
         };
     }
 
+    /** Nothing if there are no parts. */
+    static Fragment clause(String keyword, String separator, List<Fragment> parts) {
+        return parts.isEmpty() ? sql -> {} : join(separator, parts).between(keyword, "");
+    }
+
     default Fragment between(String before, String after) {
         return sql -> {
             write(sql.text(before));

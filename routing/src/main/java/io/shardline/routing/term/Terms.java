@@ -1,6 +1,5 @@
 package io.shardline.routing.term;
 
-import io.shardline.routing.analysis.ScatterSelect;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
@@ -13,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class Terms {
     private static final int LABEL_TOKENS = 24;
 
-    private final ScatterSelect block;
+    private final Function<Expression.Column, @Nullable SourceColumn> columns;
     private final Tokens tokens;
     private final Map<Expression.Column, Term> substitutes = new HashMap<>();
 
-    public Terms(ScatterSelect block, Tokens tokens) {
-        this.block = block;
+    /** @param columns the column of the FROM clause that a name means */
+    public Terms(Function<Expression.Column, @Nullable SourceColumn> columns, Tokens tokens) {
+        this.columns = columns;
         this.tokens = tokens;
     }
 
@@ -48,7 +49,7 @@ public final class Terms {
             if (substitute != null) {
                 return substitute;
             }
-            column = block.resolve(name);
+            column = columns.apply(name);
         }
         return new Term(sql(expression), label(expression.span()), expression, column, position);
     }
@@ -70,7 +71,7 @@ public final class Terms {
                 return Stream.of(new Part(node, null));
             }
             Term substitute = substitutes.get(name);
-            return substitute != null ? parts(substitute) : Stream.of(new Part(name, block.resolve(name)));
+            return substitute != null ? parts(substitute) : Stream.of(new Part(name, columns.apply(name)));
         });
     }
 
@@ -142,7 +143,7 @@ public final class Terms {
             if (substitutes.containsKey(name)) {
                 return null;
             }
-            SourceColumn column = block.resolve(name);
+            SourceColumn column = columns.apply(name);
             if (column != null) {
                 IntStream.range(at, name.span().from()).forEach(i -> signature.add(canonical(i)));
                 signature.add(column);
