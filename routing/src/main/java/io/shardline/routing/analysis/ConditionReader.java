@@ -7,6 +7,7 @@ import io.shardline.routing.model.Operator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Condition}s that follow from a WHERE or ON clause. What it does not understand, it leaves out. */
@@ -59,12 +60,7 @@ final class ConditionReader {
 
     private void compare(Expression left, Operator operator, Expression right) {
         if (left instanceof Expression.Row && right instanceof Expression.Row) {
-            if (operator == Operator.EQUAL
-                    && left.children().size() == right.children().size()) {
-                for (int i = 0; i < left.children().size(); i++) {
-                    compare(left.children().get(i), operator, right.children().get(i));
-                }
-            }
+            compareRows(left.children(), operator, right.children());
             return;
         }
         SourceColumn column = column(left);
@@ -82,6 +78,19 @@ final class ConditionReader {
                     found.add(new Condition.Compared(column, operator, right.span()));
                 default -> {}
             }
+        }
+    }
+
+    /** An order between rows bounds only their first values. */
+    private void compareRows(List<Expression> left, Operator operator, List<Expression> right) {
+        if (left.size() != right.size()) {
+            return;
+        }
+        switch (operator) {
+            case EQUAL -> IntStream.range(0, left.size()).forEach(i -> compare(left.get(i), operator, right.get(i)));
+            case LESS, LESS_OR_EQUAL -> compare(left.get(0), Operator.LESS_OR_EQUAL, right.get(0));
+            case GREATER, GREATER_OR_EQUAL -> compare(left.get(0), Operator.GREATER_OR_EQUAL, right.get(0));
+            default -> {}
         }
     }
 

@@ -23,6 +23,9 @@ record Accumulators(List<ColumnDefinition> columns, int divPrecisionIncrement, M
                     divPrecisionIncrement,
                     columns);
         }
+        if (aggregate instanceof Aggregate.Variance variance) {
+            return new Spread(variance, columns);
+        }
         if (aggregate instanceof Aggregate.Extreme extreme) {
             return new Best(extreme, columns);
         }

@@ -19,6 +19,14 @@ public sealed interface Aggregate {
     /** The shards' own averages only give the result its type. */
     record Average(Operand result, Sum sum, Count count) implements Aggregate {}
 
+    /**
+     * A variance, from each shard's columns with the count, mean and population variance as doubles.
+     *
+     * @param root whether it is a standard deviation
+     */
+    record Variance(Operand result, boolean sample, boolean root, int count, int mean, int population)
+            implements Aggregate {}
+
     record Extreme(Operand result, boolean greatest) implements Aggregate {}
 
     record Bits(Operand result, BitOperator operator) implements Aggregate {}

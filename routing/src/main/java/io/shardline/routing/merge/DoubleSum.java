@@ -50,7 +50,7 @@ final class DoubleSum implements Summation {
         print(result, average, decimals, sum / (double) count);
     }
 
-    private static void print(RowBuilder result, Operand target, int decimals, double value) {
+    static void print(RowBuilder result, Operand target, int decimals, double value) {
         if (!Double.isFinite(value)) {
             throw ErrorCode.VALUE_OUT_OF_RANGE.exception("DOUBLE", target.label());
         }

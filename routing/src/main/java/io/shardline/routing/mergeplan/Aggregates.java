@@ -105,7 +105,7 @@ final class Aggregates {
             case "BIT_AND" -> new Aggregate.Bits(columns.operand(term), Aggregate.BitOperator.AND);
             case "BIT_OR" -> new Aggregate.Bits(columns.operand(term), Aggregate.BitOperator.OR);
             case "BIT_XOR" -> new Aggregate.Bits(columns.operand(term), Aggregate.BitOperator.XOR);
-            default -> throw cannotCombine(term);
+            default -> variance(term, call, arguments.get(0));
         };
         boolean distinct = call.distinct() && !(aggregate instanceof Aggregate.Extreme);
         // The shards cannot group by a constant: an integer would be a position.
@@ -127,6 +127,21 @@ final class Aggregates {
         Operand count = Operand.plain(term.label(), columns.add(argument.sql().between("COUNT" + opening, ")")));
         return new Aggregate.Average(
                 columns.operand(term), new Aggregate.Sum(sum, hiddenDigits(argument)), new Aggregate.Count(count));
+    }
+
+    private Aggregate variance(Term term, Expression.Aggregate call, Term argument) {
+        if (!ValueKind.isVariance(call.name()) || !ValueKind.of(argument, terms).isNumber()) {
+            throw cannotCombine(term);
+        }
+        columns.doubt();
+        Fragment value = argument.sql().between("(", ") + 0e0");
+        return new Aggregate.Variance(
+                columns.operand(term),
+                call.name().endsWith("_SAMP"),
+                call.name().startsWith("STD"),
+                columns.add(value.between("COUNT(", ")")),
+                columns.add(value.between("AVG(", ")")),
+                columns.add(value.between("VAR_POP(", ")")));
     }
 
     private Aggregate extreme(Term term, boolean greatest) {

@@ -95,6 +95,9 @@ record HavingPlanner(Scope scope, Terms terms, ShardColumns columns, Aggregates 
         if (terms.isString(term)) {
             return new Condition.Side(Operand.plain("a string", columns.position(term)), null, true);
         }
+        if (aggregate instanceof Aggregate.Variance) {
+            throw Refusals.because("the last digits of " + term.label() + " could decide HAVING");
+        }
         boolean counts = aggregate instanceof Aggregate.Count;
         if (!counts && aggregates.mayHideDigits(term)) {
             throw Refusals.because("HAVING compares " + term.label() + ", which may have more digits than it shows");

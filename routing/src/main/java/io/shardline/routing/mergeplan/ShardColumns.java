@@ -138,6 +138,9 @@ final class ShardColumns {
         if (term.expression() instanceof Expression.Aggregate && ValueKind.of(term, terms) == ValueKind.ENUM) {
             throw Refusals.because("the server sorts " + term.label() + " by number or by text, depending on its plan");
         }
+        if (term.expression() instanceof Expression.Aggregate call && ValueKind.isVariance(call.name())) {
+            throw Refusals.because("the last digits of " + term.label() + " could decide the order");
+        }
         return new SortKey(operand(term), key.descending());
     }
 

@@ -51,11 +51,11 @@ record DeepPage(
 
     Route route() {
         int targets = query.scatter().targets().size();
-        if (!isDeep(toSkip(), targets)) {
-            return query.rows(bound, new Limit(toSkip(), limit.count()), found.apply(passed));
-        }
         if (keys.first() == null) {
             return unordered();
+        }
+        if (!isDeep(toSkip(), targets)) {
+            return searchAllKeys();
         }
         long share = toSkip() / targets;
         long margin = DEVIATIONS * (long) Math.sqrt((double) share) + share / SKEW_DIVISOR + 1;

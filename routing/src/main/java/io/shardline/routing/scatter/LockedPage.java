@@ -165,8 +165,8 @@ final class LockedPage {
                 .computeIfAbsent(row.target(), target -> new LinkedHashSet<>())
                 .add(row.condition()));
         Map<Integer, Fragment> clauses = new HashMap<>();
-        conditions.forEach((target, any) ->
-                clauses.put(target, query.source().narrowed(plan.byKey(), "(" + String.join(" OR ", any) + ")")));
+        conditions.forEach((target, any) -> clauses.put(
+                target, query.source().narrowed(plan.byKey(), Fragment.text("(" + String.join(" OR ", any) + ")"))));
         return clauses;
     }
 

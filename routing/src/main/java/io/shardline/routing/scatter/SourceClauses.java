@@ -6,25 +6,32 @@ import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.term.Fragment;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * A query's FROM and WHERE clauses, to which steps add conditions of their own.
  *
  * @param where the token of WHERE, or else the end
+ * @param ranges conditions that follow from WHERE, in a form that an index serves
  */
-record SourceClauses(Span all, int where, Span locking) {
+record SourceClauses(Span all, int where, List<Fragment> ranges, Span locking) {
     static SourceClauses of(Query.Select select, Tokens tokens) {
         Span all = select.source();
         return new SourceClauses(
-                all, Syntax.find(tokens, all, i -> Syntax.keyword(tokens, i).equals("WHERE")), select.locking());
+                all,
+                Syntax.find(tokens, all, i -> Syntax.keyword(tokens, i).equals("WHERE")),
+                Keyset.ranges(select.where()),
+                select.locking());
     }
 
     /** Narrowed by conditions, each of which can be an operand of AND. */
     Fragment and(List<String> conditions) {
-        return conditions.isEmpty()
+        List<Fragment> added = new ArrayList<>(ranges);
+        conditions.forEach(condition -> added.add(Fragment.text(condition)));
+        return added.isEmpty()
                 ? Fragment.copy(all)
-                : narrowed(Fragment.copy(new Span(all.from(), where)), String.join(" AND ", conditions));
+                : narrowed(Fragment.copy(new Span(all.from(), where)), Fragment.join(" AND ", added));
     }
 
     /** The FROM clause with one table's index hints replaced. */
@@ -36,14 +43,14 @@ record SourceClauses(Span all, int where, Span locking) {
         return sql -> sql.copy(before).text(" " + hint + " ").copy(after);
     }
 
-    Fragment narrowed(Fragment from, String condition) {
+    Fragment narrowed(Fragment from, Fragment condition) {
         return sql -> {
             from.write(sql);
             sql.text(" WHERE ");
             if (where < all.to()) {
                 sql.text("(").copy(new Span(where + 1, all.to())).text(") AND ");
             }
-            sql.text(condition);
+            condition.write(sql);
         };
     }
 

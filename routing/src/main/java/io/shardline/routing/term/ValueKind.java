@@ -133,8 +133,17 @@ public enum ValueKind {
             case "COUNT", "BIT_AND", "BIT_OR", "BIT_XOR" -> EXACT;
             case "SUM", "AVG" -> argument == EXACT || argument == DOUBLE ? argument : NUMBER;
             case "MIN", "MAX" -> argument;
-            default -> UNKNOWN;
+            default -> isVariance(name) ? NUMBER : UNKNOWN;
         };
+    }
+
+    /** Whether an aggregate is a variance or a standard deviation. */
+    public static boolean isVariance(String aggregate) {
+        return aggregate.startsWith("VAR") || aggregate.startsWith("STD");
+    }
+
+    public boolean isNumber() {
+        return this == EXACT || this == DOUBLE || this == NUMBER;
     }
 
     private static ValueKind ofCall(String name, List<ValueKind> arguments) {
