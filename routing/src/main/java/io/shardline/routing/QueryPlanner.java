@@ -10,6 +10,7 @@ import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.analysis.UnshardedQuery;
 import io.shardline.routing.analysis.Write;
 import io.shardline.routing.analysis.WriteRules;
+import io.shardline.routing.gather.UnreadPlan;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
@@ -43,14 +44,16 @@ final class QueryPlanner {
             statement = StatementReader.read(tokens);
         } catch (SqlException unreadable) {
             Dispatch dispatch = UnshardedQuery.dispatch(tokens, context, topology, !writes);
-            if (dispatch == null) {
+            if (dispatch == null && writes) {
                 throw unreadable;
             }
-            return new Planned(unread(dispatch, writes, tokens, context), true);
+            return dispatch == null
+                    ? new Planned(gatherUnread(unreadable, tokens, context, topology), false)
+                    : new Planned(unread(dispatch, writes, tokens, context, topology), true);
         }
         Analysis analysis = new Analysis(statement, tokens, context, topology);
         Plan plan = statement instanceof Statement.Read
-                ? read(analysis, tokens, false)
+                ? read(analysis, tokens, context, topology, false)
                 : write(WriteRules.check(statement, analysis), tokens, context, topology);
         return new Planned(plan, analysis.namesAreInShape());
     }
@@ -64,10 +67,19 @@ final class QueryPlanner {
         };
     }
 
-    private static ReadPlan read(Analysis analysis, Tokens tokens, boolean forWrite) {
+    private static ReadPlan read(
+            Analysis analysis, Tokens tokens, PlanContext context, Topology topology, boolean forWrite) {
+        Dispatch dispatch = analysis.dispatch();
+        ScatterTiers tiers = ScatterTiers.plan(analysis, tokens, forWrite);
+        GatherTier gather = new GatherTier(context, topology);
+        boolean sharded = analysis.uses().stream().anyMatch(use -> use.table().isSharded());
+        if (sharded && !(tiers.merges() && dispatch.distribution().isSeparable())) {
+            gather.prepare(analysis, tokens);
+        }
         return new ReadPlan(
-                analysis.dispatch(),
-                ScatterTiers.plan(analysis, tokens, forWrite),
+                dispatch,
+                tiers,
+                gather,
                 analysis.lookup(),
                 analysis.reads(),
                 analysis.traits(),
@@ -81,15 +93,35 @@ final class QueryPlanner {
         }
         Tokens query = keyed.lockQuery().of(tokens, IntUnaryOperator.identity());
         Analysis analysis = new Analysis(StatementReader.read(query), query, context, topology);
-        return new WritePlan(write, new KeyedWritePlan(write, keyed, read(analysis, query, true)));
+        return new WritePlan(write, new KeyedWritePlan(write, keyed, read(analysis, query, context, topology, true)));
+    }
+
+    private static Plan gatherUnread(SqlException unreadable, Tokens tokens, PlanContext context, Topology topology) {
+        if (unreadable.is(ErrorCode.LIMIT_EXCEEDED)) {
+            throw unreadable;
+        }
+        try {
+            return UnreadPlan.of(tokens, context, topology);
+        } catch (SqlException other) {
+            // A server reports wrong syntax before it looks at any name.
+            throw unreadable.is(ErrorCode.SYNTAX) ? unreadable : other;
+        }
     }
 
     /** A plan for a statement of which only the tables are known, and so the worst is assumed. */
-    private static Plan unread(Dispatch dispatch, boolean writes, Tokens tokens, PlanContext context) {
+    private static Plan unread(
+            Dispatch dispatch, boolean writes, Tokens tokens, PlanContext context, Topology topology) {
         Traits traits = Traits.of(tokens);
         if (!writes) {
             SqlException never = ErrorCode.INTERNAL.exception("an unsharded query has several targets");
-            return new ReadPlan(dispatch, ScatterTiers.none(never), null, ReadMode.PRIMARY, traits, false);
+            return new ReadPlan(
+                    dispatch,
+                    ScatterTiers.none(never),
+                    new GatherTier(context, topology),
+                    null,
+                    ReadMode.PRIMARY,
+                    traits,
+                    false);
         }
         dispatch.distribution()
                 .anywhere()

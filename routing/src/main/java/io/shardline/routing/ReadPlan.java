@@ -19,10 +19,11 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A query. Each execution takes the cheapest tier that its values allow: relay from one target, or else merge. */
+/** A query. Each execution takes the cheapest tier that its values allow: relay from one target, merge, or else gather. */
 record ReadPlan(
         Dispatch dispatch,
         ScatterTiers tiers,
+        GatherTier gather,
         @Nullable IndexLookup lookup,
         ReadMode reads,
         Traits traits,
@@ -43,12 +44,12 @@ record ReadPlan(
         try {
             targets = dispatch.distribution().targets(execution, holding);
         } catch (SqlException reason) {
-            return tiers.beforeGather(execution, reason, why -> gather(execution, why));
+            return tiers.beforeGather(execution, reason, why -> gather(execution));
         }
         if (targets.all().size() > 1) {
             return tiers.route(
                     new Scatter(execution, dispatch, targets.all(), reads(statement), traits),
-                    why -> gather(execution, why));
+                    why -> gather(execution));
         }
         return new Route.Read(
                 List.of(dispatch.statement(execution, targets.all().get(0), targets.keySlot())),
@@ -61,8 +62,8 @@ record ReadPlan(
                 byUniqueKey);
     }
 
-    private Route gather(Execution execution, SqlException why) {
-        throw why;
+    private Route gather(Execution execution) {
+        return gather.bind(execution.tokens(), execution.session(), reads(execution.tokens()));
     }
 
     private ReadMode reads(Tokens statement) {
@@ -81,6 +82,8 @@ record ReadPlan(
 
     @Override
     public ShardStatement describe(Tokens statement, SessionView session) {
-        return dispatch.anywhere(statement, session);
+        return dispatch.distribution().sharesAServer()
+                ? dispatch.anywhere(statement, session)
+                : gather.describe(statement, session);
     }
 }

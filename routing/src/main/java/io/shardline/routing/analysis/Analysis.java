@@ -85,6 +85,24 @@ public final class Analysis {
         return names.blocks;
     }
 
+    public List<Query.Compound> compounds() {
+        return names.compounds;
+    }
+
+    /** Every column name in an expression. */
+    public List<Expression.Column> columns() {
+        return names.columns;
+    }
+
+    /** Every call of a function that is not an aggregate. */
+    public List<Expression.Call> calls() {
+        return names.calls;
+    }
+
+    public List<Expression.Call> storedFunctions() {
+        return storedFunctions;
+    }
+
     public Block block(Query.Select select) {
         return Objects.requireNonNull(names.blockOf.get(select));
     }

@@ -55,7 +55,11 @@ final class Binder {
     /** Each name in a FROM clause that means a common table. */
     final Map<From.Table, Query.CommonTable> commonReads = new LinkedHashMap<>();
 
+    final List<Query.Compound> compounds = new ArrayList<>();
     final List<Expression.Call> calls = new ArrayList<>();
+
+    /** Every column name in an expression. */
+    final List<Expression.Column> columns = new ArrayList<>();
 
     /** Every column and star that has a qualifier. */
     final List<Expression> qualified = new ArrayList<>();
@@ -121,6 +125,7 @@ final class Binder {
     private Block query(Query query, Surroundings around) {
         Surroundings inner = new Surroundings(with(query.with(), around), around.outer(), around.enclosing());
         if (query instanceof Query.Compound compound) {
+            compounds.add(compound);
             limitedCompound |= compound.limit() != null;
             List<Block> branches = new ArrayList<>();
             compound.branches().forEach(branch -> branches.add(query(branch, inner)));
@@ -199,7 +204,7 @@ final class Binder {
             return Relation.join(join, left, right, ConditionReader.read(on, tokens, scope, subqueries));
         }
         if (from instanceof From.Derived derived) {
-            Source source = new Source(block, derived.alias());
+            Source source = new Source(block, derived.alias(), from);
             Scope outer = derived.lateral() ? new Scope(before, around.outer()) : around.outer();
             Block first = query(derived.query(), new Surroundings(around.common(), outer, null));
             keepLabels(first, !isMariaDb());
@@ -208,7 +213,7 @@ final class Binder {
         }
         if (from instanceof From.TableFunction function) {
             expression(function.call(), Scope.UNKNOWN, around.common(), null);
-            return Relation.of(new Source(block, function.alias()));
+            return Relation.of(new Source(block, function.alias(), from));
         }
         return Relation.of(named((From.Table) from, block, around.common()));
     }
@@ -219,7 +224,7 @@ final class Binder {
             if (isMariaDb()
                     ? table.name().equalsIgnoreCase(name.name())
                     : table.name().equals(name.name())) {
-                Source source = new Source(block, name.exposedName());
+                Source source = new Source(block, name.exposedName(), name);
                 commonReads.put(name, table);
                 Block first = blockOf.get(table.query().first());
                 // A recursive table takes its columns from its first block, which is bound before those that read it.
@@ -231,7 +236,7 @@ final class Binder {
         }
         if (Names.inInformationSchema(context, name.database())) {
             informationSchema.put(name, block);
-            return new Source(block, name.exposedName());
+            return new Source(block, name.exposedName(), name);
         }
         return table(name, block).source();
     }
@@ -256,7 +261,7 @@ final class Binder {
     private TableUse table(From.Table name, Block block) {
         requireRoom();
         LogicalTable table = Names.existing(topology, context, name.database(), name.name());
-        Source source = new Source(block, name.exposedName());
+        Source source = new Source(block, name.exposedName(), name);
         TableUse use = new TableUse(uses.size(), name, table, source);
         source.readTable(use, Objects.requireNonNull(table.schema()));
         uses.add(use);
@@ -289,6 +294,7 @@ final class Binder {
     }
 
     private void column(Expression.Column column, Scope scope) {
+        columns.add(column);
         if (column.table() != null) {
             qualified.add(column);
         }

@@ -12,11 +12,13 @@ import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -209,15 +211,33 @@ public final class Distribution {
                 .toList();
     }
 
-    /** Tables on one server, chosen without regard to any value, where a server can check the statement. */
-    public Target anywhere() {
-        Shard shard = roles.stream()
+    /** Whether the shards could run it whatever its values, as far as its tables go. */
+    public boolean isSeparable() {
+        return allDriven;
+    }
+
+    /** Whether one server has a physical table of each of its tables. */
+    public boolean sharesAServer() {
+        return commonShard() != null;
+    }
+
+    private @Nullable Shard commonShard() {
+        return roles.stream()
                 .map(Role::table)
                 .filter(table -> !table.isBroadcast())
-                .min((a, b) -> Integer.compare(
-                        a.physicalTables().size(), b.physicalTables().size()))
-                .map(table -> table.physicalTables().get(0).shard())
-                .orElse(home);
+                .min(Comparator.comparingInt(table -> table.physicalTables().size()))
+                .map(table -> table.physicalTables().stream().map(PhysicalTable::shard))
+                .orElse(Stream.of(home))
+                .filter(shard -> roles.stream()
+                        .allMatch(role ->
+                                nearest(role.table(), shard).shard().server().equals(shard.server())))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Tables on one server, chosen without regard to any value, where a server can check the statement. */
+    public Target anywhere() {
+        Shard shard = Objects.requireNonNullElse(commonShard(), home);
         return new Target(
                 shard,
                 roles.stream()

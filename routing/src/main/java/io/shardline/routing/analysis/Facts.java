@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -166,7 +167,7 @@ public final class Facts {
 
     /** The column and all that equal it. */
     public Set<SourceColumn> equalTo(SourceColumn column) {
-        Set<SourceColumn> found = new HashSet<>(Set.of(column));
+        Set<SourceColumn> found = new LinkedHashSet<>(Set.of(column));
         Deque<SourceColumn> pending = new ArrayDeque<>(found);
         while (!pending.isEmpty()) {
             equal.getOrDefault(pending.pop(), List.of()).stream()

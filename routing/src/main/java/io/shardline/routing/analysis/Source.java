@@ -1,6 +1,7 @@
 package io.shardline.routing.analysis;
 
 import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.From;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.TableSchema;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ public final class Source {
 
     private final Block block;
     private final String name;
+    private final From syntax;
     private final List<Condition> filters = new ArrayList<>();
     private final List<Clause> clauses = new ArrayList<>();
     private Columns columns = Columns.UNKNOWN;
@@ -26,7 +28,8 @@ public final class Source {
     private @Nullable Block body;
     private List<Block> branches = List.of();
 
-    Source(Block block, String name) {
+    Source(Block block, String name, From syntax) {
+        this.syntax = syntax;
         this.block = block;
         this.name = name;
     }
@@ -82,6 +85,10 @@ public final class Source {
 
     public String name() {
         return name;
+    }
+
+    public From syntax() {
+        return syntax;
     }
 
     /** Its columns in order; null unless all are known by name. */

@@ -69,7 +69,8 @@ public final class UnshardedQuery {
             }
         }
         edits.addAll(Edits.sessionValues(tokens));
-        List<Edit.Label> labelled = labelled();
+        List<Edit.Label> labelled =
+                labelled(tokens, edits.stream().map(Edit::span).toList());
         if (labelled == null || databases.size() > 1) {
             return null;
         }
@@ -99,7 +100,7 @@ public final class UnshardedQuery {
     }
 
     /** The edited items of the first select list that need a label; null if it is not certain which do. */
-    private @Nullable List<Edit.Label> labelled() {
+    static @Nullable List<Edit.Label> labelled(Tokens tokens, List<Span> changed) {
         Span statement = new Span(0, tokens.count());
         int select = Syntax.find(tokens, statement, i -> tokens.is(i, "SELECT"));
         Span rest = new Span(Math.min(select + 1, statement.to()), statement.to());
@@ -109,7 +110,7 @@ public final class UnshardedQuery {
         for (Span item : Syntax.split(tokens, new Span(Syntax.afterSelectOptions(tokens, rest.from()), end))) {
             boolean named = tokens.is(item.to() - 2, "AS")
                     || (item.length() > 1 && Syntax.endOfName(tokens, item.from()) == item.to());
-            if (!named && edits.stream().anyMatch(edit -> item.contains(edit.span()))) {
+            if (!named && changed.stream().anyMatch(item::contains)) {
                 if (item.length() > 1 && !tokens.is(item.to() - 1, ")")) {
                     return null;
                 }

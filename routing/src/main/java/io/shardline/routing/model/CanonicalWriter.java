@@ -156,6 +156,8 @@ final class CanonicalWriter {
         int negation = keyword.equals("NOT") ? 1 : 0;
         return switch (negation == 1 ? Syntax.keyword(tokens, i + 1) : keyword) {
             case "," -> separator(",", i, 1);
+            // A query in parentheses may follow a WITH clause.
+            case "(" -> tokens.is(i - 1, ")") ? group(i) : alias(i);
             case "OR", "XOR", ":=" -> separator("OR", i, 1);
             case "||" -> tokens.dialect().has(SqlMode.PIPES_AS_CONCAT) ? infix("+", i, 1) : separator("OR", i, 1);
             case "AND", "&&" -> and(i);

@@ -29,10 +29,11 @@ public sealed interface From {
     /**
      * A subquery.
      *
+     * @param span from its opening parenthesis to the end of its alias
      * @param columns empty unless the alias renames them
      * @param lateral whether it can name the columns of the tables before it
      */
-    record Derived(Query query, String alias, List<String> columns, boolean lateral) implements From {}
+    record Derived(Span span, Query query, String alias, List<String> columns, boolean lateral) implements From {}
 
     /** JSON_TABLE. */
     record TableFunction(Expression call, String alias) implements From {}

@@ -16,6 +16,10 @@ public enum Operator {
     INTEGER_DIVIDE,
     MODULO;
 
+    public boolean isComparison() {
+        return compareTo(ADD) < 0;
+    }
+
     /** The comparison that means the same with its operands swapped. */
     public Operator mirrored() {
         return switch (this) {

@@ -308,7 +308,9 @@ final class QueryReader {
                 throw tokens.syntaxError(query.span().to());
             }
             int alias = aliasToken(node.getAlias());
+            int end = tokens.is(alias + 1, "(") ? Syntax.afterGroup(tokens, alias + 1) : alias + 1;
             return new From.Derived(
+                    new Span(query.span().from(), end),
                     query.query(),
                     plainName(alias),
                     Syntax.names(tokens, alias + 1),

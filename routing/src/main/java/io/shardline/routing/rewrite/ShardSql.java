@@ -76,6 +76,10 @@ public final class ShardSql {
         return this;
     }
 
+    public Execution execution() {
+        return execution;
+    }
+
     public Tokens toTokens() {
         return Lexer.lex(toBytes(), 0, tokens.dialect());
     }

@@ -1,0 +1,121 @@
+package io.shardline.routing.gather;
+
+import io.shardline.config.ReadMode;
+import io.shardline.routing.analysis.Analysis;
+import io.shardline.routing.analysis.TableUse;
+import io.shardline.routing.analysis.Traits;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Limit;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.rewrite.Edit;
+import io.shardline.routing.rewrite.Edits;
+import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.rewrite.ShardSql;
+import io.shardline.routing.schema.LogicalTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The plan of a query whose rows must be brought together on one server. */
+public final class GatherPlan {
+    private final List<Input> inputs;
+    private final Map<Input, Links> links = new HashMap<>();
+    private final Remainder remainder;
+    private final List<LogicalTable> tables;
+    private final Edits unedited;
+    private List<SubqueryValue> values = List.of();
+    private @Nullable TopRows top;
+    private @Nullable Limit limit;
+
+    GatherPlan(List<Input> inputs, Remainder remainder, List<LogicalTable> tables, Edits unedited) {
+        this.inputs = inputs;
+        this.remainder = remainder;
+        this.tables = tables;
+        this.unedited = unedited;
+    }
+
+    /** @throws io.shardline.protocol.SqlException if no server could evaluate it apart from its tables */
+    public static GatherPlan of(Analysis analysis, Tokens tokens, PlanContext context) {
+        Subject subject = new Subject(analysis, tokens, context);
+        InputPlanner planner = new InputPlanner(subject);
+        List<Input> inputs = planner.inputs();
+        Remainder remainder = new Remainder(
+                analysis.detached().with(planner.edits).with(Locks.removal(tokens)),
+                analysis.traits(),
+                Stream.concat(inputs.stream(), planner.unread.stream()).toList(),
+                Remainder.expansions(subject));
+        GatherPlan plan = new GatherPlan(
+                inputs,
+                remainder,
+                analysis.uses().stream().map(TableUse::table).distinct().toList(),
+                analysis.unedited());
+        LinkPlanner linker = new LinkPlanner(subject, inputs);
+        inputs.forEach(input -> plan.links.put(input, linker.linksOf(input)));
+        plan.values = SubqueryValue.plan(subject, planner, inputs);
+        plan.top = TopRows.plan(subject, inputs);
+        Limit limit = analysis.query().limit();
+        plan.limit = limit != null && limit.plain() && !analysis.traits().countsFoundRows() ? limit : null;
+        return plan;
+    }
+
+    public Route bind(Tokens statement, SessionView session, ReadMode reads) {
+        Execution execution = unedited.bind(statement, session);
+        Gathering gathering = new Gathering(this, execution, reads);
+        Traits traits = remainder.traits();
+        Route first =
+                values.isEmpty() || asksForNoRows(execution) ? gathering.next() : withValues(gathering, execution);
+        return new Route.Together(
+                tables, reads, traits.locking() || remainder.text().needsSchema(), traits.usesClock(), first);
+    }
+
+    private Route withValues(Gathering gathering, Execution execution) {
+        List<Tokens> queries =
+                values.stream().map(value -> value.query(execution)).toList();
+        return new Route.Queries(
+                queries, "route the statement with these values in place of its subqueries", results -> {
+                    List<Edit> edits = new ArrayList<>();
+                    for (int i = 0; i < values.size(); i++) {
+                        SubqueryValue value = values.get(i);
+                        Edit edit =
+                                value.edit(results.get(i), execution.tokens().dialect());
+                        if (edit != null) {
+                            edits.add(edit);
+                        } else if (value.staged()) {
+                            gathering.add(value.query(), new Fetched(queries.get(i), results.get(i)));
+                        }
+                    }
+                    return edits.isEmpty()
+                            ? gathering.next()
+                            : new Route.Instead(new ShardSql(unedited.with(edits), execution, null)
+                                    .copy(unedited.statement())
+                                    .toTokens());
+                });
+    }
+
+    /** As tools do to learn a result's columns. */
+    boolean asksForNoRows(Execution execution) {
+        return limit != null && RowCounts.count(limit, execution) == 0;
+    }
+
+    List<Input> inputs() {
+        return inputs;
+    }
+
+    Map<Input, Links> links() {
+        return links;
+    }
+
+    Remainder remainder() {
+        return remainder;
+    }
+
+    @Nullable
+    TopRows top() {
+        return top;
+    }
+}

@@ -1,0 +1,259 @@
+package io.shardline.routing.gather;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.analysis.Analysis;
+import io.shardline.routing.analysis.Block;
+import io.shardline.routing.analysis.Source;
+import io.shardline.routing.analysis.SourceColumn;
+import io.shardline.routing.analysis.TableUse;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.From;
+import io.shardline.routing.model.Query;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.rewrite.Edit;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Divides a statement into its inputs. */
+final class InputPlanner {
+    private final Subject subject;
+    private final Analysis analysis;
+    private final Tokens tokens;
+
+    /** Whether MySQL may have to prove, from keys and equalities, that a column has one value in a group. */
+    private final boolean dependenciesMatter;
+
+    private final List<BlockInput> blocks = new ArrayList<>();
+    private final Map<Source, TableInput> tables = new LinkedHashMap<>();
+
+    /** The tokens that the evaluation reads: not those of block inputs, nor of common tables that only those read. */
+    private final BitSet live = new BitSet();
+
+    /** Tables in common tables that nothing reads. They are staged without rows. */
+    final List<TableInput> unread = new ArrayList<>();
+
+    /** What else the evaluation's text needs: conditions that the shards have applied, and values that they compute. */
+    final List<Edit> edits = new ArrayList<>();
+
+    InputPlanner(Subject subject) {
+        this.subject = subject;
+        this.analysis = subject.analysis;
+        this.tokens = subject.tokens;
+        this.dependenciesMatter =
+                !subject.isMariaDb() && analysis.blocks().stream().anyMatch(this::showsUngrouped);
+        chooseBlocks();
+        markLive(subject.all());
+        blocks.removeIf(block -> !isInLiveText(block.span()));
+        blocks.forEach(this::addFilters);
+        chooseTables();
+    }
+
+    List<Input> inputs() {
+        return Stream.<Input>concat(blocks.stream(), tables.values().stream())
+                .sorted(Comparator.comparingInt(input -> input.span().from()))
+                .toList();
+    }
+
+    boolean isLive(int token) {
+        return live.get(token);
+    }
+
+    private boolean isInLiveText(Span span) {
+        return span.from() == 0 || live.get(span.from() - 1);
+    }
+
+    private boolean showsUngrouped(Block block) {
+        return block.aggregates() && block.select().outputExpressions().anyMatch(each -> showsUngrouped(each, block));
+    }
+
+    private boolean showsUngrouped(Expression expression, Block block) {
+        SourceColumn column = subject.column(expression);
+        return column != null
+                ? !block.grouped().contains(column)
+                : expression instanceof Expression.Star
+                        || expression instanceof Expression.Subquery
+                        || (!(expression instanceof Expression.Aggregate)
+                                && expression.children().stream().anyMatch(child -> showsUngrouped(child, block)));
+    }
+
+    private void chooseBlocks() {
+        if (analysis.hasOuterAggregate()) {
+            return;
+        }
+        Map<Block, Branches.Cutting> cuts = Branches.cuts(subject);
+        Set<Block> materialized = analysis.blocks().stream()
+                .flatMap(block -> block.sources().stream())
+                .flatMap(source -> Stream.ofNullable(source.definition()))
+                .collect(Collectors.toSet());
+        List<Block> inOrder = new ArrayList<>(analysis.blocks());
+        inOrder.sort(Comparator.comparingInt(block -> block.select().span().from()));
+        int covered = 0;
+        for (Block block : inOrder) {
+            Span span = block.select().span();
+            Branches.Cutting cutting = cuts.get(block);
+            boolean derived = materialized.contains(block);
+            boolean wanted = (BlockInput.reduces(block) || cutting != null)
+                    && span.from() >= covered
+                    && analysis.query() != block.select()
+                    && !span.equals(subject.all())
+                    && Locks.standsAlone(subject, block)
+                    && !(dependenciesMatter
+                            && derived
+                            && block.aggregates()
+                            && !block.select().isPartial()
+                            && isGroupedOver(block));
+            BlockInput input = wanted ? BlockInput.of(subject, block, derived) : null;
+            if (input != null) {
+                blocks.add(input);
+                covered = span.to();
+                if (cutting != null) {
+                    cutting.apply(input);
+                }
+            }
+        }
+    }
+
+    private boolean isGroupedOver(Block block) {
+        Block.Reader reader = block.reader();
+        return reader == null || showsUngrouped(reader.source().block());
+    }
+
+    private void markLive(Span text) {
+        BitSet own = new BitSet();
+        own.set(text.from(), text.to());
+        blocks.stream().map(BlockInput::span).filter(text::contains).forEach(span -> own.clear(span.from(), span.to()));
+        Stream.concat(analysis.blocks().stream().map(Block::select), analysis.compounds().stream())
+                .flatMap(query -> query.with().stream())
+                .map(Query.CommonTable::span)
+                .filter(span -> text.contains(span) && !span.equals(text))
+                .forEach(span -> own.clear(span.from(), span.to()));
+        live.or(own);
+        for (From.Table read : subject.commonReadsIn(text)) {
+            Span definition = subject.commonTable(read).span();
+            if (own.get(read.span().from()) && !live.get(definition.from())) {
+                markLive(definition);
+            }
+        }
+    }
+
+    /** Those that follow from clauses outside it. */
+    private void addFilters(BlockInput input) {
+        for (Source source : input.narrowable()) {
+            Filters.of(subject, source, subject.factsAbout(source), input::nameOf).stream()
+                    .filter(filter -> !input.span().contains(filter.origin()))
+                    .forEach(input::filter);
+        }
+    }
+
+    private void chooseTables() {
+        Map<TableUse, List<Filter>> filters = new LinkedHashMap<>();
+        BitSet read = new BitSet();
+        read.set(0, tokens.count());
+        blocks.forEach(block -> read.clear(block.span().from(), block.span().to()));
+        List<TableUse> uses = analysis.uses().stream()
+                .filter(use -> read.get(use.syntax().span().from()))
+                .toList();
+        for (TableUse use : uses) {
+            if (live.get(use.syntax().span().from())) {
+                filters.put(
+                        use,
+                        Filters.of(
+                                subject,
+                                use.source(),
+                                subject.factsAbout(use.source()),
+                                column -> Sql.name(column.name())));
+            }
+        }
+        filters.values().stream()
+                .flatMap(List::stream)
+                .filter(this::canLeaveOut)
+                .forEach(filter -> {
+                    Span span = filter.origin();
+                    edits.add(Edit.Text.of(span, " TRUE ", tokens.dialect()));
+                    read.clear(span.from(), span.to());
+                });
+        NeededColumns needed = NeededColumns.of(subject, read);
+        boolean ordered = showsScanOrder();
+        for (TableUse use : uses) {
+            Source source = use.source();
+            TableInput input = new TableInput(
+                    use.table(),
+                    use.syntax(),
+                    source,
+                    needed.of(use.schema(), source),
+                    filters.getOrDefault(use, List.of()),
+                    Locks.of(subject, source));
+            if (!filters.containsKey(use)) {
+                unread.add(input);
+                continue;
+            }
+            tables.put(source, input);
+            if (dependenciesMatter) {
+                input.keepUniqueKeys();
+            }
+            if (ignoresDuplicates(source.block())) {
+                input.dropDuplicates();
+            }
+            if (ordered) {
+                input.keepOrder();
+            }
+        }
+        analysis.calls().stream()
+                .filter(call ->
+                        read.get(call.span().from()) && live.get(call.span().from()))
+                .forEach(this::computeOnShards);
+    }
+
+    private boolean canLeaveOut(Filter filter) {
+        return filter.whole() && (!dependenciesMatter || subject.hasWord(filter.origin(), "AGAINST"));
+    }
+
+    /** SQL leaves these orders open, but applications see that of the primary key on one server. */
+    private boolean showsScanOrder() {
+        return subject.hasState(subject.all())
+                || subject.hasWord(subject.all(), "GROUP_CONCAT", "JSON_ARRAYAGG", "JSON_OBJECTAGG")
+                || subject.has(subject.all(), i -> tokens.is(i, "OVER") && tokens.is(i + 2, ")"));
+    }
+
+    private boolean ignoresDuplicates(Block block) {
+        Query.Select select = block.select();
+        if (block.aggregates()
+                || block.hasWindows()
+                || !subject.isPure(select.span())
+                || !subject.seesThroughBlocks()) {
+            return false;
+        }
+        // A block of one table could be the very query that this would make.
+        return select.distinct()
+                ? block.sources().size() > 1
+                : select.limit() == null
+                        && (subject.isOperandOf(block, "EXISTS", "IN", "ANY", "SOME")
+                                || Branches.formsSet(subject, block));
+    }
+
+    /** A staged table has neither defaults nor a full-text index. */
+    private void computeOnShards(Expression.Call call) {
+        boolean search = call.name().equals("MATCH");
+        if (!search && !call.name().equals("DEFAULT")) {
+            return;
+        }
+        TableInput table = tables.get(subject.onlySourceOf(call));
+        if (table == null || (search && table.table().isSharded())) {
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                    search
+                            ? "full-text relevance depends on each shard's rows; only a filter IN BOOLEAN MODE does not"
+                            : "it has DEFAULT() of a derived table's column");
+        }
+        String value = table.compute(Sql.copy(call.span()));
+        edits.add(
+                Edit.Text.of(call.span(), search ? " IFNULL(" + value + ", 0) " : " " + value + " ", tokens.dialect()));
+    }
+}

@@ -1,0 +1,6 @@
+package io.shardline.routing.gather;
+
+/** Something whose rows give keys to inputs. */
+sealed interface KeySource permits Input, Derivation {
+    String name();
+}
