@@ -315,14 +315,15 @@ class GlobalIndexInsertsIT {
     }
 
     @Test
-    void aTruncateThatFailsPartWayLeavesNoRowWithoutItsEntries() throws SQLException {
+    void aTruncateThatAShardRefusesIsFinishedByDeleting() throws SQLException {
         Sql.execute(sharded, "INSERT INTO orders VALUES (3, 3, 1, 0), (7, 3, 2, 0), (10, 3, 3, 0)");
         try (Connection reader = proxy.connect();
                 Connection client = proxy.connect()) {
             Sql.execute(reader, "BEGIN", "SELECT * FROM orders WHERE buyer = 3");
             Sql.execute(client, "SET lock_wait_timeout = 1");
-            assertThat(outcome(client, "TRUNCATE orders")).isEqualTo("error " + ErrorCode.INCOMPLETE_DDL.code());
+            Sql.execute(client, "TRUNCATE orders");
         }
+        assertThat(Sql.value(sharded, "SELECT COUNT(*) FROM orders")).isEqualTo("0");
         assertIndexed();
     }
 

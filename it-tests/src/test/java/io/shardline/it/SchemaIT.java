@@ -34,11 +34,14 @@ class SchemaIT {
                 layouts:
                   l: {function: mod, shards: [s0, s1, s2, s3], tables-per-shard: 2}
                   far: {function: hash, shards: [s1, s2]}
+                  away: {function: hash, shards: [s2, s3]}
                 tables:
                   parent: {layout: l, key: id}
                   child: {layout: l, key: parent_id}
                   changing: {layout: l, key: id}
                   tags: {layout: far, key: tag}
+                  remote: {layout: away, key: id}
+                  named: {layout: l, key: id}
                   kinds: {broadcast: true}
                 """)).connect();
         single = cluster.reference().connect();
@@ -50,6 +53,7 @@ class SchemaIT {
                 "CREATE TABLE child (parent_id INT NOT NULL, kind INT, KEY (parent_id), KEY (kind),"
                         + " FOREIGN KEY (parent_id) REFERENCES parent (id), FOREIGN KEY (kind) REFERENCES kinds (kind))",
                 "CREATE TABLE tags (tag VARCHAR(9) PRIMARY KEY) CHARSET utf8mb4 COLLATE utf8mb4_bin",
+                "CREATE TABLE remote (id INT PRIMARY KEY, note CHAR(3) DEFAULT 'é\"')",
                 "CREATE TABLE `Plain ü` (id INT AUTO_INCREMENT PRIMARY KEY)");
     }
 
@@ -111,7 +115,7 @@ class SchemaIT {
     }
 
     @Test
-    void hidesPhysicalNamesAndTheFiguresOfOnePhysicalTable() throws SQLException {
+    void hidesPhysicalNamesAndAddsUpFigures() throws SQLException {
         assertThat(Sql.column(sharded, "SHOW DATABASES")).containsExactly("information_schema", "shop");
         assertThat(Sql.lines(sharded, "SHOW INDEX FROM parent"))
                 .singleElement()
@@ -122,11 +126,12 @@ class SchemaIT {
                 .hasSize(2)
                 .first()
                 .isEqualTo(result(single, "SHOW TABLE STATUS").get(0));
-        assertThat(status.get(1)).startsWith("parent", "InnoDB", "10", "Dynamic", null);
+        assertThat(status.get(1)).startsWith("parent", "InnoDB", "10", "Dynamic");
+        assertThat(status.get(1).get(6)).as("one page for each physical table").isEqualTo(String.valueOf(8 * 16_384));
         assertThat(Sql.error(sharded, "DESCRIBE parent_0").getErrorCode()).isEqualTo(1146);
         assertThat(Sql.error(sharded, "SHOW TABLES FROM shop_1").getErrorCode()).isEqualTo(1044);
         for (String refused :
-                List.of("SHOW PROCESSLIST", "SHOW GRANTS", "SHOW TABLES WHERE (SELECT 1 FROM parent_0)")) {
+                List.of("SHOW BINARY LOGS", "SHOW GRANTS FOR root", "SHOW TABLES WHERE (SELECT 1 FROM parent_0)")) {
             assertThat(Sql.error(sharded, refused).getErrorCode()).isEqualTo(ErrorCode.UNSUPPORTED.code());
         }
     }
@@ -152,6 +157,82 @@ class SchemaIT {
                 .isEqualTo(1452);
         assertThat(Sql.error(sharded, "DELETE FROM kinds").getErrorCode()).isEqualTo(1451);
         Sql.execute(sharded, "DELETE FROM child", "DELETE FROM parent", "DELETE FROM kinds");
+    }
+
+    @Test
+    void namedForeignKeysKeepTheirNamesWhereAShardHoldsSeveralTables() throws SQLException {
+        both(
+                "CREATE TABLE named (id INT PRIMARY KEY, kind INT, CONSTRAINT of_kind FOREIGN KEY (kind) REFERENCES kinds (kind),"
+                        + " CONSTRAINT named_ibfk_1 FOREIGN KEY (id) REFERENCES parent (id))",
+                "INSERT INTO parent (id) VALUES (15)");
+        assertSame("SHOW CREATE TABLE named");
+        for (String violation : List.of("INSERT INTO named VALUES (15, 9)", "INSERT INTO named VALUES (23, NULL)")) {
+            assertSameError(violation);
+        }
+        both("INSERT INTO named VALUES (15, NULL)");
+        assertSameError("DELETE FROM parent WHERE id = 15");
+        assertThat(Sql.lines(sharded, "SHOW SCHEMA DRIFT")).isEmpty();
+        both(
+                "ALTER TABLE named DROP FOREIGN KEY of_kind, DROP FOREIGN KEY named_ibfk_1",
+                "DROP INDEX of_kind ON named");
+        assertSame("SHOW CREATE TABLE named");
+        both("DROP TABLE named", "DELETE FROM parent WHERE id = 15");
+    }
+
+    private static void assertSame(String query) throws SQLException {
+        assertThat(result(sharded, query)).isEqualTo(result(single, query));
+    }
+
+    private static void assertSameError(String statement) {
+        assertThat(withoutConnection(Sql.error(sharded, statement)))
+                .isEqualTo(withoutConnection(Sql.error(single, statement)));
+    }
+
+    private static String withoutConnection(SQLException error) {
+        return String.valueOf(error.getMessage()).replaceFirst("\\(conn=\\d+\\) ", "");
+    }
+
+    @Test
+    void aViewOfATableOnAnotherServerFollowsItsColumnsButNotItsNewOnes() throws SQLException {
+        both(
+                "INSERT INTO remote (id) VALUES (1), (2), (3), (4)",
+                "CREATE VIEW shown AS SELECT * FROM remote WHERE id > 1",
+                "ALTER TABLE remote ADD later INT, MODIFY note VARCHAR(9)");
+        assertSame("SELECT * FROM shown ORDER BY id");
+        assertSame(
+                "SELECT column_name, column_type FROM information_schema.columns WHERE table_name = 'shown' ORDER BY 1");
+        assertThat(Sql.rows(sharded, "SHOW CREATE VIEW shown").get(0).get(1))
+                .startsWith(
+                        "CREATE ALGORITHM=UNDEFINED DEFINER=`app`@`%` SQL SECURITY DEFINER VIEW `shown` AS select `remote`.`id` AS `id`,`remote`.`note` AS `note` from `remote` where");
+        both("ALTER TABLE remote DROP note");
+        assertThat(Sql.error(sharded, "SELECT * FROM shown").getErrorCode()).isEqualTo(1356);
+        both("DROP VIEW shown", "ALTER TABLE remote DROP later, ADD note CHAR(3)", "DELETE FROM remote");
+    }
+
+    @Test
+    void aViewMadeOnAServerReadsAllShardsOrNone() throws SQLException {
+        Sql.execute(sharded, "INSERT INTO parent (id) VALUES (100), (101), (102)");
+        cluster.db0()
+                .execute(
+                        "CREATE VIEW shop_0.direct AS SELECT id FROM shop_0.parent_0 WHERE id >= 100",
+                        "CREATE VIEW shop_0.partial AS SELECT id FROM shop_0.parent_0 UNION ALL SELECT id FROM shop_1.parent_1");
+        assertThat(Sql.column(sharded, "SELECT id FROM direct")).containsExactlyInAnyOrder("100", "101", "102");
+        assertThat(Sql.error(sharded, "SELECT * FROM partial").getMessage()).contains("reads a table of one shard");
+        Sql.execute(sharded, "DELETE FROM direct", "DROP VIEW direct, partial");
+    }
+
+    @Test
+    void aShardedTableIsMadeLikeAnUnshardedOneOrFromAQuery() throws SQLException {
+        both(
+                "CREATE TABLE named LIKE `Plain ü`",
+                "INSERT INTO named VALUES (1), (2), (7)",
+                "CREATE TABLE changing (PRIMARY KEY (id)) SELECT id, id * 2 AS twice FROM named");
+        assertSame("SHOW CREATE TABLE changing");
+        assertSame("SELECT * FROM changing ORDER BY id");
+        assertThat(cluster.db1().column("SELECT twice FROM shop_3.changing_7")).containsExactly("14");
+        assertSame("ANALYZE TABLE changing, kinds");
+        assertSame("OPTIMIZE TABLE changing");
+        both("DROP TABLE named, changing");
     }
 
     @Test

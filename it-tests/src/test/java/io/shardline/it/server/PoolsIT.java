@@ -28,7 +28,13 @@ class PoolsIT {
 
     @BeforeEach
     void createAViewOfTheBackendConnection() {
-        cluster.db0().execute("CREATE SCHEMA shop_0", "CREATE VIEW shop_0.backend AS SELECT CONNECTION_ID() AS id");
+        // In a view of the shard itself, the proxy would give the client's id.
+        cluster.db0()
+                .execute(
+                        "CREATE SCHEMA shop_0",
+                        "CREATE SCHEMA aside",
+                        "CREATE VIEW aside.backend AS SELECT CONNECTION_ID() AS id",
+                        "CREATE VIEW shop_0.backend AS SELECT id FROM aside.backend");
     }
 
     static double connections(TestProxy proxy) {

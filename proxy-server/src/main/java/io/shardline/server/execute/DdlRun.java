@@ -112,7 +112,8 @@ final class DdlRun {
                 Failures.attempt(() -> clearance.mends() ? mend(demand, clock != null) : apply(demand));
         return Failures.always(applied, failure -> announce())
                 .thenCompose(announced -> requireAgreement())
-                .thenCompose(agreed -> sweep())
+                .handle((agreed, failure) -> failure == null ? sweep() : sweepDespite(Failures.toError(failure)))
+                .thenCompose(swept -> swept)
                 .thenApply(swept -> {
                     outcome = ChangeClaim.Outcome.COMPLETE;
                     return summary();
@@ -204,9 +205,19 @@ final class DdlRun {
                 .thenCompose(known -> execution.onLoop(services.ids().afterDdl(route)));
     }
 
-    private CompletableFuture<?> sweep() {
+    /** A TRUNCATE that stopped half way has left entries without rows, and its sweep deletes all that is left. */
+    private CompletableFuture<OkPacket> sweepDespite(SqlException error) {
+        if (route.sweep().isEmpty() || outcome != ChangeClaim.Outcome.PARTIAL) {
+            throw error;
+        }
+        return Failures.attempt(this::sweep).exceptionally(failure -> {
+            throw error;
+        });
+    }
+
+    private CompletableFuture<OkPacket> sweep() {
         if (route.sweep().isEmpty()) {
-            return CompletableFuture.completedFuture(null);
+            return CompletableFuture.completedFuture(OkPacket.EMPTY);
         }
         executor.session().follow(services.newest().get());
         return committed(executor, executor.run(new Route.Atomic(Route.Write.upkeepOnly(route.sweep())), call));

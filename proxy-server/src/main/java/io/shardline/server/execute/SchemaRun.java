@@ -44,8 +44,7 @@ final class SchemaRun {
     }
 
     private CompletableFuture<OkPacket> createAs(SchemaTask.CreateAs task) {
-        boolean temporary =
-                call.statement().is(1, "TEMPORARY") || call.statement().is(3, "TEMPORARY");
+        boolean temporary = task.temporary();
         // The probe would wait for the locks of the session's own transaction.
         CompletableFuture<Void> ready = temporary
                 ? CompletableFuture.completedFuture(null)

@@ -3,6 +3,7 @@ package io.shardline.routing.ddl;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.lex.StoredProgram;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * CREATE TABLE ... SELECT. The default shard works out the query's columns on stand-ins; the table is then created and
  * filled by ordinary statements.
  */
-final class CreateAs {
+public final class CreateAs {
     private static final String PROBE = GlobalIndex.PREFIX + "probe";
 
     private final Tokens tokens;
@@ -40,11 +41,13 @@ final class CreateAs {
     private final Span elements;
     private final Span options;
     private final int query;
+    private final boolean temporary;
 
     private CreateAs(Tokens tokens, TableName name, int query) {
         this.tokens = tokens;
         this.name = name;
         this.query = query;
+        this.temporary = tokens.is(StoredProgram.kindAt(tokens), "TEMPORARY");
         this.elements = name.to() < query && tokens.is(name.to(), "(")
                 ? Syntax.inside(tokens, name.to())
                 : new Span(name.to(), name.to());
@@ -54,7 +57,7 @@ final class CreateAs {
     }
 
     /** Null if no query follows the table's name and definition. */
-    static @Nullable CreateAs read(Tokens tokens, TableName name) {
+    public static @Nullable CreateAs read(Tokens tokens, TableName name) {
         int query = Syntax.find(tokens, new Span(name.to(), tokens.count()), i -> startsQuery(tokens, i));
         return query == tokens.count() ? null : new CreateAs(tokens, name, query);
     }
@@ -67,7 +70,7 @@ final class CreateAs {
         return tokens.is(at, "SELECT") || (tokens.is(at, "WITH") && !tokens.is(at + 1, "SYSTEM"));
     }
 
-    Route route(LogicalDatabase database, SessionView session, Topology topology) {
+    public Route route(LogicalDatabase database, SessionView session, Topology topology) {
         Functions.refuseUnsafe(tokens);
         if (tokens.is(1, "OR")
                 && TableNames.of(tokens).stream()
@@ -88,7 +91,7 @@ final class CreateAs {
                 .toBytes();
         List<ShardStatement> statements = new ArrayList<>(standIns.preparations());
         statements.add(new ShardStatement(home, probe, standIns.tables(), ShardStatement.NO_KEY, true));
-        return new Route.Schema(new SchemaTask.CreateAs(statements, PROBE, this::steps));
+        return new Route.Schema(new SchemaTask.CreateAs(statements, PROBE, temporary, this::steps));
     }
 
     /** The columns that only the definition has come first; then the query's, as the definition has them if it does. */
@@ -123,6 +126,6 @@ final class CreateAs {
                                 + tokens.source(options.from(), options.to()),
                         tokens.dialect()),
                 Lexer.lex(insert, 0, tokens.dialect()),
-                Lexer.lex("DROP TABLE " + table, tokens.dialect()));
+                Lexer.lex((temporary ? "DROP TEMPORARY TABLE " : "DROP TABLE ") + table, tokens.dialect()));
     }
 }

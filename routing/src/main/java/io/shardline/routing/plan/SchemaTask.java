@@ -14,7 +14,7 @@ public sealed interface SchemaTask {
      * @param probe statements for one shard, of which the last creates the empty temporary table {@code probeName}, which has the query's columns
      * @param steps given that table's SHOW CREATE TABLE
      */
-    record CreateAs(List<ShardStatement> probe, String probeName, Function<String, Filling> steps)
+    record CreateAs(List<ShardStatement> probe, String probeName, boolean temporary, Function<String, Filling> steps)
             implements SchemaTask {}
 
     /** Logical statements that make a table and fill it, and the one that removes it if its rows are refused. */

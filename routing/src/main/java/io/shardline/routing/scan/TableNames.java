@@ -7,6 +7,11 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.TableScan;
 import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.Topology;
+import io.shardline.routing.schema.View;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -103,5 +108,20 @@ public final class TableNames {
             default -> false;
         };
         return single ? first : null;
+    }
+
+    /** The view that a name means; null for a table, and for a view that a temporary table hides. */
+    public static @Nullable View view(Topology topology, PlanContext context, @Nullable String database, String name) {
+        return context.temporaryTable(database, name) != null
+                ? null
+                : Names.database(topology, context, database).view(name);
+    }
+
+    /** The table or view that a name means, or error 1146. */
+    public static LogicalTable tableOrView(
+            Topology topology, PlanContext context, @Nullable String database, String name) {
+        return view(topology, context, database, name) != null
+                ? Names.database(topology, context, database).tableOrView(name)
+                : Names.existing(topology, context, database, name);
     }
 }

@@ -12,6 +12,7 @@ import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.scan.TableName;
+import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.scan.UncachedPlan;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
@@ -157,7 +158,7 @@ public final class ShowPlanner {
             sql.text("SHOW CREATE " + kind + " ").name(name.name());
             return on(database.defaultShard(), List.of(), LogicalNames.ofProgram(context));
         }
-        View view = database.view(name.name());
+        View view = TableNames.view(topology, context, name.database(), name.name());
         if (view != null) {
             return Reports.view(view, database, context);
         }
@@ -181,8 +182,7 @@ public final class ShowPlanner {
         Filter filter = Filter.read(cursor);
         boolean mapped = indexes
                 && !Names.inInformationSchema(context, database)
-                && Names.database(topology, context, database)
-                        .tableOrView(name.name())
+                && TableNames.tableOrView(topology, context, database, name.name())
                         .isSharded();
         if (mapped && (filter.mentions("Table") || filter.mentions("Cardinality"))) {
             throw ErrorCode.UNSUPPORTED.exception("a condition on Table or Cardinality in SHOW INDEX");
@@ -202,10 +202,9 @@ public final class ShowPlanner {
                     table,
                     table);
         }
-        LogicalDatabase named = Names.database(topology, context, database);
-        LogicalTable table =
-                named.view(name) != null ? named.tableOrView(name) : Names.existing(topology, context, database, name);
-        return table.physicalTables().get(0);
+        return TableNames.tableOrView(topology, context, database, name)
+                .physicalTables()
+                .get(0);
     }
 
     private Route ofServer() {

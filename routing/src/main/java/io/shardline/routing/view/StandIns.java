@@ -51,7 +51,7 @@ public final class StandIns {
             if (Names.inInformationSchema(context, name.database())) {
                 throw ErrorCode.UNSUPPORTED.exception("information_schema in a view or in CREATE TABLE ... SELECT");
             }
-            LogicalTable table = existing(name);
+            LogicalTable table = TableNames.tableOrView(topology, context, name.database(), name.name());
             PhysicalTable standIn = standIn(table);
             used.add(standIn);
             byte[] physical = standIn.qualifiedName(tokens.dialect().charset());
@@ -96,13 +96,6 @@ public final class StandIns {
     /** The statements that must run first. */
     public List<ShardStatement> preparations() {
         return preparations;
-    }
-
-    private LogicalTable existing(TableName name) {
-        LogicalDatabase database = Names.database(topology, context, name.database());
-        return database.view(name.name()) != null
-                ? database.tableOrView(name.name())
-                : Names.existing(topology, context, name.database(), name.name());
     }
 
     /** The physical tables that the text now names. */

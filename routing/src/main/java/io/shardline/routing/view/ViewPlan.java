@@ -57,9 +57,12 @@ public final class ViewPlan implements Plan {
         for (TableName name : TableNames.of(statement)) {
             LogicalDatabase database = topology.database(databaseOf(name, context));
             View view = database == null ? null : database.view(name.name());
-            if (database != null && view != null && view.expanded()) {
+            if (database != null
+                    && view != null
+                    && view.expanded()
+                    && context.temporaryTable(database.name(), view.name()) == null) {
                 Names.database(topology, context, database.name());
-                requireUsable(view, database, topology);
+                requireUsable(view, database, context, topology);
                 queries.computeIfAbsent(
                         new View.Table(database.name(), view.name()), key -> ViewQuery.of(view, context));
             }
@@ -71,9 +74,14 @@ public final class ViewPlan implements Plan {
         return name.database() != null ? name.database() : Strings.nullToEmpty(context.database());
     }
 
-    private static void requireUsable(View view, LogicalDatabase database, Topology topology) {
+    private static void requireUsable(View view, LogicalDatabase database, PlanContext context, Topology topology) {
         if (view.problem() != null) {
             throw ErrorCode.TABLE_UNUSABLE.exception(view.name(), view.problem());
+        }
+        // Inside a view, a temporary table hides nothing.
+        if (view.tables().stream().anyMatch(table -> context.temporaryTable(table.database(), table.name()) != null)) {
+            throw ErrorCode.UNSUPPORTED.exception(
+                    "the view '" + view.name() + "' while a temporary table has the name of one of its tables");
         }
         boolean tablesExist = view.tables().stream()
                 .allMatch(table -> Objects.requireNonNull(topology.database(table.database()))

@@ -37,7 +37,6 @@ class DdlPlannerTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             CREATE TABLE n (k INT) /*! ENGINE = innodb */          | 4 | CREATE TABLE p1.n_3 (k INT) ENGINE = innodb
-            CREATE TABLE IF NOT EXISTS shop.n LIKE t               | 4 | CREATE TABLE IF NOT EXISTS p1.n_3 LIKE p0.t_0
             CREATE TABLE n (id SERIAL, k NCHAR(3) BINARY)          | 4 | CREATE TABLE p1.n_3 (id SERIAL, k NCHAR(3) BINARY)
             CREATE TABLE n (k INT REFERENCES t (k))                | 4 | CREATE TABLE p1.n_3 (k INT REFERENCES p1.t_3 (k))
             ALTER TABLE t ADD FOREIGN KEY (v) REFERENCES copied(k) | 4 | ALTER TABLE p1.t_3 ADD FOREIGN KEY (v) REFERENCES p1.copied (k)
@@ -46,6 +45,10 @@ class DdlPlannerTest {
             CREATE UNIQUE INDEX i ON t (v, k DESC)                 | 4 | CREATE UNIQUE INDEX i ON p1.t_3 (v, k DESC)
             ALTER TABLE t MODIFY k BIGINT NOT NULL                 | 4 | ALTER TABLE p1.t_3 MODIFY k BIGINT NOT NULL
             DROP INDEX i ON copied                                 | 4 | DROP INDEX i ON p3.copied
+            ALTER TABLE t ADD CONSTRAINT f FOREIGN KEY (k) REFERENCES t (k) | 4 | ALTER TABLE p1.t_3 ADD CONSTRAINT f$shard3 FOREIGN KEY (k) REFERENCES p1.t_3 (k)
+            ALTER TABLE t DROP FOREIGN KEY t_ibfk_2                | 4 | ALTER TABLE p1.t_3 DROP FOREIGN KEY t_3_ibfk_2
+            CREATE DEFINER = a@b VIEW w AS SELECT shop.t.k FROM t  | 1 | CREATE VIEW p0.w AS SELECT t.k FROM p0.t_0 AS t
+            CREATE TABLE x LIKE t                                  | 1 | CREATE TABLE p0.x LIKE p0.t_0
             TRUNCATE t                                             | 4 | TRUNCATE p1.t_3
             DROP TABLE IF EXISTS t, t_0, other                     | 2 | DROP TABLE IF EXISTS p1.t_1, p1.t_3, p1.other
             RENAME TABLE plain TO old                              | 1 | RENAME TABLE p0.plain TO p0.old
@@ -72,8 +75,6 @@ class DdlPlannerTest {
             CREATE TABLE x (k INT REFERENCES t (k))                       | another shard
             CREATE TABLE x (k INT REFERENCES p1.t_1 (k))                  | Access denied
             CREATE TABLE n (k INT REFERENCES t (k) ON DELETE CASCADE)     | cascade
-            CREATE TABLE n (k INT, CONSTRAINT f FOREIGN KEY (k) REFERENCES t (k)) | name must be unique
-            CREATE TABLE x AS SELECT * FROM t                             | CREATE TABLE ... SELECT
             CREATE TABLE x (u CHAR(9) DEFAULT (USER()))                   | USER in a table's definition
             CREATE TABLE x (k INT) ENGINE=FEDERATED                       | ENGINE=FEDERATED
             CREATE TABLE x (k INT) DATA DIRECTORY = '/tmp'                | server's files
@@ -82,7 +83,9 @@ class DdlPlannerTest {
             CREATE TABLE t_0 (k INT)                                      | uses that name
             CREATE TABLE T (k INT)                                        | differs only in case
             CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET NEW.k = 1 | CREATE TRIGGER
-            CREATE ALGORITHM=MERGE VIEW w AS SELECT * FROM t              | CREATE VIEW
+            CREATE VIEW w AS SELECT * FROM p1.t_1                         | Access denied
+            CREATE VIEW w AS SELECT * FROM information_schema.tables      | information_schema in a view
+            CREATE VIEW n AS SELECT 1                                     | sharded or broadcast table
             CREATE DATABASE shop                                          | database exists
             DROP DATABASE shop                                            | DROP DATABASE
             DROP TABLE t_0                                                | Unknown table 'shop.t_0'
