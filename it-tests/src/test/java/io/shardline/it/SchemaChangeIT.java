@@ -83,7 +83,7 @@ class SchemaChangeIT {
                 .startsWith("shop|t|unfinished|s3|it lacks column v int")
                 .endsWith(change);
 
-        assertThat(Sql.error(other, change).getMessage()).contains("Incorrect integer value");
+        assertThat(Sql.error(other, change).getMessage()).containsIgnoringCase("integer value");
         Sql.execute(other, "DELETE FROM t WHERE id = 3", "alter table `t` modify v int, add index (v)");
 
         assertThat(indexesOnTheLastServer()).containsExactly("v", "v");

@@ -14,8 +14,9 @@ import java.util.Set;
 
 /** Reads stored procedures and functions. */
 final class Routines {
-    private static final String PARAMETERS = "SELECT specific_schema, routine_type, specific_name, parameter_mode"
-            + " FROM information_schema.parameters WHERE specific_schema IN %s AND ordinal_position > 0 ORDER BY ordinal_position";
+    private static final String PARAMETERS =
+            "SELECT specific_schema, routine_type, specific_name, parameter_mode, parameter_name"
+                    + " FROM information_schema.parameters WHERE specific_schema IN %s AND ordinal_position > 0 ORDER BY ordinal_position";
     private static final String ROUTINES =
             "SELECT routine_schema, routine_type, routine_name, routine_definition, sql_mode"
                     + " FROM information_schema.routines WHERE routine_schema IN %s"
@@ -26,11 +27,14 @@ final class Routines {
     /** By schema. */
     static Map<String, List<Routine>> read(Jdbc jdbc, Set<String> schemas) throws SQLException {
         String among = Jdbc.placeholders(schemas.size());
-        ListMultimap<List<String>, Routine.Mode> parameters = ArrayListMultimap.create();
+        ListMultimap<List<String>, Routine.Parameter> parameters = ArrayListMultimap.create();
         jdbc.forEach(
                 PARAMETERS.formatted(among),
                 row -> parameters.put(
-                        key(row), Routine.Mode.valueOf(Objects.requireNonNullElse(row.getString(4), "IN"))),
+                        key(row),
+                        new Routine.Parameter(
+                                row.getString(5),
+                                Routine.Mode.valueOf(Objects.requireNonNullElse(row.getString(4), "IN")))),
                 schemas.toArray());
         Map<String, List<Routine>> routines = new HashMap<>();
         jdbc.forEach(

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * CREATE TABLE ... SELECT. The default shard works out the query's columns on stand-ins; the table is then created and
  * filled by ordinary statements.
  */
-public final class CreateAs {
+final class CreateAs {
     private static final String PROBE = GlobalIndex.PREFIX + "probe";
 
     private final Tokens tokens;
@@ -57,7 +57,7 @@ public final class CreateAs {
     }
 
     /** Null if no query follows the table's name and definition. */
-    public static @Nullable CreateAs read(Tokens tokens, TableName name) {
+    static @Nullable CreateAs read(Tokens tokens, TableName name) {
         int query = Syntax.find(tokens, new Span(name.to(), tokens.count()), i -> startsQuery(tokens, i));
         return query == tokens.count() ? null : new CreateAs(tokens, name, query);
     }
@@ -70,7 +70,7 @@ public final class CreateAs {
         return tokens.is(at, "SELECT") || (tokens.is(at, "WITH") && !tokens.is(at + 1, "SYSTEM"));
     }
 
-    public Route route(LogicalDatabase database, SessionView session, Topology topology) {
+    Route route(LogicalDatabase database, SessionView session, Topology topology) {
         Functions.refuseUnsafe(tokens);
         if (tokens.is(1, "OR")
                 && TableNames.of(tokens).stream()
@@ -83,11 +83,20 @@ public final class CreateAs {
         standIns.apply(tokens, query, sql);
         sql.useSessionValues(session);
         sql.keepLabels(column -> null);
+        // A derived table would lose the columns' defaults, and MariaDB takes no WITH inside these parentheses.
+        int body = !tokens.is(query, "WITH")
+                ? query
+                : Syntax.find(
+                        tokens,
+                        new Span(query, tokens.count()),
+                        i -> tokens.is(i - 1, ")") && (tokens.is(i, "SELECT") || tokens.is(i, "(")));
         // Under a binary default, every text column is shown with its character set.
         byte[] probe = new SqlBuffer(tokens.dialect().charset(), tokens.text().length)
-                .text("CREATE TEMPORARY TABLE " + PROBE + " CHARACTER SET binary SELECT * FROM (")
-                .append(sql.bytes(query, tokens.count()))
-                .text(") AS " + PROBE + "_rows LIMIT 0")
+                .text("CREATE TEMPORARY TABLE " + PROBE + " CHARACTER SET binary ")
+                .append(sql.bytes(query, body))
+                .text(" (")
+                .append(sql.bytes(body, tokens.count()))
+                .text(") LIMIT 0")
                 .toBytes();
         List<ShardStatement> statements = new ArrayList<>(standIns.preparations());
         statements.add(new ShardStatement(home, probe, standIns.tables(), ShardStatement.NO_KEY, true));

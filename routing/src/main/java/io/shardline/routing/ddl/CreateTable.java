@@ -10,6 +10,7 @@ import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.TableName;
+import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -42,6 +43,19 @@ final class CreateTable {
         }
         define(table, cursor);
         return change.everywhere(table);
+    }
+
+    /** Only one that is filled by a query comes here, since the session makes the others itself. */
+    Route temporary(Cursor cursor) {
+        boolean ifMissing = cursor.accept("IF", "NOT", "EXISTS");
+        TableName name = cursor.tableName();
+        CreateAs query = CreateAs.read(cursor.tokens(), name);
+        if (query == null) {
+            throw ErrorCode.UNSUPPORTED.exception("this form of temporary table");
+        }
+        return ifMissing && change.context().temporaryTable(name.database(), name.name()) != null
+                ? new Route.Instead(Lexer.lex("DO 0", cursor.tokens().dialect()))
+                : query.route(change.databaseOf(name), change.session(), change.topology());
     }
 
     /** Has the server give its note. */
@@ -78,13 +92,13 @@ final class CreateTable {
 
     private Route like(LogicalTable table, TableName name, TableName sourceName) {
         LogicalDatabase database = Names.database(change.topology(), change.context(), sourceName.database());
-        if (database.view(sourceName.name()) != null) {
+        if (TableNames.view(change.topology(), change.context(), sourceName.database(), sourceName.name()) != null) {
             throw ErrorCode.WRONG_OBJECT.exception(database.name(), sourceName.name(), "BASE TABLE");
         }
         LogicalTable source =
                 Names.existing(change.topology(), change.context(), sourceName.database(), sourceName.name());
         PhysicalTable local = source.standIn(table.physicalTables().get(0).shard());
-        if (table.isUnsharded() && local != null) {
+        if (table.isUnsharded() && local != null && !source.isTemporary()) {
             new TableChecks(change, table).checkNew(Objects.requireNonNull(source.schema()));
             change.mention(sourceName, target -> local);
             return change.everywhere(table);

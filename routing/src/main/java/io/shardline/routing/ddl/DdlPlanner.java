@@ -45,8 +45,8 @@ public final class DdlPlanner {
         }
         cursor.skip();
         cursor.accept("OR", "REPLACE");
-        if (cursor.sees("TEMPORARY")) {
-            throw ErrorCode.UNSUPPORTED.exception("temporary tables");
+        if (verb.equals("CREATE") && cursor.accept("TEMPORARY", "TABLE")) {
+            return new CreateTable(change).temporary(cursor);
         }
         return switch (verb) {
             case "CREATE" -> create(cursor, change);

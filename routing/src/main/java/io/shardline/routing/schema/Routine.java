@@ -3,7 +3,7 @@ package io.shardline.routing.schema;
 import java.util.List;
 
 /** A stored procedure or function, as the default shard has it. */
-public record Routine(Kind kind, String name, String body, String sqlMode, List<Mode> parameters) {
+public record Routine(Kind kind, String name, String body, String sqlMode, List<Parameter> parameters) {
     public enum Kind {
         PROCEDURE,
         FUNCTION
@@ -14,6 +14,8 @@ public record Routine(Kind kind, String name, String body, String sqlMode, List<
         OUT,
         INOUT
     }
+
+    public record Parameter(String name, Mode mode) {}
 
     public Routine {
         parameters = List.copyOf(parameters);

@@ -39,7 +39,7 @@ class DdlPlannerTest {
             CREATE TABLE n (k INT) /*! ENGINE = innodb */          | 4 | CREATE TABLE p1.n_3 (k INT) ENGINE = innodb
             CREATE TABLE n (id SERIAL, k NCHAR(3) BINARY)          | 4 | CREATE TABLE p1.n_3 (id SERIAL, k NCHAR(3) BINARY)
             CREATE TABLE n (k INT REFERENCES t (k))                | 4 | CREATE TABLE p1.n_3 (k INT REFERENCES p1.t_3 (k))
-            ALTER TABLE t ADD FOREIGN KEY (v) REFERENCES copied(k) | 4 | ALTER TABLE p1.t_3 ADD FOREIGN KEY (v) REFERENCES p1.copied (k)
+            ALTER TABLE t ADD FOREIGN KEY (v) REFERENCES copied(k) | 4 | ALTER TABLE p1.t_3 ADD FOREIGN KEY (v) REFERENCES p1.copied(k)
             ALTER TABLE t DROP v, DROP KEY k, ADD w INT AFTER k    | 4 | ALTER TABLE p1.t_3 DROP v, DROP KEY k, ADD w INT AFTER k
             ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4         | 4 | ALTER TABLE p1.t_3 CONVERT TO CHARACTER SET utf8mb4
             CREATE UNIQUE INDEX i ON t (v, k DESC)                 | 4 | CREATE UNIQUE INDEX i ON p1.t_3 (v, k DESC)
@@ -82,7 +82,7 @@ class DdlPlannerTest {
             CREATE TEMPORARY TABLE x (k INT)                              | temporary
             CREATE TABLE t_0 (k INT)                                      | uses that name
             CREATE TABLE T (k INT)                                        | differs only in case
-            CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET NEW.k = 1 | CREATE TRIGGER
+            CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET NEW.k = 1 | stored programs
             CREATE VIEW w AS SELECT * FROM p1.t_1                         | Access denied
             CREATE VIEW w AS SELECT * FROM information_schema.tables      | information_schema in a view
             CREATE VIEW n AS SELECT 1                                     | sharded or broadcast table
