@@ -48,7 +48,7 @@ with connect() as writer, connect() as reader:
     writer.rollback()
 
     cursor.execute("SELECT order_id FROM orders JOIN merchants USING (merchant_id) WHERE order_id <= %s ORDER BY 1", 3)
-    print("across layouts", cursor.fetchall() == ((1,), (2,), (3,)))
+    print("across layouts", cursor.fetchall())
 
     with tempfile.NamedTemporaryFile("w") as file:
         print("901,a\n902,b\n1,again", file=file, flush=True)

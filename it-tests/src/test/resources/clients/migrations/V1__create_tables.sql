@@ -24,4 +24,4 @@ CREATE TABLE purchases (
   CONSTRAINT purchases_customer FOREIGN KEY (customer_id) REFERENCES customers (id)
 );
 
-CREATE TABLE store_ids (next_val BIGINT);
+CREATE TABLE store_ids (sequence_name VARCHAR(255) NOT NULL PRIMARY KEY, next_val BIGINT);

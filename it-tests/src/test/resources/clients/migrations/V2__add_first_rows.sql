@@ -1,2 +1,2 @@
 INSERT INTO countries VALUES ('PT', 'Portugal'), ('CN', 'China');
-INSERT INTO store_ids VALUES (1);
+INSERT INTO store_ids VALUES ('stores', 1);

@@ -5,6 +5,8 @@ const mysql = require('mysql2/promise');
 const [port, user, password, method] = process.argv.slice(2);
 const options = { host: '127.0.0.1', port, user, password, database: 'shop', timezone: 'Z', supportBigNumbers: true };
 const show = (label, value) => console.log(label, JSON.stringify(value));
+// From a server without session tracking, mysql2 takes the text's length for its first character.
+const info = result => result.info.replace(/^.R/, 'R');
 
 async function main() {
   const pool = mysql.createPool({ ...options, connectionLimit: 4 });
@@ -24,15 +26,15 @@ async function main() {
     7, 98, 1.25, "it's \\ 🙂", new Date('2026-07-01T12:00:00.123Z'));
   show('by generated id', await run(connection, 'SELECT user_id, amount, coupon, created_at FROM orders WHERE order_id = ?', insertId));
   const updated = await run(connection, 'UPDATE users SET level = ? WHERE user_id BETWEEN ? AND ?', 'gold', 1, 20);
-  show('updated', [updated.affectedRows, updated.changedRows, updated.info]);
+  show('updated', [updated.affectedRows, updated.changedRows, info(updated)]);
   await connection.query('INSERT INTO merchants SET ?', { merchant_id: 900, name: 'object' });
   const [bulk] = await connection.query('INSERT INTO merchants (merchant_id, name) VALUES ?', [[[901, 'a'], [902, 'b'], [903, 'c']]]);
-  show('bulk', bulk.info);
+  show('bulk', info(bulk));
   const [loaded] = await connection.query({
     sql: "LOAD DATA LOCAL INFILE 'merchants.csv' INTO TABLE merchants FIELDS TERMINATED BY ',' (merchant_id, name)",
     infileStreamFactory: () => Readable.from([Buffer.from('904,d\n905,'), Buffer.from('e\n901,again\n')]),
   });
-  show('loaded', loaded.info);
+  show('loaded', info(loaded));
   show('duplicate', await run(connection, 'INSERT INTO merchants (merchant_id, name) VALUES (?, ?)', 1, 'again').catch(error => error.code));
   await connection.rollback();
   show('after rollback', await run(pool, 'SELECT COUNT(*) AS n FROM merchants WHERE merchant_id >= ?', 900));

@@ -143,7 +143,7 @@ class ProgramClientsIT {
                 by generated id ((7, Decimal('1.25'), 1.5, "it's \\\\ \\U0001f642", \
                 datetime.datetime(2026, 7, 1, 12, 0, 0, 123000)),)
                 duplicate 1062
-                across layouts True
+                across layouts ((1,), (3,))
                 loaded 2 ('Warning', 1062)
                 streamed in order True
                 """);

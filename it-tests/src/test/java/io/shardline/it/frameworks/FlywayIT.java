@@ -45,7 +45,7 @@ class FlywayIT {
             assertThat(Retail.migrations(other).load().validateWithResult().validationSuccessful)
                     .isTrue();
             assertThat(Sql.lines(connection, HISTORY)).containsExactly("1|1", "2|1", "3|1", "null|1");
-            assertThat(Sql.lines(connection, "SELECT * FROM store_ids")).containsExactly("1");
+            assertThat(Sql.lines(connection, "SELECT * FROM store_ids")).containsExactly("stores|1");
         }
     }
 

@@ -7,6 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.shardline.it.harness.Driver;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
+import io.shardline.local.Product;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
@@ -18,8 +19,8 @@ import jakarta.persistence.LockModeType;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OneToMany;
 import jakarta.persistence.OptimisticLockException;
-import jakarta.persistence.SequenceGenerator;
 import jakarta.persistence.Table;
+import jakarta.persistence.TableGenerator;
 import jakarta.persistence.Version;
 import java.math.BigDecimal;
 import java.sql.SQLException;
@@ -30,6 +31,8 @@ import java.util.List;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.cfg.Configuration;
+import org.hibernate.dialect.MariaDBDialect;
+import org.hibernate.dialect.MySQLDialect;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,7 +42,7 @@ import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Hibernate, which finds its dialect by itself and knows nothing of shards. */
+/** Hibernate, which knows nothing of shards. */
 @ParameterizedClass(name = "{0} {1}")
 @CsvSource({"CONNECTOR_J, rewriteBatchedStatements=true", "MARIADB, useServerPrepStmts=true"})
 class HibernateIT {
@@ -76,8 +79,8 @@ class HibernateIT {
     @Table(name = "stores")
     static class Store {
         @Id
-        @GeneratedValue
-        @SequenceGenerator(sequenceName = "store_ids")
+        @GeneratedValue(strategy = GenerationType.TABLE)
+        @TableGenerator(table = "store_ids", pkColumnValue = "stores")
         Long id;
 
         String name;
@@ -141,6 +144,10 @@ class HibernateIT {
                 .setProperty("hibernate.hbm2ddl.auto", "validate")
                 .setProperty("hibernate.jdbc.batch_size", 20);
         configuration.getProperties().put("jakarta.persistence.nonJtaDataSource", pool);
+        // Hibernate goes by the driver's name, and MySQL's locking clauses are not MariaDB's.
+        configuration.setProperty(
+                "hibernate.dialect",
+                cluster.db0().product() == Product.MARIADB ? MariaDBDialect.class : MySQLDialect.class);
         return configuration.buildSessionFactory();
     }
 

@@ -24,6 +24,7 @@ import org.apache.ibatis.session.Configuration;
 import org.apache.ibatis.session.ExecutorType;
 import org.apache.ibatis.session.RowBounds;
 import org.apache.ibatis.session.SqlSession;
+import org.apache.ibatis.session.SqlSessionFactory;
 import org.apache.ibatis.session.SqlSessionFactoryBuilder;
 import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
 import org.junit.jupiter.api.BeforeAll;
@@ -100,28 +101,30 @@ class MyBatisIT {
             Configuration configuration =
                     new Configuration(new Environment("test", new JdbcTransactionFactory(), pool));
             configuration.addMapper(Mapper.class);
-            try (SqlSession session =
-                    new SqlSessionFactoryBuilder().build(configuration).openSession(executor)) {
-                List<Customer> customers = write(session);
+            SqlSessionFactory factory = new SqlSessionFactoryBuilder().build(configuration);
+            List<Customer> customers = IntStream.range(0, 12)
+                    .mapToObj(n -> new Customer("customer " + n))
+                    .toList();
+            // The batch executor cannot take the keys of a statement with several rows.
+            try (SqlSession session = factory.openSession(true)) {
+                session.getMapper(Mapper.class).addAll(customers.subList(1, 12));
+            }
+            try (SqlSession session = factory.openSession(executor)) {
+                write(session, customers);
                 read(session.getMapper(Mapper.class), customers);
             }
         }
     }
 
     /** Customer n spends n in store n mod 3. */
-    private static List<Customer> write(SqlSession session) {
+    private static void write(SqlSession session, List<Customer> customers) {
         Mapper mapper = session.getMapper(Mapper.class);
-        List<Customer> customers = IntStream.range(0, 12)
-                .mapToObj(n -> new Customer("customer " + n))
-                .toList();
-        mapper.addAll(customers.subList(1, 12));
         mapper.add(customers.get(0));
         IntStream.range(0, 6).forEach(n -> mapper.putStore(n % 3, "store " + n));
         session.flushStatements();
         IntStream.range(0, 12).forEach(n -> mapper.buy(customers.get(n).id, n % 3, n));
         mapper.doubleAt("store 3");
         session.commit();
-        return customers;
     }
 
     private static void read(Mapper mapper, List<Customer> customers) throws IOException {

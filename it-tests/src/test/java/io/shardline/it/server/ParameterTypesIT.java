@@ -13,6 +13,7 @@ import io.shardline.it.harness.TestRules;
 import io.shardline.it.harness.WireClient;
 import io.shardline.local.Account;
 import io.shardline.local.DatabaseServer;
+import io.shardline.local.Product;
 import io.shardline.local.Shop;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -138,9 +139,7 @@ class ParameterTypesIT {
     }
 
     private static void assertAlike(String sql, List<String> names) throws IOException {
-        assumeTrue(
-                cluster.reference().column("SELECT VERSION()").get(0).contains("MariaDB"),
-                "MySQL types a parameter by its surroundings");
+        assumeTrue(cluster.reference().product() == Product.MARIADB, "MySQL types a parameter by its surroundings");
         assertThat(results(proxy.port(), TestCluster.APP, sql, names))
                 .containsExactlyElementsOf(results(cluster.reference().port(), DatabaseServer.ADMIN, sql, names));
     }
