@@ -89,6 +89,11 @@ final class Reply implements ResultStream, FileSource {
     }
 
     @Override
+    public boolean takesOutParameters() {
+        return prepared != null;
+    }
+
+    @Override
     public boolean needsExactFloats() {
         return prepared != null && prepared.needsExactFloats();
     }

@@ -1,6 +1,5 @@
 package io.shardline.server.execute;
 
-import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.control.Characteristics;
 import io.shardline.routing.control.Control;
@@ -44,15 +43,20 @@ final class ControlRun {
             return new PreparedRun(executor, tokens).execute(execute, out);
         } else if (control instanceof Control.LockTables lock) {
             return TableLocking.lock(lock, tokens, executor).thenApply(done -> changed(session, 0));
-        } else if (control instanceof Control.Temporary || control instanceof Control.CallProcedure) {
-            throw ErrorCode.UNSUPPORTED.exception(tokens.source(0, 2));
+        } else if (control instanceof Control.Temporary) {
+            return new TemporaryRun(executor, out).run(tokens);
+        } else if (control instanceof Control.CallProcedure call) {
+            return new CallRun(executor, call, tokens, out).run();
         }
         return change(control, executor).thenApply(done -> changed(session, 0));
     }
 
     /** Runs a statement on tables for a session that has temporary or locked ones. */
     static CompletableFuture<OkPacket> runPinned(Tokens statement, StatementExecutor executor, ResultStream out) {
-        return TableLocking.under(executor.session(), statement, () -> executor.route(statement, out));
+        CompletableFuture<OkPacket> temporary = new TemporaryRun(executor, out).runIfTemporary(statement);
+        return temporary != null
+                ? temporary
+                : TableLocking.under(executor.session(), statement, () -> executor.route(statement, out));
     }
 
     private static OkPacket changed(Session session, int warnings) {

@@ -293,6 +293,9 @@ final class Execution {
 
     /** Makes the pieces' warnings the session's, and returns their number. */
     int keepWarnings(List<Piece> pieces) {
+        if (pieces.size() > 1) {
+            RepeatedWarnings.drop(pieces, session);
+        }
         int count = 0;
         List<Condition> kept = List.of();
         for (Piece piece : pieces) {

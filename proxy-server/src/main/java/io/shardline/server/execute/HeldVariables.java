@@ -1,6 +1,8 @@
 package io.shardline.server.execute;
 
+import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.HandshakeCollations;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.control.Characteristics;
 import io.shardline.routing.control.Isolation;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,13 @@ final class HeldVariables {
 
     HeldVariables(Session session) {
         this.session = session;
+    }
+
+    /** Whether this class or a server knows what to do with a variable, at least for some values. */
+    static boolean isKnown(SystemVariable variable) {
+        return SessionReference.variable(variable) != null
+                || SettableVariables.followsTheClient(variable.name())
+                || SettableVariables.changesNothing(variable.name(), Settings.DEFAULT);
     }
 
     /** Checks an assignment and notes it. */
@@ -52,6 +62,10 @@ final class HeldVariables {
             case NET_WRITE_TIMEOUT -> {
                 long seconds = reset ? Session.DEFAULT_NET_WRITE_TIMEOUT : seconds(variable, value);
                 changes.add(() -> session.setNetWriteTimeoutSeconds(seconds));
+            }
+            case DATABASE_CHARSET, DATABASE_COLLATION -> {
+                String collation = reset ? null : collation(variable, value, held == SessionValue.DATABASE_CHARSET);
+                changes.add(() -> session.setDatabaseCollation(collation));
             }
             case LAST_INSERT_ID -> {
                 long id = number(variable, value);
@@ -108,6 +122,15 @@ final class HeldVariables {
             case "0", "OFF", "FALSE" -> false;
             default -> throw wrongValue(variable, value);
         };
+    }
+
+    private static String collation(SystemVariable variable, String value, boolean ofCharset) {
+        String name = value.toLowerCase(Locale.ROOT);
+        CharacterSet charset = CharacterSet.named(name);
+        if (charset == null) {
+            throw unsupported(variable, value);
+        }
+        return ofCharset ? Objects.requireNonNull(HandshakeCollations.name(charset.defaultCollationId())) : name;
     }
 
     private static long seconds(SystemVariable variable, String value) {

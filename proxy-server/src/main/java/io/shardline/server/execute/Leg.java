@@ -2,7 +2,7 @@ package io.shardline.server.execute;
 
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.control.Isolation;
-import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.routine.RoutineBody;
 import io.shardline.routing.session.LockAliases;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
@@ -66,18 +66,42 @@ final class Leg {
         }
         boolean pipelined = pace == Pace.PIPELINED && !needsSchema();
         pieceStartNanos = System.nanoTime();
+        // Few reads have warnings, and one that locks nothing can be repeated to fetch them.
+        boolean repeatable = pipelined && (snapshot || shared != null);
         // The last piece's warnings can wait for its reply, unless the end of a snapshot follows it.
         while (pipelined && next < pieces.size() - (snapshot ? 0 : 1)) {
             Piece piece = pieces.get(next++);
             connection.query(sql(piece), sink(piece)).whenComplete((ok, failure) -> record(piece, ok, failure));
-            queueShowWarnings(piece);
+            if (!repeatable) {
+                queueShowWarnings(piece);
+            }
         }
         CompletableFuture<Void> done = runUpTo(pieces.size(), pace);
         if (snapshot) {
             done = done.thenCompose(read -> endSnapshot());
-            running = done;
         }
-        return done;
+        running = repeatable ? done.thenCompose(read -> fetchMissedWarnings()) : done;
+        return running;
+    }
+
+    private CompletableFuture<Void> fetchMissedWarnings() {
+        CompletableFuture<Void> fetched = CompletableFuture.completedFuture(null);
+        int warnings = 0;
+        for (int i = 0; i < pieces.size() && warnings < Condition.MAX_KEPT && !execution.hasFailed(); i++) {
+            Piece piece = pieces.get(i);
+            warnings += piece.result().warnings();
+            if (piece.result().warnings() > 0 && piece.conditions().isEmpty()) {
+                CompletableFuture<Void> shown = connection
+                        .query(sql(piece), null)
+                        .thenCombine(
+                                connection.select(SHOW_WARNINGS),
+                                (ok, rows) -> ok.warnings() > 0 ? rows : new CollectedRows())
+                        .thenAccept(rows -> keepWarnings(piece, rows));
+                fetched = CompletableFuture.allOf(fetched, shown.exceptionally(failure -> null));
+                connection.flush();
+            }
+        }
+        return fetched;
     }
 
     /** Each statement would otherwise have a snapshot of its own, and could see half of a commit on this very server. */
@@ -133,10 +157,8 @@ final class Leg {
             return;
         }
         Piece piece = pieces.get(next++);
-        ShardStatement statement = piece.statement();
-        CompletableFuture<OkPacket> reply = statement.needsSchema()
-                ? connection.use(statement.shard().schema()).thenCompose(ready -> send(piece, pace))
-                : send(piece, pace);
+        CompletableFuture<OkPacket> reply =
+                piece.statement().needsSchema() ? sendInSchema(piece, pace) : send(piece, pace);
         reply.whenComplete((ok, failure) -> {
             record(piece, ok, failure);
             if (failure != null) {
@@ -147,6 +169,16 @@ final class Leg {
                 queueShowWarnings(piece).whenComplete((shown, notShown) -> step(end, pace, done));
                 connection.flush();
             }
+        });
+    }
+
+    private CompletableFuture<OkPacket> sendInSchema(Piece piece, Pace pace) {
+        return connection.use(piece.statement().shard().schema()).thenCompose(ready -> {
+            RoutineBody.checkFunctions(
+                    piece.statement(),
+                    execution.session().dialect(),
+                    execution.generation().topology());
+            return send(piece, pace);
         });
     }
 
@@ -193,10 +225,13 @@ final class Leg {
         return connection.select(SHOW_WARNINGS).thenAccept(rows -> {
             // After a statement that had none, a server may still show those of an earlier one, maybe another client's.
             if (piece.hasSucceeded() && piece.result().warnings() > 0) {
-                piece.warned(
-                        conditions(rows, execution.session(), message -> LogicalNames.in(message, piece.statement())));
+                keepWarnings(piece, rows);
             }
         });
+    }
+
+    private void keepWarnings(Piece piece, CollectedRows shown) {
+        piece.warned(conditions(shown, execution.session(), message -> LogicalNames.in(message, piece.statement())));
     }
 
     static List<Condition> conditions(CollectedRows rows, Session session, UnaryOperator<String> rename) {

@@ -8,6 +8,7 @@ import io.shardline.server.session.Condition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One shard statement of an execution, and what came of it. */
@@ -91,6 +92,16 @@ final class Piece {
 
     void warned(List<Condition> warnings) {
         conditions = warnings;
+    }
+
+    /** Takes these out of its warnings, and out of their count. */
+    void dismiss(Set<Condition> repeated) {
+        List<Condition> kept =
+                conditions.stream().filter(each -> !repeated.contains(each)).toList();
+        OkPacket ok = result();
+        int warnings = ok.warnings() - (conditions.size() - kept.size());
+        result = new OkPacket(ok.affectedRows(), ok.insertId(), ok.status(), warnings, ok.info());
+        conditions = kept;
     }
 
     List<Condition> conditions() {

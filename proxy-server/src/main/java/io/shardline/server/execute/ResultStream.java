@@ -12,4 +12,9 @@ public interface ResultStream extends ResultSink {
 
     /** Whether FLOAT values must keep digits that the text protocol drops. */
     boolean needsExactFloats();
+
+    /** Whether a CALL gives its OUT parameters as a result, as it does in the binary protocol. */
+    default boolean takesOutParameters() {
+        return false;
+    }
 }

@@ -7,6 +7,7 @@ import io.shardline.protocol.OkPacket;
 import io.shardline.routing.control.Assignment;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SettableVariables;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
@@ -99,6 +100,11 @@ final class SetRun {
     }
 
     private CompletableFuture<Void> check() {
+        for (Assignment assignment : assignments) {
+            if (assignment instanceof Assignment.OfSystemVariable system && !HeldVariables.isKnown(system.variable())) {
+                return refuse(system.variable().name());
+            }
+        }
         List<Span> expressions = assignments.stream()
                 .filter(this::needsEvaluation)
                 .map(assignment -> new Span(assignment.from(), assignment.to()))
@@ -108,6 +114,14 @@ final class SetRun {
             sort(evaluated.values().iterator());
             return askServer();
         });
+    }
+
+    /** With the server's own error if it has no such variable. */
+    private CompletableFuture<Void> refuse(String variable) {
+        return executor.execute(Lexer.lex("DO @@" + SqlText.quoteName(variable), session.dialect()), new FetchedRows())
+                .thenRun(() -> {
+                    throw ErrorCode.UNSUPPORTED.exception("setting '" + variable + "'");
+                });
     }
 
     private boolean needsEvaluation(Assignment assignment) {

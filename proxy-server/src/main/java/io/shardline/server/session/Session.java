@@ -20,6 +20,7 @@ import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.session.LockedTables;
 import io.shardline.server.backend.RowCounting;
@@ -54,6 +55,7 @@ public final class Session implements SessionView {
     private List<LogicalTable> temporaryTables = List.of();
     private @Nullable LockedTables lockedTables;
     private long namedLocks;
+    private @Nullable String databaseCollation;
     private @Nullable CompletableFuture<Void> closed;
     /** Once set, the session serves nothing more: one server would have hung up. */
     private @Nullable SqlException lost;
@@ -117,6 +119,20 @@ public final class Session implements SessionView {
             resolveNamesIn(
                     Names.database(generation.topology(), context, database).name());
         }
+        databaseCollation = null;
+    }
+
+    /** The current database's, unless the session has set another since its last USE. */
+    String databaseCollation() {
+        String name = context.database();
+        LogicalDatabase current = name == null ? null : generation.topology().database(name);
+        String own = databaseCollation != null || current == null ? databaseCollation : current.defaultCollation();
+        return own != null ? own : generation.profile().collation();
+    }
+
+    /** Null stands for the database's own. */
+    public void setDatabaseCollation(@Nullable String collation) {
+        databaseCollation = collation;
     }
 
     /** Sets the current database unchecked; the router checks every table that a statement names. */

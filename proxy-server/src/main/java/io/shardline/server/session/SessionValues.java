@@ -16,6 +16,8 @@ public final class SessionValues {
         String user = session.context().user().name();
         return switch (value) {
             case DATABASE -> text(session.context().database());
+            case DATABASE_CHARSET -> text(session.databaseCollation().replaceFirst("_.*", ""));
+            case DATABASE_COLLATION -> text(session.databaseCollation());
             case USER -> text(user + "@" + session.client().host());
             case CURRENT_USER -> text(user + "@%");
             case VERSION_COMMENT -> text("Shardline");

@@ -58,6 +58,11 @@ public final class Transactions {
         return current != null && current.characteristics().isolation() == Isolation.REPEATABLE_READ;
     }
 
+    /** Whether the open transaction, or else the next, may not write. */
+    public boolean isReadOnly() {
+        return (current == null ? next.orElse(defaults) : current.characteristics()).isReadOnly();
+    }
+
     public boolean isAutocommit() {
         return autocommit;
     }

@@ -72,6 +72,8 @@ public record SessionReference(int tokenCount, SessionValue value) {
     private static @Nullable SessionValue sessionVariable(String name) {
         return switch (name) {
             case "autocommit" -> SessionValue.AUTOCOMMIT;
+            case "character_set_database" -> SessionValue.DATABASE_CHARSET;
+            case "collation_database" -> SessionValue.DATABASE_COLLATION;
             case "in_transaction" -> SessionValue.IN_TRANSACTION;
             case "last_insert_id", "identity" -> SessionValue.LAST_INSERT_ID;
             case "pseudo_thread_id" -> SessionValue.CONNECTION_ID;

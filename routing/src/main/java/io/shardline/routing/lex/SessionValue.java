@@ -3,6 +3,8 @@ package io.shardline.routing.lex;
 /** A value that only the proxy knows: a pooled backend connection would answer for itself, or for another client. */
 public enum SessionValue {
     DATABASE,
+    DATABASE_CHARSET,
+    DATABASE_COLLATION,
     USER,
     CURRENT_USER,
     CONNECTION_ID,

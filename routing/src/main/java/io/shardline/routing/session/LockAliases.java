@@ -4,8 +4,11 @@ import io.shardline.protocol.ColumnDefinition;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.ShardStatement;
-import io.shardline.routing.scan.TableMention;
+import io.shardline.routing.scan.Cursor;
+import io.shardline.routing.scan.TableName;
+import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.PhysicalTable;
 import java.nio.charset.StandardCharsets;
@@ -30,8 +33,7 @@ public final class LockAliases {
         return numbered ? MARK + table.name().substring(table.name().lastIndexOf('_') + 1) : "";
     }
 
-    /** Whether {@link #added} may change the statement. */
-    public static boolean areNeededIn(ShardStatement statement) {
+    private static boolean areNeededIn(ShardStatement statement) {
         return statement.tables().stream().anyMatch(table -> !suffix(table).isEmpty());
     }
 
@@ -42,18 +44,22 @@ public final class LockAliases {
         Tokens tokens = Lexer.lex(statement.sql(), 0, dialect);
         Insertions sql = new Insertions(tokens);
         Map<String, String> suffixes = new HashMap<>();
-        for (TableMention mention : TableMention.in(tokens)) {
+        for (TableName mention : TableNames.of(tokens)) {
+            // What follows the target of an INSERT is no alias.
+            int alias = tokens.is(mention.to(), "VALUES") || tokens.is(mention.to(), "VALUE")
+                    ? -1
+                    : mention.aliasAt(tokens);
             for (PhysicalTable table : statement.tables()) {
-                if (mention.aliasToken() >= 0
+                if (alias >= 0
                         && table.name().equals(mention.name())
                         && table.shard().schema().equals(mention.database())) {
-                    suffixes.put(mention.alias(), suffix(table));
-                    sql.suffix(mention.aliasToken(), suffix(table));
+                    suffixes.put(tokens.name(alias), suffix(table));
+                    sql.suffix(alias, suffix(table));
                 }
             }
         }
         // In "DELETE a, b FROM" and "DELETE FROM a, b USING", aliases stand alone.
-        int targetsEnd = TableMention.endOfDeleteTargets(tokens);
+        int targetsEnd = endOfDeleteTargets(tokens);
         for (int i = 0; i < tokens.count(); i++) {
             boolean qualifies = tokens.is(i + 1, ".") && !tokens.is(i + 3, ".");
             String suffix =
@@ -63,6 +69,19 @@ public final class LockAliases {
             }
         }
         return sql.appliedTo(statement);
+    }
+
+    /** Where the list of a multi-table DELETE's targets ends; near the start for any other statement. */
+    static int endOfDeleteTargets(Tokens tokens) {
+        Cursor cursor = new Cursor(tokens);
+        if (!cursor.accept("DELETE") || !cursor.seek("FROM")) {
+            return 0;
+        }
+        int at = cursor.position();
+        do {
+            at = Syntax.endOfName(tokens, at + 1);
+        } while (tokens.is(at, ","));
+        return tokens.is(at, "USING") ? at : cursor.position();
     }
 
     public static String removed(String message) {

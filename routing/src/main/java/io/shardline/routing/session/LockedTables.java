@@ -11,8 +11,8 @@ import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.DdlTargets;
-import io.shardline.routing.scan.TableMention;
 import io.shardline.routing.scan.TableName;
+import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -44,7 +44,7 @@ public final class LockedTables {
     private record Alias(Shard shard, String name) {}
 
     private static final Set<String> ON_ROWS =
-            Functions.words("DELETE DO INSERT LOAD REPLACE SELECT TABLE UPDATE VALUES WITH");
+            Functions.words("DELETE DO INSERT REPLACE SELECT TABLE UPDATE VALUES WITH");
 
     private final List<Held> held;
 
@@ -145,34 +145,35 @@ public final class LockedTables {
             ddl.tables().forEach(table -> requireSomeLock(table, true, context));
         } else if (statement.is(0, "SHOW") && statement.is(1, "CREATE") && statement.is(2, "TABLE")) {
             requireSomeLock(new Cursor(statement, 3, statement.count()).tableName(), false, context);
+        } else if (statement.is(0, "LOAD")) {
+            TableNames.of(statement).stream().limit(1).forEach(table -> requireSomeLock(table, true, context));
         } else if (statement.is(0, "(") || ON_ROWS.contains(statement.word(0))) {
             checkMentions(statement, context);
         }
     }
 
     private void checkMentions(Tokens statement, PlanContext context) {
-        List<TableMention> mentions = TableMention.in(statement);
-        boolean writesFirst = switch (statement.word(0)) {
-            case "INSERT", "REPLACE", "LOAD" -> true;
-            case "UPDATE", "DELETE" -> mentions.size() == 1;
-            default -> false;
-        };
+        List<TableName> mentions = TableNames.of(statement);
+        TableName target = TableNames.onlyTarget(statement, mentions);
+        int targetsEnd = LockAliases.endOfDeleteTargets(statement);
         // Each mention takes a lock of its own.
         List<Held> unused = new ArrayList<>(held);
-        for (int i = 0; i < mentions.size(); i++) {
-            TableMention mention = mentions.get(i);
-            if (!needsLock(mention.database(), mention.name(), context)) {
+        for (TableName mention : mentions) {
+            if (mention.from() < targetsEnd || !needsLock(mention.database(), mention.name(), context)) {
                 continue;
             }
             String database = mention.database() != null ? mention.database() : context.database();
+            boolean inserted = mention.equals(target) && !statement.is(0, "UPDATE") && !statement.is(0, "DELETE");
+            int aliasAt = inserted ? -1 : mention.aliasAt(statement);
+            String alias = aliasAt < 0 ? mention.name() : statement.name(aliasAt);
             Held lock = unused.stream()
                     .filter(each -> each.is(database, mention.name())
-                            && each.lock().alias().equalsIgnoreCase(mention.alias()))
+                            && each.lock().alias().equalsIgnoreCase(alias))
                     .findFirst()
-                    .orElseThrow(() -> ErrorCode.TABLE_NOT_LOCKED.exception(mention.alias()));
+                    .orElseThrow(() -> ErrorCode.TABLE_NOT_LOCKED.exception(alias));
             unused.remove(lock);
-            if (i == 0 && writesFirst && !lock.lock().write()) {
-                throw ErrorCode.TABLE_NOT_LOCKED_FOR_WRITE.exception(mention.alias());
+            if (mention.equals(target) && !lock.lock().write()) {
+                throw ErrorCode.TABLE_NOT_LOCKED_FOR_WRITE.exception(alias);
             }
         }
     }

@@ -1,0 +1,104 @@
+package io.shardline.server.execute;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.OkPacket;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.scan.DdlTargets;
+import io.shardline.routing.scan.TableName;
+import io.shardline.routing.session.TemporaryDdl;
+import io.shardline.server.backend.Failures;
+import io.shardline.server.session.History;
+import io.shardline.server.session.Pins;
+import io.shardline.server.session.Session;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out a {@link TemporaryDdl}, on the connection that the session then keeps. */
+final class TemporaryRun {
+    private final StatementExecutor executor;
+    private final Session session;
+    private final ResultStream out;
+
+    TemporaryRun(StatementExecutor executor, ResultStream out) {
+        this.executor = executor;
+        this.session = executor.session();
+        this.out = out;
+    }
+
+    /** CREATE TEMPORARY or DROP TEMPORARY. */
+    CompletableFuture<OkPacket> run(Tokens statement) {
+        Names.requireWriter(session.context(), statement.word(0), "*");
+        if (session.transactions().isReadOnly()) {
+            throw ErrorCode.READ_ONLY_TRANSACTION.exception();
+        }
+        if (DdlTargets.of(statement) == null) {
+            throw ErrorCode.UNSUPPORTED.exception("temporary objects other than tables");
+        }
+        if (TemporaryDdl.hasQuery(statement)) {
+            return fill(statement);
+        }
+        return Objects.requireNonNull(runIfTemporary(statement));
+    }
+
+    /** Null if the statement concerns no temporary table. */
+    @Nullable
+    CompletableFuture<OkPacket> runIfTemporary(Tokens statement) {
+        TemporaryDdl ddl =
+                TemporaryDdl.of(statement, session, session.generation().topology());
+        if (ddl == null) {
+            return null;
+        }
+        Tokens rest = ddl.rest();
+        return (ddl.commits() ? session.transactions().commit() : CompletableFuture.<Void>completedFuture(null))
+                .thenCompose(committed -> apply(ddl.statement()))
+                .thenCompose(ok -> rest == null ? CompletableFuture.completedFuture(ok) : executor.execute(rest, out));
+    }
+
+    private CompletableFuture<OkPacket> apply(ShardStatement statement) {
+        Piece piece = Piece.of(List.of(statement)).get(0);
+        Execution execution = executor.newExecution(true);
+        return execution
+                .withConnections(
+                        List.of(piece),
+                        Demand.pinning(session.settings(), Pins.Use.TEMPORARY_TABLES),
+                        () -> Failures.always(
+                                execution.runPieces(Leg.Pace.STEPWISE),
+                                failure -> TemporaryTables.refresh(session, piece.connection(), statement.tables())))
+                .thenApply(done -> {
+                    execution.keepWarnings(List.of(piece));
+                    session.history().affected(piece.result().affectedRows());
+                    return piece.result();
+                });
+    }
+
+    private CompletableFuture<OkPacket> fill(Tokens create) {
+        TableName name = Objects.requireNonNull(DdlTargets.of(create)).tables().get(0);
+        boolean exists = session.context().temporaryTable(name.database(), name.name()) != null;
+        if (exists && !create.is(1, "OR")) {
+            // The server's error or note.
+            return step(Lexer.lex(create.source(0, name.to()) + " (unused INT)", create.dialect()));
+        }
+        List<Tokens> steps = TemporaryDdl.viaAnotherName(create);
+        if (steps.isEmpty()) {
+            return executor.route(create, out);
+        }
+        return executor.route(steps.get(0), out).thenCompose(filled -> {
+            History seen = session.history();
+            session.setHistory(seen.forStep());
+            return Failures.always(
+                            step(steps.get(1)).thenCompose(created -> step(steps.get(2))),
+                            failure -> step(steps.get(3)))
+                    .whenComplete((copied, failure) -> session.setHistory(seen))
+                    .thenApply(copied -> filled);
+        });
+    }
+
+    private CompletableFuture<OkPacket> step(Tokens statement) {
+        return Failures.attempt(() -> executor.execute(statement, out));
+    }
+}
