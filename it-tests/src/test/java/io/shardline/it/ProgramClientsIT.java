@@ -85,6 +85,24 @@ class ProgramClientsIT {
         proxy.execute("DROP VIEW takings");
     }
 
+    @Test
+    void mariadbImportLoadsAFileUnderALock() throws IOException, SQLException {
+        Path file =
+                Files.writeString(cluster.scratch().resolve("merchants.txt"), "801\t张伟\t1\t\\N\n802\tAna\t2\t4.5\n");
+        List<String> load = mariadb(proxy.port(), TestCluster.APP, "--local", "--lock-tables", "shop", file.toString());
+        load.set(0, Programs.require("mariadb-import", "mariadb-client"));
+
+        assertThat(Programs.run(load)).isEqualTo("shop.merchants: Records: 2  Deleted: 0  Skipped: 0  Warnings: 0\n");
+
+        assertThat(print(
+                        proxy.port(),
+                        TestCluster.APP,
+                        "shop",
+                        "SELECT HEX(name) FROM merchants WHERE merchant_id = 801"))
+                .contains("E5BCA0E4BC9F");
+        proxy.execute("DELETE FROM merchants WHERE merchant_id > 800");
+    }
+
     private static String print(int port, Account account, String database, String... statements) {
         String output = Programs.run(mariadb(port, account, database, "--execute", String.join(";", statements)));
         assertThat(output).doesNotContain("ERROR");

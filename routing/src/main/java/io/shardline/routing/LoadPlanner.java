@@ -100,13 +100,9 @@ final class LoadPlanner {
         String named = cursor.accept("CHARACTER", "SET") || cursor.accept("CHAR", "SET") || cursor.accept("CHARSET")
                 ? cursor.optionValue()
                 : "DEFAULT";
-        if (!named.equalsIgnoreCase("DEFAULT")) {
-            return "SELECT CHARSET(CONVERT('x' USING " + SqlText.quoteName(named) + "))";
-        }
-        return context.database() == null
-                ? "SELECT @@character_set_server"
-                : "SELECT DEFAULT_CHARACTER_SET_NAME FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = "
-                        + SqlText.quoteString(context.database(), tokens.dialect());
+        return named.equalsIgnoreCase("DEFAULT")
+                ? "SELECT @@character_set_database"
+                : "SELECT CHARSET(CONVERT('x' USING " + SqlText.quoteName(named) + "))";
     }
 
     private static String charsetIn(StoredRows rows) {

@@ -287,6 +287,16 @@ class LoadDataIT {
     }
 
     @Test
+    void aTemporaryTableTakesAFileInTheDatabasesCharacterSet() throws IOException {
+        byte[] file = "1\té\n2\tb\n3\n".getBytes(ISO_8859_1);
+        both(
+                "SET character_set_database = latin1",
+                "CREATE TEMPORARY TABLE members (id INT, name TEXT) CHARSET utf8mb4");
+
+        loadsAlike("INTO TABLE members", file, "SELECT * FROM members");
+    }
+
+    @Test
     void aGbkFileIsConvertedWhateverTheClientSpeaks() throws IOException {
         // The second bytes of the first two are those of a backslash and of the separator.
         byte[] file = "1|誠|é\n2|東|張'\n".getBytes(Charset.forName("GBK"));
