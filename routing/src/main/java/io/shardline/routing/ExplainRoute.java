@@ -81,9 +81,6 @@ final class ExplainRoute {
         } else if (step instanceof Route.Fetch fetch) {
             shards("fetch", fetch.read().statements());
             then(fetch.purpose());
-        } else if (step instanceof Route.Then then) {
-            step(then.write());
-            then("bring the indexes up to date");
         } else {
             last(step);
         }

@@ -1,7 +1,5 @@
 package io.shardline.server.execute;
 
-import io.shardline.protocol.OkPacket;
-import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.transaction.Transactions;
@@ -16,38 +14,21 @@ final class AtomicRun {
 
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
-    private final StatementExecutor executor;
     private final Transactions transactions;
-    private final Tokens statement;
+
     private final @Nullable AtomicRun enclosing;
-    private @Nullable WriteRun reported;
+
     private boolean marked;
-    private long generatedId;
 
     /** @param enclosing the steps that these are part of, which then undo them */
-    AtomicRun(StatementExecutor executor, Tokens statement, @Nullable AtomicRun enclosing) {
-        this.executor = executor;
-        this.transactions = executor.session().transactions();
-        this.statement = statement;
+    AtomicRun(Transactions transactions, @Nullable AtomicRun enclosing) {
+        this.transactions = transactions;
         this.enclosing = enclosing;
     }
 
     <T> CompletableFuture<T> around(Supplier<CompletableFuture<T>> steps) {
         return transactions.around(
                 true, () -> Failures.always(Failures.attempt(steps), failure -> undoIf(failure != null)));
-    }
-
-    /** Returns the affected rows. */
-    CompletableFuture<Long> write(Route.Write route) {
-        generatedId = route.generatedId() != 0 ? route.generatedId() : generatedId;
-        if (route.statements().isEmpty() && route.upkeep().isEmpty()) {
-            return CompletableFuture.completedFuture(0L);
-        }
-        WriteRun write = new WriteRun(executor.newExecution(true), route, statement);
-        if (!route.statements().isEmpty()) {
-            reported = write;
-        }
-        return write.runUnreported().thenApply(done -> write.affectedRows());
     }
 
     /** Call before a write that other steps follow. A last write undoes itself. */
@@ -67,14 +48,5 @@ final class AtomicRun {
                 ? Failures.attempt(() -> transactions.leaveSavepoint(SAVEPOINT, true))
                         .exceptionally(aborted -> null)
                 : DONE;
-    }
-
-    /** The reply of the last {@link #write} that had statements. */
-    OkPacket summary() {
-        if (reported != null) {
-            return reported.summary(generatedId);
-        }
-        executor.session().history().affected(0);
-        return OkPacket.EMPTY;
     }
 }

@@ -130,10 +130,13 @@ public final class StatementExecutor {
     CompletableFuture<OkPacket> route(Call call) {
         return plan(call.statement()).thenCompose(plan -> {
             Route route = plan.bind(call.statement(), session);
-            if (steps == null) {
-                services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
+            if (steps != null) {
+                return run(route, call);
             }
-            return run(route, call);
+            services.metrics().routed(System.nanoTime() - activity.arrivedNanos());
+            return ReturnedRows.areExpected(route, call.statement())
+                    ? ReturnedRows.around(session, services, call, holding -> run(route, holding))
+                    : run(route, call);
         });
     }
 
@@ -204,7 +207,7 @@ public final class StatementExecutor {
                     !evaluation.needsSchema() && evaluation.assignedVariables().isEmpty();
             return deliver(call, pure, () -> Evaluator.run(this, evaluation, call));
         } else if (route instanceof Route.Write write) {
-            return new WriteRun(newExecution(true), write, call.statement()).run();
+            return new WriteRun(newExecution(true), write, call).run();
         } else if (route instanceof Route.Ddl ddl) {
             return DdlRun.run(this, ddl, call);
         } else if (route instanceof Route.Schema schema) {

@@ -92,9 +92,6 @@ final class StepsRun {
         } else if (route instanceof Route.Stored stored) {
             return results.then(
                     store(false, rows -> run(stored.source(), call.step(call.statement(), rows))), stored.next());
-        } else if (route instanceof Route.Then then) {
-            AtomicRun steps = Objects.requireNonNull(atomic);
-            return results.then(steps.mark().thenCompose(marked -> steps.write(then.write())), then.next()::apply);
         } else if (route instanceof Route.Load load) {
             stopClock();
             return Objects.requireNonNull(atomic)
@@ -173,14 +170,10 @@ final class StepsRun {
 
     private CompletableFuture<OkPacket> atomically(Route.Atomic route, Call call) {
         AtomicRun enclosing = atomic;
-        AtomicRun steps = new AtomicRun(executor, call.statement(), enclosing);
+        AtomicRun steps = new AtomicRun(session.transactions(), enclosing);
         atomic = steps;
         executor.startsWriteInSteps();
-        return steps.around(() -> advance(route.first(), call)
-                        .thenCompose(last -> last instanceof Route.Write write
-                                ? steps.write(write).thenApply(affected -> steps.summary())
-                                : finish(last, call)))
-                .whenComplete((ok, failure) -> atomic = enclosing);
+        return steps.around(() -> run(route.first(), call)).whenComplete((ok, failure) -> atomic = enclosing);
     }
 
     private CompletableFuture<OkPacket> together(Route.Together route, Call call) {

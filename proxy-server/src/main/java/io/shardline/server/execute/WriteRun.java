@@ -3,12 +3,14 @@ package io.shardline.server.execute;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
-import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.plan.ExplicitIds;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.transfer.Counts;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
 import io.shardline.server.backend.Failures;
+import io.shardline.server.session.Assignments;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transaction;
 import io.shardline.server.transaction.Transactions;
@@ -20,21 +22,18 @@ import java.util.stream.Stream;
 
 /** Carries out a {@link Route.Write}, all or nothing. */
 final class WriteRun {
-    /** What an upsert of one row reports when it updated a row. */
-    private static final int UPDATED_BY_UPSERT = 2;
-
     private final Execution execution;
     private final Session session;
     private final Route.Write route;
-    private final Tokens statement;
+    private final Call call;
     private final List<Piece> pieces;
     private long serverId;
 
-    WriteRun(Execution execution, Route.Write route, Tokens statement) {
+    WriteRun(Execution execution, Route.Write route, Call call) {
         this.execution = execution;
         this.session = execution.session();
         this.route = route;
-        this.statement = statement;
+        this.call = call;
         this.pieces = Piece.of(
                 route.upkeep().isEmpty()
                         ? route.statements()
@@ -43,23 +42,13 @@ final class WriteRun {
     }
 
     CompletableFuture<OkPacket> run() {
-        return runUnreported().thenApply(done -> summary(route.generatedId()));
-    }
-
-    /** Writes, and leaves the session's history as it is until {@link #summary}. */
-    CompletableFuture<Void> runUnreported() {
         ExplicitIds explicit = route.explicitIds();
-        return explicit == null
+        CompletableFuture<Void> written = explicit == null
                 ? write()
                 : execution
                         .onLoop(execution.services().ids().observe(explicit.table(), explicit.highest()))
                         .thenCompose(raised -> write());
-    }
-
-    long affectedRows() {
-        return counted().stream()
-                .mapToLong(piece -> piece.result().affectedRows())
-                .sum();
+        return written.thenApply(done -> summary());
     }
 
     private List<Piece> counted() {
@@ -77,29 +66,49 @@ final class WriteRun {
     }
 
     private CompletableFuture<Void> runPieces() {
-        if (route.serverIds()) {
-            return runAndAskForId(pieces.get(0).connection());
+        BackendConnection first = pieces.get(0).connection();
+        List<String> assigned = route.reply().assignedVariables();
+        // Where the statement sets LAST_INSERT_ID(), that is read back anyway.
+        boolean asksForId = route.serverIds() && !assigned.contains(Traits.LAST_INSERT_ID);
+        CompletableFuture<Void> run =
+                Assignments.around(session, first, assigned, () -> asksForId ? runAndAskForId(first) : runStatements());
+        if (!route.reply().rowNumbers().isEmpty()) {
+            run = run.exceptionally(failure -> {
+                throw totals().renumbered(Failures.toError(failure));
+            });
         }
-        CompletableFuture<Void> run = execution.runPieces(Leg.Pace.STEPWISE);
         return route.copies() ? run.thenRun(this::requireCopiesAgree) : run;
+    }
+
+    private CompletableFuture<Void> runStatements() {
+        return route.reply().returnsRows()
+                ? ReturnedRows.run(
+                        execution,
+                        counted(),
+                        pieces.subList(0, route.statements().size()),
+                        call.out())
+                : execution.runPieces(Leg.Pace.STEPWISE);
+    }
+
+    private WriteTotals totals() {
+        return new WriteTotals(counted(), route.reply().rowNumbers(), call.statement());
     }
 
     /** An OK packet's id may be an explicit one, or an updated row's. Only LAST_INSERT_ID() tells a generated one. */
     private CompletableFuture<Void> runAndAskForId(BackendConnection connection) {
         CompletableFuture<OkPacket> cleared = connection.queue("DO LAST_INSERT_ID(0)");
-        return execution
-                .runPieces(Leg.Pace.STEPWISE)
-                .thenCompose(done -> cleared)
-                .thenCompose(done -> {
-                    CompletableFuture<CollectedRows> id = connection.select("SELECT LAST_INSERT_ID() LIMIT 1");
-                    connection.flush();
-                    return id.thenAccept(rows -> serverId = Long.parseUnsignedLong(rows.text(0, 0)));
-                });
+        return runStatements().thenCompose(done -> cleared).thenCompose(done -> {
+            CompletableFuture<CollectedRows> id = connection.select("SELECT LAST_INSERT_ID() LIMIT 1");
+            connection.flush();
+            return id.thenAccept(rows -> serverId = Long.parseUnsignedLong(rows.text(0, 0)));
+        });
     }
 
     private void requireCopiesAgree() {
         if (pieces.stream()
-                        .mapToLong(piece -> piece.result().affectedRows())
+                        .map(Piece::result)
+                        // An UPDATE may count the rows that it matched, and tell only in its text how many it changed.
+                        .map(ok -> List.of(ok.affectedRows(), Counts.of(WriteTotals.info(ok))[1]))
                         .distinct()
                         .count()
                 > 1) {
@@ -135,25 +144,28 @@ final class WriteRun {
         });
     }
 
-    OkPacket summary(long generatedId) {
-        List<Piece> counted = counted();
-        OkPacket total = WriteTotals.of(counted, statement);
-        execution.keepWarnings(counted);
+    private OkPacket summary() {
+        if (route.statements().isEmpty()) {
+            session.history().affected(0);
+            return OkPacket.EMPTY;
+        }
+        WriteTotals totals = totals();
+        OkPacket total = totals.reply();
+        session.history().warned(totals.conditions(), total.warnings());
         session.history().affected(total.affectedRows());
         if (serverId != 0) {
             session.history().generated(serverId);
         }
-        // A server reports an id only if it stored a row, and an updated row's id is not a generated one.
-        boolean inserted = total.insertId() != 0 && !isUpsertThatUpdated(total);
-        if (!inserted || generatedId == 0) {
+        long id = route.generatedId();
+        if (id == 0 || !storedGeneratedId(total)) {
             return total;
         }
-        long id = generatedId;
         session.history().generated(id);
         return new OkPacket(total.affectedRows(), id, total.status(), total.warnings(), total.info());
     }
 
-    private boolean isUpsertThatUpdated(OkPacket total) {
-        return total.info().length == 0 && total.affectedRows() == UPDATED_BY_UPSERT && statement.is(0, "INSERT");
+    /** An only row may have been skipped, or have updated another, whose id the server then reports. */
+    private boolean storedGeneratedId(OkPacket total) {
+        return route.reply().returnsRows() || total.info().length > 0 || total.insertId() == route.generatedId();
     }
 }

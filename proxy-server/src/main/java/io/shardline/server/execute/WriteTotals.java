@@ -1,59 +1,122 @@
 package io.shardline.server.execute;
 
+import com.google.common.collect.Iterables;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.StatementReader;
+import io.shardline.routing.transfer.Counts;
+import io.shardline.server.session.Condition;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
-/** Adds the shards' answers to a write into the one that a single server would give. */
-final class WriteTotals {
-    private static final Pattern NUMBER = Pattern.compile("\\d+");
-    /** Every info text has three counts. Servers send this one for several rows, and none for a single row. */
-    private static final String INSERT_INFO = "Records: 0  Duplicates: 0  Warnings: 0";
+/**
+ * Adds the shards' answers to a write into the one that a single server would give.
+ *
+ * @param rowNumbers see {@link io.shardline.routing.plan.WriteReply#rowNumbers}
+ */
+record WriteTotals(List<Piece> pieces, List<int[]> rowNumbers, Tokens statement) {
+    private static final Pattern AT_ROW = Pattern.compile("(?<= at row )\\d{1,9}$");
 
-    private WriteTotals() {}
+    /** A warning, and the row that it is of or comes after. */
+    private record Placed(int row, Condition condition) {}
 
-    static OkPacket of(List<Piece> pieces, Tokens statement) {
-        if (pieces.size() == 1) {
+    static String info(OkPacket ok) {
+        return new String(ok.info(), StandardCharsets.ISO_8859_1);
+    }
+
+    OkPacket reply() {
+        if (pieces.size() == 1 && rowNumbers.isEmpty()) {
             return pieces.get(0).result();
         }
-        boolean insert = statement.is(0, "INSERT") || statement.is(0, "REPLACE");
-        boolean ignore = statement.is(1, "IGNORE") || statement.is(2, "IGNORE");
-        String wording = insert ? INSERT_INFO : "";
-        long[] counts = new long[3];
+        // Servers send this text for several rows, and none for a single row.
+        String wording = rowNumbers.isEmpty() ? "" : Counts.ofInsert(0, 0, 0);
+        long records = 0;
+        long others = 0;
         long affected = 0;
         long insertId = 0;
         int status = 0;
-        int warnings = 0;
+        long warnings = 0;
         for (Piece piece : pieces) {
             OkPacket ok = piece.result();
             affected += ok.affectedRows();
             insertId = ok.insertId() == 0 ? insertId : ok.insertId();
             status |= ok.status();
-            warnings += ok.warnings();
+            long[] counts = Counts.of(info(ok));
+            warnings += Math.max(ok.warnings(), counts[2])
+                    - piece.conditions().stream()
+                            .filter(each -> repeats(piece, each))
+                            .count();
             if (ok.info().length > 0) {
-                wording = new String(ok.info(), StandardCharsets.ISO_8859_1);
-                Matcher number = NUMBER.matcher(wording);
-                for (int i = 0; i < counts.length && number.find(); i++) {
-                    counts[i] += Long.parseLong(number.group());
-                }
-            } else if (insert) {
-                counts[0]++;
-                counts[1] += ok.affectedRows() == 0 && ignore ? 1 : Math.max(0, ok.affectedRows() - 1);
-                counts[2] += ok.warnings();
+                wording = info(ok);
+                records += counts[0];
+                others += counts[1];
+            } else {
+                records++;
+                others += duplicatesOfOneRow(ok.affectedRows());
             }
         }
-        return new OkPacket(affected, insertId, status, warnings, withCounts(wording, counts));
+        byte[] info = Counts.replace(wording, records, others, warnings).getBytes(StandardCharsets.ISO_8859_1);
+        return new OkPacket(affected, insertId, status, (int) Math.min(warnings, 0xffff), info);
     }
 
-    private static byte[] withCounts(String wording, long[] counts) {
-        StringBuilder info = new StringBuilder();
-        Matcher number = NUMBER.matcher(wording);
-        for (int i = 0; i < counts.length && number.find(); i++) {
-            number.appendReplacement(info, Long.toString(counts[i]));
+    /** IGNORE counts the rows that it wrote nothing for; the others, those that they changed or deleted. */
+    private long duplicatesOfOneRow(long affected) {
+        return StatementReader.ignoresErrors(statement) ? (affected == 0 ? 1 : 0) : Math.max(0, affected - 1);
+    }
+
+    /** A server says once, before the first row, that a column is left out and has no default. */
+    private boolean repeats(Piece piece, Condition condition) {
+        return condition.code() == ErrorCode.NO_DEFAULT_VALUE.code()
+                && !rowNumbers.isEmpty()
+                && rowNumbers.get(pieces.indexOf(piece))[0] > 1
+                && IntStream.range(0, statement.count()).noneMatch(i -> statement.is(i, "DEFAULT"));
+    }
+
+    /** The first warnings, in the order of their rows. */
+    List<Condition> conditions() {
+        List<Placed> all = new ArrayList<>();
+        for (int index = 0; index < pieces.size(); index++) {
+            Piece piece = pieces.get(index);
+            int row = rowNumbers.isEmpty() ? 0 : rowNumbers.get(index)[0];
+            for (Condition condition : piece.conditions()) {
+                Matcher atRow = AT_ROW.matcher(condition.message());
+                boolean numbered = !rowNumbers.isEmpty() && atRow.find();
+                row = numbered ? number(index, atRow) : row;
+                if (!repeats(piece, condition)) {
+                    String message = numbered ? atRow.replaceFirst(String.valueOf(row)) : condition.message();
+                    all.add(new Placed(row, new Condition(condition.level(), condition.code(), message)));
+                }
+            }
         }
-        return number.appendTail(info).toString().getBytes(StandardCharsets.ISO_8859_1);
+        return all.isEmpty()
+                ? List.of()
+                : all.stream()
+                        .sorted(Comparator.comparingInt(Placed::row))
+                        .limit(Condition.MAX_KEPT)
+                        .map(Placed::condition)
+                        .toList();
+    }
+
+    /** An error of one of the pieces, with the row's number in the whole statement. */
+    SqlException renumbered(SqlException error) {
+        Matcher atRow = AT_ROW.matcher(error.getMessage());
+        int failed = Iterables.indexOf(pieces, Piece::hasFailed);
+        return failed >= 0 && atRow.find()
+                ? new SqlException(
+                        error.code(), error.sqlState(), atRow.replaceFirst(String.valueOf(number(failed, atRow))))
+                : error;
+    }
+
+    private int number(int piece, Matcher atRow) {
+        int[] numbers = rowNumbers.get(piece);
+        int row = Integer.parseInt(atRow.group());
+        return row >= 1 && row <= numbers.length ? numbers[row - 1] : row;
     }
 }

@@ -1,7 +1,7 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.config.IdKind;
 import io.shardline.protocol.ErrorCode;
-import io.shardline.protocol.SqlException;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
@@ -23,34 +23,29 @@ import org.jspecify.annotations.Nullable;
 final class InsertedRows {
     private InsertedRows() {}
 
-    /** The role of the target, if it is sharded. */
+    /** The role of the target; null if the proxy must see the rows. */
     static Distribution.@Nullable Role place(Statement.Insert insert, TableUse target, Analysis analysis) {
         LogicalTable table = target.table();
-        if (table.isUnsharded()) {
+        TableSchema schema = target.schema();
+        IdKind ids = table.rule().ids();
+        if (ids == IdKind.UUID
+                || (schema.autoIncrement() != null && (!table.isUnsharded() || ids != IdKind.SEGMENT))
+                || !table.completeIndexes().isEmpty()
+                || !table.unenforcedKeys().isEmpty()) {
             return null;
         }
-        TableSchema schema = Objects.requireNonNull(table.schema());
         List<String> columns = insert.columns().isEmpty()
                 ? schema.columns().stream()
                         .filter(column -> !column.invisible())
                         .map(ColumnSchema::name)
                         .toList()
                 : insert.columns();
-        if (!table.completeIndexes().isEmpty() || !table.unenforcedKeys().isEmpty()) {
-            throw refusal(table, "whose global indexes need each row's values");
-        }
-        for (ColumnSchema column : schema.columns()) {
-            if (column.autoIncrement()) {
-                throw refusal(table, "whose ids the proxy must give out or see");
-            }
-            if (table.isBroadcast()
-                    && indexOf(columns, column.name()) < 0
-                    && Functions.hasVolatileDefault(column, analysis.tokens.dialect())) {
-                throw refusal(table, "whose copies would get different defaults for '" + column.name() + "'");
-            }
-        }
-        if (table.isBroadcast()) {
-            return null;
+        if (!table.isSharded()) {
+            boolean defaultsDiffer = table.isBroadcast()
+                    && schema.columns().stream()
+                            .anyMatch(column -> indexOf(columns, column.name()) < 0
+                                    && Functions.hasVolatileDefault(column, analysis.tokens.dialect()));
+            return defaultsDiffer ? null : new Distribution.Role.Whole(table);
         }
         List<Block.Output> outputs = insert.aligned() ? analysis.top.outputs() : null;
         if (outputs != null && outputs.size() != columns.size()) {
@@ -60,7 +55,7 @@ final class InsertedRows {
         for (SourceColumn key : target.keyColumns()) {
             int position = indexOf(columns, key.name());
             if (outputs == null || position < 0) {
-                throw unplaceable(table);
+                return null;
             }
             keys.add(outputs.get(position));
         }
@@ -89,22 +84,23 @@ final class InsertedRows {
                             .get(i)
                             .stored(literal, execution.tokens().dialect());
             if (key == null) {
-                throw ErrorCode.UNPLACEABLE_ROW.exception(table.name(), "the value that the server stores is in doubt");
+                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("the key that the server stores is in doubt");
             }
             keys[i] = key;
         }
         int index = placement.tableOf(keys);
         if (index < 0) {
-            throw ErrorCode.UNPLACEABLE_ROW.exception(table.name(), "its layout has no shard for this key");
+            throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                    "the layout of '" + table.name() + "' has no shard for its key");
         }
         return index;
     }
 
     /** Rows whose key is copied, unchanged, from the driving table belong beside the rows that they come from. */
-    private static Distribution.Role copied(TableUse target, List<Block.Output> keys, Analysis analysis) {
+    private static Distribution.@Nullable Role copied(TableUse target, List<Block.Output> keys, Analysis analysis) {
         TableUse driver = analysis.colocation.driver();
         if (driver == null || !driver.placement().colocatedWith(target.placement())) {
-            throw unplaceable(target.table());
+            return null;
         }
         Facts facts = analysis.colocation.guaranteedBy(analysis.top);
         for (int i = 0; i < keys.size(); i++) {
@@ -112,7 +108,7 @@ final class InsertedRows {
             if (from == null
                     || !facts.equalTo(driver.keyColumns().get(i)).contains(from)
                     || !keepsValues(from, target.keyColumns().get(i))) {
-                throw unplaceable(target.table());
+                return null;
             }
         }
         return new Distribution.Role.Driven(target.table(), new ShardPruner(target.placement(), List.of()), List.of());
@@ -130,14 +126,5 @@ final class InsertedRows {
                 .filter(i -> columns.get(i).equalsIgnoreCase(name))
                 .findFirst()
                 .orElse(-1);
-    }
-
-    private static SqlException unplaceable(LogicalTable table) {
-        return refusal(table, "unless its shard key is a constant, or the shard key of a table with the same layout");
-    }
-
-    private static SqlException refusal(LogicalTable table, String reason) {
-        return ErrorCode.UNSUPPORTED.exception(
-                "inserting the result of a query into '" + table.name() + "', " + reason);
     }
 }

@@ -57,6 +57,17 @@ public final class Entries {
                 index, rows.stream().filter(row -> !held.contains(values(row))).toList(), dialect);
     }
 
+    /** Those whose indexed values none of the others has, spelled in any way. */
+    public Entries withoutKeysOf(Entries others) {
+        Set<List<Key>> held = new HashSet<>(Lists.transform(others.rows, this::key));
+        return new Entries(
+                index, rows.stream().filter(row -> !held.contains(key(row))).toList(), dialect);
+    }
+
+    private List<Key> key(RowImage row) {
+        return List.of(row.keys(index.placement(), dialect));
+    }
+
     private String values(RowImage row) {
         return names.stream().map(name -> row.value(name).sql()).collect(Collectors.joining(",", "(", ")"));
     }

@@ -1,12 +1,17 @@
 package io.shardline.routing.insert;
 
+import com.google.common.collect.Iterables;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Syntax;
 import io.shardline.routing.scan.Cursor;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Where the rows and values of one execution lie among its tokens. SET gives one row. */
@@ -26,7 +31,9 @@ final class Body {
     private final int tail;
     private @Nullable String alias;
     private List<Assignment> updates = List.of();
+    private List<String> aliasColumns = List.of();
     private int updatesAt;
+    private final int returningAt;
 
     /** {@code columnCount} is the number of values that a row must have, unless all are empty; 0 if not known. */
     Body(Tokens tokens, Head head, int columnCount) {
@@ -34,9 +41,10 @@ final class Body {
         this.tail = head.assignments()
                 ? readSet(head.length())
                 : readRows(head.length(), columnCount, head.listed().isEmpty());
-        this.updatesAt = tokens.count();
-        if (tail < tokens.count()) {
-            readTail(new Cursor(tokens, tail, tokens.count()));
+        this.returningAt = Returning.start(tokens, tail);
+        this.updatesAt = returningAt;
+        if (tail < returningAt) {
+            readTail(new Cursor(tokens, tail, returningAt));
         }
     }
 
@@ -90,8 +98,8 @@ final class Body {
     }
 
     private int readSet(int first) {
-        Cursor end = new Cursor(tokens, first, tokens.count());
-        while (!end.atEnd() && !end.sees("AS") && !end.sees("ON") && !end.sees("RETURNING")) {
+        Cursor end = new Cursor(tokens, first, Returning.start(tokens, first));
+        while (!end.atEnd() && !end.sees("AS") && !end.sees("ON")) {
             end.skip();
         }
         add(first, end.position());
@@ -105,15 +113,10 @@ final class Body {
     }
 
     private void readTail(Cursor cursor) {
-        if (cursor.fork().seek("RETURNING")) {
-            throw ErrorCode.UNSUPPORTED.exception("INSERT ... RETURNING");
-        }
         if (cursor.accept("AS")) {
             alias = cursor.name();
             if (cursor.sees("(")) {
-                cursor.skip();
-                // With the columns renamed, alias.column need not be the inserted value of that column.
-                alias = null;
+                aliasColumns = cursor.group().split().stream().map(Cursor::name).toList();
             }
         }
         if (cursor.accept("ON", "DUPLICATE", "KEY", "UPDATE")) {
@@ -176,6 +179,10 @@ final class Body {
         return bounds[2 * (row * (width + 1) + position + 1) + 1];
     }
 
+    Span value(int row, int position) {
+        return new Span(valueStart(row, position), valueEnd(row, position));
+    }
+
     /** Whether the row leaves a column to its default; a negative position is a column that is not named. */
     boolean isDefault(int row, int position) {
         return position < 0
@@ -198,29 +205,73 @@ final class Body {
         return updates;
     }
 
-    /** The first token of the {@link #updates}; without any, the end of the statement. */
+    /** The first token of the {@link #updates}; without any, {@link #returningAt}. */
     int updatesAt() {
         return updatesAt;
     }
 
-    /** Of the updates that {@linkplain #keepsValue keep a value}, whether this one gives its column the one it has. */
+    /** The first token of the RETURNING clause; without one, the end of the statement. */
+    int returningAt() {
+        return returningAt;
+    }
+
+    boolean returnsRows() {
+        return returningAt < tokens.count();
+    }
+
+    boolean hasAlias() {
+        return alias != null;
+    }
+
+    /** The tokens by which the updates read the row that would have been inserted, each with the column's name. */
+    Map<Span, String> insertedValues(Columns columns) {
+        Map<Span, String> values = new HashMap<>();
+        for (Assignment update : updates) {
+            for (int at = update.from(); at < update.to(); at++) {
+                if (!tokens.kind(at).isName()) {
+                    continue;
+                }
+                int end = Syntax.endOfName(tokens, at);
+                if ((tokens.is(at, "VALUES") || tokens.is(at, "VALUE")) && tokens.is(at + 1, "(")) {
+                    end = tokens.closing(at + 1) + 1;
+                    values.put(new Span(at, end), tokens.name(end - 2));
+                } else if (end == at + 3 ? tokens.name(at).equals(alias) : end == at + 1 && !tokens.is(end, "(")) {
+                    String name = tokens.name(end - 1);
+                    int renamed = Iterables.indexOf(aliasColumns, name::equalsIgnoreCase);
+                    if (renamed >= 0 && renamed < columns.names().size()) {
+                        values.put(new Span(at, end), columns.names().get(renamed));
+                    } else if (end == at + 3) {
+                        values.put(new Span(at, end), name);
+                    }
+                }
+                at = end - 1;
+            }
+        }
+        return values;
+    }
+
+    /** Whether an update gives its column the value that it has. */
     boolean isOwnValue(Assignment update, String table) {
         int from = update.from();
-        return !tokens.is(from + 1, "(")
-                && (from + 1 == update.to() || tokens.name(from).equals(table));
+        return keepsValue(update, table)
+                && (tokens.is(from, "LAST_INSERT_ID")
+                        || (!tokens.is(from + 1, "(")
+                                && (from + 1 == update.to() || tokens.name(from).equals(table))));
     }
 
     /** Whether an update gives its column the value that it has, or the one that the row would have inserted. */
     boolean keepsValue(Assignment update, String table) {
         Cursor value = new Cursor(tokens, update.from(), update.to());
-        boolean inserted = value.accept("VALUES", "(") || value.accept("VALUE", "(");
+        boolean own = value.accept("LAST_INSERT_ID", "(");
+        boolean called = own || value.accept("VALUES", "(") || value.accept("VALUE", "(");
         if (!tokens.kind(value.position()).isName()) {
             return false;
         }
         String qualifier = tokens.is(value.position() + 1, ".") ? tokens.name(value.position()) : table;
-        return (qualifier.equals(table) || qualifier.equals(alias))
+        // With the columns renamed, alias.column need not be the inserted value of that column.
+        return (qualifier.equals(table) || (!own && qualifier.equals(alias) && aliasColumns.isEmpty()))
                 && value.columnName().equalsIgnoreCase(update.column())
-                && (!inserted || value.accept(")"))
+                && (!called || value.accept(")"))
                 && value.atEnd();
     }
 }

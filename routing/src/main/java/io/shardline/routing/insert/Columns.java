@@ -13,9 +13,13 @@ final class Columns {
 
     Columns(List<String> names, Target target) {
         this.names = names;
-        this.quoted = names.stream().map(SqlText::quoteName).collect(Collectors.joining(","));
+        this.quoted = quoted(names);
         KeyColumn idColumn = target.id();
         this.id = idColumn == null ? -1 : position(idColumn.name());
+    }
+
+    static String quoted(List<String> names) {
+        return names.stream().map(SqlText::quoteName).collect(Collectors.joining(","));
     }
 
     List<String> names() {

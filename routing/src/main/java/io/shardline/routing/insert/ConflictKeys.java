@@ -1,37 +1,39 @@
 package io.shardline.routing.insert;
 
-import io.shardline.protocol.ErrorCode;
-import io.shardline.protocol.SqlException;
 import io.shardline.routing.index.IndexedColumns;
-import io.shardline.routing.index.RowImage;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.TableSchema;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * The unique keys by which the rows that a REPLACE, IGNORE or upsert touches can be found. A row that is inserted has
  * all the given values, and one that is updated keeps those of the key on which it conflicted.
  */
 final class ConflictKeys {
+    private final Given statement;
     private final LogicalTable table;
+    private final Body body;
+    private final Rows rows;
     private final boolean changesEntries;
     private final List<List<String>> all;
     private final List<List<String>> given;
     private final List<GlobalIndex> contested;
 
-    ConflictKeys(Target target, Body body, Rows rows) {
-        this.table = target.table();
+    ConflictKeys(Given statement, Rows rows) {
+        this.statement = statement;
+        this.table = statement.table();
+        this.body = statement.body();
+        this.rows = rows;
         IndexedColumns indexed = IndexedColumns.of(table);
-        this.changesEntries = body.tokens().is(0, "REPLACE")
-                || body.updates().stream()
-                        .anyMatch(update -> indexed.includes(update.column()) && !isIdle(update, body, rows));
+        this.changesEntries = statement.head().replaces()
+                || body.updates().stream().anyMatch(update -> indexed.includes(update.column()) && !isIdle(update));
         this.all = changesEntries
-                ? target.schema().uniqueKeys()
+                ? statement.target().schema().uniqueKeys()
                 : table.completeIndexes().stream()
                         .map(GlobalIndex::rowKey)
                         .distinct()
@@ -42,27 +44,51 @@ final class ConflictKeys {
         this.contested = table.completeIndexes().stream()
                 .filter(index -> index.unique() && given.contains(index.columns()))
                 .toList();
-        boolean ignore = body.tokens().is(1, "IGNORE") || body.tokens().is(2, "IGNORE");
-        if (ignore && changesEntries) {
-            // One server would skip an update that makes a duplicate, but the entries find that out too late.
-            throw refusal("has IGNORE and sets an indexed column");
-        }
-        for (Body.Assignment update : body.updates()) {
-            boolean inKey = all.stream().flatMap(List::stream).anyMatch(update.column()::equalsIgnoreCase);
-            if (inKey && !body.keepsValue(update, table.name())) {
-                throw refusal("gives '" + update.column() + "' another value than VALUES(" + update.column() + ")");
-            }
-        }
     }
 
     /** Whether an update leaves its column equal: it assigns the column to itself, or the conflict was on its value. */
-    private boolean isIdle(Body.Assignment update, Body body, Rows rows) {
+    private boolean isIdle(Body.Assignment update) {
         return body.keepsValue(update, table.name())
                 && (body.isOwnValue(update, table.name())
-                        || Objects.requireNonNull(table.schema()).uniqueKeys().stream()
+                        || statement.target().schema().uniqueKeys().stream()
                                 .allMatch(key -> key.stream()
                                         .anyMatch(name ->
                                                 rows.generatesAll(name) || name.equalsIgnoreCase(update.column()))));
+    }
+
+    /** Whether {@link ConflictSteps} can tell by these keys what becomes of every entry. */
+    boolean findEveryConflict() {
+        List<String> columns = all.stream().flatMap(List::stream).distinct().toList();
+        // One server would skip an update that makes a duplicate, but the entries find that out too late.
+        return !(changesEntries && statement.head().ignores())
+                // Without gap locks, a conflicting row could arrive between the first reading and the write.
+                && (!changesEntries
+                        || given.size() == contested.size()
+                        || statement.session().locksGaps())
+                && body.updates().stream()
+                        .allMatch(update -> columns.stream().noneMatch(update.column()::equalsIgnoreCase)
+                                || body.keepsValue(update, table.name()))
+                && columns.stream().allMatch(this::findsItsRows);
+    }
+
+    /** Whether each row's value in a column equals what is stored for it. */
+    private boolean findsItsRows(String name) {
+        KeyColumn column = table.uniqueKeyColumn(name);
+        if (column == null) {
+            return false;
+        }
+        Dialect dialect = body.tokens().dialect();
+        Rows.Values values = rows.stored(name);
+        for (int row = 0; row < rows.count(); row++) {
+            Literal value = values.of(row);
+            Key compared = value == null ? null : column.compared(value, dialect);
+            if (value == null
+                    || (!(value instanceof Literal.Null)
+                            && (compared == null || !compared.equals(column.stored(value, dialect))))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Whether rows that exist may lose or change entries. Otherwise only new rows matter. */
@@ -84,26 +110,23 @@ final class ConflictKeys {
         return contested;
     }
 
-    /** Refuses values that would not find the rows that store them. */
-    void checkValues(List<RowImage> rows, Dialect dialect) {
-        for (String name : all.stream().flatMap(List::stream).distinct().toList()) {
-            KeyColumn column = table.uniqueKeyColumn(name);
-            if (column == null) {
-                throw refusal("may conflict on a prefix, an expression or a column that has no key type");
-            }
-            for (RowImage row : rows) {
-                Literal value = row.value(name);
-                Key compared = column.compared(value, dialect);
-                if (!(value instanceof Literal.Null)
-                        && (compared == null || !compared.equals(column.stored(value, dialect)))) {
-                    throw refusal("gives '" + name + "' a value that the server would convert");
-                }
-            }
+    /**
+     * Whether a row that conflicts on this index can be sent to the holder's table, and will leave the holder there. An
+     * upsert updates the row that it meets first: by the primary key, and after that in an order of the server's.
+     */
+    boolean mayRedirect(GlobalIndex index) {
+        TableSchema schema = statement.target().schema();
+        if (statement.head().replaces()
+                || body.updates().stream()
+                        .anyMatch(update ->
+                                statement.target().places(update.column()) && !body.isOwnValue(update, table.name()))) {
+            return false;
         }
-    }
-
-    SqlException refusal(String what) {
-        return ErrorCode.UNSUPPORTED.exception("a REPLACE, IGNORE or ON DUPLICATE KEY UPDATE that " + what + ", since '"
-                + table.name() + "' has a global index");
+        boolean onlyKey = schema.uniqueKeys().stream()
+                .allMatch(key -> key.equals(index.columns()) || key.stream().anyMatch(rows::generatesAll));
+        // Among several rows, an earlier one may take the value away from its holder.
+        return body.updates().isEmpty()
+                || onlyKey
+                || (schema.isPrimary(index.columns()) && (!changesEntries || rows.count() == 1));
     }
 }

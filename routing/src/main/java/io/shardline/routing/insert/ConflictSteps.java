@@ -2,15 +2,14 @@ package io.shardline.routing.insert;
 
 import com.google.common.collect.Lists;
 import io.shardline.config.ReadMode;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.index.Entries;
 import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.index.RowImage;
 import io.shardline.routing.lex.Dialect;
-import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.plan.Route;
-import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
@@ -25,6 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,14 +37,15 @@ import org.jspecify.annotations.Nullable;
  *   <li>Write.
  *   <li>Read the rows as they now are, and make the entries agree.
  * </ol>
+ *
+ * <p>Where step 2 would not do, because a row would have to move, the claims are given up for {@link RowByRow}.
  */
 final class ConflictSteps {
-    private final Target target;
     private final LogicalTable table;
     private final Placement placement;
-    private final Tokens tokens;
+
     private final Dialect dialect;
-    private final boolean updates;
+
     private final Rows rows;
     private final IndexedRows given;
     private final ConflictKeys keys;
@@ -53,27 +54,28 @@ final class ConflictSteps {
     private final Rows.Placed sent;
     private final Function<Rows.Placed, Route.Write> write;
     private final @Nullable FirstStoredId search;
+    private final Supplier<Route> otherwise;
 
     /** For each physical table, the given rows that may meet a row in it. */
     private final Map<Integer, Set<RowImage>> visitors = new TreeMap<>();
 
     private final Map<GlobalIndex, List<RowImage>> claimed = new HashMap<>();
+    private boolean givesUp;
 
     ConflictSteps(
-            Target target,
-            Body body,
+            Given statement,
             Rows rows,
+            ConflictKeys keys,
             Function<Rows.Placed, Route.Write> write,
-            @Nullable FirstStoredId search) {
-        this.target = target;
-        this.table = target.table();
+            @Nullable FirstStoredId search,
+            Supplier<Route> otherwise) {
+        this.table = statement.table();
         this.placement = Objects.requireNonNull(table.placement());
-        this.tokens = body.tokens();
-        this.dialect = tokens.dialect();
-        this.updates = !body.updates().isEmpty();
+        this.dialect = statement.tokens().dialect();
         this.rows = rows;
-        this.given = new IndexedRows(target, rows, dialect);
-        this.keys = new ConflictKeys(target, body, rows);
+        this.given = new IndexedRows(statement.target(), rows, dialect);
+        this.keys = keys;
+        this.otherwise = otherwise;
         this.indexed = IndexedColumns.of(table);
         this.home = rows.place(placement);
         this.sent = new Rows.Placed(home.tables().clone(), home.slots().clone());
@@ -81,11 +83,9 @@ final class ConflictSteps {
         this.search = search;
     }
 
-    Route route(SessionView session) {
-        keys.checkValues(given.images(), dialect);
-        // Without gap locks, a conflicting row could arrive between steps 3 and 4, and its entries be left behind.
-        if (keys.changesEntries() && keys.given().size() > keys.contested().size() && !session.locksGaps()) {
-            throw keys.refusal("can change indexed columns under READ COMMITTED");
+    Route route() {
+        if (keys.contested().stream().anyMatch(this::isSharedAcrossTables)) {
+            return otherwise.get();
         }
         for (int row = 0; row < rows.count(); row++) {
             visit(home.tables()[row], row);
@@ -93,10 +93,28 @@ final class ConflictSteps {
         List<ShardStatement> claims = keys.contested().stream()
                 .flatMap(index -> given.entries(index).claim().stream())
                 .toList();
-        return new Route.Atomic(
-                claims.isEmpty()
-                        ? readBefore()
-                        : new Route.Then(Route.Write.upkeepOnly(claims), done -> readHolders(0)));
+        return new Route.Atomic(claims.isEmpty() ? readBefore() : upkeep(claims, () -> readHolders(0)));
+    }
+
+    /** Whether rows of different tables give one value, so that it depends on the first what becomes of the second. */
+    private boolean isSharedAcrossTables(GlobalIndex index) {
+        Map<List<Key>, Integer> tableOfValue = new HashMap<>();
+        for (int row = 0; row < rows.count(); row++) {
+            RowImage image = given.images().get(row);
+            if (!Entries.hasNull(image, index.columns())) {
+                Integer other = tableOfValue.put(List.of(image.keys(index.placement(), dialect)), home.tables()[row]);
+                if (other != null && other != home.tables()[row]) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static Route upkeep(List<ShardStatement> statements, Supplier<Route> next) {
+        return statements.isEmpty()
+                ? next.get()
+                : new Route.Applied(Route.Write.upkeepOnly(statements), false, done -> next.get());
     }
 
     private void visit(int physical, int row) {
@@ -123,10 +141,9 @@ final class ConflictSteps {
         Map<List<Key>, Integer> tableOfValue = new HashMap<>();
         for (RowImage holder : holders) {
             int physical = placement.tableOf(holder.keys(placement, dialect));
+            // Values that differ only in trailing spaces or zeros have one key.
             Integer other = tableOfValue.put(List.of(holder.keys(index.placement(), dialect)), physical);
-            if (other != null && other != physical) {
-                throw keys.refusal("gives values that differ only in trailing spaces or zeros");
-            }
+            givesUp |= other != null && other != physical;
         }
         for (int row = 0; row < rows.count(); row++) {
             RowImage image = given.images().get(row);
@@ -136,44 +153,54 @@ final class ConflictSteps {
                 // The row may now change one that has another shard key.
                 sent.slots()[row] = ShardStatement.NO_KEY;
                 // An entry that points home may be the row's own claim, so it never calls the row back.
-                if (holder != home.tables()[row] && sent.tables()[row] == home.tables()[row]) {
-                    redirect(row, holder, index);
+                if (holder != home.tables()[row]) {
+                    givesUp |= !keys.mayRedirect(index);
+                    sent.tables()[row] = sent.tables()[row] == home.tables()[row] ? holder : sent.tables()[row];
                 }
             }
         }
     }
 
-    private void redirect(int row, int holder, GlobalIndex index) {
-        if (tokens.is(0, "REPLACE")) {
-            throw keys.refusal("would move a row to another shard key");
-        }
-        // An upsert updates the row that it meets first: by the primary key, and after that in an order of the
-        // server's.
-        boolean first = target.schema().isPrimary(index.columns())
-                || target.schema().uniqueKeys().stream()
-                        .allMatch(key ->
-                                key.equals(index.columns()) || key.stream().anyMatch(rows::generatesAll));
-        if (updates && !first) {
-            throw keys.refusal("may conflict with rows on several shards");
-        }
-        sent.tables()[row] = holder;
-    }
-
     private Route readBefore() {
+        if (givesUp) {
+            return release(keys.contested(), new ArrayList<>());
+        }
         if (!keys.changesEntries()) {
             return write(Set.of());
         }
         return fetch(queries(keys.given()), "the conflicting rows", fetched -> write(images(fetched)));
     }
 
+    /** Deletes the entries that were claimed and that no row has. */
+    private Route release(List<GlobalIndex> remaining, List<ShardStatement> deletions) {
+        if (remaining.isEmpty()) {
+            return upkeep(deletions, otherwise);
+        }
+        GlobalIndex index = remaining.get(0);
+        List<RowImage> holders = claimed.getOrDefault(index, List.of());
+        visitors.clear();
+        holders.forEach(holder -> visitors.computeIfAbsent(
+                        placement.tableOf(holder.keys(placement, dialect)), none -> new LinkedHashSet<>())
+                .add(holder));
+        return fetch(queries(List.of(index.columns())), "the rows that hold entries", fetched -> {
+            deletions.addAll(new Entries(index, holders, dialect)
+                    .withoutKeysOf(new Entries(index, images(fetched), dialect))
+                    .delete());
+            return release(remaining.subList(1, remaining.size()), deletions);
+        });
+    }
+
     private Route write(Set<RowImage> before) {
         Route.Write written = write.apply(sent);
-        return new Route.Then(
+        return new Route.Applied(
                 written,
-                affected -> fetch(queries(keys.all()), "the written rows", fetched -> {
-                    List<ShardStatement> upkeep = mend(before, images(fetched));
-                    return search == null ? Route.Write.upkeepOnly(upkeep) : search.after(written, upkeep);
-                }));
+                true,
+                reply -> fetch(
+                        queries(keys.all()),
+                        "the written rows",
+                        fetched -> upkeep(
+                                mend(before, images(fetched)),
+                                () -> search == null ? reply.done() : search.after(written, reply))));
     }
 
     private List<ShardStatement> mend(Set<RowImage> before, Set<RowImage> after) {
@@ -221,7 +248,7 @@ final class ConflictSteps {
             byte[] found = Objects.requireNonNull(fields.get(fields.size() - 1));
             if (placement.tableOf(row.keys(placement, dialect))
                     != Integer.parseInt(new String(found, StandardCharsets.US_ASCII))) {
-                throw keys.refusal("would move a row to another shard key");
+                throw ErrorCode.INTERNAL.exception("a row of '" + table.name() + "' would lie in the wrong table");
             }
             images.add(row);
         }

@@ -1,12 +1,9 @@
 package io.shardline.routing.insert;
 
-import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.index.Entries;
 import io.shardline.routing.index.RowImage;
 import io.shardline.routing.lex.Dialect;
-import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.ShardStatement;
-import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.GlobalIndex;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,32 +22,12 @@ final class IndexedRows {
         this.target = target;
         this.dialect = dialect;
         Map<String, Rows.Values> columns = new HashMap<>();
-        Function<String, Rows.Values> find = name -> stored(rows, name);
+        Function<String, Rows.Values> find = rows::stored;
         for (int row = 0; row < rows.count(); row++) {
             int at = row;
-            images.add(name -> {
-                Literal value = columns.computeIfAbsent(name, find).of(at);
-                if (value == null) {
-                    throw ErrorCode.UNSUPPORTED.exception(
-                            "an expression or a computed default for '" + name + "', which the global indexes of '"
-                                    + target.table().name() + "' need; give a plain value");
-                }
-                return value;
-            });
+            images.add(name ->
+                    Objects.requireNonNull(columns.computeIfAbsent(name, find).of(at), name));
         }
-    }
-
-    /** Where a NOT NULL column is given no value, a lenient server stores its type's zero; a strict one fails. */
-    private Rows.Values stored(Rows rows, String name) {
-        Rows.Values values = rows.column(name);
-        ColumnSchema column = Objects.requireNonNull(target.schema().column(name));
-        Literal zero = column.isString()
-                ? Literal.text("")
-                : column.isTemporal() ? Literal.text("0000-00-00") : new Literal.Whole(0);
-        return row -> {
-            Literal value = values.of(row);
-            return value instanceof Literal.Null && !column.nullable() ? zero : value;
-        };
     }
 
     List<RowImage> images() {

@@ -1,16 +1,10 @@
 package io.shardline.routing.insert;
 
-import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
-import io.shardline.routing.scan.Cursor;
-import io.shardline.routing.scan.TableName;
-import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Topology;
-import java.util.List;
 
 /** Plans INSERT and REPLACE with VALUES or SET. A plan depends only on the statement's head. */
 public final class InsertPlanner {
@@ -58,39 +52,7 @@ public final class InsertPlanner {
     }
 
     public static Plan plan(Tokens tokens, PlanContext context, Topology topology) {
-        Cursor cursor = new Cursor(tokens);
-        boolean replace = cursor.accept("REPLACE");
-        cursor.accept("INSERT");
-        if (cursor.sees("DELAYED")) {
-            throw ErrorCode.UNSUPPORTED.exception("INSERT DELAYED");
-        }
-        cursor.acceptAny("LOW_PRIORITY", "HIGH_PRIORITY");
-        boolean ignore = cursor.accept("IGNORE");
-        cursor.accept("INTO");
-        TableName name = cursor.tableName();
-        Names.requireWriter(context, "INSERT", name.name());
-        LogicalTable table = Names.existing(topology, context, name.database(), name.name());
-        if (cursor.accept("PARTITION")) {
-            cursor.skip();
-        }
-        int listAt = cursor.position();
-        List<String> listed = cursor.sees("(") ? columnList(cursor.group()) : List.of();
-        boolean assignments = cursor.position() == listAt && cursor.accept("SET");
-        if (!assignments && !cursor.acceptAny("VALUES", "VALUE")) {
-            throw cursor.syntaxError();
-        }
-        return new InsertPlan(
-                new Head(name, listAt, listed, assignments, replace || ignore, cursor.position()),
-                new Target(table, context));
-    }
-
-    private static List<String> columnList(Cursor list) {
-        return list.split().stream()
-                .map(column -> {
-                    String name = column.columnName();
-                    column.expectEnd();
-                    return name;
-                })
-                .toList();
+        Head head = Head.read(tokens);
+        return new InsertPlan(head, new Target(head.resolve(context, topology), context));
     }
 }

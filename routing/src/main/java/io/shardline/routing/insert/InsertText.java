@@ -1,13 +1,12 @@
 package io.shardline.routing.insert;
 
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.transfer.PhysicalText;
 import java.util.List;
-import java.util.Map;
 
 /** The statement for one physical table. It starts with all that comes before the column list. */
 final class InsertText {
@@ -15,11 +14,7 @@ final class InsertText {
     private final PhysicalTable table;
     private final Splice sql;
 
-    /** The values that stand for some calls, by their first tokens. */
-    private final Map<Integer, Literal> fixed;
-
-    InsertText(Tokens tokens, SessionView session, Head head, PhysicalTable table, Map<Integer, Literal> fixed) {
-        this.fixed = fixed;
+    InsertText(Tokens tokens, SessionView session, Head head, PhysicalTable table) {
         this.tokens = tokens;
         this.table = table;
         this.sql = new Splice(tokens, session)
@@ -28,26 +23,12 @@ final class InsertText {
                 .verbatim(head.table().to(), head.listAt());
     }
 
-    /** Copies tokens, with the physical table's name wherever the logical one qualifies a column. */
     void copy(int from, int to) {
-        int copied = from;
-        for (int at = from; at < to; at++) {
-            Literal value = fixed.isEmpty() ? null : fixed.get(at);
-            if (value != null) {
-                sql.copy(copied, at).text(" (" + value.sql() + ")");
-                copied = at + FixedCalls.TOKENS;
-            } else if (tokens.kind(at).isName() && tokens.is(at + 1, ".") && !tokens.is(at - 1, ".")) {
-                int name = tokens.is(at + 3, ".")
-                                && tokens.name(at).equals(table.shard().database())
-                        ? at + 2
-                        : at;
-                if (tokens.name(name).equals(table.logicalName()) && !tokens.is(name + 3, ".")) {
-                    sql.copy(copied, at).table(table).text(".").name(tokens.name(name + 2));
-                    copied = name + 3;
-                }
-            }
-        }
-        sql.copy(copied, to);
+        PhysicalText.copy(sql, tokens, from, to, table);
+    }
+
+    void verbatim(int from, int to) {
+        sql.verbatim(from, to);
     }
 
     void text(String text) {

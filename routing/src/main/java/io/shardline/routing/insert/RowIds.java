@@ -7,6 +7,7 @@ import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
 import java.math.BigDecimal;
+import java.util.BitSet;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ final class RowIds {
 
     private final Target target;
     private final Dialect dialect;
-    private final boolean rejectsBadValues;
+
     private final boolean[] generated;
     private final long[] ids;
     private int wanted;
@@ -25,11 +26,11 @@ final class RowIds {
     private boolean inDoubt;
 
     /** {@code values} gives the literal in a row's AUTO_INCREMENT column, or null for an expression. */
-    RowIds(Head head, Target target, Body body, Columns columns, IntFunction<@Nullable Literal> values) {
-        this.target = target;
+    RowIds(Given given, IntFunction<@Nullable Literal> values) {
+        Body body = given.body();
+        Columns columns = given.columns();
+        this.target = given.target();
         this.dialect = body.tokens().dialect();
-        this.rejectsBadValues = !head.resolvesConflicts()
-                && (dialect.has(SqlMode.STRICT_TRANS_TABLES) || dialect.has(SqlMode.STRICT_ALL_TABLES));
         this.generated = new boolean[body.rows()];
         this.ids = new long[body.rows()];
         KeyColumn column = target.id();
@@ -38,9 +39,10 @@ final class RowIds {
                 generate(row);
             } else if (!body.isDefault(row, columns.id())) {
                 read(row, column, values.apply(row));
-            } else if (dialect.has(SqlMode.NO_AUTO_VALUE_ON_ZERO)) {
-                // Some servers then store the default, 0, and others generate an id.
-                read(row, column, null);
+            } else if (dialect.has(SqlMode.NO_AUTO_VALUE_ON_ZERO)
+                    && dialect.version().mariaDb()) {
+                // MariaDB then stores the default, where MySQL generates an id.
+                read(row, column, new Literal.Whole(0));
             } else {
                 generate(row);
             }
@@ -58,15 +60,8 @@ final class RowIds {
         boolean zeroGenerates = ZERO.equals(stored) && !dialect.has(SqlMode.NO_AUTO_VALUE_ON_ZERO);
         if (value instanceof Literal.Null || (zeroGenerates && ZERO.equals(written))) {
             generate(row);
-        } else if (target.proxyIds() && (stored == null || zeroGenerates || isClamped(column, stored, written))) {
-            if (written != null && rejectsBadValues) {
-                throw ErrorCode.OUT_OF_RANGE.exception(column.name(), row + 1);
-            }
-            // NULL or 0 would have a shard's own counter assign the id, and a clamped value would use up the sequence.
-            throw ErrorCode.UNSUPPORTED.exception("this value for AUTO_INCREMENT column '" + column.name()
-                    + "'; give an integer that fits, or NULL to have one generated");
         } else {
-            inDoubt |= stored == null || zeroGenerates;
+            inDoubt |= stored == null || zeroGenerates || isClamped(column, stored, written);
             long otherwise = stored == null ? 0 : Long.MAX_VALUE;
             ids[row] = stored instanceof Key.Whole whole ? whole.value() : otherwise;
             highestExplicit = Math.max(highestExplicit, ids[row]);
@@ -87,6 +82,28 @@ final class RowIds {
         return wanted > 0 || inDoubt;
     }
 
+    /** Whether the proxy cannot tell which rows need an id of it, or which ids the others store. */
+    boolean doubted() {
+        return inDoubt && target.proxyIds();
+    }
+
+    /** The rows that want an id after a new highest explicit one. A server continues above that, and so must a new run. */
+    BitSet restarts() {
+        BitSet restarts = new BitSet();
+        long highest = 0;
+        boolean raised = false;
+        for (int row = 0; highestExplicit > 0 && row < ids.length; row++) {
+            if (generated[row]) {
+                restarts.set(row, raised);
+                raised = false;
+            } else if (ids[row] > highest) {
+                highest = ids[row];
+                raised = true;
+            }
+        }
+        return restarts;
+    }
+
     /** 0 if no row gives a positive id. */
     long highestExplicit() {
         return highestExplicit;
@@ -95,20 +112,13 @@ final class RowIds {
     /** Numbers the rows that want an id. */
     void assign(KeyColumn column, long first) {
         long next = first;
-        long highestBefore = 0;
         for (int row = 0; row < ids.length; row++) {
-            // One server would continue above an id that the statement gives; a run taken beforehand cannot.
-            if (generated[row] ? highestBefore >= next : ids[row] >= first && ids[row] < first + wanted) {
-                throw ErrorCode.UNSUPPORTED.exception(
-                        "generated ids in one INSERT with explicit ones that are ahead of them");
-            }
             if (generated[row]) {
                 ids[row] = next++;
                 if (!new Key.Whole(ids[row]).equals(column.stored(new Literal.Whole(ids[row]), dialect))) {
                     throw ErrorCode.OUT_OF_RANGE.exception(column.name(), row + 1);
                 }
             }
-            highestBefore = Math.max(highestBefore, ids[row]);
         }
     }
 

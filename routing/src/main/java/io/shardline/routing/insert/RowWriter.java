@@ -2,120 +2,165 @@ package io.shardline.routing.insert;
 
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.placement.Literal;
-import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
-import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.transfer.WriteReads;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** Writes each physical table's statement: its rows in their order, with the generated values filled in. */
 final class RowWriter {
+    /** @param rowNumbers see {@link WriteReply#rowNumbers} */
+    record Statements(List<ShardStatement> all, List<int[]> rowNumbers) {}
+
+    private final Given given;
     private final Head head;
-    private final LogicalTable table;
     private final Body body;
-    private final Columns columns;
-    private final SessionView session;
     private final Tokens tokens;
+    private final boolean verbatim;
     private final boolean callsFunction;
-    private final Map<Integer, Literal> fixed;
 
     /** The fills of columns that the statement names, in its order; and those that are added after them. */
     private final List<Rows.Fill> replaced = new ArrayList<>(2);
 
     private final List<Rows.Fill> added = new ArrayList<>(2);
 
-    RowWriter(
-            Head head,
-            LogicalTable table,
-            Body body,
-            Columns columns,
-            List<Rows.Fill> fills,
-            SessionView session,
-            boolean callsFunction) {
-        this.head = head;
-        this.table = table;
-        this.body = body;
-        this.columns = columns;
-        this.session = session;
+    /** @param verbatim whether the rows can be copied as they are */
+    RowWriter(Given given, List<Rows.Fill> fills, boolean verbatim, boolean callsFunction) {
+        this.given = given;
+        this.head = given.head();
+        this.body = given.body();
         this.tokens = body.tokens();
+        this.verbatim = verbatim;
         this.callsFunction = callsFunction;
-        this.fixed = table.isBroadcast() ? FixedCalls.in(head, body) : Map.of();
         fills.forEach(fill -> (fill.position() < 0 ? added : replaced).add(fill));
         replaced.sort(Comparator.comparingInt(Rows.Fill::position));
     }
 
     /** All rows, for each physical table. */
-    List<ShardStatement> whole() {
-        List<ShardStatement> statements = new ArrayList<>();
-        for (PhysicalTable physical : table.physicalTables()) {
-            InsertText text = begin(physical);
-            for (int row = 0; row < body.rows(); row++) {
-                writeRow(text, row, row == 0);
+    Statements whole() {
+        Statements statements = new Statements(new ArrayList<>(), new ArrayList<>());
+        int[] rows = IntStream.range(0, body.rows()).toArray();
+        given.table().physicalTables().forEach(physical -> write(physical, rows, ShardStatement.NO_KEY, statements));
+        return statements;
+    }
+
+    Statements split(Rows.Placed placed) {
+        int[] tables = placed.tables();
+        // Returned rows must come in the order of the given ones.
+        int[] order = body.returnsRows() ? IntStream.range(0, tables.length).toArray() : byTable(tables);
+        Statements statements = new Statements(new ArrayList<>(), new ArrayList<>());
+        for (int from = 0, to = 0; from < order.length; from = to) {
+            int slot = placed.slots()[order[from]];
+            for (; to < order.length && tables[order[to]] == tables[order[from]]; to++) {
+                slot = slot == placed.slots()[order[to]] ? slot : ShardStatement.NO_KEY;
             }
-            statements.add(finish(text, ShardStatement.NO_KEY));
+            PhysicalTable physical = given.table().physicalTables().get(tables[order[from]]);
+            write(physical, Arrays.copyOfRange(order, from, to), slot, statements);
         }
         return statements;
     }
 
-    List<ShardStatement> split(Rows.Placed placed) {
-        // Each entry has the table in its high half and the row in its low half, so sorting groups the rows.
-        long[] order = new long[body.rows()];
-        Arrays.setAll(order, row -> (long) placed.tables()[row] << Integer.SIZE | row);
-        Arrays.sort(order);
-        List<ShardStatement> statements = new ArrayList<>();
-        int at = 0;
-        while (at < order.length) {
-            int first = at;
-            int physical = placed.tables()[(int) order[first]];
-            InsertText text = begin(table.physicalTables().get(physical));
-            int slot = placed.slots()[(int) order[first]];
-            for (; at < order.length && placed.tables()[(int) order[at]] == physical; at++) {
-                int row = (int) order[at];
-                writeRow(text, row, at == first);
-                slot = slot == placed.slots()[row] ? slot : ShardStatement.NO_KEY;
+    /** A counting sort, which keeps each table's rows in their order. */
+    private int[] byTable(int[] tables) {
+        int[] order = new int[tables.length];
+        if (tables.length > 1) {
+            int[] next = new int[given.table().physicalTables().size() + 1];
+            for (int table : tables) {
+                next[table + 1]++;
             }
-            statements.add(finish(text, slot));
+            for (int table = 1; table < next.length; table++) {
+                next[table] += next[table - 1];
+            }
+            for (int row = 0; row < tables.length; row++) {
+                order[next[tables[row]]++] = row;
+            }
         }
-        return statements;
+        return order;
     }
 
-    private InsertText begin(PhysicalTable physical) {
-        InsertText text = new InsertText(tokens, session, head, physical, fixed);
-        // Another proxy may just have reordered the columns, so a shard is told the order that was assumed.
-        boolean assumesOrder = head.listed().isEmpty() && (table.isSharded() || !replaced.isEmpty());
-        if (head.assignments() || (added.isEmpty() && !assumesOrder)) {
-            text.copy(head.listAt(), head.length());
-            return text;
+    /** Takes {@code rows}. */
+    private void write(PhysicalTable physical, int[] rows, int slot, Statements statements) {
+        InsertText text = new InsertText(tokens, given.session(), head, physical);
+        if (rows.length == 1 && needsSelect(rows[0])) {
+            listColumns(text, " SELECT");
+            writeValues(text, rows[0], body.valueStart(rows[0], 0));
+            text.text(" FROM DUAL");
+        } else {
+            // Another proxy may just have reordered the columns, so a shard is told the order that was assumed.
+            boolean assumesOrder = head.listed().isEmpty() && (given.table().isSharded() || !replaced.isEmpty());
+            if (head.assignments() || (added.isEmpty() && !assumesOrder)) {
+                text.copy(head.listAt(), head.length());
+            } else {
+                listColumns(text, " VALUES");
+            }
+            writeRows(text, rows);
         }
-        text.text(" (");
-        text.text(columns.quoted());
+        text.copy(body.tail(), tokens.count());
+        statements.all().add(text.statement(slot, callsFunction));
+        if (given.portion().many()) {
+            statements
+                    .rowNumbers()
+                    .add(Arrays.stream(rows).map(given.portion()::number).toArray());
+        }
+    }
+
+    /** A lenient server takes NULL for a NOT NULL column in one of several rows, or of a SELECT, but not in an only row. */
+    private boolean needsSelect(int row) {
+        return given.portion().many()
+                && !head.ignores()
+                && !head.assignments()
+                && !body.hasAlias()
+                && !WriteReads.isStrict(tokens)
+                && IntStream.range(0, body.width())
+                        .noneMatch(position -> given.readsRow(row, position) && !isReplaced(row, position))
+                && IntStream.range(0, body.width())
+                        .mapToObj(position -> body.value(row, position))
+                        .anyMatch(value ->
+                                tokens.is(value.from(), "NULL") || Literal.end(tokens, value.from()) != value.to());
+    }
+
+    private boolean isReplaced(int row, int position) {
+        return replaced.stream()
+                .anyMatch(fill -> fill.position() == position && fill.values().of(row) != null);
+    }
+
+    private void listColumns(InsertText text, String keyword) {
+        text.text(" (" + given.columns().quoted());
         for (int index = 0; index < added.size(); index++) {
             text.text(body.width() + index == 0 ? "" : ",");
             text.name(added.get(index).column());
         }
-        text.text(") VALUES");
-        return text;
+        text.text(")" + keyword);
     }
 
-    private void writeRow(InsertText text, int row, boolean first) {
-        if (!first) {
-            text.text(",");
+    private void writeRows(InsertText text, int[] rows) {
+        for (int index = 0; index < rows.length; index++) {
+            if (index > 0) {
+                text.text(",");
+            }
+            writeValues(text, rows[index], body.rowStart(rows[index]));
+            if (!head.assignments()) {
+                text.text(")");
+            }
         }
-        int copied = body.rowStart(row);
+    }
+
+    private void writeValues(InsertText text, int row, int from) {
+        int copied = from;
         for (Rows.Fill fill : replaced) {
             Literal value = fill.values().of(row);
             if (value != null) {
-                text.copy(copied, body.valueStart(row, fill.position()));
-                text.text(value.sql());
+                copy(text, copied, body.valueStart(row, fill.position()));
+                text.text(copied == body.valueStart(row, fill.position()) ? " " + value.sql() : value.sql());
                 copied = body.valueEnd(row, fill.position());
             }
         }
-        text.copy(copied, body.rowEnd(row));
+        copy(text, copied, body.rowEnd(row));
         for (int index = 0; index < added.size(); index++) {
             text.text(body.width() + index == 0 ? "" : ",");
             if (head.assignments()) {
@@ -124,13 +169,13 @@ final class RowWriter {
             }
             text.text(Objects.requireNonNull(added.get(index).values().of(row)).sql());
         }
-        if (!head.assignments()) {
-            text.text(")");
-        }
     }
 
-    private ShardStatement finish(InsertText text, int keySlot) {
-        text.copy(body.tail(), tokens.count());
-        return text.statement(keySlot, callsFunction);
+    private void copy(InsertText text, int from, int to) {
+        if (verbatim) {
+            text.verbatim(from, to);
+        } else {
+            text.copy(from, to);
+        }
     }
 }

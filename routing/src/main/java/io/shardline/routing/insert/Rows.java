@@ -1,19 +1,18 @@
 package io.shardline.routing.insert;
 
-import com.google.common.primitives.UnsignedLong;
 import io.shardline.protocol.ErrorCode;
-import io.shardline.routing.lex.SessionReference;
-import io.shardline.routing.lex.SessionValue;
+import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.schema.ColumnSchema;
-import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one execution's rows, as far as the proxy can know them: given, generated, or by default. */
@@ -34,49 +33,58 @@ final class Rows {
     private final Body body;
     private final Columns columns;
     private final SessionView session;
+    private final Portion portion;
+
+    /** By position, the literals that have been read. */
+    private final @Nullable Literal[][] read;
+
     private final RowIds ids;
     private final List<Fill> fills = new ArrayList<>();
 
-    Rows(Head head, Target target, Body body, Columns columns, SessionView session) {
-        this.target = target;
-        this.body = body;
-        this.columns = columns;
-        this.session = session;
-        this.ids = new RowIds(head, target, body, columns, row -> given(row, columns.id()));
+    /** By placing column, the keys that have been worked out. */
+    private final Map<String, @Nullable Key[]> keys = new HashMap<>();
+
+    Rows(Given given) {
+        this.target = given.target();
+        this.body = given.body();
+        this.columns = given.columns();
+        this.session = given.session();
+        this.portion = given.portion();
+        this.read = new Literal[body.width()][];
+        this.ids = new RowIds(given, row -> given(row, columns.id()));
         KeyColumn id = target.id();
         if (id != null && target.proxyIds()) {
             fills.add(new Fill(id.name(), columns.id(), row -> ids.fills(row) ? new Literal.Whole(ids.id(row)) : null));
         }
         ColumnSchema uuid = target.uuid();
         if (uuid != null) {
-            fills.add(generated(
-                    uuid.name(), true, () -> Uuids.literal(uuid.dataType().endsWith("binary"))));
+            fills.add(uuids(uuid));
         }
-        target.fixedDefaults().forEach((column, values) -> fills.add(generated(column, false, values)));
     }
 
-    private Fill generated(String column, boolean alsoForNull, Supplier<Literal> values) {
-        int position = columns.position(column);
+    private Fill uuids(ColumnSchema column) {
+        int position = columns.position(column.name());
         @Nullable Literal[] generated = new Literal[body.rows()];
         for (int row = 0; row < generated.length; row++) {
-            if (body.isDefault(row, position) || (alsoForNull && given(row, position) instanceof Literal.Null)) {
-                generated[row] = values.get();
+            if (body.isDefault(row, position) || given(row, position) instanceof Literal.Null) {
+                generated[row] = Uuids.literal(column.dataType().endsWith("binary"));
             }
         }
-        return new Fill(column, position, row -> generated[row]);
+        return new Fill(column.name(), position, row -> generated[row]);
     }
 
     private @Nullable Literal given(int row, int position) {
-        int from = body.valueStart(row, position);
-        int to = body.valueEnd(row, position);
-        SessionReference reference = SessionReference.at(body.tokens(), from);
-        if (reference != null
-                && reference.value() == SessionValue.LAST_INSERT_ID
-                && reference.tokenCount() == to - from) {
-            return new Literal.Exact(new BigDecimal(
-                    UnsignedLong.fromLongBits(session.lastInsertId()).bigIntegerValue()));
+        if (read[position] == null) {
+            read[position] = new Literal[body.rows()];
         }
-        return Literal.read(body.tokens(), from, to, session.context().connectionCollation());
+        if (read[position][row] == null) {
+            Tokens tokens = body.tokens();
+            int from = body.valueStart(row, position);
+            int to = body.valueEnd(row, position);
+            Literal literal = Literal.read(tokens, from, to, session.context().connectionCollation());
+            read[position][row] = literal != null ? literal : session.literal(tokens, from, to);
+        }
+        return read[position][row];
     }
 
     int count() {
@@ -121,22 +129,78 @@ final class Rows {
         return written;
     }
 
+    /** Where a NOT NULL column is given no value, a lenient server stores its type's zero; a strict one fails. */
+    Values stored(String name) {
+        Values values = column(name);
+        ColumnSchema column = target.column(name);
+        if (column.nullable()) {
+            return values;
+        }
+        Literal zero = column.isString()
+                ? Literal.text("")
+                : column.isTemporal() ? Literal.text("0000-00-00") : new Literal.Whole(0);
+        return row -> {
+            Literal value = values.of(row);
+            return value instanceof Literal.Null ? zero : value;
+        };
+    }
+
+    /** Why only a server can tell where a row or one of its index entries belongs; null if the proxy can. */
+    @Nullable
+    SqlException doubt() {
+        Placement placement = target.table().placement();
+        List<KeyColumn> keyed = new ArrayList<>(placement == null ? List.of() : placement.columns());
+        target.table()
+                .completeIndexes()
+                .forEach(index -> keyed.addAll(index.placement().columns()));
+        for (String name : target.needed()) {
+            KeyColumn type = keyed.stream()
+                    .filter(key -> key.name().equals(name))
+                    .findFirst()
+                    .orElse(null);
+            Values values = column(name);
+            boolean numbered = target.column(name).autoIncrement();
+            @Nullable Key[] known = type != null && target.places(name) ? keys(name) : null;
+            for (int row = 0; row < count(); row++) {
+                Literal value = values.of(row);
+                Key key = value == null || type == null
+                        ? null
+                        : type.stored(value, body.tokens().dialect());
+                if (value == null || (type != null && key == null)) {
+                    return unknown(name, row);
+                }
+                if (known != null && !(numbered && ids.fills(row))) {
+                    known[row] = key;
+                }
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Key[] keys(String column) {
+        return keys.computeIfAbsent(column, name -> new Key[count()]);
+    }
+
     Placed place(Placement placement) {
-        Key[] keys = new Key[placement.columns().size()];
-        Values[] values = new Values[keys.length];
-        for (int index = 0; index < keys.length; index++) {
-            values[index] = column(placement.columns().get(index).name());
+        List<KeyColumn> placing = placement.columns();
+        Key[] key = new Key[placing.size()];
+        Values[] values = new Values[key.length];
+        @Nullable Key[][] known = new Key[key.length][];
+        for (int index = 0; index < key.length; index++) {
+            values[index] = column(placing.get(index).name());
+            known[index] = keys(placing.get(index).name());
         }
         Placed placed = new Placed(new int[count()], new int[count()]);
         for (int row = 0; row < count(); row++) {
-            for (int index = 0; index < keys.length; index++) {
-                keys[index] = key(placement.columns().get(index), values[index].of(row), row);
+            for (int index = 0; index < key.length; index++) {
+                Key found = known[index][row];
+                key[index] = found != null ? found : key(placing.get(index), values[index].of(row), row);
             }
-            placed.tables[row] = placement.tableOf(keys);
-            placed.slots[row] = placement.slot(keys);
+            placed.tables[row] = placement.tableOf(key);
+            placed.slots[row] = placement.slot(key);
             if (placed.tables[row] < 0) {
                 throw ErrorCode.UNPLACEABLE_ROW.exception(
-                        target.table().name(), "its layout has no shard for the key of row " + (row + 1));
+                        target.table().name(), "its layout has no shard for the key of row " + portion.number(row));
             }
         }
         return placed;
@@ -150,9 +214,9 @@ final class Rows {
         return key;
     }
 
-    private RuntimeException unknown(String column, int row) {
+    private SqlException unknown(String column, int row) {
         return ErrorCode.UNPLACEABLE_ROW.exception(
                 target.table().name(),
-                "only a server can tell what row " + (row + 1) + " would store in '" + column + "'");
+                "what row " + portion.number(row) + " stores in '" + column + "' cannot be a key");
     }
 }

@@ -4,6 +4,7 @@ import io.shardline.config.IdKind;
 import io.shardline.config.RulesException;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
@@ -15,13 +16,13 @@ import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
+import io.shardline.routing.transfer.TableCopy;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What inserting needs to know of a table, worked out once for a plan. */
@@ -34,7 +35,8 @@ final class Target {
     private final @Nullable KeyColumn id;
     private final boolean spareIds;
     private final List<String> volatileDefaults;
-    private final Map<String, Supplier<Literal>> fixedDefaults = new LinkedHashMap<>();
+    private final Map<String, String> clockDefaults = new HashMap<>();
+    private final Set<String> needed = new LinkedHashSet<>();
 
     Target(LogicalTable table, PlanContext context) {
         this.table = table;
@@ -53,11 +55,12 @@ final class Target {
         this.spareIds = numbered != null
                 && numbered.dataType().equals("bigint")
                 && placing.stream().noneMatch(column -> column.name().equals(numbered.name()));
-        for (ColumnSchema column : schema.columns()) {
-            if (table.isBroadcast() && !column.equals(uuid)) {
-                fixedDefaults.computeIfAbsent(column.name(), name -> fixedDefault(column, catalog));
-            }
+        placing.forEach(column -> needed.add(column.name()));
+        needed.addAll(IndexedColumns.of(table).names());
+        if (id != null && proxyIds()) {
+            needed.add(id.name());
         }
+        needed.forEach(name -> clockDefaults.computeIfAbsent(name, none -> clockDefault(column(name), catalog)));
         this.volatileDefaults = schema.columns().stream()
                 .filter(column ->
                         table.isBroadcast() && !column.equals(uuid) && Functions.hasVolatileDefault(column, catalog))
@@ -73,18 +76,18 @@ final class Target {
         if (text == null) {
             return Literal.NULL;
         }
-        // information_schema shows binary defaults inexactly, and characters beyond utf8mb3 as question marks.
-        if (text.contains("?") || (column.dataType().endsWith("binary") && !text.equals("NULL"))) {
+        if (TableCopy.hasDoubtfulDefault(column) || text.startsWith("0x")) {
             return null;
         }
         Tokens tokens = Lexer.lex(text, catalog);
         return Literal.read(tokens, 0, tokens.count(), CharacterSet.UTF8MB4.sqlName());
     }
 
-    private static @Nullable Supplier<Literal> fixedDefault(ColumnSchema column, Dialect catalog) {
-        Tokens tokens = Lexer.lex(Objects.requireNonNullElse(column.defaultValue(), "NULL"), catalog);
-        int parentheses = tokens.is(0, "(") ? 1 : 0;
-        return tokens.count() == FixedCalls.TOKENS + 2 * parentheses ? FixedCalls.at(tokens, parentheses) : null;
+    private static @Nullable String clockDefault(ColumnSchema column, Dialect catalog) {
+        String text = Objects.requireNonNullElse(column.defaultValue(), "NULL");
+        Tokens tokens = Lexer.lex(text, catalog);
+        boolean onlyCall = tokens.count() == 1 || (tokens.count() <= 4 && tokens.is(1, "("));
+        return onlyCall && Functions.isClock(tokens, 0) ? text : null;
     }
 
     private @Nullable KeyColumn idColumn() {
@@ -107,9 +110,33 @@ final class Target {
         return schema;
     }
 
-    /** The columns that place a row; empty unless the table is sharded. */
-    List<KeyColumn> placing() {
-        return placing;
+    /** Fails as a server does if there is none of this name. */
+    ColumnSchema column(String name) {
+        ColumnSchema column = schema.column(name);
+        if (column == null) {
+            throw ErrorCode.UNKNOWN_COLUMN.exception(name, "INSERT INTO");
+        }
+        return column;
+    }
+
+    boolean places(String column) {
+        return placing.stream().anyMatch(key -> key.name().equalsIgnoreCase(column));
+    }
+
+    /** Whether a column places rows, or holds the ids that the proxy generates. */
+    boolean isKeyOrId(String column) {
+        return places(column) || (id != null && proxyIds() && id.name().equalsIgnoreCase(column));
+    }
+
+    /** The columns whose values the proxy must know in every row. */
+    Set<String> needed() {
+        return needed;
+    }
+
+    /** The default of a {@link #needed} column, if it is CURRENT_TIMESTAMP or the like. */
+    @Nullable
+    String clockDefault(String column) {
+        return clockDefaults.get(column);
     }
 
     /** The default of a column; null if only the server can tell its value. */
@@ -141,11 +168,6 @@ final class Target {
                 && (!table.isUnsharded()
                         || table.rule().ids() == IdKind.SNOWFLAKE
                         || table.rule().ids() == IdKind.REDIS);
-    }
-
-    /** Those of the {@link #volatileDefaults} that the proxy can evaluate. */
-    Map<String, Supplier<Literal>> fixedDefaults() {
-        return fixedDefaults;
     }
 
     /** The columns whose defaults would differ between the copies of a broadcast table. */

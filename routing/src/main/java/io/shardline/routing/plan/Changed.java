@@ -5,4 +5,9 @@ package io.shardline.routing.plan;
  *
  * @param generatedId what it would have made LAST_INSERT_ID(), or 0
  */
-public record Changed(long affectedRows, long insertId, long generatedId, int warnings, String info) {}
+public record Changed(long affectedRows, long insertId, long generatedId, int warnings, String info) {
+    /** Ends the steps with this reply. */
+    public Route done() {
+        return new Route.Done(affectedRows, insertId, generatedId, warnings -> info);
+    }
+}

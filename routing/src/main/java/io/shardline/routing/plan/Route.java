@@ -35,6 +35,12 @@ public sealed interface Route {
             boolean byUniqueKey)
             implements Route {
 
+        /** The rows of some statements, in no order. */
+        public static Read concatenated(List<ShardStatement> statements, ReadMode reads, boolean locking) {
+            Merge merge = statements.size() == 1 ? null : Pipeline.CONCATENATION.bind(Limit.NONE, 0);
+            return new Read(statements, merge, reads, locking, false, List.of(), false, false);
+        }
+
         /** Reads whose answer must come from the primaries, such as metadata. */
         public static Read onPrimary(List<ShardStatement> statements, @Nullable Merge merge) {
             return new Read(statements, merge, ReadMode.PRIMARY, false, false, List.of(), false, false);
@@ -45,7 +51,7 @@ public sealed interface Route {
      * Statements that change rows, all or none.
      *
      * @param copies whether each statement writes one copy of the same rows, so that only the first one's counts matter
-     * @param generatedId the first id that the proxy generated, or 0; a later step without statements may give it
+     * @param generatedId the first id that the proxy generated, or 0
      * @param pinsServer whether triggers or stored functions may write other tables of the server
      * @param serverIds whether a row may take its id from the server's own counter, which then gives LAST_INSERT_ID()
      * @param upkeep statements whose counts and warnings do not matter; on each server they run last, in order
@@ -57,26 +63,17 @@ public sealed interface Route {
             @Nullable ExplicitIds explicitIds,
             boolean pinsServer,
             boolean serverIds,
-            List<ShardStatement> upkeep)
+            List<ShardStatement> upkeep,
+            WriteReply reply)
             implements Route {
 
-        public Write(
-                List<ShardStatement> statements,
-                boolean copies,
-                long generatedId,
-                @Nullable ExplicitIds explicitIds,
-                boolean pinsServer,
-                boolean serverIds) {
-            this(statements, copies, generatedId, explicitIds, pinsServer, serverIds, List.of());
-        }
-
-        /** A step that the client hears nothing of, unless it fails. With no statements it only ends the steps. */
+        /** A write that the client hears nothing of, unless it fails. */
         public static Write upkeepOnly(List<ShardStatement> upkeep) {
-            return new Write(List.of(), false, 0, null, false, false, upkeep);
+            return new Write(List.of(), false, 0, null, false, false, upkeep, WriteReply.PLAIN);
         }
 
         public Write withUpkeep(List<ShardStatement> others) {
-            return new Write(statements, copies, generatedId, explicitIds, pinsServer, serverIds, others);
+            return new Write(statements, copies, generatedId, explicitIds, pinsServer, serverIds, others, reply);
         }
     }
 
@@ -94,19 +91,11 @@ public sealed interface Route {
                 boolean locking,
                 String purpose,
                 Function<List<List<byte @Nullable []>>, Route> next) {
-            Merge merge = statements.size() == 1 ? null : Pipeline.CONCATENATION.bind(Limit.NONE, 0);
-            return new Fetch(
-                    new Read(statements, merge, reads, locking, false, List.of(), false, false), purpose, next);
+            return new Fetch(Read.concatenated(statements, reads, locking), purpose, next);
         }
     }
 
-    /** A write, and the step that follows it, given its affected rows. Only inside {@link Atomic}. */
-    record Then(Write write, LongFunction<Route> next) implements Route {}
-
-    /**
-     * Steps that run in one transaction. If one fails or throws, all are undone. Where they end with a {@link Write},
-     * the client gets the reply of the last write that has {@linkplain Write#statements statements}.
-     */
+    /** Steps that run in one transaction. If one fails or throws, all are undone. */
     record Atomic(Route first) implements Route {}
 
     /**

@@ -90,7 +90,7 @@ class InsertPlannerTest {
             INSERT INTO t VALUES (DEFAULT, DEFAULT)        | INSERT INTO p1.t_3 (id,k) VALUES (100, DEFAULT)
             INSERT INTO t VALUES ()                        | INSERT INTO p1.t_3 (id) VALUES (100)
             REPLACE shop.t SET t.k = 2                     | REPLACE p0.t_2 SET p0.t_2.k = 2,id=100
-            INSERT INTO t SET id = 0, k = LAST_INSERT_ID() | INSERT INTO p1.t_3 SET id =100, k = <LAST_INSERT_ID>
+            INSERT INTO t SET id = 0, k = 7                | INSERT INTO p1.t_3 SET id =100, k = 7
             INSERT INTO own (k) VALUE (USER())             | INSERT INTO p0.own_0 (k,id) VALUES ( <USER>,100)
             """)
     void theProxyFillsIds(String sql, String expected) {
@@ -133,38 +133,33 @@ class InsertPlannerTest {
         assertThat(write.copies()).isTrue();
     }
 
-    @Test
-    void everyCopyGetsTheSameRandomValues() {
-        List<String> texts = texts(write("INSERT INTO copied (k) VALUES (RAND() * 9), (LENGTH(UUID()))")
-                .statements());
-        assertThat(texts.stream().map(text -> text.substring(text.indexOf('('))).distinct())
-                .singleElement()
-                .asString()
-                .startsWith("(k,u) VALUES")
-                .doesNotContain("RAND", "UUID");
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            INSERT INTO t VALUES (1, 1 + 1)                                   | Queries
+            INSERT INTO t VALUES (@id, 1)                                     | Queries
+            INSERT INTO own VALUES (1, @v := 1)                               | Queries
+            INSERT INTO copied VALUES (RAND(1), 'a')                          | Queries
+            INSERT INTO t VALUES (99999999999, 1)                             | Stored
+            INSERT INTO own VALUES (NULL, id + 1)                             | Stored
+            INSERT INTO copied (k) VALUES (1)                                 | Stored
+            INSERT INTO own VALUES (1, 1) ON DUPLICATE KEY UPDATE id = id + 1 | Stored
+            INSERT IGNORE copied VALUES (1, 2) ON DUPLICATE KEY UPDATE k = 2  | Stored
+            INSERT INTO t VALUES (500, 1), (NULL, 2)                          | Change
+            """)
+    void whatTheProxyCannotTellTakesTheCheapestSteps(String sql, String first) {
+        Route.Atomic steps = (Route.Atomic) plan(sql).bind(lex(sql), shop);
+        assertThat(steps.first().getClass().getSimpleName()).isEqualTo(first);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            INSERT INTO t VALUES (1, 1 + 1)                                   | only a server can tell
-            INSERT INTO t VALUES (@id, 1)                                     | AUTO_INCREMENT column 'id'
-            INSERT INTO t VALUES (99999999999, 1)                             | an integer that fits
-            INSERT INTO t VALUES ('99999999999x', 1)                          | an integer that fits
-            INSERT INTO own VALUES (NULL, id + 1)                             | reads the generated 'id'
-            INSERT INTO t VALUES (500, 1), (NULL, 2)                          | explicit ones that are ahead
-            INSERT INTO t VALUES (NULL, 1), (100, 2)                          | explicit ones that are ahead
-            INSERT INTO t VALUES (1, 1), (2)                                  | value count at row 2
-            INSERT INTO t VALUES (1, 1),                                      | SQL syntax
-            INSERT INTO t VALUES (1, 1) RETURNING id                          | RETURNING
-            INSERT INTO adopted VALUES (1, 1)                                 | lacks the shard key
-            INSERT INTO own VALUES (1, 1) ON DUPLICATE KEY UPDATE id = id + 1 | Cannot change 'id'
-            INSERT INTO own VALUES (1, (SELECT 1 FROM mysql.user))            | subquery
-            INSERT INTO own VALUES (1, LOAD_FILE('f'))                        | LOAD_FILE
-            INSERT INTO own VALUES (1, @v := 1)                               | user variable
-            INSERT INTO copied VALUES (RAND(1), 'a')                          | copies would differ
-            INSERT INTO copied VALUES (1, DEFAULT(u))                         | copies would differ
-            INSERT IGNORE copied VALUES (1, 2) ON DUPLICATE KEY UPDATE k = 2  | on broadcast table
-            INSERT INTO t_0 VALUES (1, 1)                                     | doesn't exist
+            INSERT INTO t VALUES (1, 1), (2)                   | value count at row 2
+            INSERT INTO t VALUES (1, 1),                       | SQL syntax
+            INSERT INTO t VALUES (1, 1) RETURNING (SELECT 1)   | RETURNING
+            INSERT INTO adopted VALUES (1, 1)                  | lacks the shard key
+            INSERT INTO own VALUES (1, id IN (SELECT 1))       | subquery after IN
+            INSERT INTO own VALUES (1, LOAD_FILE('f'))         | LOAD_FILE
+            INSERT INTO t_0 VALUES (1, 1)                      | doesn't exist
             """)
     void refuses(String sql, String reason) {
         assertThatThrownBy(() -> write(sql)).hasMessageContaining(reason);

@@ -1,0 +1,183 @@
+package io.shardline.routing.analysis;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.From;
+import io.shardline.routing.model.Statement;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.schema.LogicalTable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Which tables and columns an UPDATE, DELETE or INSERT writes, and what its names mean. */
+public final class WrittenTables {
+    /** One mention of a table that is written, with the assignments to its columns. */
+    public static final class Written {
+        final TableUse use;
+        private final List<Statement.Assignment> assignments = new ArrayList<>();
+
+        private Written(TableUse use) {
+            this.use = use;
+        }
+
+        public LogicalTable table() {
+            return use.table();
+        }
+
+        /** The name that qualifies its columns. */
+        public String name() {
+            return use.source().name();
+        }
+
+        /** Whether the statement can match without a row of it, by an outer join. */
+        public boolean optional() {
+            return use.source().nullExtended();
+        }
+
+        public List<Statement.Assignment> assignments() {
+            return assignments;
+        }
+
+        public boolean has(@Nullable SourceColumn column) {
+            return column != null && column.source().equals(use.source());
+        }
+    }
+
+    /**
+     * A column of an INSERT's query.
+     *
+     * @param expression null for a column of {@code *}
+     * @param column the column that it shows, if it is nothing more
+     */
+    public record Output(
+            @Nullable Expression expression, @Nullable SourceColumn column) {}
+
+    final Analysis analysis;
+    private final Statement statement;
+    private final Map<TableUse, Written> written = new TreeMap<>(Comparator.comparingInt(TableUse::number));
+
+    /** Fails as a server would if a name is wrong, and if the user may not write. */
+    public WrittenTables(Statement statement, Analysis analysis) {
+        this.statement = statement;
+        this.analysis = analysis;
+        List<Source> sources = analysis.top.relation().sources();
+        if (statement instanceof Statement.Delete delete) {
+            if (delete.targets().isEmpty()) {
+                add(sources.get(0));
+            }
+            delete.targets().forEach(target -> add(deleted(target, sources)));
+        } else if (statement instanceof Statement.Update update) {
+            update.assignments()
+                    .forEach(each -> add(assigned(each).source()).assignments.add(each));
+        } else if (statement instanceof Statement.Insert insert) {
+            Written target = add(Objects.requireNonNull(analysis.inserted).source());
+            insert.onDuplicate().forEach(this::assigned);
+            target.assignments.addAll(insert.onDuplicate());
+        }
+    }
+
+    private Written add(Source source) {
+        TableUse use = source.use();
+        if (use == null) {
+            throw ErrorCode.NOT_UPDATABLE.exception(source.name(), analysis.tokens.word(0));
+        }
+        Names.requireWriter(
+                analysis.context, analysis.tokens.word(0), use.table().name());
+        return written.computeIfAbsent(use, Written::new);
+    }
+
+    private static Source deleted(From.Table target, List<Source> sources) {
+        List<Source> named = sources.stream()
+                .filter(source -> source.name().equals(target.name()))
+                .toList();
+        if (named.size() > 1) {
+            throw ErrorCode.DUPLICATE_ALIAS.exception(target.name());
+        }
+        TableUse use = named.isEmpty() ? null : named.get(0).use();
+        if (named.isEmpty()
+                || (use != null
+                        && target.database() != null
+                        && !use.table().database().equals(target.database()))) {
+            throw ErrorCode.UNKNOWN_SYSTEM_TABLE.exception(target.name(), "MULTI DELETE");
+        }
+        return named.get(0);
+    }
+
+    public Statement statement() {
+        return statement;
+    }
+
+    /** In the order of the text. */
+    public List<Written> all() {
+        return List.copyOf(written.values());
+    }
+
+    /** Whether an UPDATE or DELETE has more than one table in its own list. */
+    public boolean joins() {
+        return analysis.top.relation().sources().size() > 1;
+    }
+
+    /** Whether a table is mentioned more than once. */
+    public boolean isAlsoRead(LogicalTable table) {
+        return analysis.names.uses.stream()
+                        .filter(use -> use.table().equals(table))
+                        .count()
+                > 1;
+    }
+
+    /** Whether another table, at any depth, goes by the same name. */
+    public boolean isNameShared(Written table) {
+        return analysis.names.blocks.stream()
+                .flatMap(block -> block.relation().sources().stream())
+                .anyMatch(source ->
+                        !source.equals(table.use.source()) && source.name().equalsIgnoreCase(table.name()));
+    }
+
+    public SourceColumn assigned(Statement.Assignment assignment) {
+        Expression.Column name = assignment.column();
+        SourceColumn column = meaning(name);
+        if (column == null) {
+            boolean ambiguous = analysis.inserted == null && joins() && queryMayHave(name);
+            throw (ambiguous ? ErrorCode.AMBIGUOUS_COLUMN : ErrorCode.UNKNOWN_COLUMN).exception(name.name(), "SET");
+        }
+        return column;
+    }
+
+    /** The column that an expression is, if that is certain. */
+    public @Nullable SourceColumn meaning(Expression expression) {
+        return expression instanceof Expression.Column
+                ? meaning(expression.span().from())
+                : null;
+    }
+
+    /** The same for the name that starts at a token, at any depth. */
+    public @Nullable SourceColumn meaning(int token) {
+        return analysis.names.resolved.get(token);
+    }
+
+    /** Whether a column belongs to a table in the outermost block's own list. */
+    public boolean isOutermost(SourceColumn column) {
+        return analysis.top.relation().sources().contains(column.source());
+    }
+
+    /** Whether a table in the outermost block's own list has a column of this name, or may have. */
+    public boolean queryMayHave(Expression.Column name) {
+        return analysis.top.scope().mayHave(name);
+    }
+
+    /** The columns of an INSERT's query; none unless it is one block whose columns are all known. */
+    public List<Output> outputs() {
+        List<Block.Output> outputs =
+                statement instanceof Statement.Insert insert && insert.aligned() ? analysis.top.outputs() : null;
+        return outputs == null
+                ? List.of()
+                : outputs.stream()
+                        .map(each -> new Output(each.expression(), each.column()))
+                        .toList();
+    }
+}

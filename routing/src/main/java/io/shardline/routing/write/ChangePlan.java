@@ -1,0 +1,133 @@
+package io.shardline.routing.write;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.analysis.WrittenTables;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Limit;
+import io.shardline.routing.model.OrderItem;
+import io.shardline.routing.model.Query;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Statement;
+import io.shardline.routing.model.Syntax;
+import io.shardline.routing.plan.Route;
+import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.transfer.WriteReads;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** An UPDATE or DELETE in steps: for each table that it writes, lock and read the rows; then write them by their keys. */
+public final class ChangePlan {
+    private final List<ChangedTable> tables;
+    private final boolean sortedByClient;
+    private final Span returning;
+
+    /**
+     * @param tokens the statement without its RETURNING clause
+     * @param returning that clause, which follows them
+     */
+    public ChangePlan(WrittenTables names, Statement.Change statement, Tokens tokens, Span returning) {
+        requireValid(statement, tokens, names.joins());
+        this.tables = names.all().stream()
+                .map(written -> new ChangedTable(names, written, statement, tokens))
+                .toList();
+        this.sortedByClient = !statement.selection().orderBy().isEmpty();
+        this.returning = returning;
+        if (tables.size() > 1) {
+            requireIndependent(
+                    statement.selection(), new Settings(names, names.all().get(0), tokens));
+        }
+    }
+
+    /** Raises the errors of what a SELECT would accept. */
+    private static void requireValid(Statement.Change statement, Tokens tokens, boolean joins) {
+        Query.Select select = statement.query().first();
+        Limit limit = select.limit();
+        Statement.Selection selection = statement.selection();
+        int other = Syntax.find(
+                tokens,
+                new Span(selection.tables().from(), tokens.count()),
+                i -> tokens.is(i, "HAVING")
+                        || Syntax.startsLocking(tokens, i)
+                        || (tokens.is(i, "GROUP") && !tokens.is(i - 1, "FOR") && tokens.is(i + 1, "BY")));
+        if (other < tokens.count() || (limit != null && limit.span().length() != 2)) {
+            throw tokens.syntaxError(
+                    limit == null ? other : Math.min(other, limit.span().from() + 2));
+        }
+        if (select.aggregates()) {
+            throw ErrorCode.INVALID_GROUP_FUNCTION.exception();
+        }
+        if (select.outputExpressions().flatMap(Expression::walk).anyMatch(Expression.Window.class::isInstance)) {
+            throw ErrorCode.UNSUPPORTED.exception("a window function outside a SELECT");
+        }
+        for (OrderItem item : select.orderBy()) {
+            if (item.isOrdinal()) {
+                throw ErrorCode.UNKNOWN_COLUMN.exception(item.ordinal(), "ORDER BY");
+            }
+        }
+        if (limit == null && select.orderBy().isEmpty()) {
+            return;
+        }
+        if (statement instanceof Statement.Delete delete && !delete.targets().isEmpty()) {
+            throw tokens.syntaxError(selection.orderBy().from());
+        }
+        if (joins && !tokens.dialect().version().mariaDb()) {
+            throw ErrorCode.WRONG_USAGE.exception("UPDATE", select.orderBy().isEmpty() ? "LIMIT" : "ORDER BY");
+        }
+    }
+
+    /** Each table has a query of its own, and all of them run before the first write. */
+    private void requireIndependent(Statement.Selection selection, Settings values) {
+        if (values.isUnsteady(selection.where())) {
+            throw ErrorCode.UNSUPPORTED.exception(
+                    "writing several tables under a condition with random values, assignments or stored functions");
+        }
+        for (ChangedTable one : tables) {
+            boolean twice = tables.stream()
+                            .filter(other -> other.table.equals(one.table))
+                            .count()
+                    > 1;
+            boolean needsOldRow = one.changesEntries(one.settings)
+                    || one.mayMove(one.settings)
+                    || one.identity.columns().stream().anyMatch(column -> one.changes(column, one.settings));
+            if (twice && !one.deletes && needsOldRow) {
+                throw ErrorCode.UNSUPPORTED.exception(
+                        "updating '" + one.table.name() + "' under two aliases, if that changes a key or an index");
+            }
+        }
+    }
+
+    public Route route(Execution execution) {
+        Route first = lock(execution, List.of());
+        ChangedTable table = tables.get(0);
+        return new Route.Atomic(
+                execution.session().safeUpdates() && !table.limited
+                        ? new Route.Applied(
+                                new InPlace(table, execution, returning).safetyProbe(), false, safe -> first)
+                        : first);
+    }
+
+    private Route lock(Execution execution, List<Batches> locked) {
+        if (locked.size() == tables.size()) {
+            return new ChangeSteps(tables, locked, execution, returning).next();
+        }
+        ChangedTable table = tables.get(locked.size());
+        Tokens tokens = execution.tokens();
+        return new Route.Query(table.query.statement(execution), purpose(), true, rows -> {
+            Batches found = new Batches(table, WriteReads.checked(rows, tokens), !sortedByClient, tokens.dialect());
+            return lock(
+                    execution, Stream.concat(locked.stream(), Stream.of(found)).toList());
+        });
+    }
+
+    private String purpose() {
+        return (tables.size() > 1 ? "lock the other tables' rows too; " : "")
+                + "write these rows by their key"
+                + (tables.stream().anyMatch(table -> table.mayMove(table.settings))
+                        ? ", moving those that need it"
+                        : "")
+                + (tables.stream().anyMatch(table -> table.changesEntries(table.settings))
+                        ? ", and change their index entries"
+                        : "");
+    }
+}

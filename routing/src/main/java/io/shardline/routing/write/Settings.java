@@ -1,0 +1,194 @@
+package io.shardline.routing.write;
+
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.analysis.SourceColumn;
+import io.shardline.routing.analysis.Traits;
+import io.shardline.routing.analysis.WrittenTables;
+import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Statement;
+import io.shardline.routing.model.Syntax;
+import io.shardline.routing.plan.Functions;
+import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.transfer.Passage;
+import io.shardline.routing.transfer.Transfer;
+import io.shardline.routing.transfer.WriteReads;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts one table's assignments into those that its shard evaluates, from left to right, and those that are fetched
+ * with the row. A fetched value sees the row as it was. So with one table, where it must see earlier assignments, it
+ * gets their values in place of their columns. With several, a server may well give every value the old row.
+ */
+final class Settings {
+    private final WrittenTables names;
+    private final WrittenTables.Written table;
+    private final Tokens tokens;
+    private final boolean assignsVariables;
+
+    /** The value that each column has been given so far; none where no SELECT can compute it. */
+    private final Map<ColumnSchema, Optional<Passage>> assigned = new HashMap<>();
+
+    Settings(WrittenTables names, WrittenTables.Written table, Tokens tokens) {
+        this.names = names;
+        this.table = table;
+        this.tokens = tokens;
+        this.assignsVariables = !Traits.assignedVariables(tokens).isEmpty();
+    }
+
+    List<Setting> all() {
+        List<Setting> settings = new ArrayList<>();
+        for (Statement.Assignment assignment : table.assignments()) {
+            ColumnSchema column = schemaOf(names.assigned(assignment));
+            Expression value = assignment.value();
+            boolean fetched = !isLocal(value) || (names.joins() && readsAssigned(value.span()));
+            Optional<Passage> selected = selected(value.span());
+            if (fetched) {
+                Transfer transfer = transfer(value, column);
+                Passage item = transfer.select(selected.orElseThrow(() -> ErrorCode.UNSUPPORTED.exception(
+                        "this value for '" + column.name() + "', which needs other tables and also an earlier"
+                                + " assignment of the same UPDATE; set the two columns in separate statements")));
+                settings.add(new Setting(column, item, transfer, null));
+            } else {
+                Span constant = value instanceof Expression.Constant ? value.span() : null;
+                settings.add(new Setting(column, local(value.span()), null, constant));
+            }
+            if (!table.has(names.meaning(value)) || !column.equals(schemaOf(names.meaning(value)))) {
+                assigned.put(
+                        column,
+                        isRepeatable(value.span()) ? selected.flatMap(sql -> stored(sql, column)) : Optional.empty());
+            }
+        }
+        return settings;
+    }
+
+    private static ColumnSchema schemaOf(@Nullable SourceColumn column) {
+        return Objects.requireNonNull(Objects.requireNonNull(column).schema());
+    }
+
+    private Transfer transfer(Expression value, ColumnSchema column) {
+        SourceColumn source = names.meaning(value);
+        ColumnSchema copied = source == null ? null : source.schema();
+        return copied != null ? Transfer.of(copied, column) : Transfer.of(tokens, value.span(), column);
+    }
+
+    /** Whether any server gives an expression the same value, from the row alone. */
+    boolean isLocal(Expression value) {
+        return isDefault(value.span())
+                || (value.walk()
+                                .noneMatch(part -> part instanceof Expression.Subquery
+                                        || (part instanceof Expression.Column && !table.has(names.meaning(part))))
+                        && !isUnsteady(value.span()));
+    }
+
+    private boolean isDefault(Span value) {
+        return value.length() == 1 && tokens.is(value.from(), "DEFAULT");
+    }
+
+    private boolean isRepeatable(Span value) {
+        return !isDefault(value) && !isUnsteady(value);
+    }
+
+    /** Whether it matters where, when or how often these tokens are evaluated. */
+    boolean isUnsteady(Span span) {
+        return IntStream.range(span.from(), span.to())
+                .anyMatch(i -> Functions.isVolatile(tokens, i)
+                        || Functions.isStoredFunction(tokens, i)
+                        || Traits.assigns(tokens, i)
+                        || (assignsVariables && tokens.kind(i) == TokenKind.USER_VARIABLE));
+    }
+
+    /** A {@linkplain #isLocal local} expression, for a statement on one table of any name. */
+    Passage local(Span value) {
+        List<Passage.Patch> patches = new ArrayList<>();
+        ownColumns(value)
+                .forEach(
+                        (span, column) -> patches.add(new Passage.Patch(span, " " + SqlText.quoteName(column.name()))));
+        return Passage.of(value, patches);
+    }
+
+    private Map<Span, ColumnSchema> ownColumns(Span span) {
+        Map<Span, ColumnSchema> columns = new HashMap<>();
+        for (int i = span.from(); i < span.to(); i++) {
+            if (table.has(names.meaning(i))) {
+                columns.put(new Span(i, Syntax.endOfName(tokens, i)), schemaOf(names.meaning(i)));
+            }
+        }
+        return columns;
+    }
+
+    private boolean readsAssigned(Span value) {
+        return ownColumns(value).values().stream().anyMatch(assigned::containsKey);
+    }
+
+    /** A value as a select item of the query on the unchanged rows; none if that cannot be written. */
+    private Optional<Passage> selected(Span value) {
+        List<Passage.Patch> patches = new ArrayList<>(WriteReads.locks(tokens, value));
+        if (!names.joins() && mayReadAssignedUnseen(value)) {
+            return Optional.empty();
+        }
+        for (Map.Entry<Span, ColumnSchema> read : ownColumns(value).entrySet()) {
+            Span span = read.getKey();
+            boolean current = !names.joins() && !tokens.is(span.from() - 2, "DEFAULT");
+            Optional<Passage> earlier = current ? assigned.get(read.getValue()) : null;
+            if (earlier != null && (earlier.isEmpty() || isShadowed())) {
+                return Optional.empty();
+            }
+            // The name may end up in a subquery, whose own tables would hide it if it were bare.
+            String qualified = " " + SqlText.quoteName(table.name()) + "."
+                    + SqlText.quoteName(read.getValue().name());
+            if (earlier != null) {
+                patches.add(new Passage.Patch(span, earlier.get()));
+            } else if (!isShadowed()) {
+                patches.add(new Passage.Patch(span, qualified));
+            }
+        }
+        return Optional.of(Passage.of(value, patches).within(" (" + Passage.HOLE + ")"));
+    }
+
+    private boolean isShadowed() {
+        return names.isNameShared(table);
+    }
+
+    /** In a subquery on a table whose columns are not known, a name may be the outer row's. */
+    private boolean mayReadAssignedUnseen(Span value) {
+        return IntStream.range(value.from(), value.to())
+                .filter(i -> tokens.kind(i).isName() && names.meaning(i) == null)
+                .filter(i -> !tokens.is(i - 1, ".")
+                        && !tokens.is(i + 1, ".")
+                        && !tokens.is(i + 1, "(")
+                        && !tokens.is(i - 1, "AS"))
+                .anyMatch(i -> assigned.keySet().stream()
+                        .anyMatch(column -> column.name().equalsIgnoreCase(tokens.name(i))));
+    }
+
+    /** What a column holds once it is given a value. A strict write fails where the two would differ. */
+    private Optional<Passage> stored(Passage value, ColumnSchema column) {
+        String declared = column.columnType().replaceAll(" .*", "").toUpperCase(Locale.ROOT);
+        String template = switch (column.dataType()) {
+            case "tinyint", "smallint", "mediumint", "int", "bigint" ->
+                column.columnType().contains("unsigned") ? "CAST(%s AS UNSIGNED)" : "CAST(%s AS SIGNED)";
+            case "decimal", "date", "datetime", "time" -> "CAST(%s AS " + declared + ")";
+            case "timestamp" -> "CAST(%s AS " + declared.replace("TIMESTAMP", "DATETIME") + ")";
+            case "double" -> declared.equals("DOUBLE") ? "CAST(%s AS DOUBLE)" : "";
+            case "varchar", "tinytext", "text", "mediumtext", "longtext" ->
+                "(CONVERT(%s USING " + column.charset() + ") COLLATE " + column.collation() + ")";
+            case "char" -> "(RTRIM(CONVERT(%s USING " + column.charset() + ")) COLLATE " + column.collation() + ")";
+            default -> "";
+        };
+        return template.isEmpty() || !WriteReads.isStrict(tokens)
+                ? Optional.empty()
+                : Optional.of(value.within(" " + template.replace("%s", Passage.HOLE)));
+    }
+}
