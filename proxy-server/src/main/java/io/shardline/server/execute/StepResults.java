@@ -73,6 +73,12 @@ final class StepResults implements AutoCloseable {
                 : Map.of(Settings.RESULTS_CHARSET, Settings.NULL, SELECT_LIMIT, Long.toUnsignedString(-1));
     }
 
+    /** A write goes batch by batch, and each has the whole budget. */
+    void startBatch() {
+        budgetedRows = 0;
+        budgetedBytes = 0;
+    }
+
     private void charge(int bytes, boolean unbounded) {
         storedBytes += bytes;
         if (!unbounded) {

@@ -108,6 +108,7 @@ final class StepsRun {
 
     private CompletableFuture<Changed> write(boolean reported, Supplier<CompletableFuture<OkPacket>> write) {
         stopClock();
+        results.startBatch();
         return Objects.requireNonNull(atomic).mark().thenCompose(marked -> results.unseen(reported, write));
     }
 
