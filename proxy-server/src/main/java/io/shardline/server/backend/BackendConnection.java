@@ -1,5 +1,6 @@
 package io.shardline.server.backend;
 
+import com.google.common.base.CharMatcher;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -33,6 +34,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     private static final String FATAL_STATE = "08S01";
 
     private static final int CONNECTION_KILLED = 1927;
+    private static final String UTF8MB4 = Settings.literal("utf8mb4");
 
     private final Channel channel;
     private final Pool pool;
@@ -77,7 +79,8 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     /** Queues a query of the proxy's own. */
     public CompletableFuture<CollectedRows> select(String sql) {
         CollectedRows rows = new CollectedRows();
-        return query(sql.getBytes(StandardCharsets.US_ASCII), rows).thenApply(ok -> rows);
+        return query(sql.getBytes(settings.charset(Settings.CLIENT_CHARSET)), rows)
+                .thenApply(ok -> rows);
     }
 
     public CompletableFuture<OkPacket> ping() {
@@ -122,7 +125,13 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
         if (wanted.equals(settings)) {
             return null;
         }
-        CompletableFuture<OkPacket> applied = queue(wanted.statementFrom(settings));
+        String set = wanted.statementFrom(settings);
+        if (!CharMatcher.ascii().matchesAllOf(set)) {
+            // A variable's name may be one that the last borrower's character set lacks.
+            queue("SET " + Settings.assignment(Settings.CLIENT_CHARSET, UTF8MB4));
+            set = wanted.statementFrom(settings.with(Map.of(Settings.CLIENT_CHARSET, UTF8MB4)));
+        }
+        CompletableFuture<OkPacket> applied = query(set.getBytes(StandardCharsets.UTF_8), null);
         settings = wanted;
         return applied.whenComplete((ok, error) -> {
             if (error != null) {

@@ -4,10 +4,10 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import io.shardline.protocol.CharacterSet;
-import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.SqlText;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The variables that differ from a new connection's: those a session wants, or those a connection has. Immutable.
  *
- * <p>Names and values are ASCII SQL that means the same under every sql_mode and character set, so any settings can
+ * <p>Values are ASCII SQL that means the same under every sql_mode and character set, so any settings can
  * be reached from any others with one SET.
  */
 public final class Settings {
@@ -36,6 +36,7 @@ public final class Settings {
     public static final Settings NONE = new Settings(Map.of());
 
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
+    private static final Pattern ACCENTED = Pattern.compile("[\\u00e0-\\u017f]");
     private static final Pattern PLAIN = Pattern.compile("[\\w,:+/=.-]+");
 
     private static final Interner<Settings> SHARED = Interners.newWeakInterner();
@@ -50,10 +51,14 @@ public final class Settings {
 
     /** The name under which a user variable is kept. */
     public static String userVariable(String name) {
-        if (!CharMatcher.ascii().matchesAllOf(name)) {
-            throw ErrorCode.UNSUPPORTED.exception("user variables whose names are not ASCII");
+        String folded = name.toLowerCase(Locale.ROOT);
+        if (!CharMatcher.ascii().matchesAllOf(folded)) {
+            // A server ignores the accents of Latin letters too.
+            folded = ACCENTED.matcher(folded)
+                    .replaceAll(letter -> Normalizer.normalize(letter.group(), Normalizer.Form.NFD)
+                            .substring(0, 1));
         }
-        return "@" + SqlText.quoteName(name.toLowerCase(Locale.ROOT));
+        return "@" + SqlText.quoteName(folded);
     }
 
     /** The value to keep for what a system variable reads as. */

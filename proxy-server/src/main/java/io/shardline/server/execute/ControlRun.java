@@ -1,11 +1,14 @@
 package io.shardline.server.execute;
 
+import com.google.common.primitives.Longs;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.control.Characteristics;
 import io.shardline.routing.control.Control;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transactions;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Carries out the statements that concern the session rather than tables. */
@@ -43,6 +46,8 @@ final class ControlRun {
             return new PreparedRun(executor, tokens).execute(execute, out);
         } else if (control instanceof Control.LockTables lock) {
             return TableLocking.lock(lock, tokens, executor).thenApply(done -> changed(session, 0));
+        } else if (control instanceof Control.Kill kill) {
+            return kill(kill, tokens, executor).thenApply(done -> changed(session, 0));
         } else if (control instanceof Control.Temporary) {
             return new TemporaryRun(executor, out).run(tokens);
         } else if (control instanceof Control.CallProcedure call) {
@@ -57,6 +62,21 @@ final class ControlRun {
         return temporary != null
                 ? temporary
                 : TableLocking.under(executor.session(), statement, () -> executor.route(statement, out));
+    }
+
+    private static CompletableFuture<Void> kill(Control.Kill kill, Tokens tokens, StatementExecutor executor) {
+        return Expressions.evaluate(executor, tokens, List.of(kill.connectionId()))
+                .thenAccept(evaluated -> {
+                    String text = evaluated.values().get(0).text();
+                    Long id = Longs.tryParse(text);
+                    if (id == null) {
+                        throw ErrorCode.UNKNOWN_THREAD.exception(text);
+                    }
+                    if (kill.queryOnly() && id == executor.session().client().connectionId()) {
+                        throw ErrorCode.INTERRUPTED.exception();
+                    }
+                    executor.kill(id, kill.queryOnly());
+                });
     }
 
     private static OkPacket changed(Session session, int warnings) {
@@ -94,8 +114,6 @@ final class ControlRun {
             return variables.apply();
         } else if (control instanceof Control.Use use) {
             session.use(use.database());
-        } else if (control instanceof Control.Kill kill) {
-            executor.kill(kill.connectionId(), kill.queryOnly());
         } else if (!(control instanceof Control.Nothing)) {
             throw new IllegalArgumentException(control.toString());
         }

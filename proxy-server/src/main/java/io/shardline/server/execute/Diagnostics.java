@@ -33,7 +33,7 @@ final class Diagnostics {
     private Diagnostics() {}
 
     static void show(Control.ShowConditions show, Session session, ResultStream out) {
-        List<List<String>> rows = session.history().conditions().stream()
+        List<List<String>> rows = shown(session).stream()
                 .filter(condition -> condition.isError() || !show.errorsOnly())
                 .skip(show.offset())
                 .limit(show.limit())
@@ -47,6 +47,11 @@ final class Diagnostics {
                 rows,
                 session,
                 out);
+    }
+
+    private static List<Condition> shown(Session session) {
+        List<Condition> kept = session.history().conditions();
+        return kept.subList(0, Math.min(kept.size(), session.maxErrorCount()));
     }
 
     static void count(boolean errorsOnly, Session session, ResultStream out) {
@@ -67,13 +72,13 @@ final class Diagnostics {
         Span number = get.condition();
         if (number == null) {
             assign(get, session, name -> switch (name) {
-                case "NUMBER" -> VariableValue.of(history.conditions().size());
+                case "NUMBER" -> VariableValue.of(shown(session).size());
                 case "ROW_COUNT" -> VariableValue.of(history.rowCount());
                 default -> throw ErrorCode.SYNTAX.exception(name);
             });
             return CompletableFuture.completedFuture(0);
         }
-        List<Condition> conditions = history.conditions();
+        List<Condition> conditions = shown(session);
         return Expressions.evaluate(executor, tokens, List.of(number)).thenApply(evaluated -> {
             Integer index = Ints.tryParse(evaluated.values().get(0).text());
             if (index != null && index >= 1 && index <= conditions.size()) {
@@ -83,7 +88,7 @@ final class Diagnostics {
             // The statement succeeds all the same.
             List<Condition> more = new ArrayList<>(conditions);
             more.add(Condition.of(ErrorCode.INVALID_CONDITION_NUMBER.exception()));
-            history.warned(more.subList(0, Math.min(more.size(), Condition.MAX_KEPT)), history.warningCount() + 1);
+            history.warned(more, history.warningCount() + 1);
             return 1;
         });
     }

@@ -3,6 +3,9 @@ package io.shardline.server.execute;
 import io.netty.channel.EventLoop;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.TableScan;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
@@ -23,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one statement on the shards. Success, failure and interruption all leave through the same clean-up. */
@@ -306,11 +310,25 @@ final class Execution {
             }
         }
         // As on a server, a statement that uses no table and has nothing to say leaves the earlier ones.
-        if (count > 0 || !pieces.get(0).statement().tables().isEmpty()) {
+        if (count > 0
+                || (session.history().warningCount() > 0
+                        && usesTables(pieces.get(0).statement()))) {
             session.history()
                     .warned(kept.size() > Condition.MAX_KEPT ? kept.subList(0, Condition.MAX_KEPT) : kept, count);
         }
         return count;
+    }
+
+    /** Derived tables and those of information_schema count too. */
+    private boolean usesTables(ShardStatement statement) {
+        if (!statement.tables().isEmpty()) {
+            return true;
+        }
+        Tokens tokens = Lexer.lex(statement.sql(), 0, session.dialect());
+        return tokens.is(0, "SHOW")
+                || !TableScan.tableNames(tokens).isEmpty()
+                || IntStream.range(0, tokens.count())
+                        .anyMatch(i -> tokens.is(i, "FROM") && tokens.is(i + 1, "(") && tokens.is(i + 2, "SELECT"));
     }
 
     /** Continues on the session's event loop. */

@@ -1,11 +1,13 @@
 package io.shardline.server.execute;
 
 import com.google.common.primitives.Longs;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.plan.Functions;
 import io.shardline.routing.rewrite.SqlBuffer;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.session.Session;
@@ -37,6 +39,7 @@ record Expressions(List<VariableValue> values, int warnings) {
                             .toList(),
                     0));
         }
+        spans.forEach(span -> refuseAggregates(tokens, span));
         SqlBuffer select = new SqlBuffer(tokens.dialect().charset(), tokens.end(tokens.count()) - tokens.start(0));
         Map<String, VariableValue> unset = new HashMap<>();
         for (int i = 0; i < spans.size(); i++) {
@@ -57,6 +60,17 @@ record Expressions(List<VariableValue> values, int warnings) {
                             ownWarnings(ok, session));
                 })
                 .whenComplete((values, failure) -> session.assign(unset));
+    }
+
+    /** The SELECT would take them for its own. */
+    private static void refuseAggregates(Tokens tokens, Span span) {
+        for (int i = span.from(); i < span.to(); i++) {
+            if (tokens.is(i, "(") && (tokens.is(i + 1, "SELECT") || tokens.is(i + 1, "WITH"))) {
+                i = tokens.closing(i);
+            } else if (tokens.is(i + 1, "(") && !tokens.is(i - 1, ".") && Functions.isAggregate(tokens.word(i))) {
+                throw ErrorCode.INVALID_GROUP_FUNCTION.exception();
+            }
+        }
     }
 
     /** A value that no server need be asked for. */

@@ -86,8 +86,9 @@ final class Leg {
 
     private CompletableFuture<Void> fetchMissedWarnings() {
         CompletableFuture<Void> fetched = CompletableFuture.completedFuture(null);
+        int wanted = execution.session().maxErrorCount();
         int warnings = 0;
-        for (int i = 0; i < pieces.size() && warnings < Condition.MAX_KEPT && !execution.hasFailed(); i++) {
+        for (int i = 0; i < pieces.size() && warnings < wanted && !execution.hasFailed(); i++) {
             Piece piece = pieces.get(i);
             warnings += piece.result().warnings();
             if (piece.result().warnings() > 0 && piece.conditions().isEmpty()) {

@@ -116,12 +116,23 @@ final class SetRun {
         });
     }
 
-    /** With the server's own error if it has no such variable. */
+    /** With the server's own error if it has no such variable, or lets no session set it. Preparing a SET runs nothing. */
     private CompletableFuture<Void> refuse(String variable) {
-        return executor.execute(Lexer.lex("DO @@" + SqlText.quoteName(variable), session.dialect()), new FetchedRows())
+        ShardStatement set = anywhere(("SET SESSION " + SqlText.quoteName(variable) + " = DEFAULT")
+                .getBytes(session.dialect().charset().java()));
+        return executor.onConnection(set, connection -> connection.describe(set.sql()))
                 .thenRun(() -> {
                     throw ErrorCode.UNSUPPORTED.exception("setting '" + variable + "'");
                 });
+    }
+
+    private ShardStatement anywhere(byte[] sql) {
+        return new ShardStatement(
+                Names.anyShard(session.generation().topology(), session.context()),
+                sql,
+                List.of(),
+                ShardStatement.NO_KEY,
+                false);
     }
 
     private boolean needsEvaluation(Assignment assignment) {
@@ -186,12 +197,7 @@ final class SetRun {
         if (setOnServer.isEmpty()) {
             return CompletableFuture.completedFuture(null);
         }
-        ShardStatement statement = new ShardStatement(
-                Names.anyShard(session.generation().topology(), session.context()),
-                forServer.toByteArray(),
-                List.of(),
-                ShardStatement.NO_KEY,
-                false);
+        ShardStatement statement = anywhere(forServer.toByteArray());
         return executor.onConnection(statement, connection -> setAndReadBack(connection, statement.sql()));
     }
 

@@ -1,9 +1,6 @@
 package io.shardline.server.execute;
 
-import com.google.common.primitives.Bytes;
-import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
-import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
@@ -35,7 +32,7 @@ final class TemporaryTables {
         CompletableFuture<?> done = adopted == null ? CompletableFuture.completedFuture(null) : adopted;
         connection.flush();
         for (PhysicalTable table : tables) {
-            done = done.thenCompose(previous -> read(session, connection, table))
+            done = done.thenCompose(previous -> read(connection, table))
                     .thenAccept(schema -> replace(session, table, schema));
         }
         String server = connection.endpoint().server();
@@ -63,9 +60,8 @@ final class TemporaryTables {
     }
 
     /** Empty unless the name is a temporary table's. */
-    private static CompletableFuture<Optional<TableSchema>> read(
-            Session session, BackendConnection connection, PhysicalTable table) {
-        return show("CREATE TABLE", table, session, connection)
+    private static CompletableFuture<Optional<TableSchema>> read(BackendConnection connection, PhysicalTable table) {
+        return show("CREATE TABLE", table, connection)
                 .thenApply(rows -> rows.text(0, 1))
                 .exceptionally(failure -> {
                     SqlException error = Failures.toError(failure);
@@ -76,21 +72,18 @@ final class TemporaryTables {
                 })
                 .thenCompose(definition -> !definition.startsWith("CREATE TEMPORARY")
                         ? CompletableFuture.completedFuture(Optional.empty())
-                        : show("FULL COLUMNS FROM", table, session, connection)
+                        : show("FULL COLUMNS FROM", table, connection)
                                 .thenCombine(
-                                        show("INDEX FROM", table, session, connection),
+                                        show("INDEX FROM", table, connection),
                                         (columns, indexes) -> Optional.of(schema(definition, columns, indexes))));
     }
 
     private static CompletableFuture<CollectedRows> show(
-            String what, PhysicalTable table, Session session, BackendConnection connection) {
-        CharacterSet charset = session.dialect().charset();
-        CollectedRows rows = new CollectedRows();
-        byte[] sql =
-                Bytes.concat(("SHOW " + what + " ").getBytes(StandardCharsets.US_ASCII), table.qualifiedName(charset));
-        CompletableFuture<OkPacket> shown = connection.query(sql, rows);
+            String what, PhysicalTable table, BackendConnection connection) {
+        CompletableFuture<CollectedRows> shown =
+                connection.select("SHOW " + what + " " + new String(table.qualifiedName(), StandardCharsets.UTF_8));
         connection.flush();
-        return shown.thenApply(ok -> rows);
+        return shown;
     }
 
     private static TableSchema schema(String definition, CollectedRows columns, CollectedRows indexes) {

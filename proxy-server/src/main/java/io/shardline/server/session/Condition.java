@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Condition(
         String level, int code, String message, @Nullable String sqlState) {
-    /** How many a session keeps of one statement. */
-    public static final int MAX_KEPT = 64;
+    /** How many a session keeps of one statement, at most. */
+    public static final int MAX_KEPT = 1024;
 
     private static final String ERROR = "Error";
 

@@ -1,6 +1,5 @@
 package io.shardline.server.session;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import com.google.common.collect.Maps;
@@ -41,6 +40,7 @@ public final class Session implements SessionView {
     /** Equal contexts are one object, so that the plan cache compares them at no cost. */
     private static final Interner<PlanContext> CONTEXTS = Interners.newWeakInterner();
 
+    private static final int MARIADB_MAX_ERROR_COUNT = 64;
     private static final long MAX_SETTINGS_BYTES = 8 << 20;
     public static final long DEFAULT_NET_WRITE_TIMEOUT = 60;
 
@@ -254,8 +254,7 @@ public final class Session implements SessionView {
         if (tokens.kind(from) != TokenKind.USER_VARIABLE) {
             return VariableValue.unsigned(history.lastInsertId()).literal();
         }
-        String name = tokens.name(from);
-        return CharMatcher.ascii().matchesAllOf(name) ? variable(name).literal() : null;
+        return variable(tokens.name(from)).literal();
     }
 
     @Override
@@ -267,6 +266,14 @@ public final class Session implements SessionView {
     public boolean safeUpdates() {
         return settings.text("sql_safe_updates").equals("1")
                 || settings.text("sql_safe_updates").equals("ON");
+    }
+
+    /** How many of a statement's conditions are shown. */
+    public int maxErrorCount() {
+        String count = settings.text("max_error_count");
+        return count.isEmpty()
+                ? dialect().version().mariaDb() ? MARIADB_MAX_ERROR_COUNT : Condition.MAX_KEPT
+                : Math.min(Integer.parseInt(count), Condition.MAX_KEPT);
     }
 
     public Dialect dialect() {

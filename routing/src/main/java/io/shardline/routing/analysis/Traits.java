@@ -1,6 +1,5 @@
 package io.shardline.routing.analysis;
 
-import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
@@ -76,13 +75,6 @@ public record Traits(
             return LAST_INSERT_ID;
         }
         return Functions.namedLockCall(tokens, i) == null ? null : NAMED_LOCKS;
-    }
-
-    /** A write does not report variables, so they would stay behind on a pooled connection. */
-    public void refuseAssignmentsInWrite() {
-        if (!assignedVariables.isEmpty()) {
-            throw ErrorCode.UNSUPPORTED.exception("assigning a user variable in a statement that writes");
-        }
     }
 
     /** Whether one row's values can depend on the rows that came before it. */

@@ -59,7 +59,7 @@ public sealed interface Control {
 
     record Use(String database) implements Control {}
 
-    record Kill(long connectionId, boolean queryOnly) implements Control {}
+    record Kill(Span connectionId, boolean queryOnly) implements Control {}
 
     /** SHOW WARNINGS or SHOW ERRORS. */
     record ShowConditions(boolean errorsOnly, long offset, long limit) implements Control {}

@@ -5,6 +5,7 @@ import io.shardline.routing.lex.SystemVariable;
 import io.shardline.routing.lex.SystemVariable.Scope;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class ControlParser {
     private static final int MAX_LONG_DIGITS = 18;
     private static final Set<String> OTHER_SET_STATEMENTS = Set.of("PASSWORD", "ROLE", "DEFAULT", "RESOURCE");
+
+    private static final Set<String> KILL_OPTIONS = Set.of("HARD", "SOFT", "ID", "USER");
 
     private final Tokens tokens;
     private int at;
@@ -210,8 +213,12 @@ public final class ControlParser {
 
     private Control kill() {
         boolean queryOnly = !accept("CONNECTION") && accept("QUERY");
-        refuseIf(at + 1 < tokens.count(), "KILL with anything but a connection's number");
-        return new Control.Kill(number(), queryOnly);
+        refuseIf(KILL_OPTIONS.contains(tokens.word(at)) && !tokens.is(at + 1, "("), "KILL " + tokens.word(at));
+        int from = at;
+        if (valueEnd() == from) {
+            throw tokens.syntaxError(at);
+        }
+        return new Control.Kill(new Span(from, at), queryOnly);
     }
 
     private @Nullable Control show() {

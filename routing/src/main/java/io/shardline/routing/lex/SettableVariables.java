@@ -22,7 +22,7 @@ public final class SettableVariables {
             net_read_timeout optimizer_prune_level optimizer_search_depth optimizer_switch
             optimizer_use_condition_selectivity query_cache_type range_optimizer_max_mem_size read_buffer_size
             read_rnd_buffer_size sort_buffer_size sql_big_selects sql_buffer_result sql_mode sql_notes
-            sql_quote_show_create sql_safe_updates sql_select_limit time_zone timestamp tmp_table_size unique_checks
+            sql_quote_show_create sql_safe_updates sql_select_limit sql_warnings time_zone timestamp tmp_table_size unique_checks
             use_stat_tables windowing_use_high_precision""".split("\\s"));
 
     /** Variables that clients may set only to what they already are. */
@@ -32,8 +32,7 @@ public final class SettableVariables {
             "completion_type", List.of("0", "NO_CHAIN"),
             "default_storage_engine", List.of("INNODB"),
             "sql_auto_is_null", List.of("0", "OFF", "FALSE"),
-            "sql_log_bin", List.of("1", "ON", "TRUE"),
-            "sql_warnings", List.of("0", "OFF", "FALSE"));
+            "sql_log_bin", List.of("1", "ON", "TRUE"));
 
     private SettableVariables() {}
 

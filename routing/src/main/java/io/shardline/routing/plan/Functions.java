@@ -47,7 +47,7 @@ public final class Functions {
             "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP UTC_DATE UTC_TIME UTC_TIMESTAMP");
 
     /** These keep state on a pooled connection, or reach the server's files. */
-    private static final Set<String> UNSAFE = words("BINLOG_GTID_POS LASTVAL LOAD_FILE NEXTVAL SETVAL");
+    private static final Set<String> UNSAFE = words("BINLOG_GTID_POS LASTVAL LOAD_FILE");
 
     private static final Set<String> NAMED_LOCKS =
             words("GET_LOCK IS_FREE_LOCK IS_USED_LOCK RELEASE_ALL_LOCKS RELEASE_LOCK");
@@ -128,8 +128,10 @@ public final class Functions {
             if (NAMED_LOCKS.contains(name) && !query) {
                 throw ErrorCode.UNSUPPORTED.exception(name + "() outside SELECT, DO and SET");
             }
-            boolean definesOrShows = tokens.is(0, "CREATE") || tokens.is(0, "ALTER") || tokens.is(0, "SHOW");
-            if (definesOrShows && SessionReference.setsLastInsertId(tokens, i)) {
+            if (name.equals("NEXTVAL") || name.equals("SETVAL")) {
+                checkSequence(tokens, i + 2);
+            }
+            if (definesOrShows(tokens) && SessionReference.setsLastInsertId(tokens, i)) {
                 throw ErrorCode.UNSUPPORTED.exception("LAST_INSERT_ID() with an argument in " + tokens.word(0));
             }
         } else if (tokens.is(i, "INTO") && (tokens.is(i + 1, "OUTFILE") || tokens.is(i + 1, "DUMPFILE"))) {
@@ -137,8 +139,22 @@ public final class Functions {
         } else if ((tokens.is(i, "NEXT") || tokens.is(i, "PREVIOUS"))
                 && tokens.is(i + 1, "VALUE")
                 && tokens.is(i + 2, "FOR")) {
-            throw ErrorCode.UNSUPPORTED.exception("sequences");
+            if (tokens.is(i, "PREVIOUS")) {
+                throw ErrorCode.UNSUPPORTED.exception("PREVIOUS VALUE FOR");
+            }
+            checkSequence(tokens, i + 3);
         }
+    }
+
+    /** Like a stored function, a sequence is found in the schema of the shard that runs the statement. */
+    private static void checkSequence(Tokens tokens, int name) {
+        if (tokens.is(name + 1, ".") || definesOrShows(tokens)) {
+            throw ErrorCode.UNSUPPORTED.exception("a sequence in a definition, or named with its database");
+        }
+    }
+
+    private static boolean definesOrShows(Tokens tokens) {
+        return tokens.is(0, "CREATE") || tokens.is(0, "ALTER") || tokens.is(0, "SHOW");
     }
 
     // A built-in function answers to its name in backticks too.
