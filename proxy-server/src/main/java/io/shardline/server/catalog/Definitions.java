@@ -7,6 +7,7 @@ import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.Routine;
 import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.view.ViewSource;
+import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -86,7 +87,10 @@ record Definitions(
             return jdbc.list(
                             "SHOW CREATE VIEW " + SqlText.quoteName(view.schema()) + "."
                                     + SqlText.quoteName(view.table()),
-                            row -> new ViewSource(row.getString(2), row.getString(3), row.getString(4)))
+                            row -> new ViewSource(
+                                    new String(row.getBytes(2), StandardCharsets.ISO_8859_1),
+                                    row.getString(3),
+                                    row.getString(4)))
                     .get(0);
         } catch (SQLException e) {
             if (e instanceof SQLNonTransientConnectionException) {

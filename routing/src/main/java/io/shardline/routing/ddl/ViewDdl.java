@@ -33,7 +33,7 @@ final class ViewDdl {
         sql.replace(name.from(), name.to(), view.qualifiedName(tokens.dialect().charset()));
         StandIns standIns = new StandIns(change.topology(), change.context(), database.defaultShard());
         standIns.apply(tokens, name.to(), sql);
-        sql.keepLabels(column -> null);
+        sql.keepColumnNames();
         List<ShardStatement> statements = new ArrayList<>(standIns.preparations());
         statements.add(new ShardStatement(
                 view.shard(),

@@ -16,6 +16,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Rewrite {
     /** The longest alias that a server takes. */
     private static final int MAX_LABEL = 255;
+
+    private static final int MAX_COLUMN_NAME = 64;
 
     private static final Set<String> AFTER_ITEMS =
             Functions.words("EXCEPT FOR FROM GROUP HAVING INTERSECT INTO LIMIT LOCK ORDER UNION WHERE )");
@@ -95,11 +98,24 @@ public final class Rewrite {
      * @param columnLabels the label for a plain column as it was typed, or null to leave it
      */
     public void keepLabels(Function<String, @Nullable String> columnLabels) {
+        forEachItem(item -> keepLabel(item, columnLabels));
+    }
+
+    /** The same for a view's query, in which the server makes up a name for an item whose text is too long for one. */
+    public void keepColumnNames() {
+        forEachItem(item -> {
+            if (tokens.source(item.from(), item.to()).length() <= MAX_COLUMN_NAME) {
+                keepLabel(item, column -> null);
+            }
+        });
+    }
+
+    private void forEachItem(Consumer<Span> action) {
         for (int i = 0; i < tokens.count(); i++) {
             if (tokens.is(i, "SELECT") && !tokens.is(i - 1, ".")) {
                 Span rest = new Span(Syntax.afterSelectOptions(tokens, i + 1), tokens.count());
                 int end = Syntax.find(tokens, rest, at -> AFTER_ITEMS.contains(Syntax.keyword(tokens, at)));
-                Syntax.split(tokens, new Span(rest.from(), end)).forEach(item -> keepLabel(item, columnLabels));
+                Syntax.split(tokens, new Span(rest.from(), end)).forEach(action);
             }
         }
     }

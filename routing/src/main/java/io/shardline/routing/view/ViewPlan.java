@@ -1,24 +1,13 @@
 package io.shardline.routing.view;
 
-import com.google.common.base.Strings;
-import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
-import io.shardline.routing.scan.Rewrite;
-import io.shardline.routing.scan.TableName;
-import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.Topology;
-import io.shardline.routing.schema.View;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,24 +16,12 @@ import org.jspecify.annotations.Nullable;
  * their places, so the plan cache, pruning and every tier serve it as they serve a derived table.
  */
 public final class ViewPlan implements Plan {
-    private final Topology topology;
-    private final PlanContext context;
-
-    /** The queries of the views that the statement names, written for its context. */
-    private final Map<View.Table, ViewQuery> queries;
-
+    private final Expansion expansion;
     private final Plan expanded;
 
-    private ViewPlan(
-            Tokens statement,
-            PlanContext context,
-            Topology topology,
-            Map<View.Table, ViewQuery> queries,
-            Function<Tokens, Plan> planner) {
-        this.topology = topology;
-        this.context = context;
-        this.queries = queries;
-        this.expanded = planner.apply(expand(statement));
+    private ViewPlan(Expansion expansion, Plan expanded) {
+        this.expansion = expansion;
+        this.expanded = expanded;
     }
 
     /** Null if the statement names no such view. */
@@ -53,74 +30,17 @@ public final class ViewPlan implements Plan {
         if (topology.databases().stream().noneMatch(LogicalDatabase::hasViews)) {
             return null;
         }
-        Map<View.Table, ViewQuery> queries = new HashMap<>();
-        for (TableName name : TableNames.of(statement)) {
-            LogicalDatabase database = topology.database(databaseOf(name, context));
-            View view = database == null ? null : database.view(name.name());
-            if (database != null
-                    && view != null
-                    && view.expanded()
-                    && context.temporaryTable(database.name(), view.name()) == null) {
-                Names.database(topology, context, database.name());
-                requireUsable(view, database, context, topology);
-                queries.computeIfAbsent(
-                        new View.Table(database.name(), view.name()), key -> ViewQuery.of(view, context));
-            }
-        }
-        return queries.isEmpty() ? null : new ViewPlan(statement, context, topology, queries, planner);
-    }
-
-    private static String databaseOf(TableName name, PlanContext context) {
-        return name.database() != null ? name.database() : Strings.nullToEmpty(context.database());
-    }
-
-    private static void requireUsable(View view, LogicalDatabase database, PlanContext context, Topology topology) {
-        if (view.problem() != null) {
-            throw ErrorCode.TABLE_UNUSABLE.exception(view.name(), view.problem());
-        }
-        // Inside a view, a temporary table hides nothing.
-        if (view.tables().stream().anyMatch(table -> context.temporaryTable(table.database(), table.name()) != null)) {
-            throw ErrorCode.UNSUPPORTED.exception(
-                    "the view '" + view.name() + "' while a temporary table has the name of one of its tables");
-        }
-        boolean tablesExist = view.tables().stream()
-                .allMatch(table -> Objects.requireNonNull(topology.database(table.database()))
-                                .tableToDrop(table.name())
-                                .schema()
-                        != null);
-        // A server lists no columns for a view that names a column or function which is gone.
-        if (!tablesExist || view.columns().isEmpty()) {
-            throw ErrorCode.VIEW_INVALID.exception(database.name(), view.name());
-        }
+        Expansion expansion = new Expansion(statement, context, topology);
+        return expansion.isEmpty() ? null : new ViewPlan(expansion, planner.apply(expansion.apply(statement)));
     }
 
     @Override
     public Route bind(Tokens statement, SessionView session) {
-        return new Route.Instead(expand(statement));
+        return new Route.Instead(expansion.apply(statement));
     }
 
     @Override
     public @Nullable ShardStatement describe(Tokens statement, SessionView session) {
-        return expanded.describe(expand(statement), session);
-    }
-
-    private Tokens expand(Tokens statement) {
-        Rewrite sql = new Rewrite(statement);
-        List<TableName> names = TableNames.of(statement);
-        TableName target = TableNames.onlyTarget(statement, names);
-        sql.dropQualifiers((database, table) -> queries.containsKey(new View.Table(database, table)));
-        for (TableName name : names) {
-            ViewQuery query = queries.get(new View.Table(databaseOf(name, context), name.name()));
-            if (query == null) {
-                continue;
-            }
-            if (name.equals(target)) {
-                new ViewWrite(statement, name, query, sql, topology).rewrite();
-            } else {
-                ViewRead.rewrite(statement, name, query, sql);
-            }
-        }
-        sql.keepLabels(column -> null);
-        return sql.toTokens();
+        return expanded.describe(expansion.apply(statement), session);
     }
 }

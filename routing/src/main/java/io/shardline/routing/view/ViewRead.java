@@ -23,29 +23,40 @@ final class ViewRead {
 
     private ViewRead() {}
 
-    static void rewrite(Tokens statement, TableName name, ViewQuery query, Rewrite sql) {
+    /** @param sorted the query with the order that it takes from a view that it reads, if it takes one */
+    static void rewrite(Tokens statement, TableName name, ViewQuery plain, ViewQuery sorted, Rewrite sql) {
+        boolean ordered = !sorted.orderBy().isEmpty() && takesOrderOf(name, statement);
+        ViewQuery query = ordered ? sorted : plain;
         Rewrite body = new Rewrite(query.tokens());
         int last = query.tokens().count() - 1;
-        String order = !query.orderBy().isEmpty() && takesOrderOf(name, statement)
-                ? keepOrder(statement, name, query, sql, body)
-                : "";
-        Span all = new Span(0, statement.count());
+        String order = ordered ? keepOrder(statement, name, query, sql, body) : "";
+        Span all = new Span(name.to(), endOfQuery(statement, name.from()));
         int locking = Syntax.find(statement, all, i -> Syntax.startsLocking(statement, i));
-        if (query.rowForRow() && name.from() < locking && locking < all.to()) {
+        if (query.rowForRow() && locking < all.to()) {
             // A locking clause does not reach into a derived table.
             int end = Syntax.find(statement, new Span(locking, all.to()), i -> statement.is(i, "INTO"));
             body.addAfter(last, " " + statement.source(locking, end));
         }
         sql.replaceTable(name, Bytes.concat(new byte[] {'('}, body.bytes(0, last + 1), new byte[] {')'}));
         if (!order.isEmpty()) {
-            int end = Syntax.find(
-                    statement, new Span(name.to(), all.to()), i -> AFTER_WHERE.contains(Syntax.keyword(statement, i)));
+            int end = Syntax.find(statement, all, i -> AFTER_WHERE.contains(Syntax.keyword(statement, i)));
             sql.addAfter(end - 1, order);
         }
     }
 
+    private static int endOfQuery(Tokens statement, int inside) {
+        int closed = 0;
+        for (int i = inside; i >= 0; i--) {
+            if (closed == 0 && ViewQuery.opensSubquery(statement, i)) {
+                return statement.closing(i);
+            }
+            closed += statement.is(i, ")") ? 1 : statement.is(i, "(") && closed > 0 ? -1 : 0;
+        }
+        return statement.count();
+    }
+
     /** A view's ORDER BY holds for a query that reads the view alone, and neither groups nor sorts. */
-    private static boolean takesOrderOf(TableName name, Tokens statement) {
+    static boolean takesOrderOf(TableName name, Tokens statement) {
         Span all = new Span(0, statement.count());
         int from = Syntax.find(statement, all, i -> statement.is(i, "FROM"));
         int after = Math.max(name.to(), name.aliasAt(statement) + 1);

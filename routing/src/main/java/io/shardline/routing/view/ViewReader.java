@@ -1,5 +1,6 @@
 package io.shardline.routing.view;
 
+import com.google.common.base.CharMatcher;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SqlText;
@@ -16,6 +17,7 @@ import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.schema.Topology;
 import io.shardline.routing.schema.View;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -94,7 +96,7 @@ public final class ViewReader {
             this.database = Objects.requireNonNull(topology.database(view.database()));
             this.name = view.name();
             this.source = source;
-            this.tokens = ViewText.lex(source.statement());
+            this.tokens = ViewText.lex(source.statement().getBytes(StandardCharsets.ISO_8859_1));
             this.logical = new Rewrite(tokens);
             this.length = source.statement().length();
         }
@@ -181,6 +183,18 @@ public final class ViewReader {
 
         private void otherName(int i) {
             expanded |= SessionReference.at(tokens, i) != null;
+            if (tokens.kind(i) == TokenKind.STRING
+                    && tokens.word(i - 1).startsWith("_")
+                    && !tokens.word(i - 1).startsWith("_UTF8")
+                    && !CharMatcher.ascii().matchesAllOf(tokens.name(i))) {
+                // The server has converted its bytes as if they were text of the client that made the view.
+                logical.replace(
+                        i,
+                        i + 1,
+                        source.charset().startsWith("utf8")
+                                ? ViewText.hex(tokens.stringValue(i))
+                                : ViewText.hex(tokens.name(i), source.charset()));
+            }
             if (tokens.kind(i) != TokenKind.QUOTED_NAME || tokens.is(i - 1, ".")) {
                 return;
             }

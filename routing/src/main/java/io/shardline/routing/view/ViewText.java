@@ -30,7 +30,11 @@ public final class ViewText {
 
     private ViewText() {}
 
-    static Tokens lex(String printed) {
+    static Tokens lex(byte[] printed) {
+        return Lexer.lex(printed, 0, PRINTED);
+    }
+
+    private static Tokens lex(String printed) {
         return Lexer.lex(printed, PRINTED);
     }
 
@@ -52,7 +56,7 @@ public final class ViewText {
             boolean survives = dialect.charset().java().newEncoder().canEncode(value);
             boolean ascii = CharMatcher.ascii().matchesAllOf(value);
             if (introduced && !ascii) {
-                sql.replace(i, i + 1, " " + hex(value, printed.name(i - 1).substring(1)));
+                sql.replace(i, i + 1, hex(value, printed.name(i - 1).substring(1)));
             } else if (introduced || BEFORE_BARE_STRING.contains(printed.word(i - 1)) || (sameCharset && survives)) {
                 sql.replace(i, i + 1, SqlText.quoteString(value, dialect));
             } else if (printed.is(i - 1, "SEPARATOR")) {
@@ -64,10 +68,14 @@ public final class ViewText {
         return Lexer.lex(sql.text(0, printed.count()), dialect);
     }
 
-    private static String hex(String value, String charset) {
+    static String hex(String value, String charset) {
         Charset encoding = Objects.requireNonNullElse(CharacterSet.named(charset), CharacterSet.UTF8MB4)
                 .java();
-        return "x'" + HexFormat.of().formatHex(value.getBytes(encoding)) + "'";
+        return hex(value.getBytes(encoding));
+    }
+
+    static String hex(byte[] value) {
+        return "x'" + HexFormat.of().formatHex(value) + "'";
     }
 
     /** The text of SHOW CREATE VIEW. A server leaves out the current database if the view names no other. */
