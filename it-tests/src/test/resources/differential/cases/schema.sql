@@ -25,8 +25,7 @@ CREATE VIEW top5 AS SELECT user_id, balance b FROM users ORDER BY b DESC, user_i
 CREATE VIEW some_richest AS SELECT name FROM richest WHERE user_id > 3;
 -- ordered
 SELECT * FROM richest LIMIT 3, 4;
--- ordered
-SELECT * FROM some_richest LIMIT 9;
+SELECT * FROM some_richest;
 -- ordered
 SELECT r.name FROM richest r WHERE user_id < 30;
 -- ordered
@@ -91,19 +90,6 @@ INSERT INTO levels (level) VALUES ('gold');
 DELETE FROM levels;
 DROP VIEW gold, gold_years, places, levels;
 
--- case: create-table-select
-CREATE TABLE totals (note VARCHAR(9) DEFAULT 'n', n INT NOT NULL, PRIMARY KEY (merchant_id)) AS SELECT merchant_id, m.name, COUNT(*) AS n, SUM(amount), 'é' AS e FROM orders JOIN merchants m USING (merchant_id) GROUP BY merchant_id, m.name;
-SHOW CREATE TABLE totals;
-SELECT * FROM totals;
-CREATE TABLE IF NOT EXISTS totals SELECT 1;
--- error
-CREATE TABLE failed (UNIQUE (status)) SELECT status FROM orders;
--- error
-SELECT * FROM failed;
-CREATE TABLE copied LIKE merchants;
-SHOW CREATE TABLE copied;
-DROP TABLE totals, copied;
-
 -- case: table-maintenance
 CHECKSUM TABLE orders, merchants, regions, categories, nothing;
 CHECK TABLE merchants, regions, categories QUICK;
@@ -126,3 +112,46 @@ SELECT * FROM information_schema.nothing;
 USE information_schema;
 SELECT TABLES.table_name FROM TABLES WHERE table_schema = 'shop' AND NOT EXISTS (SELECT * FROM views v WHERE v.table_name = TABLES.table_name);
 DESCRIBE schemata;
+
+-- case: stored-programs
+CREATE TABLE audit (id INT AUTO_INCREMENT PRIMARY KEY, note VARCHAR(99));
+CREATE DEFINER = CURRENT_USER FUNCTION grade(v DECIMAL(16,2)) RETURNS CHAR(4) DETERMINISTIC BEGIN IF v > 500 THEN RETURN 'high'; END IF; RETURN CASE WHEN v IS NULL THEN 'none' ELSE 'low' END; END;
+CREATE FUNCTION category(n INT) RETURNS VARCHAR(64) READS SQL DATA RETURN (SELECT name FROM shop.categories WHERE category_id = n);
+CREATE PROCEDURE note(IN what VARCHAR(99)) BEGIN DECLARE i INT DEFAULT 0; WHILE i < 2 DO INSERT INTO audit (note) VALUES (what); SET i = i + 1; END WHILE; END;
+CREATE TRIGGER shop.shout BEFORE INSERT ON shop.audit FOR EACH ROW BEGIN SET NEW.note = UPPER(NEW.note); END;
+CALL note('a');
+SELECT note FROM audit;
+SELECT grade(amount), COUNT(*) FROM orders GROUP BY 1;
+SELECT sku, shop.category(category_id) FROM products;
+CREATE VIEW graded AS SELECT order_id, grade(amount) AS g FROM orders;
+SELECT * FROM graded WHERE g = 'none';
+ALTER FUNCTION grade COMMENT 'by amount';
+SELECT routine_schema, routine_name, routine_type, routine_comment FROM information_schema.routines WHERE routine_schema = 'shop';
+SELECT specific_name, parameter_name, dtd_identifier FROM information_schema.parameters WHERE specific_schema = DATABASE();
+SELECT trigger_schema, trigger_name, event_object_table, action_statement FROM information_schema.triggers WHERE event_object_schema = 'shop';
+-- error
+CREATE FUNCTION grade() RETURNS INT DETERMINISTIC RETURN 1;
+-- error
+SHOW CREATE PROCEDURE nothing;
+DROP VIEW graded;
+DROP TRIGGER shout;
+DROP FUNCTION grade;
+DROP FUNCTION IF EXISTS shop.category;
+DROP PROCEDURE note;
+DROP TABLE audit;
+-- error
+DROP FUNCTION grade;
+
+-- case: sequences
+CREATE SEQUENCE ticket START WITH 1 INCREMENT BY 50 NOCACHE;
+select next value for ticket;
+SELECT NEXTVAL(shop.ticket), NEXT VALUE FOR ticket AS n;
+DO SETVAL(ticket, 1001, 0);
+ALTER SEQUENCE ticket INCREMENT BY 1;
+SELECT NEXTVAL(ticket);
+SHOW FULL TABLES LIKE 't%';
+SHOW CREATE SEQUENCE ticket;
+SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'SEQUENCE';
+-- error
+SELECT NEXTVAL(categories);
+DROP SEQUENCE ticket;

@@ -222,6 +222,29 @@ class SchemaIT {
     }
 
     @Test
+    void programsThatWouldSeeOneShardAreRefusedWhoeverMadeThem() throws SQLException {
+        for (String create : List.of(
+                "CREATE PROCEDURE p() BEGIN DO 1; DELETE FROM parent; END",
+                "CREATE PROCEDURE p() SELECT * FROM shop_1.parent_1",
+                "CREATE FUNCTION f() RETURNS INT READS SQL DATA RETURN (SELECT COUNT(*) FROM tags)",
+                "CREATE TRIGGER g AFTER INSERT ON `Plain ü` FOR EACH ROW DELETE FROM kinds",
+                "CREATE TRIGGER g AFTER INSERT ON kinds FOR EACH ROW DO 1")) {
+            assertThat(Sql.error(sharded, create).getErrorCode()).as(create).isEqualTo(ErrorCode.UNSAFE_DDL.code());
+        }
+        cluster.db0()
+                .execute(
+                        "CREATE FUNCTION shop_0.parents() RETURNS INT READS SQL DATA RETURN (SELECT COUNT(*) FROM parent_0)",
+                        "CREATE TRIGGER shop_0.g AFTER INSERT ON shop_0.`Plain ü` FOR EACH ROW DELETE FROM kinds");
+        Sql.execute(sharded, "SHOW SCHEMA DRIFT");
+        assertThat(Sql.error(sharded, "SELECT parents()").getMessage()).contains("the function 'parents'");
+        assertThat(Sql.error(sharded, "INSERT INTO `Plain ü` VALUES (1)").getMessage())
+                .contains("the trigger 'g'");
+        assertThat(Sql.rows(sharded, "SHOW CREATE FUNCTION parents").get(0).get(2))
+                .startsWith("CREATE DEFINER=`app`@`%` FUNCTION `parents`()");
+        Sql.execute(sharded, "DROP FUNCTION parents", "DROP TRIGGER g", "DELETE FROM `Plain ü`");
+    }
+
+    @Test
     void aShardedTableIsMadeLikeAnUnshardedOneOrFromAQuery() throws SQLException {
         both(
                 "CREATE TABLE named LIKE `Plain ü`",

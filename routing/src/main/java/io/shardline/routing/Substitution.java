@@ -1,22 +1,27 @@
 package io.shardline.routing;
 
+import io.shardline.routing.ddl.Sequences;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.metadata.MetadataPlan;
 import io.shardline.routing.plan.Plan;
+import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.schema.Topology;
 import io.shardline.routing.view.ViewPlan;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Plans the queries and writes that name something which stands for a query: a view, or information_schema. */
+/** Plans the queries and writes that name something other than a table: a view, a sequence, or information_schema. */
 final class Substitution {
     private Substitution() {}
 
     /** Null for any other statement. The plan holds for every statement of the same shape. */
     static @Nullable Plan plan(
             Tokens statement, SessionView session, Topology topology, Function<Tokens, Plan> planner) {
-        Plan metadata = MetadataPlan.of(statement, session.context(), topology);
-        return metadata != null ? metadata : ViewPlan.of(statement, session.context(), topology, planner);
+        PlanContext context = session.context();
+        Triggers.check(statement, context, topology);
+        Plan plan = Sequences.plan(statement, topology);
+        plan = plan != null ? plan : MetadataPlan.of(statement, context, topology);
+        return plan != null ? plan : ViewPlan.of(statement, context, topology, planner);
     }
 }

@@ -1,7 +1,9 @@
 package io.shardline.server.catalog;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
+import com.google.common.collect.SetMultimap;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.Routine;
@@ -28,8 +30,10 @@ record Definitions(
         Map<Key, List<String>> outlines,
         Map<Key, Set<ConstraintNames.Marked>> markedNames,
         Map<Key, ViewSource> views,
-        Map<String, List<Routine>> routines) {
-    static final Definitions NONE = new Definitions(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
+        Map<String, List<Routine>> routines,
+        SetMultimap<Key, Routine> triggers) {
+    static final Definitions NONE =
+            new Definitions(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), HashMultimap.create());
 
     /** A physical table within one server. */
     record Key(String schema, String table) {
@@ -50,7 +54,8 @@ record Definitions(
                 new HashMap<>(),
                 new HashMap<>(),
                 new HashMap<>(),
-                Routines.read(jdbc, listings.keySet()));
+                Routines.read(jdbc, listings.keySet()),
+                Routines.triggers(jdbc, listings.keySet()));
         Interner<TableSchema> schemas = Interners.newStrongInterner();
         Interner<List<String>> outlines = Interners.newStrongInterner();
         for (Map.Entry<String, SchemaListing> listing : listings.entrySet()) {

@@ -64,6 +64,8 @@ final class Inventory {
                                     .filter(routine -> routine.kind() == Routine.Kind.FUNCTION)
                                     .map(routine -> routine.name().toLowerCase(Locale.ROOT))
                                     .collect(Collectors.toSet()),
+                            sequences(database.defaultShard(), holdings),
+                            triggers(database, holdings),
                             drift,
                             markedNames(database, holdings)));
         }
@@ -85,6 +87,25 @@ final class Inventory {
                                                 Set.of())
                                         .stream(),
                                 Collectors.toSet())));
+    }
+
+    private static Set<String> sequences(Shard shard, Holdings holdings) {
+        ServerState state = holdings.stateOf(shard);
+        SchemaListing listing = state == null ? null : state.schemas().get(shard.schema());
+        return listing == null ? Set.of() : listing.sequences();
+    }
+
+    private static Map<String, Set<Routine>> triggers(LogicalDatabase database, Holdings holdings) {
+        Map<String, Set<Routine>> triggers = new HashMap<>();
+        for (Shard shard : database.shards()) {
+            definitions(shard, holdings).triggers().forEach((key, trigger) -> {
+                if (key.schema().equals(shard.schema())) {
+                    triggers.computeIfAbsent(shard.logicalName(key.table()), table -> new HashSet<>())
+                            .add(trigger);
+                }
+            });
+        }
+        return triggers;
     }
 
     private static Definitions definitions(Shard shard, Holdings holdings) {

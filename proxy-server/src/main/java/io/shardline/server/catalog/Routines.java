@@ -1,7 +1,9 @@
 package io.shardline.server.catalog;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
 import io.shardline.routing.schema.Routine;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -12,7 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** Reads stored procedures and functions. */
+/** Reads stored procedures, functions and triggers. */
 final class Routines {
     private static final String PARAMETERS =
             "SELECT specific_schema, routine_type, specific_name, parameter_mode, parameter_name"
@@ -22,7 +24,23 @@ final class Routines {
                     + " FROM information_schema.routines WHERE routine_schema IN %s"
                     + " AND routine_type IN ('PROCEDURE', 'FUNCTION') AND routine_definition IS NOT NULL ORDER BY 2, 3";
 
+    private static final String TRIGGERS =
+            "SELECT trigger_schema, event_object_table, trigger_name, action_statement, sql_mode"
+                    + " FROM information_schema.triggers WHERE event_object_schema IN %s AND action_statement IS NOT NULL";
+
     private Routines() {}
+
+    static SetMultimap<Definitions.Key, Routine> triggers(Jdbc jdbc, Set<String> schemas) throws SQLException {
+        SetMultimap<Definitions.Key, Routine> triggers = HashMultimap.create();
+        jdbc.forEach(
+                TRIGGERS.formatted(Jdbc.placeholders(schemas.size())),
+                row -> triggers.put(
+                        Definitions.Key.of(row),
+                        new Routine(
+                                Routine.Kind.TRIGGER, row.getString(3), row.getString(4), row.getString(5), List.of())),
+                schemas.toArray());
+        return triggers;
+    }
 
     /** By schema. */
     static Map<String, List<Routine>> read(Jdbc jdbc, Set<String> schemas) throws SQLException {

@@ -2,6 +2,7 @@ package io.shardline.server.catalog;
 
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
@@ -10,7 +11,7 @@ import java.util.Set;
  *
  * @param viewsByName for each table, whether it is a view
  */
-record SchemaListing(String collation, Map<String, Boolean> viewsByName) {
+record SchemaListing(String collation, Map<String, Boolean> viewsByName, Set<String> sequences) {
     /** Schemas that do not exist are left out. */
     static Map<String, SchemaListing> readAll(Jdbc jdbc, Set<String> schemas) throws SQLException {
         Map<String, SchemaListing> listings = new HashMap<>();
@@ -21,7 +22,8 @@ record SchemaListing(String collation, Map<String, Boolean> viewsByName) {
         jdbc.forEach(
                 "SELECT schema_name, default_collation_name FROM information_schema.schemata WHERE schema_name IN "
                         + among,
-                row -> listings.put(row.getString(1), new SchemaListing(row.getString(2), new HashMap<>())),
+                row -> listings.put(
+                        row.getString(1), new SchemaListing(row.getString(2), new HashMap<>(), new HashSet<>())),
                 schemas.toArray());
         jdbc.forEach(
                 "SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema IN "
@@ -31,6 +33,9 @@ record SchemaListing(String collation, Map<String, Boolean> viewsByName) {
                     if (listing != null) {
                         listing.viewsByName.put(
                                 row.getString(2), row.getString(3).equals("VIEW"));
+                        if (row.getString(3).equals("SEQUENCE")) {
+                            listing.sequences.add(row.getString(2));
+                        }
                     }
                 },
                 schemas.toArray());

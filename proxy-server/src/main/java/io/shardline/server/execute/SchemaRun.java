@@ -10,6 +10,7 @@ import io.shardline.protocol.TextRows;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.SchemaTask;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.session.LockAliases;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
 import io.shardline.server.backend.Failures;
@@ -69,7 +70,8 @@ final class SchemaRun {
         CompletableFuture<?> created = connection.use(probe.shard().schema());
         for (ShardStatement statement : task.probe()) {
             created = created.thenCompose(ready -> {
-                CompletableFuture<OkPacket> reply = connection.query(statement.sql(), null);
+                CompletableFuture<OkPacket> reply = connection.query(
+                        TableLocking.aliased(statement, session).sql(), null);
                 connection.flush();
                 return reply;
             });
@@ -88,7 +90,7 @@ final class SchemaRun {
                             })
                             .thenCompose(dropped -> shown);
                 })
-                .thenApply(rows -> String.valueOf(rows.text(0, 1, session.resultEncoding())));
+                .thenApply(rows -> LockAliases.removed(String.valueOf(rows.text(0, 1, session.resultEncoding()))));
     }
 
     /** Each step sees the tables that the one before has made. */

@@ -23,7 +23,7 @@ public final class DdlPlanner {
     private static final Set<String> DEFINING = Functions.words("CREATE ALTER DROP");
     private static final Set<String> PROGRAMS = Functions.words("PROCEDURE FUNCTION TRIGGER");
     private static final Set<String> OTHER_OBJECTS =
-            Functions.words("DATABASE EVENT PACKAGE ROLE SCHEMA SEQUENCE SERVER TABLESPACE USER");
+            Functions.words("DATABASE EVENT PACKAGE ROLE SCHEMA SERVER TABLESPACE USER");
 
     private DdlPlanner() {}
 
@@ -39,6 +39,9 @@ public final class DdlPlanner {
         Cursor object = new Cursor(tokens, kind + 1, tokens.count());
         if (tokens.is(kind, "VIEW") && DEFINING.contains(verb)) {
             return verb.equals("DROP") ? ViewDdl.drop(object, change) : ViewDdl.define(object, change);
+        }
+        if (tokens.is(kind, "SEQUENCE") && DEFINING.contains(verb)) {
+            return Sequences.change(object, change);
         }
         if (PROGRAMS.contains(tokens.word(kind)) && DEFINING.contains(verb)) {
             return new ProgramDdl(change, tokens.word(kind)).route(object);

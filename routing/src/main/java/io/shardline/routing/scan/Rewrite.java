@@ -114,7 +114,10 @@ public final class Rewrite {
         for (int i = 0; i < tokens.count(); i++) {
             if (tokens.is(i, "SELECT") && !tokens.is(i - 1, ".")) {
                 Span rest = new Span(Syntax.afterSelectOptions(tokens, i + 1), tokens.count());
-                int end = Syntax.find(tokens, rest, at -> AFTER_ITEMS.contains(Syntax.keyword(tokens, at)));
+                int end = Syntax.find(
+                        tokens,
+                        rest,
+                        at -> AFTER_ITEMS.contains(Syntax.keyword(tokens, at)) && !tokens.is(at - 2, "NEXT"));
                 Syntax.split(tokens, new Span(rest.from(), end)).forEach(action);
             }
         }

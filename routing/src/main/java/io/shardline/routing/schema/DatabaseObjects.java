@@ -8,13 +8,16 @@ import java.util.Set;
  * What a logical database has besides its tables' definitions.
  *
  * @param functionsEverywhere in lower case: the functions of which every shard has the same copy
- * @param drift by table, like {@code markedNames}
+ * @param drift by table, like {@code triggers} and {@code markedNames}
  */
 public record DatabaseObjects(
         Map<String, View> views,
         List<Routine> routines,
         Set<String> functionsEverywhere,
+        Set<String> sequences,
+        Map<String, Set<Routine>> triggers,
         Map<String, Drift> drift,
         Map<String, Set<ConstraintNames.Marked>> markedNames) {
-    public static final DatabaseObjects NONE = new DatabaseObjects(Map.of(), List.of(), Set.of(), Map.of(), Map.of());
+    public static final DatabaseObjects NONE =
+            new DatabaseObjects(Map.of(), List.of(), Set.of(), Set.of(), Map.of(), Map.of(), Map.of());
 }

@@ -224,6 +224,16 @@ public final class LogicalDatabase {
                 .orElse(null);
     }
 
+    /** Those of any of a table's physical tables, by table. */
+    public Map<String, Set<Routine>> triggers() {
+        return objects.triggers();
+    }
+
+    /** What SHOW FULL TABLES calls a table that exists. */
+    public String typeOf(String table) {
+        return view(table) != null ? "VIEW" : objects.sequences().contains(table) ? "SEQUENCE" : "BASE TABLE";
+    }
+
     /** Whether every shard has the same stored function of this name. */
     public boolean isOnEveryShard(String function) {
         return objects.functionsEverywhere().contains(function.toLowerCase(Locale.ROOT));

@@ -2,11 +2,12 @@ package io.shardline.routing.schema;
 
 import java.util.List;
 
-/** A stored procedure or function, as the default shard has it. */
+/** A stored procedure, function or trigger, as a shard has it. */
 public record Routine(Kind kind, String name, String body, String sqlMode, List<Parameter> parameters) {
     public enum Kind {
         PROCEDURE,
-        FUNCTION
+        FUNCTION,
+        TRIGGER
     }
 
     public enum Mode {

@@ -18,6 +18,8 @@ final class Listings {
     /** Those that {@link SessionReference#variable} knows. */
     private static final List<String> PROXY_VARIABLES = List.of(
             "autocommit",
+            "character_set_database",
+            "collation_database",
             "error_count",
             "identity",
             "in_transaction",

@@ -1,6 +1,7 @@
 package io.shardline.routing.show;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.ddl.Sequences;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.metadata.SystemTable;
 import io.shardline.routing.plan.Names;
@@ -114,8 +115,7 @@ public final class ShowPlanner {
         } else {
             database.tables().stream()
                     .filter(table -> table.schema() != null)
-                    .forEach(table ->
-                            types.put(table.name(), database.view(table.name()) != null ? "VIEW" : "BASE TABLE"));
+                    .forEach(table -> types.put(table.name(), database.typeOf(table.name())));
         }
         Listings.tables(name, types, full, Filter.read(cursor), sql);
         return on(database == null ? Names.anyShard(topology, context) : database.defaultShard(), List.of(), null);
@@ -148,12 +148,17 @@ public final class ShowPlanner {
             return on(shard, List.of(), LogicalNames.ofDatabase(shard, context));
         }
         String kind = cursor.word();
-        if (!cursor.acceptAny("TABLE", "VIEW", "PROCEDURE", "FUNCTION", "TRIGGER")) {
+        if (!cursor.acceptAny("TABLE", "VIEW", "PROCEDURE", "FUNCTION", "TRIGGER", "SEQUENCE")) {
             throw unsupported();
         }
         TableName name = cursor.tableName();
         cursor.expectEnd();
         LogicalDatabase database = Names.database(topology, context, name.database());
+        if (kind.equals("SEQUENCE")) {
+            PhysicalTable sequence = Sequences.existing(name, context, topology);
+            sql.text("SHOW CREATE SEQUENCE").table(sequence);
+            return on(sequence.shard(), List.of(sequence), null);
+        }
         if (!kind.equals("TABLE") && !kind.equals("VIEW")) {
             sql.text("SHOW CREATE " + kind + " ").name(name.name());
             return on(database.defaultShard(), List.of(), LogicalNames.ofProgram(context));

@@ -18,12 +18,9 @@ import java.util.Objects;
 
 /** The views that statements of one shape name, with their queries written for one context. */
 final class Expansion {
-    /** A view's query as it stands, and with the order that it may take from the one view that it reads. */
-    private record Queries(ViewQuery plain, ViewQuery sorted) {}
-
     private final Topology topology;
     private final PlanContext context;
-    private final Map<View.Table, Queries> queries = new HashMap<>();
+    private final Map<View.Table, ViewQuery> queries = new HashMap<>();
 
     Expansion(Tokens statement, PlanContext context, Topology topology) {
         this.topology = topology;
@@ -37,22 +34,14 @@ final class Expansion {
                     && context.temporaryTable(database.name(), view.name()) == null) {
                 Names.database(topology, context, database.name());
                 requireUsable(view, database);
-                queries.computeIfAbsent(new View.Table(database.name(), view.name()), key -> queriesOf(view));
+                queries.computeIfAbsent(
+                        new View.Table(database.name(), view.name()), key -> ViewQuery.of(view, context));
             }
         }
     }
 
     boolean isEmpty() {
         return queries.isEmpty();
-    }
-
-    private Queries queriesOf(View view) {
-        Tokens text = ViewText.forSession(view, context);
-        ViewQuery plain = ViewQuery.of(view, text);
-        List<TableName> read = TableNames.of(text);
-        boolean mayInherit = read.stream().anyMatch(name -> ViewRead.takesOrderOf(name, text));
-        return new Queries(
-                plain, mayInherit ? ViewQuery.of(view, new Expansion(text, context, topology).apply(text)) : plain);
     }
 
     private static String databaseOf(TableName name, PlanContext context) {
@@ -86,14 +75,14 @@ final class Expansion {
         TableName target = TableNames.onlyTarget(statement, names);
         sql.dropQualifiers((database, table) -> queries.containsKey(new View.Table(database, table)));
         for (TableName name : names) {
-            Queries query = queries.get(new View.Table(databaseOf(name, context), name.name()));
+            ViewQuery query = queries.get(new View.Table(databaseOf(name, context), name.name()));
             if (query == null) {
                 continue;
             }
             if (name.equals(target)) {
-                new ViewWrite(statement, name, query.plain(), sql, topology).rewrite();
+                new ViewWrite(statement, name, query, sql, topology).rewrite();
             } else {
-                ViewRead.rewrite(statement, name, query.plain(), query.sorted(), sql);
+                ViewRead.rewrite(statement, name, query, sql);
             }
         }
         sql.keepLabels(column -> null);

@@ -4,6 +4,7 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.schema.View;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,8 @@ record ViewQuery(
             Functions.words("FROM WHERE GROUP HAVING WINDOW ORDER LIMIT OFFSET FETCH FOR LOCK");
     private static final Set<String> COMBINERS = Functions.words("UNION EXCEPT INTERSECT");
 
-    static ViewQuery of(View view, Tokens tokens) {
+    static ViewQuery of(View view, PlanContext context) {
+        Tokens tokens = ViewText.forSession(view, context);
         Span all = new Span(0, tokens.count());
         Span none = new Span(0, 0);
         int select = Syntax.find(tokens, all, i -> tokens.is(i, "SELECT"));

@@ -23,10 +23,9 @@ final class ViewRead {
 
     private ViewRead() {}
 
-    /** @param sorted the query with the order that it takes from a view that it reads, if it takes one */
-    static void rewrite(Tokens statement, TableName name, ViewQuery plain, ViewQuery sorted, Rewrite sql) {
-        boolean ordered = !sorted.orderBy().isEmpty() && takesOrderOf(name, statement);
-        ViewQuery query = ordered ? sorted : plain;
+    static void rewrite(Tokens statement, TableName name, ViewQuery query, Rewrite sql) {
+        boolean ordered = !query.orderBy().isEmpty() && takesOrderOf(name, statement);
+
         Rewrite body = new Rewrite(query.tokens());
         int last = query.tokens().count() - 1;
         String order = ordered ? keepOrder(statement, name, query, sql, body) : "";
@@ -56,7 +55,7 @@ final class ViewRead {
     }
 
     /** A view's ORDER BY holds for a query that reads the view alone, and neither groups nor sorts. */
-    static boolean takesOrderOf(TableName name, Tokens statement) {
+    private static boolean takesOrderOf(TableName name, Tokens statement) {
         Span all = new Span(0, statement.count());
         int from = Syntax.find(statement, all, i -> statement.is(i, "FROM"));
         int after = Math.max(name.to(), name.aliasAt(statement) + 1);

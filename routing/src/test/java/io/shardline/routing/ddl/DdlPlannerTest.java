@@ -82,7 +82,7 @@ class DdlPlannerTest {
             CREATE TEMPORARY TABLE x (k INT)                              | temporary
             CREATE TABLE t_0 (k INT)                                      | uses that name
             CREATE TABLE T (k INT)                                        | differs only in case
-            CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET NEW.k = 1 | stored programs
+            CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET NEW.k = 1 | shard by shard
             CREATE VIEW w AS SELECT * FROM p1.t_1                         | Access denied
             CREATE VIEW w AS SELECT * FROM information_schema.tables      | information_schema in a view
             CREATE VIEW n AS SELECT 1                                     | sharded or broadcast table
