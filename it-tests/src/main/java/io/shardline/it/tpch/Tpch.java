@@ -1,5 +1,6 @@
 package io.shardline.it.tpch;
 
+import com.google.common.io.Resources;
 import com.google.common.math.Quantiles;
 import io.shardline.it.tools.PackagedShardline;
 import io.shardline.local.Account;
@@ -10,6 +11,10 @@ import io.shardline.local.LocalHost;
 import io.shardline.local.Ports;
 import io.shardline.local.Scratch;
 import io.shardline.local.Service;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -56,7 +61,9 @@ public final class Tpch implements Callable<Integer> {
             description = "Show this help.")
     boolean help;
 
-    private record Outcome(int rows, double directMillis, double shardedMillis, boolean same) {}
+    private record Outcome(int rows, long gathered, double directMillis, double shardedMillis, boolean same) {}
+
+    private final int httpPort = Ports.free();
 
     private Tpch() {}
 
@@ -65,7 +72,7 @@ public final class Tpch implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws SQLException {
+    public Integer call() throws IOException, SQLException {
         if (scale < Dataset.SMALLEST_SCALE
                 || rounds < 1
                 || queries.stream().anyMatch(number -> number < 1 || number > Queries.COUNT)) {
@@ -89,7 +96,7 @@ public final class Tpch implements Callable<Integer> {
                     "serve",
                     "--rules",
                     scratch.write("rules.yaml", Dataset.rules()).toString());
-            try (ChildProcess proxy = PackagedShardline.start(serve, environment, Ports.free(), scratch);
+            try (ChildProcess proxy = PackagedShardline.start(serve, environment, httpPort, scratch);
                     Connection direct = connect(reference.port(), DatabaseServer.ADMIN);
                     Connection sharded = connect(proxy.port(), app)) {
                 Dataset.load(scale, List.of(direct, sharded));
@@ -110,9 +117,9 @@ public final class Tpch implements Callable<Integer> {
         return DatabaseServer.connect(Service.HOST + ":" + port, account, Dataset.DATABASE);
     }
 
-    private boolean compareAll(Connection direct, Connection sharded) {
-        System.out.println("| Query | Rows | One server, ms | Shardline, ms | Ratio | Answer |");
-        System.out.println("|---|--:|--:|--:|--:|---|");
+    private boolean compareAll(Connection direct, Connection sharded) throws IOException {
+        System.out.println("| Query | Rows | Rows gathered | One server, ms | Shardline, ms | Ratio | Answer |");
+        System.out.println("|---|--:|--:|--:|--:|--:|---|");
         List<Outcome> outcomes = new ArrayList<>();
         for (int number : queries) {
             try {
@@ -120,11 +127,12 @@ public final class Tpch implements Callable<Integer> {
                 outcomes.add(outcome);
                 print(Integer.toString(number), outcome);
             } catch (SQLException e) {
-                System.out.printf("| %d | | | | | %s |%n", number, e.getMessage());
+                System.out.printf("| %d | | | | | | %s |%n", number, e.getMessage());
             }
         }
         Outcome total = new Outcome(
                 outcomes.stream().mapToInt(Outcome::rows).sum(),
+                outcomes.stream().mapToLong(Outcome::gathered).sum(),
                 outcomes.stream().mapToDouble(Outcome::directMillis).sum(),
                 outcomes.stream().mapToDouble(Outcome::shardedMillis).sum(),
                 outcomes.stream().filter(Outcome::same).count() == queries.size());
@@ -132,9 +140,11 @@ public final class Tpch implements Callable<Integer> {
         return total.same();
     }
 
-    private Outcome compare(int number, Connection direct, Connection sharded) throws SQLException {
+    private Outcome compare(int number, Connection direct, Connection sharded) throws IOException, SQLException {
         List<List<String>> expected = Queries.answer(direct, number);
+        long before = gatheredRows();
         boolean same = Queries.answer(sharded, number).equals(expected);
+        long gathered = gatheredRows() - before;
         double[] directMillis = new double[rounds];
         double[] shardedMillis = new double[rounds];
         for (int round = 0; round < rounds; round++) {
@@ -143,9 +153,19 @@ public final class Tpch implements Callable<Integer> {
         }
         return new Outcome(
                 expected.size() - 1,
+                gathered,
                 Quantiles.median().compute(directMillis),
                 Quantiles.median().compute(shardedMillis),
                 same);
+    }
+
+    private long gatheredRows() throws IOException {
+        URL metrics = URI.create("http://" + Service.HOST + ":" + httpPort + "/metrics")
+                .toURL();
+        return Resources.readLines(metrics, StandardCharsets.UTF_8).stream()
+                .filter(line -> line.startsWith("shardline_gathered_rows_total "))
+                .mapToLong(line -> (long) Double.parseDouble(line.substring(line.indexOf(' '))))
+                .sum();
     }
 
     private static double millis(Connection connection, int number) throws SQLException {
@@ -157,9 +177,10 @@ public final class Tpch implements Callable<Integer> {
     private static void print(String query, Outcome outcome) {
         System.out.printf(
                 Locale.ROOT,
-                "| %s | %s | %,.0f | %,.0f | %.2f | %s |%n",
+                "| %s | %,d | %,d | %,.0f | %,.0f | %.2f | %s |%n",
                 query,
                 outcome.rows(),
+                outcome.gathered(),
                 outcome.directMillis(),
                 outcome.shardedMillis(),
                 outcome.shardedMillis() / outcome.directMillis(),

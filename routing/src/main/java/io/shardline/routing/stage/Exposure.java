@@ -43,7 +43,11 @@ final class Exposure {
             plain &= item.equals(name);
             items.add(item + " AS " + name);
         }
-        return plain ? temporary : "(SELECT " + String.join(", ", items) + " FROM " + temporary + " AS derived)";
+        // With a LIMIT it is materialised, as the subquery that gave the rows would have been.
+        return plain
+                ? temporary
+                : "(SELECT " + String.join(", ", items) + " FROM " + temporary + " AS derived LIMIT " + Long.MAX_VALUE
+                        + ")";
     }
 
     private String item(StagedTable table, int column, String name) {
