@@ -1,9 +1,8 @@
 package io.shardline.server.execute;
 
+import com.google.common.primitives.Ints;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.shardline.protocol.SqlException;
-import io.shardline.protocol.Wire;
 import io.shardline.routing.merge.RowSource;
 import io.shardline.server.backend.Failures;
 import java.util.ArrayDeque;
@@ -39,7 +38,9 @@ public final class RowSpool implements RowSource {
     private final Runnable onProgress;
     private final ArrayDeque<Chunk> chunks = new ArrayDeque<>(2);
     // Rows are read from the head and added to the tail. Both are plain arrays, which the collector frees.
-    private ByteBuf head = Unpooled.EMPTY_BUFFER;
+    private byte[] head = NO_BYTES;
+    private int headStart;
+    private int headEnd;
     private byte[] tail = NO_BYTES;
     private int tailLength;
     private int pendingWrites;
@@ -74,7 +75,9 @@ public final class RowSpool implements RowSource {
                 spill(chunk, file);
             }
             chunks.add(chunk);
-            startTail();
+            // A result that has filled one chunk is likely to fill another.
+            tail = new byte[chunkBytes + chunkBytes / 16];
+            tailLength = 0;
         }
     }
 
@@ -104,16 +107,25 @@ public final class RowSpool implements RowSource {
         if (failure != null) {
             throw failure;
         }
-        return head.isReadable() || advance() ? Wire.readBytes(head, head.readInt()) : null;
+        if (headStart == headEnd && !advance()) {
+            return null;
+        }
+        int start = headStart + Integer.BYTES;
+        headStart = start + Ints.fromBytes(head[start - 4], head[start - 3], head[start - 2], head[start - 1]);
+        return Arrays.copyOfRange(head, start, headStart);
     }
 
     private boolean advance() {
         Chunk next = chunks.peek();
         if (next == null) {
-            head = Unpooled.wrappedBuffer(tail, 0, tailLength);
-            startTail();
+            if (tailLength == 0) {
+                return false;
+            }
+            readFrom(tail, tailLength);
+            tail = NO_BYTES;
+            tailLength = 0;
         } else if (next.bytes != null) {
-            head = Unpooled.wrappedBuffer(next.bytes, 0, next.length);
+            readFrom(next.bytes, next.length);
             chunks.remove();
         } else if (!next.loading && file != null) {
             next.loading = true;
@@ -122,12 +134,13 @@ public final class RowSpool implements RowSource {
                 finish(error);
             });
         }
-        return head.isReadable();
+        return headStart < headEnd;
     }
 
-    private void startTail() {
-        tail = NO_BYTES;
-        tailLength = 0;
+    private void readFrom(byte[] rows, int length) {
+        head = rows;
+        headStart = 0;
+        headEnd = length;
     }
 
     private void finish(@Nullable Throwable error) {
@@ -144,6 +157,6 @@ public final class RowSpool implements RowSource {
 
     @Override
     public boolean ended() {
-        return complete && !head.isReadable() && chunks.isEmpty() && tailLength == 0;
+        return complete && headStart == headEnd && chunks.isEmpty() && tailLength == 0;
     }
 }

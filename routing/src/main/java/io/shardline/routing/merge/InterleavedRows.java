@@ -14,8 +14,10 @@ final class InterleavedRows implements RowSource {
         final RowSource input;
         final int index;
         Row row;
+        long rank;
 
-        Cursor(RowSource input, int index, Row row) {
+        Cursor(RowSource input, int index, Row row, long rank) {
+            this.rank = rank;
             this.input = input;
             this.index = index;
             this.row = row;
@@ -65,7 +67,8 @@ final class InterleavedRows implements RowSource {
             RowSource input = inputs.get(started);
             byte[] first = input.poll();
             if (first != null) {
-                heap[size++] = new Cursor(input, started, new Row(spare.columns()).load(first));
+                Row row = new Row(spare.columns()).load(first);
+                heap[size++] = new Cursor(input, started, row, order.rank(row));
             } else if (!input.ended()) {
                 return false;
             }
@@ -83,7 +86,10 @@ final class InterleavedRows implements RowSource {
             Row previous = top.row;
             top.row = spare.load(next);
             spare = previous;
-            int step = order.compare(previous, top.row);
+            long previousRank = top.rank;
+            top.rank = order.rank(top.row);
+            int step =
+                    previousRank != top.rank ? Long.compare(previousRank, top.rank) : order.compare(previous, top.row);
             if (step > 0) {
                 throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
                         "a shard's rows are not in order of "
@@ -120,7 +126,7 @@ final class InterleavedRows implements RowSource {
     }
 
     private boolean precedes(Cursor a, Cursor b) {
-        int comparison = order.compare(a.row, b.row);
+        int comparison = a.rank != b.rank ? Long.compare(a.rank, b.rank) : order.compare(a.row, b.row);
         return comparison < 0 || (comparison == 0 && a.index < b.index);
     }
 }

@@ -10,6 +10,8 @@ final class NumberText {
     /** DBL_DIG: a decimal of up to this many digits survives the trip through a double. */
     private static final int SAFE_DIGITS = 15;
 
+    private static final long MAX_RANK = Long.MAX_VALUE / 10 * 10;
+
     private NumberText() {}
 
     /**
@@ -34,6 +36,20 @@ final class NumberText {
             order = a[aAt++] - b[bAt++];
         }
         return negative ? -order : order;
+    }
+
+    /** A number that never falls as such a value rises. It is the same for all that have too many digits. */
+    static long rankFixed(Row row, int column) {
+        byte[] text = row.bytes();
+        int end = row.end(column);
+        long rank = 0;
+        for (int at = row.start(column); at < end; at++) {
+            int digit = text[at] - '0';
+            if (digit >= 0 && digit <= 9) {
+                rank = rank < MAX_RANK / 10 ? rank * 10 + digit : MAX_RANK;
+            }
+        }
+        return text[row.start(column)] == '-' ? -rank : rank;
     }
 
     private static int firstSignificant(byte[] text, int from, int end) {

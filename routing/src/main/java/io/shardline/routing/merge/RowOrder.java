@@ -29,6 +29,11 @@ final class RowOrder implements Comparator<Row> {
         }
     }
 
+    /** Rows of different ranks compare as their ranks do. */
+    long rank(Row row) {
+        return values.length == 0 ? 0 : descending[0] ? -values[0].rank(row) : values[0].rank(row);
+    }
+
     @Override
     public int compare(Row left, Row right) {
         for (int i = 0; i < values.length; i++) {

@@ -97,6 +97,14 @@ final class ValueOrder {
         return ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("it compares or adds " + operand.label() + ", " + why);
     }
 
+    /** A cheap stand-in: rows of different ranks compare as their ranks do. */
+    long rank(Row row) {
+        if (row.isNull(value)) {
+            return -Long.MAX_VALUE;
+        }
+        return format == Format.FIXED ? NumberText.rankFixed(row, compared) : 0;
+    }
+
     int compare(Row left, Row right) {
         if (left.isNull(value) || right.isNull(value)) {
             return Boolean.compare(right.isNull(value), left.isNull(value));
