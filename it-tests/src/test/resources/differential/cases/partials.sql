@@ -37,7 +37,25 @@ SELECT merchant_id, COUNT(DISTINCT user_id) FROM orders GROUP BY merchant_id WIT
 SELECT COUNT(DISTINCT DATE(created_at)) + 0, COUNT(DISTINCT status, coupon) + 0, COUNT(DISTINCT 'a'), COUNT(DISTINCT BINARY status) + 0 FROM orders;
 SELECT level, GROUP_CONCAT(DISTINCT region_id ORDER BY region_id DESC SEPARATOR '|'), COUNT(*) FROM users GROUP BY level;
 
+-- case: partial-average-of-sorted-groups
+-- ordered
+SELECT merchant_id % 7, AVG(amount) * 1000000, COUNT(DISTINCT status) FROM orders GROUP BY 1 ORDER BY 2;
+
+-- case: merge-variances
+SELECT merchant_id, STD(amount), VARIANCE(amount), VAR_SAMP(user_id % 5), STDDEV_SAMP(weight) FROM orders GROUP BY 1;
+SELECT order_id DIV 3, VAR_POP(amount), VAR_SAMP(amount) FROM orders GROUP BY 1;
+SELECT STD(amount), VAR_SAMP(amount) FROM orders WHERE amount < 0;
+SELECT STD(0.1), VAR_POP(weight + 1e9) FROM orders;
+
+-- case: merge-keyset-page
+-- ordered
+SELECT user_id FROM users WHERE (region_id, name, user_id) >= (3, 'BOB ', 50) ORDER BY region_id, name, user_id LIMIT 30;
+-- ordered
+SELECT view_id FROM page_views WHERE (visit_time, view_id) < ('2026-03-01', 5) ORDER BY visit_time DESC, view_id DESC LIMIT 9;
+SELECT user_id FROM users WHERE (region_id, user_id) > (7, NULL);
+
 -- case: partial-odd-types
+SELECT DISTINCT category_id, flags FROM products;
 SELECT CONCAT(MIN(level), MAX(level)), MAX(joined) + INTERVAL 1 DAY, SUM(level) + 0 FROM users;
 SELECT category_id, MAX(flags) + 0, HEX(MIN(thumb)), TIME_TO_SEC(MAX(lead_time)), MAX(views) - MIN(views) FROM products GROUP BY category_id;
 SELECT region_id, MAX(rating) * 2, MIN(rating), SUM(rating) / 2, AVG(rating) + 1 FROM merchants GROUP BY region_id;
@@ -47,7 +65,7 @@ SELECT SUM(amount / 3) * 3, AVG(amount / 7) FROM orders;
 
 -- case: partial-windows-over-groups
 SELECT merchant_id, RANK() OVER (ORDER BY SUM(amount) DESC), SUM(COUNT(*)) OVER (ORDER BY merchant_id), 100 * SUM(amount) / SUM(SUM(amount)) OVER () FROM orders GROUP BY merchant_id;
-SELECT merchant_id, AVG(AVG(amount)) OVER (), LAG(AVG(amount)) OVER (ORDER BY merchant_id), SUM(AVG(amount)) OVER () FROM orders GROUP BY merchant_id;
+SELECT merchant_id % 7, AVG(AVG(amount)) OVER (), AVG(amount) - LAG(AVG(amount)) OVER (ORDER BY MIN(order_id)) FROM orders GROUP BY 1;
 
 -- case: partial-subqueries
 SELECT merchant_id, SUM(amount) / (SELECT SUM(amount) FROM orders) FROM orders GROUP BY merchant_id HAVING COUNT(*) > (SELECT COUNT(*) / 25 FROM orders);

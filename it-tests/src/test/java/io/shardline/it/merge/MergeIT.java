@@ -99,6 +99,31 @@ class MergeIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "time_zone = 'Test/Autumn'",
+                "sql_mode = 'ONLY_FULL_GROUP_BY', character_set_results = latin1, div_precision_increment = 9"
+            })
+    void everyTypeComesThroughPartialGroupsAsOnOneServer(String settings) throws IOException {
+        set(settings);
+        for (EveryType.Column column : EveryType.COLUMNS) {
+            String queries = """
+                    SELECT MIN(id) + 0, COUNT(*) FROM t GROUP BY %1$s ORDER BY %1$s, 1
+                    SELECT MIN(id) + 0, COUNT(DISTINCT %1$s), COUNT(%1$s) FROM t GROUP BY CONCAT(%1$s) IS NULL ORDER BY 1
+                    """
+                    + switch (column.use()) {
+                        case KEY -> "";
+                        case SHOW -> """
+                                SELECT MIN(%1$s), MAX(%1$s), COUNT(*) + 0 FROM t
+                                SELECT %1$s, COUNT(*) FROM t GROUP BY %1$s WITH ROLLUP""";
+                        case ADD ->
+                            "SELECT tiny, MIN(%1$s), MAX(%1$s), SUM(%1$s), AVG(%1$s), AVG(%1$s) * 3, SUM(%1$s) / 7 FROM t GROUP BY tiny ORDER BY tiny";
+                    };
+            assertSame(queries.formatted(column.name()));
+        }
+    }
+
     @Test
     void namesResolveAsOnOneServer() throws IOException {
         assertSame("""
@@ -167,18 +192,7 @@ class MergeIT {
     @Test
     void anItemsTextNamesItOnlyWhileItIsWrittenSo() throws IOException {
         assertSame("SELECT id % 7, id FROM t ORDER BY `id % 7`, id");
-        refusesWhatItCannotMergeExactly("SELECT id % 5, id FROM t ORDER BY `id % 7`, id", "give it an alias");
-    }
-
-    /** MySQL sorts these by their full values. MariaDB sorts them as shown, which the merge cannot follow. */
-    @Test
-    void doublesThatLookAlikeAreSortedAsOnOneServerOrRefused() throws IOException {
-        String query = "SELECT DISTINCT k, flt2 / 3000000000 FROM t ORDER BY 2, 1";
-        if (cluster.reference().product() == Product.MARIADB) {
-            refusesWhatItCannotMergeExactly(query, "not in order");
-        } else {
-            assertSame(query);
-        }
+        assertSame("SELECT id % 5, id FROM t ORDER BY `id % 7`, id");
     }
 
     @Test
@@ -203,34 +217,21 @@ class MergeIT {
         assertSame(queries);
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            SELECT MAX(id) - MIN(id) FROM t                                | from an aggregate
-            SELECT GROUP_CONCAT(id) FROM t                                 | cannot be combined
-            SELECT en, COUNT(*) FROM t GROUP BY en WITH ROLLUP             | ROLLUP
-            SELECT SUM(tiny / 3) FROM t                                    | more digits
-            SELECT DISTINCT flt2 / 3000000000 FROM t                       | does not show
-            SELECT AVG(tiny / 7 * !0) FROM t                               | more digits
-            SELECT en FROM t GROUP BY en HAVING COUNT(*) > '5x'            | not a number
-            SELECT SUM(DISTINCT word) FROM t                               | not a number
-            SELECT COUNT(DISTINCT 'a') FROM t                              | cannot be combined
-            SELECT MAX(bits) FROM t GROUP BY en                            | depending on its plan
-            SELECT tiny FROM t GROUP BY tiny ORDER BY MIN(en)              | depending on its plan
-            SELECT en FROM t GROUP BY en HAVING MAX(word) = 'x'            | not a number
-            SELECT DISTINCT en FROM t ORDER BY id                          | not selected
-            SELECT id FROM t ORDER BY CAST(MD5(id) AS UUID)                | no usable order
-            SELECT id FROM t ORDER BY RAND(7)                              | RAND
-            SELECT COUNT(*) FROM t GROUP BY RAND() < 0.5                   | changes each time
-            SELECT id, @@hostname FROM t                                   | @@hostname
-            SELECT 'tiny', id FROM t ORDER BY tiny, id                     | also the name of a column
-            SELECT id FROM t ORDER BY CONVERT(ci USING latin7), id         | latin7_general_ci
-            """)
-    void refusesWhatItCannotMergeExactly(String query, String reason) throws IOException {
-        assertThat(sharded.query(query)).isInstanceOfSatisfying(Reply.Failure.class, failure -> {
-            assertThat(failure.code()).isEqualTo(ErrorCode.UNSUPPORTED_ACROSS_SHARDS.code());
-            assertThat(failure.message()).contains(reason);
-        });
-        assertSame("SELECT COUNT(*) FROM t");
+    @Test
+    void whatTheMergeDeclinesIsAnsweredAllTheSame() throws IOException {
+        assertSame("""
+                SELECT SUM(tiny / 3), AVG(tiny / 7 * !0) FROM t
+                SELECT id, SUM(IF(id > 200, tiny / 3, 0)) FROM t GROUP BY id ORDER BY id
+                SELECT en FROM t GROUP BY en HAVING COUNT(*) > '5x' ORDER BY en
+                SELECT en FROM t GROUP BY en HAVING MAX(word) = 'x'
+                SELECT SUM(DISTINCT word), COUNT(DISTINCT 'a') FROM t
+                SELECT DISTINCT flt2 / 3000000000 FROM t ORDER BY 1
+                SELECT id FROM t ORDER BY CONCAT(REPEAT('x', 3000), word), id LIMIT 230
+                SELECT 'tiny', id FROM t ORDER BY tiny, id
+                SELECT id FROM t ORDER BY CONVERT(ci USING latin7), id
+                SELECT MIN(id) FROM t GROUP BY CONVERT(word USING latin7) ORDER BY 1
+                SELECT id FROM t ORDER BY CASE WHEN id > 0 THEN ts END, id
+                """);
     }
 
     private void set(String settings) throws IOException {

@@ -122,6 +122,10 @@ final class Aggregates {
     }
 
     private Aggregate average(Term term, Term argument, String opening) {
+        if (ValueKind.of(argument, terms) == ValueKind.STRING) {
+            throw Refusals.because(
+                    "the shards would read the text in " + term.label() + " twice, with twice the warnings");
+        }
         Operand sum = columns.addSum(
                 argument.sql().between("SUM" + opening, ")"), term.label(), ValueKind.of(argument, terms));
         Operand count = Operand.plain(term.label(), columns.add(argument.sql().between("COUNT" + opening, ")")));

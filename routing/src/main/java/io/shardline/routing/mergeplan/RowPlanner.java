@@ -68,6 +68,9 @@ final class RowPlanner {
      * they can, and otherwise return duplicates, which must not count towards a limit.
      */
     private Pushdown distinct(List<Term.Key> order) {
+        if (scope.selected().stream().anyMatch(term -> ValueKind.of(term, terms) == ValueKind.BIT)) {
+            throw Refusals.because("MariaDB gives DISTINCT bits as digits once they are sorted");
+        }
         boolean regroupable = regroupable();
         List<Term.Key> selected = Keys.ascending(scope.selected());
         boolean ordersBySelected = ordersBySelected(order, scope, terms, columns);

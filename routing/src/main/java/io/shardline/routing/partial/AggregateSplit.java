@@ -82,10 +82,11 @@ record AggregateSplit(Portion portion, PartialTable table, Terms terms) {
         return table.add(identity(function + "()", argument), argument.sql().between(function + "(", ")"));
     }
 
-    /** Literals may differ in the next execution. */
+    /** Literals may differ in the next execution, and each reading of text as a number gives its own warnings. */
     private Object identity(String function, Term term) {
         Expression expression = Objects.requireNonNull(term.expression());
-        Object signature = terms.hasLiterals(expression) ? null : terms.signature(term);
+        boolean shared = !terms.hasLiterals(expression) && ValueKind.of(term, terms) != ValueKind.STRING;
+        Object signature = shared ? terms.signature(term) : null;
         return List.of(function, signature != null ? signature : expression.span());
     }
 

@@ -43,6 +43,9 @@ final class Rewrite {
     /** Tokens that it evaluates for each row, and whose columns must therefore be the same throughout a partial group. */
     private final BitSet perRow = new BitSet();
 
+    /** Tokens of the DISTINCT counts that it takes from the partial groups. */
+    private final BitSet aggregated = new BitSet();
+
     private final Set<SourceColumn> inKeys = new HashSet<>();
     private boolean keysArePartial = true;
 
@@ -145,7 +148,7 @@ final class Rewrite {
                 splices.replace(call.span(), Fragment.text(combined));
             } else if (call.name().equals("COUNT") && call.distinct()) {
                 call.arguments().forEach(this::groupBy);
-                inKeys.addAll(columnsOf(call));
+                mark(aggregated, call.span());
             } else if (AggregateSplit.ignoresDuplicates(call)) {
                 mark(perRow, call.span());
             } else if (call.name().equals("COUNT")
@@ -195,7 +198,10 @@ final class Rewrite {
                 SourceColumn column = meant.get(0);
                 if (perRow.get(i)) {
                     table.groupExactlyBy(column);
-                } else if (!inKeys.contains(column) && reliesOnDependence()) {
+                } else if (!inKeys.contains(column)
+                        && !aggregated.get(i)
+                        && tokens.dialect().has(SqlMode.ONLY_FULL_GROUP_BY)) {
+                    // That is an error, unless MySQL knows that a key of the column's own table decides it.
                     return false;
                 }
                 if (end > i + 1) {
@@ -233,12 +239,6 @@ final class Rewrite {
                 .filter(source -> end == start + 1 || source.name().equalsIgnoreCase(tokens.name(end - 3)))
                 .toList();
         return PartialTable.named(sources, tokens.name(end - 1));
-    }
-
-    /** MySQL lets a key decide other columns of its table, which it cannot know of a gathered one. */
-    private boolean reliesOnDependence() {
-        return tokens.dialect().has(SqlMode.ONLY_FULL_GROUP_BY)
-                && !tokens.dialect().version().mariaDb();
     }
 
     /** With a unique key of every table among the groups' columns, each row would be a group. */

@@ -49,6 +49,8 @@ final class LockedPage {
     private final Set<Candidate> rejected = new HashSet<>();
     private List<Candidate> candidates = List.of();
     private boolean listedAll;
+    private boolean listedUncommitted;
+    private boolean lockedSinceListing;
     private int rounds;
     private int overtakings;
 
@@ -76,7 +78,9 @@ final class LockedPage {
                 listed -> {
                     candidates = read(listed);
                     listedAll = listed.count() < rows.count();
-                    return proceed(uncommitted);
+                    listedUncommitted = uncommitted;
+                    lockedSinceListing = false;
+                    return proceed();
                 });
     }
 
@@ -86,23 +90,28 @@ final class LockedPage {
                 rejected.size(), candidates.stream().filter(rejected::contains).count());
     }
 
-    private Route proceed(boolean uncommitted) {
+    private Route proceed() {
         int surplus = rounds <= EXACT_ROUNDS ? 0 : (int) Math.min(MAX_ROWS, 1L << Math.min(rounds - EXACT_ROUNDS, 30));
         List<Candidate> first = candidates.stream()
                 .filter(candidate -> !rejected.contains(candidate))
                 .limit((long) wanted + surplus)
                 .toList();
         if (first.size() < wanted && !listedAll) {
-            return list(uncommitted);
+            return list(listedUncommitted);
         }
         if (!plan.skipsLocked() && (first.size() < wanted || overtakings > MAX_OVERTAKINGS)) {
             // With too few rows, every one is returned, and one server would lock the gaps between them too.
             return query.rows(List.of(), limit, FoundRows.REACHED);
         }
-        if (missing(first.subList(0, Math.min(wanted, first.size()))).isEmpty()) {
-            return uncommitted ? result() : list(true);
+        if (!missing(first.subList(0, Math.min(wanted, first.size()))).isEmpty()) {
+            return lock(missing(first));
         }
-        return lock(missing(first), uncommitted);
+        if (plan.skipsLocked() || (listedUncommitted && !lockedSinceListing)) {
+            return result();
+        }
+        // Whoever it waited for may have put other rows first.
+        overtakings++;
+        return list(true);
     }
 
     /** A row that is held stands for any other that ties with it, since each listing may break ties its own way. */
@@ -119,8 +128,9 @@ final class LockedPage {
         return missing;
     }
 
-    private Route lock(List<Candidate> rows, boolean uncommitted) {
+    private Route lock(List<Candidate> rows) {
         rounds++;
+        lockedSinceListing = true;
         Scatter scatter = query.scatter();
         Map<Integer, Fragment> clauses = byTarget(rows);
         Route.Read read = scatter.read(
@@ -134,13 +144,8 @@ final class LockedPage {
             Set<Candidate> locked = new HashSet<>(read(stored));
             held.addAll(locked);
             rows.stream().filter(row -> !locked.contains(row)).forEach(rejected::add);
-            if (plan.skipsLocked()) {
-                return new HashSet<>(candidates).containsAll(locked) ? proceed(true) : list(true);
-            }
-            // Whoever held a row may have changed any others.
-            boolean allLocked = locked.containsAll(rows);
-            overtakings += allLocked ? 1 : 0;
-            return list(uncommitted || allLocked);
+            boolean moved = !new HashSet<>(candidates).containsAll(locked);
+            return moved ? list(listedUncommitted) : proceed();
         });
     }
 

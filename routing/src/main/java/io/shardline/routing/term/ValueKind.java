@@ -131,7 +131,7 @@ public enum ValueKind {
     public static ValueKind ofAggregate(String name, ValueKind argument) {
         return switch (name) {
             case "COUNT", "BIT_AND", "BIT_OR", "BIT_XOR" -> EXACT;
-            case "SUM", "AVG" -> argument == EXACT || argument == DOUBLE ? argument : NUMBER;
+            case "SUM", "AVG" -> argument == EXACT ? EXACT : argument == DOUBLE || argument == STRING ? DOUBLE : NUMBER;
             case "MIN", "MAX" -> argument;
             default -> isVariance(name) ? NUMBER : UNKNOWN;
         };

@@ -72,8 +72,12 @@ final class Shards {
 
     static List<String> merge(
             Pipeline pipeline, Limit limit, List<ColumnDefinition> columns, List<List<String>> shards) {
+        return merge(pipeline.bind(limit, 4), columns, shards);
+    }
+
+    static List<String> merge(Merge merge, List<ColumnDefinition> columns, List<List<String>> shards) {
         List<Input> inputs = shards.stream().map(Input::new).toList();
-        MergedRows merged = pipeline.bind(limit, 4).open(columns, List.copyOf(inputs));
+        MergedRows merged = merge.open(columns, List.copyOf(inputs));
         Random random = new Random(shards.hashCode());
         List<String> rows = new ArrayList<>();
         while (true) {
