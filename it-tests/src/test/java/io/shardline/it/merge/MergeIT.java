@@ -10,8 +10,6 @@ import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import io.shardline.it.harness.WireClient;
 import io.shardline.local.DatabaseServer;
-import io.shardline.local.Product;
-import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.merge.WeightOrder;
 import java.io.IOException;
 import java.sql.Connection;
@@ -25,7 +23,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries over eight physical tables give the bytes that one server gives. */

@@ -116,7 +116,7 @@ public final class CutSearch implements Merge {
         private Outcome conclude() {
             // The rows before a window are known to precede the cut only if the window's first row does.
             if (window.offset() > 0 && Arrays.stream(taken).anyMatch(count -> count == 0)) {
-                return run == 0 ? new Beyond() : new Missed(lastKey());
+                return run > 0 ? new Missed(lastKey()) : rows.ended() ? new Beyond() : new Missed(null);
             }
             boolean tiesKnown = run > 0;
             for (int i = 0; i < taken.length; i++) {

@@ -22,14 +22,24 @@ class CutSearchTest {
         for (int round = 0; round < 3_000; round++) {
             int spread = 1 + random.nextInt(40);
             List<List<Integer>> tables = IntStream.range(0, 1 + random.nextInt(4))
-                    .mapToObj(table -> random.ints(random.nextInt(25), -spread, spread).sorted().boxed().toList())
+                    .mapToObj(table -> random.ints(random.nextInt(25), -spread, spread)
+                            .sorted()
+                            .boxed()
+                            .toList())
                     .toList();
             int toSkip = 1 + random.nextInt(50);
             Limit window = new Limit(random.nextInt(toSkip / tables.size() + 1), 1 + random.nextInt(20));
             CutSearch search = new CutSearch(Shards.by(0), window, toSkip);
-            Shards.merge(search, List.of(Shards.column(ColumnType.LONG)), tables.stream()
-                    .map(keys -> keys.stream().skip(window.offset()).limit(window.count()).map(String::valueOf).toList())
-                    .toList());
+            Shards.merge(
+                    search,
+                    List.of(Shards.column(ColumnType.LONG)),
+                    tables.stream()
+                            .map(keys -> keys.stream()
+                                    .skip(window.offset())
+                                    .limit(window.count())
+                                    .map(String::valueOf)
+                                    .toList())
+                            .toList());
 
             check(search.outcome(), tables, toSkip);
             met.add(search.outcome().getClass());
@@ -46,14 +56,21 @@ class CutSearchTest {
         if (outcome instanceof CutSearch.Cut cut) {
             for (int i = 0; i < tables.size(); i++) {
                 int table = i;
-                List<Entry> skipped = all.stream().limit(toSkip).filter(row -> row.table() == table).toList();
+                List<Entry> skipped = all.stream()
+                        .limit(toSkip)
+                        .filter(row -> row.table() == table)
+                        .toList();
                 assertThat(cut.skipped().get(i)).isEqualTo(skipped.size());
                 if (cut.last() != null) {
-                    assertThat(cut.ties().get(i)).isEqualTo(skipped.stream().filter(row -> row.key() >= number(cut.last())).count());
+                    assertThat(cut.ties().get(i))
+                            .isEqualTo(skipped.stream()
+                                    .filter(row -> row.key() >= number(cut.last()))
+                                    .count());
                 }
             }
         } else if (outcome instanceof CutSearch.Missed missed) {
-            assertThat(all.stream().filter(row -> row.key() < number(missed.pivot()))).hasSizeLessThanOrEqualTo(toSkip);
+            assertThat(all.stream().filter(row -> row.key() < number(missed.pivot())))
+                    .hasSizeLessThanOrEqualTo(toSkip);
         } else {
             assertThat(all).hasSizeLessThanOrEqualTo(toSkip);
         }
