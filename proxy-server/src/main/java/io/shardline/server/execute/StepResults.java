@@ -13,7 +13,9 @@ import io.shardline.server.session.Condition;
 import io.shardline.server.session.History;
 import io.shardline.server.session.Session;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +34,9 @@ final class StepResults implements AutoCloseable {
     private final Activity activity;
     private final SpillFile file;
     private final List<Condition> conditions = new ArrayList<>();
+    /** The warnings of each query that is being stored, its own steps' included. */
+    private final Deque<List<SqlException>> listeners = new ArrayDeque<>();
+
     private long warnings;
     private long storedBytes;
     private long budgetedRows;
@@ -49,18 +54,11 @@ final class StepResults implements AutoCloseable {
         RowStore rows = new RowStore(file, bytes -> charge(bytes, unbounded), activity::fail);
         Runnable restore = session.override(forStoring(session));
         List<SqlException> given = new ArrayList<>();
-        return unseen(
-                        true,
-                        () -> query.apply(rows).whenComplete((ok, failure) -> {
-                            if (failure == null && ok.warnings() > 0) {
-                                session.history().conditions().stream()
-                                        .filter(condition -> !condition.level().equals("Note"))
-                                        .forEach(condition -> given.add(
-                                                new SqlException(condition.code(), "HY000", condition.message())));
-                            }
-                        }))
+        listeners.push(given);
+        return unseen(true, () -> query.apply(rows))
                 .whenComplete((reply, failure) -> {
                     restore.run();
+                    listeners.pop();
                     services.metrics().gathered(rows.count(), rows.bytes());
                 })
                 .thenCompose(reply -> rows.complete(given));
@@ -122,6 +120,12 @@ final class StepResults implements AutoCloseable {
     /** Adds to the statement's warnings; {@code count} may exceed what was kept. */
     void warn(List<Condition> kept, long count) {
         warnings += count;
+        for (List<SqlException> given : listeners) {
+            kept.stream()
+                    .filter(condition -> !condition.level().equals("Note"))
+                    .limit(Condition.MAX_KEPT - given.size())
+                    .forEach(condition -> given.add(new SqlException(condition.code(), "HY000", condition.message())));
+        }
         kept.stream().limit(Condition.MAX_KEPT - conditions.size()).forEach(conditions::add);
     }
 
