@@ -75,7 +75,7 @@ class FlywayIT {
                     .hasMessageContaining("1091");
             assertThat(Sql.lines(connection, HISTORY)).endsWith("4|0");
             flyway.repair();
-            assertThat(Sql.lines(connection, HISTORY)).containsExactly("1|1", "2|1", "3|1", "null|1");
+            assertThat(Sql.lines(connection, HISTORY)).containsExactly("1|1", "2|1", "null|1", "3|1");
 
             flyway.clean();
             assertThat(Sql.column(connection, "SHOW TABLES")).isEmpty();

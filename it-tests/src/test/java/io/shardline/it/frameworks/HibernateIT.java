@@ -106,6 +106,16 @@ class HibernateIT {
         int version;
     }
 
+    /** Its ids come from a sequence on MariaDB, and from a table on MySQL. */
+    @Entity(name = "Note")
+    static class Note {
+        @Id
+        @GeneratedValue
+        Long id;
+
+        String text;
+    }
+
     @Entity(name = "Misfit")
     @Table(name = "stores")
     static class Misfit {
@@ -135,13 +145,13 @@ class HibernateIT {
     @BeforeParameterizedClassInvocation
     static void start(Driver driver, String option) {
         pool = Retail.pool(proxy, driver, option);
-        factory = validating(Country.class, Customer.class, Store.class, Purchase.class);
+        factory = open("validate", Country.class, Customer.class, Store.class, Purchase.class);
     }
 
-    private static SessionFactory validating(Class<?>... entities) {
+    private static SessionFactory open(String schemaAction, Class<?>... entities) {
         Configuration configuration = new Configuration()
                 .addAnnotatedClasses(entities)
-                .setProperty("hibernate.hbm2ddl.auto", "validate")
+                .setProperty("hibernate.hbm2ddl.auto", schemaAction)
                 .setProperty("hibernate.jdbc.batch_size", 20);
         configuration.getProperties().put("jakarta.persistence.nonJtaDataSource", pool);
         // Hibernate goes by the driver's name, and MySQL's locking clauses are not MariaDB's.
@@ -197,7 +207,20 @@ class HibernateIT {
 
     @Test
     void validationNoticesAMissingColumn() {
-        assertThatThrownBy(() -> validating(Misfit.class)).hasMessageContaining("missing column [slogan]");
+        assertThatThrownBy(() -> open("validate", Misfit.class)).hasMessageContaining("missing column [slogan]");
+    }
+
+    @Test
+    void itCreatesATableAndNumbersItsRowsByDefault() {
+        try (SessionFactory creating = open("create-drop", Note.class);
+                SessionFactory other = open("validate", Note.class)) {
+            creating.inTransaction(session -> session.persist(new Note()));
+            other.inTransaction(session -> session.persist(new Note()));
+
+            List<Note> notes = other.fromSession(
+                    session -> session.createQuery("from Note", Note.class).list());
+            assertThat(notes).extracting(note -> note.id).hasSize(2).contains(1L);
+        }
     }
 
     @Test

@@ -324,15 +324,12 @@ class LoadDataIT {
     void rowsKeepTheirNumbersFromBatchToBatch() throws IOException {
         byte[] file = lines(
                 30_000,
-                id -> id % 29_000 + "\t" + (id % 9_001 == 0 ? "much too long" : "ok")
+                id -> id % 29_990 + "\t" + (id % 9_001 == 0 ? "much too long" : "ok")
                         + (id % 7_000 == 0 ? "" : "\tpadding\\\npadding"));
 
-        String reply = sharded.load("INTO TABLE sharded (id, name, raw)", file, PACKET);
-
-        assertThat(reply)
-                .isEqualTo(reference.load("INTO TABLE sharded (id, name, raw)", file, PACKET))
-                .contains("Skipped: 1000");
-        assertThat(sharded.lines("SHOW WARNINGS LIMIT 8")).isEqualTo(reference.lines("SHOW WARNINGS LIMIT 8"));
+        assertThat(loadsAlike(
+                        "INTO TABLE sharded (id, name, raw)", file, "SELECT COUNT(*), SUM(CRC32(raw)) FROM sharded"))
+                .contains("Skipped: 10 ");
     }
 
     @Test

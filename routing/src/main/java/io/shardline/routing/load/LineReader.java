@@ -32,6 +32,7 @@ final class LineReader {
     private boolean starved;
 
     private long toIgnore;
+    private boolean awaitsPrefix = true;
     private boolean lineEnded;
     private byte[] value = new byte[256];
     private int length;
@@ -82,6 +83,7 @@ final class LineReader {
             }
             lineStart = at;
             toIgnore--;
+            awaitsPrefix = ignoresByLineEnd();
         }
         List<byte @Nullable []> fields = readFields();
         boolean overlong = !lineEnded && skipRestOfLine();
@@ -89,20 +91,26 @@ final class LineReader {
             return null;
         }
         lineStart = at;
+        awaitsPrefix = true;
         return fields.isEmpty() ? null : new Line(fields, overlong);
     }
 
     /** As on a server, an enclosure does not hide a line's end from IGNORE. */
     private void ignoreLine() {
-        if (fieldEnd.length > 0 && format.lineEnd().length > 0) {
+        if (ignoresByLineEnd()) {
             skipRestOfLine();
         } else {
             readFields();
         }
     }
 
+    /** Otherwise IGNORE counts fields, and a server then takes the next row without looking for its prefix. */
+    private boolean ignoresByLineEnd() {
+        return fieldEnd.length > 0 && format.lineEnd().length > 0;
+    }
+
     private List<byte @Nullable []> readFields() {
-        while (format.linePrefix().length > 0 && peek() != END && !accept(format.linePrefix())) {
+        while (awaitsPrefix && format.linePrefix().length > 0 && peek() != END && !accept(format.linePrefix())) {
             at++;
             lineStart = starved ? lineStart : at;
         }
