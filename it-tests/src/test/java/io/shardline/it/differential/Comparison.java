@@ -1,5 +1,6 @@
 package io.shardline.it.differential;
 
+import com.google.common.collect.Comparators;
 import com.mysql.cj.MysqlType;
 import io.shardline.it.harness.Reply;
 import io.shardline.it.harness.Reply.Column;
@@ -86,19 +87,23 @@ public final class Comparison {
     }
 
     private static List<List<String>> sorted(List<List<String>> rows, List<Family> families) {
-        Comparator<List<String>> order = IntStream.range(0, families.size())
-                .mapToObj(i -> Comparator.<List<String>, String>comparing(
-                        row -> sortKey(row.get(i), families.get(i)), Comparator.nullsFirst(Comparator.naturalOrder())))
-                .reduce(Comparator::thenComparing)
-                .orElseThrow();
-        return rows.stream().sorted(order).toList();
+        record Keyed(List<String> key, List<String> row) {}
+        Comparator<Iterable<String>> order =
+                Comparators.lexicographical(Comparator.nullsFirst(Comparator.<String>naturalOrder()));
+        return rows.stream()
+                .map(row -> new Keyed(sortKey(row, families), row))
+                .sorted(Comparator.comparing(Keyed::key, order).thenComparing(Keyed::row, order))
+                .map(Keyed::row)
+                .toList();
     }
 
     /** Floats are rounded, so that a difference within the tolerance does not pair up the wrong rows. */
-    private static String sortKey(String value, Family family) {
-        return family == Family.FLOAT && value != null
-                ? String.format(Locale.ROOT, "%.6e", Double.parseDouble(value))
-                : value;
+    private static List<String> sortKey(List<String> row, List<Family> families) {
+        return IntStream.range(0, families.size())
+                .mapToObj(i -> families.get(i) == Family.FLOAT && row.get(i) != null
+                        ? String.format(Locale.ROOT, "%.6e", Double.parseDouble(row.get(i)))
+                        : row.get(i))
+                .toList();
     }
 
     private static boolean sameRow(List<String> left, List<String> right, List<Family> families) {

@@ -52,6 +52,15 @@ class ComparisonTest {
     }
 
     @Test
+    void closeFloatsArePairedWhateverTheirOrder() {
+        assertThat(Comparison.judge(
+                        column("x", FIELD_TYPE_DOUBLE, "16777218", "16777216"),
+                        column("x", FIELD_TYPE_DOUBLE, "16777216", "16777218"),
+                        false))
+                .isEqualTo(Verdict.SAME);
+    }
+
+    @Test
     void onlyFloatsHaveATolerance() {
         assertThat(Comparison.judge(
                         column("x", FIELD_TYPE_DOUBLE, "0.30000000000000004"),

@@ -1,5 +1,7 @@
 package io.shardline.it.random;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.shardline.it.differential.Comparison;
@@ -49,10 +51,9 @@ final class Arena implements AutoCloseable {
             load(table);
         }
         for (World.View view : world.views()) {
-            Verdict verdict = Comparison.judge(proxy.query(view.create()), reference.query(view.create()), false);
-            if (!verdict.equals(Verdict.SAME)) {
-                System.out.println("=== seed " + world.seed() + ": " + view.create() + "\n-- " + verdict);
-            }
+            assertThat(Comparison.judge(proxy.query(view.create()), reference.query(view.create()), false))
+                    .as("seed %d: %s", world.seed(), view.create())
+                    .isEqualTo(Verdict.SAME);
         }
     }
 
@@ -131,17 +132,40 @@ final class Arena implements AutoCloseable {
                 refill(reference, table.name());
             }
             require(reference, "SET " + settings);
-            List<Exchange> again = new ArrayList<>();
-            for (Exchange exchange : exchanges) {
-                again.add(new Exchange(
-                        exchange.step(), exchange.request(), exchange.request().send(reference)));
-            }
+            boolean agrees = referenceGives(exchanges, replies);
             require(reference, "SET " + OtherPlans.usual(cluster.reference().product()));
-            if (firstDifference(again, replies).isEmpty()) {
+            if (agrees) {
                 return Optional.of(settings);
             }
         }
-        return Optional.empty();
+        return episode.written().isEmpty() && givesWithoutIndexes(exchanges, replies)
+                ? Optional.of("no indexes")
+                : Optional.empty();
+    }
+
+    private boolean givesWithoutIndexes(List<Exchange> exchanges, List<Reply> replies) throws IOException {
+        String schema = world.database() + "_bare";
+        require(reference, "CREATE SCHEMA IF NOT EXISTS " + schema);
+        require(reference, "USE " + schema);
+        for (Table table : world.tables()) {
+            require(reference, table.withoutKeys().create().replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS"));
+            refill(reference, table.name());
+        }
+        for (World.View view : world.views()) {
+            reference.query(view.create());
+        }
+        boolean agrees = referenceGives(exchanges, replies);
+        require(reference, "USE " + world.database());
+        return agrees;
+    }
+
+    private boolean referenceGives(List<Exchange> exchanges, List<Reply> replies) throws IOException {
+        List<Exchange> again = new ArrayList<>();
+        for (Exchange exchange : exchanges) {
+            again.add(new Exchange(
+                    exchange.step(), exchange.request(), exchange.request().send(reference)));
+        }
+        return firstDifference(again, replies).isEmpty();
     }
 
     private static Exchange lastAudit(List<Exchange> exchanges, Table table) {

@@ -57,12 +57,26 @@ final class Changes {
                 .make();
     }
 
+    /** One statement that changes rows of this table and of another. */
+    String together(Changes other) {
+        Scope both = Scope.of(target.with("", other.target).columns());
+        String from = target.sql() + dice.pick(" JOIN ", " LEFT JOIN ") + other.target.sql() + " ON "
+                + new Conditions(draft, both).link(target.columns(), other.target.columns());
+        return dice.either("", 1, () -> "DELETE " + alias + ", " + other.alias + " FROM " + from)
+                        .or(1, () -> "UPDATE " + from + " SET " + fromOwnRow() + ", " + other.fromOwnRow())
+                        .make()
+                + where(both);
+    }
+
+    private String fromOwnRow() {
+        return alias + "." + anyOrder(Scope.of(target.columns()));
+    }
+
     /** One column only, as several are assigned in no promised order; from another table only through its primary key. */
     private String joinedUpdate() {
         return dice.either("", 1, () -> {
                     From from = joined();
-                    return "UPDATE " + from.sql() + " SET " + alias + "." + anyOrder(Scope.of(target.columns()))
-                            + where(Scope.of(from.columns()));
+                    return "UPDATE " + from.sql() + " SET " + fromOwnRow() + where(Scope.of(from.columns()));
                 })
                 .or(1, () -> {
                     Relation other = draft.table().relation();

@@ -82,7 +82,8 @@ final class Conditions {
     private String constant(Domain domain) {
         String literal = expressions.literal(domain);
         return domain.family() == Family.NUMBER && dice.oneIn(8)
-                ? dice.pick("'%s'", "(%s + 0)", "(%s * 1.0)").formatted(literal)
+                ? dice.pick("'%s'", "'%s'", "(%s + 0)", "(%s * 1.0)", draft.isView() ? "3" : "@three")
+                        .formatted(literal)
                 : literal;
     }
 

@@ -12,6 +12,7 @@ final class Draft {
     /** Bounds on the rows that a statement's joins and subqueries multiply to: from one table to about six. */
     private static final List<Integer> SIZES = List.of(1500, 1500, 150, 150, 20, 20, 2, 2);
 
+    private static final String STATEMENT_LABELS = "x";
     private static final int VIEW_SIZE = 12;
     private static final int ROWS_PER_VALUE = 3;
     private static final List<Integer> SERIALS = IntStream.range(1, 200).boxed().toList();
@@ -27,7 +28,7 @@ final class Draft {
     private boolean readsManyRows;
 
     Draft(Dice dice, World world) {
-        this(dice, world, "x", dice.pick(SIZES));
+        this(dice, world, STATEMENT_LABELS, dice.pick(SIZES));
     }
 
     private Draft(Dice dice, World world, String labelPrefix, int size) {
@@ -43,6 +44,10 @@ final class Draft {
 
     boolean readsManyRows() {
         return readsManyRows;
+    }
+
+    boolean isView() {
+        return !labelPrefix.equals(STATEMENT_LABELS);
     }
 
     boolean mayGrow() {

@@ -12,7 +12,7 @@ record Episode(List<Step> steps, Protocol protocol) {
 
     record Read(String sql, boolean ordered) implements Step {}
 
-    record Write(String sql, Table table) implements Step {}
+    record Write(String sql, List<Table> tables) implements Step {}
 
     /** Settings and transaction control, which go as text and do not count as statements. */
     record Control(String sql) implements Step {}
@@ -39,7 +39,7 @@ record Episode(List<Step> steps, Protocol protocol) {
     static List<Table> written(List<Step> steps) {
         return steps.stream()
                 .filter(Write.class::isInstance)
-                .map(step -> ((Write) step).table())
+                .flatMap(step -> ((Write) step).tables().stream())
                 .distinct()
                 .toList();
     }

@@ -1,6 +1,7 @@
 package io.shardline.it.random;
 
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Makes up INSERT, REPLACE and upserts for one table. */
@@ -29,7 +30,7 @@ final class Inserts {
                 ? ""
                 : columns.stream().map(Table.Column::name).collect(Collectors.joining(", ", " (", ")"));
         String rows = " INTO " + table.name()
-                + dice.either("", 5, () -> names + " VALUES " + String.join(", ", dice.some(1, 5, () -> row(columns))))
+                + dice.either("", 5, () -> names + values(columns))
                         .or(
                                 1,
                                 () -> columns.stream()
@@ -47,8 +48,28 @@ final class Inserts {
                 .make();
     }
 
-    private String row(List<Table.Column> columns) {
-        return columns.stream().map(assignments::constant).collect(Collectors.joining(", ", "(", ")"));
+    private String values(List<Table.Column> columns) {
+        return " VALUES "
+                + String.join(
+                        ", ",
+                        dice.either("", 8, () -> dice.some(1, 5, () -> row(columns, assignments::constant)))
+                                .or(1, () -> dice.some(1, 2, () -> row(columns, this::literalOrSubquery)))
+                                .make());
+    }
+
+    private static String row(List<Table.Column> columns, Function<Table.Column, String> value) {
+        return columns.stream().map(value).collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    /** Never DEFAULT, which MariaDB reads as NULL once a subquery in VALUES reads the table itself. */
+    private String literalOrSubquery(Table.Column column) {
+        return dice.either("", 2, () -> dice.literal(column.domain().literals()))
+                .orIf(
+                        column.domain().family() == Family.NUMBER,
+                        1,
+                        () -> "(SELECT COUNT(*) % 9 + 1"
+                                + new Joins(draft).rows(List.of()).sql() + ")")
+                .make();
     }
 
     /** In a total order, since the first or the last of two rows with one key wins. */

@@ -1,6 +1,7 @@
 package io.shardline.it.random;
 
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Makes up the steps of an episode. */
@@ -29,7 +30,15 @@ final class Plot {
                 .or(12, () -> dice.twice(() -> read(Selects.Place.TOP)))
                 .or(2, () -> audited(statements()))
                 .or(2, this::transaction)
+                .or(1, this::counted)
                 .make();
+    }
+
+    private List<Episode.Step> counted() {
+        Query query = new Selects(new Draft(dice, world)).select(Selects.Place.SORTED_TOP);
+        return List.of(
+                new Episode.Read(query.sql().replaceFirst("SELECT", "SELECT SQL_CALC_FOUND_ROWS"), true),
+                new Episode.Read("SELECT FOUND_ROWS()", true));
     }
 
     private List<Episode.Step> transaction() {
@@ -66,11 +75,18 @@ final class Plot {
 
     private Episode.Step write(Table table) {
         Draft draft = new Draft(dice, world);
-        String sql = dice.either("", 4, () -> new Inserts(draft, table).insert())
-                .or(4, () -> new Changes(draft, table).update())
-                .or(2, () -> new Changes(draft, table).delete())
+        Function<String, Episode.Step> only = sql -> new Episode.Write(sql, List.of(table));
+        return dice.either("", 8, () -> only.apply(new Inserts(draft, table).insert()))
+                .or(8, () -> only.apply(new Changes(draft, table).update()))
+                .or(4, () -> only.apply(new Changes(draft, table).delete()))
+                .or(1, () -> {
+                    Table other = dice.pick(world.smallTables().stream()
+                            .filter(each -> !each.equals(table))
+                            .toList());
+                    return new Episode.Write(
+                            new Changes(draft, table).together(new Changes(draft, other)), List.of(table, other));
+                })
                 .make();
-        return new Episode.Write(sql, table);
     }
 
     private static List<Episode.Step> audited(List<Episode.Step> steps) {

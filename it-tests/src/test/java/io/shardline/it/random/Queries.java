@@ -81,7 +81,9 @@ final class Queries {
     private String commonTable() {
         Query query = table();
         String name = draft.name("cte");
-        boolean renames = dice.oneIn(4);
+        // In a prepared statement, MariaDB forgets the aliases that a list of names replaces, and fails with error
+        // 1054.
+        boolean renames = dice.oneIn(3) && !query.sql().matches(".*(GROUP BY|ORDER BY|HAVING).*");
         List<Value> columns = renames
                 ? query.columns().stream()
                         .map(column -> column.as(column + "r"))

@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
@@ -31,12 +32,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Random statements on random schemas do what they do on one server; a refusal fails too. {@code -Dstatements=N} and
- * {@code -Dseed=S} choose the run, and {@code -Dshrink=N} how many differences of each kind get a reproduction.
+ * {@code -Dseed=S} choose the run. The first {@code -Dshrink=N} differences of each kind that {@code -Dkinds=REGEX} is
+ * found in get a reproduction.
  */
 class RandomSchemasIT {
     private static final long SEED = Long.getLong("seed", 1);
     private static final int STATEMENTS = Integer.getInteger("statements", 2000);
     private static final int SHRUNK_OF_A_KIND = Integer.getInteger("shrink", 3);
+    private static final Pattern SHRUNK_KINDS = Pattern.compile(System.getProperty("kinds", ""));
     private static final int WORLDS_AT_ONCE = 2;
     private static final int PER_WORLD = Ints.constrainToRange(STATEMENTS / 4, 1, 1000);
     private static final Report REPORT = new Report();
@@ -130,7 +133,8 @@ class RandomSchemasIT {
                     + difference.exchange().request() + "\n-- " + difference.verdict());
             return Optional.empty();
         }
-        if (REPORT.add(difference) <= SHRUNK_OF_A_KIND) {
+        if (REPORT.add(difference) <= SHRUNK_OF_A_KIND
+                && SHRUNK_KINDS.matcher(difference.kind()).find()) {
             System.out.println("=== " + where + ": " + difference.kind() + "\n"
                     + new Shrinker(arena, world, roll, difference).reproduction());
         }

@@ -3,6 +3,8 @@ package io.shardline.it.random;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -17,6 +19,8 @@ final class Selects {
         /** A derived table, a CTE, a view or an operand of a set operation. */
         INNER
     }
+
+    private static final Pattern SIMPLE_WINDOW = Pattern.compile("OVER (\\([^()]*\\))");
 
     private final Draft draft;
     private final Dice dice;
@@ -44,7 +48,8 @@ final class Selects {
         Expressions expressions = new Expressions(draft, rows.scope());
         List<Value> items =
                 dice.nested(() -> domains.stream().map(expressions::like).toList());
-        return new Query("SELECT " + Value.list(items) + rows.sql(), items, false);
+        Items labelled = items(items, Place.INNER);
+        return new Query("SELECT " + labelled.sql() + rows.sql(), labelled.columns(), false);
     }
 
     private Query plain(Joins.Rows rows, Place place) {
@@ -93,7 +98,13 @@ final class Selects {
                 .make());
         values.addAll(dice.some(0, 1, aggregates::window));
         Items items = items(values, Place.INNER);
-        return sorted("SELECT " + items.sql() + rows.sql(), items, place, () -> items.totalOrder(dice));
+        String sql = "SELECT " + items.sql() + rows.sql();
+        Matcher window = SIMPLE_WINDOW.matcher(items.sql());
+        if (dice.oneIn(5) && window.find()) {
+            String definition = window.group(1);
+            sql = "SELECT " + window.replaceFirst("OVER win") + rows.sql() + " WINDOW win AS " + definition;
+        }
+        return sorted(sql, items, place, () -> items.totalOrder(dice));
     }
 
     private List<Value> keys(Joins.Rows rows) {
@@ -133,6 +144,16 @@ final class Selects {
                 + dice.maybe(4, () -> " HAVING " + new Conditions(draft, items.aliased(dice, groups)).filter());
         if (keys.isEmpty()) {
             return new Query(sql, items.columns(), true);
+        }
+        // MariaDB skips an ORDER BY that repeats the GROUP BY, although a window has sorted the rows anew since.
+        if (items.sql().contains(" OVER ")) {
+            return sorted(
+                    sql,
+                    items,
+                    place,
+                    () -> Stream.concat(Stream.of(totals.get(0)), keys.stream())
+                            .map(Value::sql)
+                            .toList());
         }
         return sorted(
                 sql,

@@ -17,7 +17,7 @@ final class Session {
 
     static final String DEFAULTS =
             "SET NAMES utf8mb4 COLLATE utf8mb4_general_ci, time_zone = '+00:00', sql_mode = DEFAULT,"
-                    + " div_precision_increment = DEFAULT, sql_select_limit = DEFAULT";
+                    + " div_precision_increment = DEFAULT, sql_select_limit = DEFAULT, @three = 3";
 
     private Session() {}
 }

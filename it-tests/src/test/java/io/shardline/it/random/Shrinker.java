@@ -44,7 +44,7 @@ final class Shrinker {
                 tables.add(shrinkRows(table));
             }
         }
-        StringBuilder text = new StringBuilder(world.placement(tables));
+        StringBuilder text = new StringBuilder(world.placement(tables) + Session.DEFAULTS + ";\n");
         for (Table table : tables) {
             text.append(table.create()).append(";\n");
             table.fill().forEach(insert -> text.append(insert).append(";\n"));

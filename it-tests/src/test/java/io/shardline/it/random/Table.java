@@ -37,6 +37,14 @@ record Table(
         return new Table(name, rule, columns, hasPrimaryKey, uniqueKeys, plainKeys, lookups, otherRows);
     }
 
+    /** The same rows in a table that gives a server no index to plan with. */
+    Table withoutKeys() {
+        List<Column> bare = columns.stream()
+                .map(column -> new Column(column.name, column.domain, column.nullable, ""))
+                .toList();
+        return new Table(name, rule, bare, false, List.of(), List.of(), lookups, rows);
+    }
+
     boolean isUnique(Column column) {
         return uniqueKeys.stream().anyMatch(key -> key.contains(column.name));
     }
