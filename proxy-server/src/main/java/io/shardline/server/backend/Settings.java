@@ -1,13 +1,11 @@
 package io.shardline.server.backend;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.routing.lex.SqlText;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -36,7 +34,6 @@ public final class Settings {
     public static final Settings NONE = new Settings(Map.of());
 
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
-    private static final Pattern ACCENTED = Pattern.compile("[\\u00e0-\\u017f]");
     private static final Pattern PLAIN = Pattern.compile("[\\w,:+/=.-]+");
 
     private static final Interner<Settings> SHARED = Interners.newWeakInterner();
@@ -51,14 +48,7 @@ public final class Settings {
 
     /** The name under which a user variable is kept. */
     public static String userVariable(String name) {
-        String folded = name.toLowerCase(Locale.ROOT);
-        if (!CharMatcher.ascii().matchesAllOf(folded)) {
-            // A server ignores the accents of Latin letters too.
-            folded = ACCENTED.matcher(folded)
-                    .replaceAll(letter -> Normalizer.normalize(letter.group(), Normalizer.Form.NFD)
-                            .substring(0, 1));
-        }
-        return "@" + SqlText.quoteName(folded);
+        return "@" + SqlText.quoteName(name.toLowerCase(Locale.ROOT));
     }
 
     /** The value to keep for what a system variable reads as. */

@@ -8,6 +8,7 @@ import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.DdlTargets;
 import io.shardline.routing.scan.TableName;
+import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.session.TemporaryDdl;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.History;
@@ -36,13 +37,13 @@ final class TemporaryRun {
         if (session.transactions().isReadOnly()) {
             throw ErrorCode.READ_ONLY_TRANSACTION.exception();
         }
-        if (DdlTargets.of(statement) == null) {
+        DdlTargets targets = DdlTargets.of(statement);
+        if (targets == null) {
             throw ErrorCode.UNSUPPORTED.exception("temporary objects other than tables");
         }
-        if (TemporaryDdl.hasQuery(statement)) {
-            return fill(statement);
-        }
-        return Objects.requireNonNull(runIfTemporary(statement));
+        TableName name = targets.tables().get(0);
+        int query = statement.is(0, "CREATE") ? DdlTargets.queryAfter(statement, name) : -1;
+        return query < 0 ? Objects.requireNonNull(runIfTemporary(statement)) : fill(statement, name, query);
     }
 
     /** Null if the statement concerns no temporary table. */
@@ -76,29 +77,31 @@ final class TemporaryRun {
                 });
     }
 
-    private CompletableFuture<OkPacket> fill(Tokens create) {
-        TableName name = Objects.requireNonNull(DdlTargets.of(create)).tables().get(0);
-        boolean exists = session.context().temporaryTable(name.database(), name.name()) != null;
-        if (exists && !create.is(1, "OR")) {
+    private CompletableFuture<OkPacket> fill(Tokens create, TableName name, int query) {
+        if (session.context().temporaryTable(name.database(), name.name()) != null && !create.is(1, "OR")) {
             // The server's error or note.
-            return step(Lexer.lex(create.source(0, name.to()) + " (unused INT)", create.dialect()));
+            return run(Lexer.lex(create.source(0, name.to()) + " (unused INT)", create.dialect()));
         }
-        List<Tokens> steps = TemporaryDdl.viaAnotherName(create);
-        if (steps.isEmpty()) {
+        // The router creates the table and then fills it. That will not do if it hides a table of the query, or
+        // where a ROLLBACK may follow, after which MariaDB keeps such rows.
+        boolean hides = TableNames.of(create).stream()
+                .anyMatch(read -> read.from() > query && read.name().equals(name.name()));
+        if (!hides && !session.inTransaction()) {
             return executor.route(create, out);
         }
-        return executor.route(steps.get(0), out).thenCompose(filled -> {
-            History seen = session.history();
-            session.setHistory(seen.forStep());
-            return Failures.always(
-                            step(steps.get(1)).thenCompose(created -> step(steps.get(2))),
-                            failure -> step(steps.get(3)))
-                    .whenComplete((copied, failure) -> session.setHistory(seen))
-                    .thenApply(copied -> filled);
-        });
+        TemporaryDdl.ViaAnother steps = TemporaryDdl.ViaAnother.of(create, name, query);
+        return executor.route(steps.gather(), out)
+                .thenCompose(gathered -> Failures.always(
+                        Failures.attempt(() -> Objects.requireNonNull(runIfTemporary(steps.create()))),
+                        failure -> dropUnseen(steps.drop())));
     }
 
-    private CompletableFuture<OkPacket> step(Tokens statement) {
-        return Failures.attempt(() -> executor.execute(statement, out));
+    private CompletableFuture<OkPacket> dropUnseen(Tokens drop) {
+        // Also after a KILL.
+        executor.activity().startStatement();
+        History seen = session.history();
+        session.setHistory(seen.forStep());
+        return Failures.attempt(() -> Objects.requireNonNull(runIfTemporary(drop)))
+                .whenComplete((dropped, failure) -> session.setHistory(seen));
     }
 }

@@ -1,6 +1,8 @@
 package io.shardline.routing.scan;
 
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Syntax;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -62,6 +64,18 @@ public record DdlTargets(
                 newNames.add(changes.tableName());
             }
         }
+    }
+
+    /** The token that starts the query of a CREATE TABLE ... SELECT; -1 if it has none. */
+    public static int queryAfter(Tokens tokens, TableName created) {
+        int query = Syntax.find(tokens, new Span(created.to(), tokens.count()), from -> {
+            int at = from;
+            while (tokens.is(at, "(")) {
+                at++;
+            }
+            return tokens.is(at, "SELECT") || (tokens.is(at, "WITH") && !tokens.is(at + 1, "SYSTEM"));
+        });
+        return query == tokens.count() ? -1 : query;
     }
 
     /** Every name, in the order of the text. */

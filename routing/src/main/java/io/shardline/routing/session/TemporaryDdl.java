@@ -3,11 +3,11 @@ package io.shardline.routing.session;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.ddl.TableOptions;
+import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
@@ -18,7 +18,6 @@ import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.DdlTargets;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.scan.TableName;
-import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -29,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -143,34 +141,26 @@ public record TemporaryDdl(
                         "a temporary table LIKE one that has no part on server " + home.server()));
     }
 
-    /** Whether it is a CREATE TEMPORARY TABLE ... SELECT, which is planned like any CREATE TABLE ... SELECT. */
-    public static boolean hasQuery(Tokens tokens) {
-        return tokens.is(0, "CREATE")
-                && IntStream.range(0, tokens.count())
-                        .anyMatch(i -> Syntax.keyword(tokens, i).equals("SELECT"));
-    }
-
     /**
-     * A table that is filled from the one which it hides must get its name last.
+     * A CREATE TEMPORARY TABLE ... SELECT as two, of which the second reads only the first.
      *
-     * @return the statements that do so, of which the first gives the reply and the last cleans up; or none
+     * @param gather puts the query's rows into a table of another name
      */
-    public static List<Tokens> viaAnotherName(Tokens create) {
-        TableName name = Objects.requireNonNull(DdlTargets.of(create)).tables().get(0);
-        if (TableNames.of(create).stream()
-                .noneMatch(read -> read.from() > name.from() && read.name().equals(name.name()))) {
-            return List.of();
+    public record ViaAnother(Tokens gather, Tokens create, Tokens drop) {
+        /** @param query the token that starts it */
+        public static ViaAnother of(Tokens create, TableName name, int query) {
+            Dialect dialect = create.dialect();
+            String other = (name.database() == null ? "" : SqlText.quoteName(name.database()) + ".") + UNFILLED;
+            SqlBuffer gather = new SqlBuffer(dialect.charset(), create.text().length)
+                    .text("CREATE TEMPORARY TABLE " + other + " ")
+                    .copy(create, query, create.count());
+            SqlBuffer copy = new SqlBuffer(dialect.charset(), create.text().length)
+                    .copy(create, 0, query)
+                    .text(" SELECT * FROM " + UNFILLED);
+            return new ViaAnother(
+                    Lexer.lex(gather.toBytes(), 0, dialect),
+                    Lexer.lex(copy.toBytes(), 0, dialect),
+                    Lexer.lex("DROP TEMPORARY TABLE " + other, dialect));
         }
-        String table = create.source(name.from(), name.to());
-        String other = (name.database() == null ? "" : SqlText.quoteName(name.database()) + ".") + UNFILLED;
-        byte[] fill = new SqlBuffer(create.dialect().charset(), create.text().length)
-                .text("CREATE TEMPORARY TABLE " + other + " ")
-                .copy(create, name.to(), create.count())
-                .toBytes();
-        return List.of(
-                Lexer.lex(fill, 0, create.dialect()),
-                Lexer.lex(create.source(0, name.to()) + " LIKE " + other, create.dialect()),
-                Lexer.lex("INSERT INTO " + table + " SELECT * FROM " + other, create.dialect()),
-                Lexer.lex("DROP TEMPORARY TABLE IF EXISTS " + other, create.dialect()));
     }
 }
