@@ -140,3 +140,25 @@ SELECT user_id, '1x' + 0, 1 / 0 FROM users WHERE user_id IN (1, 2, 3, 4);
 SHOW WARNINGS;
 SELECT COUNT(*) FROM users WHERE balance + '1x' > 0;
 SHOW COUNT(*) WARNINGS;
+
+-- case: session-values-as-indexed-keys
+DO LAST_INSERT_ID(6);
+SET @order = 7, @größe = 8;
+SELECT user_id FROM orders WHERE order_id = LAST_INSERT_ID();
+SELECT user_id FROM orders WHERE order_id IN (@order, @GRÖßE, @@last_insert_id);
+SELECT m.name FROM orders JOIN merchants m USING (merchant_id) WHERE order_id = LAST_INSERT_ID();
+SELECT user_id FROM orders WHERE user_id >= LAST_INSERT_ID() ORDER BY user_id LIMIT 1500, 2;
+BEGIN;
+SELECT user_id FROM orders WHERE order_id = LAST_INSERT_ID();
+SELECT order_id FROM orders WHERE order_id > LAST_INSERT_ID() ORDER BY order_id LIMIT 1 FOR UPDATE;
+UPDATE orders SET coupon = 'p' WHERE order_id = LAST_INSERT_ID();
+UPDATE orders SET user_id = LAST_INSERT_ID() WHERE order_id = @order;
+UPDATE users SET user_id = LAST_INSERT_ID() + 5000 WHERE user_id = LAST_INSERT_ID();
+UPDATE users SET user_id = @order WHERE user_id = @order;
+DELETE FROM orders WHERE order_id = @größe;
+INSERT INTO order_items SELECT LAST_INSERT_ID(), 99, LAST_INSERT_ID(), DATABASE(), ROW_COUNT(), 1 FROM regions LIMIT 1;
+INSERT INTO orders (order_id, user_id, merchant_id, created_at) VALUES (LAST_INSERT_ID(), 43, 1, '2026-07-01') ON DUPLICATE KEY UPDATE merchant_id = LAST_INSERT_ID();
+SELECT * FROM orders WHERE order_id IN (6, 7, 8);
+SELECT * FROM order_items WHERE line = 99;
+SELECT user_id FROM users WHERE user_id IN (6, 7, 5006);
+ROLLBACK;

@@ -34,7 +34,7 @@ final class TableLocking {
                             execution.withConnections(
                                     pieces,
                                     Demand.pinning(session.settings(), Pins.Use.TABLE_LOCKS),
-                                    () -> execution.runPieces(Leg.Pace.STEPWISE)),
+                                    () -> inTransactions(execution, pieces)),
                             failure -> failure == null
                                     ? CompletableFuture.completedFuture(null)
                                     : session.pins().release(Pins.Use.TABLE_LOCKS));
@@ -43,6 +43,26 @@ final class TableLocking {
                     session.setLockedTables(tables);
                     session.history().warned(List.of(), 0);
                 });
+    }
+
+    /** The search for deadlocks sees only holders that are in a transaction. The locks outlast these. */
+    private static CompletableFuture<Void> inTransactions(Execution execution, List<Piece> pieces) {
+        return Failures.always(
+                setAutocommit(0, pieces).thenCompose(done -> execution.runPieces(Leg.Pace.STEPWISE)),
+                failure -> setAutocommit(1, pieces));
+    }
+
+    private static CompletableFuture<Void> setAutocommit(int value, List<Piece> pieces) {
+        return CompletableFuture.allOf(pieces.stream()
+                .map(Piece::connection)
+                .map(connection -> connection
+                        .execute("SET autocommit = " + value)
+                        .whenComplete((ok, failure) -> {
+                            if (failure != null) {
+                                connection.close();
+                            }
+                        }))
+                .toArray(CompletableFuture<?>[]::new));
     }
 
     /** Commits only if tables were locked. */

@@ -12,7 +12,7 @@ import io.shardline.routing.placement.Placement;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
-import io.shardline.routing.rewrite.SqlBuffer;
+import io.shardline.routing.scan.Splice;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.PhysicalTable;
 import java.util.ArrayList;
@@ -157,11 +157,7 @@ public final class IndexLookup {
         List<ShardStatement> probes = holding.stream()
                 .mapToObj(tables::get)
                 .map(table -> new ShardStatement(
-                        table.shard(),
-                        query(table, wanted, execution.tokens()),
-                        List.of(table),
-                        ShardStatement.NO_KEY,
-                        false))
+                        table.shard(), query(table, wanted, execution), List.of(table), ShardStatement.NO_KEY, false))
                 .toList();
         return Route.Fetch.of(
                 probes,
@@ -208,27 +204,24 @@ public final class IndexLookup {
         List<ShardStatement> statements = new ArrayList<>();
         for (Map.Entry<Integer, List<List<Span>>> each : byTable.entrySet()) {
             PhysicalTable entries = index.physicalTables().get(each.getKey());
-            byte[] sql = query(entries, each.getValue(), execution.tokens());
+            byte[] sql = query(entries, each.getValue(), execution);
             statements.add(new ShardStatement(entries.shard(), sql, List.of(entries), slot, false));
         }
         return statements;
     }
 
     /** For a table of entries or of rows, whose columns have the same names. */
-    private byte[] query(PhysicalTable table, List<List<Span>> wanted, Tokens tokens) {
-        SqlBuffer sql = new SqlBuffer(tokens.dialect().charset(), 256)
-                .text("SELECT " + placing.selectList(null) + " FROM ")
-                .append(table.qualifiedName(tokens.dialect().charset()));
+    private byte[] query(PhysicalTable table, List<List<Span>> wanted, Execution execution) {
+        Splice sql = new Splice(execution.tokens(), execution.session())
+                .text("SELECT " + placing.selectList(null) + " FROM")
+                .table(table);
         String joint = " WHERE ";
         for (List<Span> value : wanted) {
             for (int column = 0; column < value.size(); column++) {
                 sql.text(column == 0 ? joint : " AND ")
                         .name(index.columns().get(column))
-                        .text(" = ")
-                        .copy(
-                                tokens,
-                                value.get(column).from(),
-                                value.get(column).to());
+                        .text(" =")
+                        .copy(value.get(column).from(), value.get(column).to());
             }
             joint = " OR ";
         }
