@@ -25,6 +25,7 @@ class SchemaChangeIT {
               l: {function: mod, shards: [s0, s1, s2, s3]}
             tables:
               t: {layout: l, key: id}
+              renamed: {layout: l, key: id}
               indexed: {layout: l, key: id}
             """);
 
@@ -170,6 +171,26 @@ class SchemaChangeIT {
         Sql.execute(other, "INSERT INTO t VALUES (4, 5, 'v')");
         assertThat(cluster.db0().column("SELECT first FROM shop_1.t WHERE id = 5"))
                 .containsExactly("4");
+    }
+
+    @Test
+    void aTableTakesItsRowsToANameThatIsPlacedAlike() throws SQLException {
+        try (Connection blocker = cluster.db1().connect();
+                Connection client = second.connect()) {
+            Sql.execute(blocker, "BEGIN", "SELECT * FROM shop_3.t");
+            Sql.execute(client, "SET lock_wait_timeout = 1");
+            assertIncomplete(client, "RENAME TABLE t TO renamed");
+        }
+        assertThat(Sql.error(one, "SELECT COUNT(*) FROM renamed").getErrorCode())
+                .isEqualTo(1146);
+
+        Sql.execute(one, "RENAME TABLE t TO renamed");
+
+        assertThat(Sql.column(other, "SELECT v FROM renamed WHERE id IN (1, 3)"))
+                .containsExactlyInAnyOrder("1", "x");
+        assertThat(drift()).isEmpty();
+        Sql.execute(other, "RENAME TABLE renamed TO t");
+        assertThat(Sql.value(one, "SELECT COUNT(*) FROM t")).isEqualTo("4");
     }
 
     @Test

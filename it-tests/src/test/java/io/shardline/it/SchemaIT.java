@@ -262,13 +262,20 @@ class SchemaIT {
     void aTextKeyCanBeWidenedUnderItsCollation() throws SQLException {
         both(
                 "INSERT INTO tags VALUES ('short')",
-                "ALTER TABLE tags MODIFY tag VARCHAR(20) COLLATE utf8mb4_bin NOT NULL");
+                "ALTER TABLE tags MODIFY tag VARCHAR(20) NOT NULL",
+                "ALTER TABLE tags CONVERT TO CHARSET utf8mb4 COLLATE utf8mb4_bin");
         both("INSERT INTO tags VALUES ('longer than nine')");
         assertThat(Sql.column(sharded, "SELECT tag FROM tags WHERE tag IN ('short', 'longer than nine')"))
                 .hasSize(2);
-        assertThat(Sql.error(sharded, "ALTER TABLE tags MODIFY tag VARCHAR(30) COLLATE utf8mb4_general_ci")
-                        .getErrorCode())
-                .isEqualTo(ErrorCode.UNSAFE_DDL.code());
+        for (String change : List.of(
+                "MODIFY tag VARCHAR(30) COLLATE utf8mb4_general_ci",
+                "MODIFY tag VARCHAR(30), DEFAULT CHARSET latin1",
+                "CONVERT TO CHARSET utf8mb4")) {
+            assertThat(Sql.error(sharded, "ALTER TABLE tags " + change).getErrorCode())
+                    .as(change)
+                    .isEqualTo(ErrorCode.UNSAFE_DDL.code());
+        }
+        assertSameError("ALTER TABLE parent MODIFY nothing INT");
     }
 
     @Test

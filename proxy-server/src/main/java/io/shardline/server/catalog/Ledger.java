@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Looks into physical tables and changes their records, under the catalog lock. */
@@ -25,10 +26,18 @@ final class Ledger {
         this.entryTables = new EntryTables(servers, survey.holdings());
     }
 
-    /** An unsharded table has only one place for its rows, so they are trusted. */
+    /** An unsharded table has only one place for its rows, and a renamed one was placed alike, so theirs are trusted. */
     boolean mayRecord(Finding.Unrecorded table) throws SQLException {
         return table.wanted().function().equals(TablePlacement.UNSHARDED)
+                || isBeingRenamed(table.wanted().name())
                 || firstWithRows(table.wanted().locations()).isEmpty();
+    }
+
+    private boolean isBeingRenamed(TableName table) {
+        return servers.states().stream()
+                .flatMap(state -> state.changes().stream())
+                .anyMatch(change -> change.table().equals(table)
+                        && change.statement().toUpperCase(Locale.ROOT).startsWith("RENAME"));
     }
 
     /** Rows of open and prepared transactions count. Servers that are up are asked first, since one row decides. */

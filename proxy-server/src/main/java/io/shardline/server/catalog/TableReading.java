@@ -19,12 +19,15 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The columns, indexes and constraints of all tables in some schemas, read with a few queries. */
 final class TableReading {
     private static final String COLUMNS = "SELECT table_schema, table_name, column_name, data_type, column_type,"
             + " character_set_name, collation_name, is_nullable, column_default, extra, generation_expression"
             + " FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_position";
+    private static final String OPTIONS =
+            "SELECT table_schema, table_name, table_collation, engine FROM information_schema.tables WHERE table_schema IN %s";
     private static final String INDEXES =
             "SELECT table_schema, table_name, index_name, column_name, sub_part, non_unique"
                     + " FROM information_schema.statistics WHERE table_schema IN %s"
@@ -45,6 +48,9 @@ final class TableReading {
         final Map<String, StringJoiner> indexes = new LinkedHashMap<>();
         final List<String> constraints = new ArrayList<>();
         final Set<ConstraintNames.Marked> marked = new HashSet<>();
+
+        @Nullable
+        String collation;
 
         void addConstraint(String line, String name) {
             constraints.add(line);
@@ -70,6 +76,13 @@ final class TableReading {
                 schemas);
         jdbc.forEach(COLUMNS.formatted(among), this::addColumn, schemas);
         jdbc.forEach(INDEXES.formatted(among), this::addIndexPart, schemas);
+        jdbc.forEach(OPTIONS.formatted(among), this::addOptions, schemas);
+    }
+
+    private void addOptions(ResultSet row) throws SQLException {
+        Table table = table(row);
+        table.collation = row.getString(3);
+        table.constraints.add("engine " + row.getString(4) + " and default collation " + table.collation);
     }
 
     private static String check(String clause) {
@@ -145,7 +158,11 @@ final class TableReading {
     TableSchema schema(Definitions.Key key, boolean view) {
         Table table = table(key);
         return new TableSchema(
-                table.columns, List.copyOf(table.uniqueKeys.values()), List.copyOf(table.uniqueKeys.keySet()), view);
+                table.columns,
+                List.copyOf(table.uniqueKeys.values()),
+                List.copyOf(table.uniqueKeys.keySet()),
+                view,
+                table.collation);
     }
 
     Set<ConstraintNames.Marked> markedNames(Definitions.Key key) {

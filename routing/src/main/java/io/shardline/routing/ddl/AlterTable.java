@@ -6,6 +6,7 @@ import io.shardline.routing.index.IndexedColumns;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.schema.ColumnSchema;
@@ -14,16 +15,23 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The changes of one ALTER TABLE. */
 final class AlterTable {
+    private static final Set<String> COLUMN_CHANGES = Functions.words("ADD ALTER CHANGE MODIFY");
+
     private final Change change;
     private final LogicalTable table;
     private final TableSchema schema;
     private final List<String> placing;
     private final IndexedColumns indexed;
     private final Definition added = new Definition();
+
+    /** What a text column gets if it names none; null if the statement changes that too. */
+    private @Nullable String defaultCollation;
 
     AlterTable(Change change, LogicalTable table) {
         this.change = change;
@@ -38,9 +46,19 @@ final class AlterTable {
             cursor.skip();
         }
         cursor.accept("NOWAIT");
-        cursor.split().forEach(this::read);
-        new TableChecks(change, table).checkAdded(added);
+        List<Cursor> parts = cursor.split();
+        boolean keepsDefault = parts.stream().noneMatch(AlterTable::setsDefaultCollation)
+                && !change.databaseOf(table).drift().containsKey(table.name());
+        defaultCollation = keepsDefault ? schema.collation() : null;
+        parts.forEach(this::read);
+        new TableChecks(change, table).checkAdded(added, defaultCollation);
         return change.everywhere(table);
+    }
+
+    private static boolean setsDefaultCollation(Cursor part) {
+        return !COLUMN_CHANGES.contains(part.word())
+                && Stream.of("CHARSET", "SET", "COLLATE")
+                        .anyMatch(word -> part.fork().seek(word));
     }
 
     private void read(Cursor part) {
@@ -58,10 +76,12 @@ final class AlterTable {
         } else if (part.accept("RENAME")) {
             rename(part);
         } else if (part.accept("CONVERT", "TO")) {
+            String collation = TableOptions.read(part, table)
+                    .text()
+                    .collation(null, change.context().dialect().version());
             Stream.concat(placing.stream(), indexed.names().stream())
-                    .filter(this::isText)
+                    .filter(name -> isTextOtherThan(collation, name))
                     .forEach(this::requireFree);
-            TableOptions.read(part, table);
         } else if (part.acceptAny("DISCARD", "IMPORT")) {
             throw ErrorCode.UNSUPPORTED.exception("discarding or importing a tablespace");
         } else if (!part.acceptAny("ALTER", "ORDER")) {
@@ -98,8 +118,8 @@ final class AlterTable {
         String name = (renames ? part : part.fork()).columnName();
         ColumnSchema current = schema.column(name);
         ColumnSpec column = added.readColumn(part);
-        // The table's default collation is not known here, so a text column must name its own.
-        ColumnSchema redefined = column.schema(null, change.context().dialect().version(), column.primary());
+        ColumnSchema redefined =
+                column.schema(defaultCollation, change.context().dialect().version(), column.primary());
         // MODIFY too gives a column the letter case that it is written in, and an index's name follows that.
         if (current == null
                 || !Widening.keepsValues(current, redefined)
@@ -142,7 +162,7 @@ final class AlterTable {
             renameKey(from, part.name());
         } else {
             part.acceptAny("TO", "AS", "=");
-            change.rename(table, part.tableName());
+            change.rename(table, part.tableName(), false);
         }
     }
 
@@ -167,16 +187,18 @@ final class AlterTable {
         return column != null && column.nullable();
     }
 
-    private boolean isText(String name) {
+    private boolean isTextOtherThan(@Nullable String collation, String name) {
         ColumnSchema column = schema.column(name);
-        return column != null && column.collation() != null;
+        return column != null
+                && column.collation() != null
+                && !column.collation().equals(collation);
     }
 
     private void requireFree(String column) {
         boolean places = placing.stream().anyMatch(column::equalsIgnoreCase);
         if (places || indexed.includes(column)) {
             throw refusal((places ? "its rows are placed by '" : "a global index holds '") + column
-                    + "', which can only be widened, and must then name its collation if it has one");
+                    + "', which can only be widened, and must keep its collation");
         }
     }
 

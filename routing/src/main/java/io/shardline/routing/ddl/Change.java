@@ -1,5 +1,6 @@
 package io.shardline.routing.ddl;
 
+import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.index.Entries;
 import io.shardline.routing.lex.SqlText;
@@ -19,21 +20,26 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One schema change: the tables that it names, and its text for each physical table. */
 final class Change {
-    /** A name in the statement, and what it stands for when a given physical table is changed. */
-    private record Mention(TableName name, UnaryOperator<PhysicalTable> physical) {}
 
     private final Tokens tokens;
     private final SessionView session;
     private final Topology topology;
-    private final List<Mention> mentions = new ArrayList<>();
+
+    /** What each name in the statement stands for when a given physical table is changed. */
+    private final Map<TableName, UnaryOperator<PhysicalTable>> mentions = new LinkedHashMap<>();
+
     /** The tokens that name a constraint whose name must be unique in a schema. */
     private final List<Integer> constraintNames = new ArrayList<>();
 
@@ -123,13 +129,36 @@ final class Change {
         return resolve(name);
     }
 
-    void rename(LogicalTable from, TableName to) {
-        for (LogicalTable table : List.of(from, created(to))) {
-            if (databaseOf(table).rule().tables().containsKey(table.name())) {
-                throw ErrorCode.UNSAFE_DDL.exception(
-                        from.name(), "the rule for '" + table.name() + "' goes by its name, so it cannot be renamed");
-            }
+    /** @param alone whether the statement does nothing else, as a RENAME of one table */
+    void rename(LogicalTable from, TableName name, boolean alone) {
+        LogicalTable to = created(name);
+        if (from.isUnsharded()
+                && to.isUnsharded()
+                && from.rule().ids() == to.rule().ids()) {
+            return;
         }
+        if (to.schema() != null && !databaseOf(to).drift().containsKey(to.name()) && alone) {
+            throw ErrorCode.TABLE_EXISTS.exception(to.name());
+        }
+        String obstacle = !placement(from.rule()).equals(placement(to.rule()))
+                ? "the rules do not place '" + to.name() + "' in the same way"
+                : !from.indexes().isEmpty()
+                        ? "its global indexes go by its name"
+                        : !alone
+                                ? "the shards could not do that at one moment; use a RENAME TABLE for each table"
+                                : null;
+        if (obstacle != null) {
+            throw ErrorCode.UNSAFE_DDL.exception(from.name(), "it cannot be renamed, since " + obstacle);
+        }
+        mention(name, source -> to.physicalTables().get(from.physicalTables().indexOf(source)));
+    }
+
+    /** All of a rule but its name and its reads. */
+    private static List<@Nullable Object> placement(TableRule rule) {
+        return rule instanceof TableRule.Sharded own
+                ? Arrays.asList(
+                        own.ids(), own.layout(), own.key(), own.tableKey(), own.salt(), own.indexes(), own.trusted())
+                : Arrays.asList(rule.ids(), rule.getClass());
     }
 
     /** A new global index starts empty, so its table must be. */
@@ -143,7 +172,7 @@ final class Change {
     }
 
     void mention(TableName name, UnaryOperator<PhysicalTable> physical) {
-        mentions.add(new Mention(name, physical));
+        mentions.put(name, physical);
     }
 
     void nameConstraints(List<Integer> nameTokens) {
@@ -167,14 +196,14 @@ final class Change {
     private ShardStatement statement(LogicalTable table, PhysicalTable target) {
         Rewrite sql = new Rewrite(tokens);
         Set<PhysicalTable> named = new LinkedHashSet<>();
-        for (Mention mention : mentions) {
-            PhysicalTable physical = mention.physical().apply(target);
+        mentions.forEach((name, meaning) -> {
+            PhysicalTable physical = meaning.apply(target);
             named.add(physical);
             sql.replace(
-                    mention.name().from(),
-                    mention.name().to(),
+                    name.from(),
+                    name.to(),
                     physical.qualifiedName(tokens.dialect().charset()));
-        }
+        });
         for (int name : constraintNames) {
             sql.replace(name, name + 1, SqlText.quoteName(ConstraintNames.physical(tokens.name(name), table, target)));
         }

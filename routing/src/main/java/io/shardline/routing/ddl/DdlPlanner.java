@@ -9,9 +9,11 @@ import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.UncachedPlan;
+import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Topology;
 import java.util.List;
@@ -83,7 +85,7 @@ public final class DdlPlanner {
         if (unique) {
             Definition index = new Definition();
             index.readUniqueKey(cursor);
-            new TableChecks(change, table).checkAdded(index);
+            new TableChecks(change, table).checkAdded(index, null);
         }
         return change.everywhere(table);
     }
@@ -100,7 +102,38 @@ public final class DdlPlanner {
         return new Route.Ddl(name, List.of(), List.of());
     }
 
+    /** Sets the default character set and collation, which a database's schemas share. */
+    private static Route alterDatabase(Cursor cursor, Change change) {
+        boolean named = !cursor.sees("DEFAULT") && !new TextOptions().accept(cursor.fork());
+        LogicalDatabase database = Names.database(change.topology(), change.context(), named ? cursor.name() : null);
+        int options = cursor.position();
+        do {
+            cursor.accept("DEFAULT");
+            if (!new TextOptions().accept(cursor)) {
+                throw ErrorCode.UNSUPPORTED.exception("ALTER DATABASE, but for its character set and collation");
+            }
+        } while (!cursor.atEnd());
+        return new Route.Ddl(
+                database.name(),
+                List.of(),
+                database.shards().stream()
+                        .map(shard -> new ShardStatement(
+                                shard,
+                                change.newText()
+                                        .text("ALTER DATABASE ")
+                                        .name(shard.schema())
+                                        .verbatim(options, cursor.end())
+                                        .toBytes(),
+                                List.of(),
+                                ShardStatement.NO_KEY,
+                                false))
+                        .toList());
+    }
+
     private static Route alter(Cursor cursor, Change change) {
+        if (cursor.acceptAny("DATABASE", "SCHEMA")) {
+            return alterDatabase(cursor, change);
+        }
         cursor.accept("ONLINE");
         boolean ignore = cursor.accept("IGNORE");
         if (!cursor.accept("TABLE")) {
@@ -143,10 +176,11 @@ public final class DdlPlanner {
         }
         cursor.accept("IF", "EXISTS");
         LogicalTable renamed = null;
-        for (Cursor pair : cursor.split()) {
+        List<Cursor> pairs = cursor.split();
+        for (Cursor pair : pairs) {
             renamed = change.resolve(pair.tableName());
             pair.expect("TO");
-            change.rename(renamed, pair.tableName());
+            change.rename(renamed, pair.tableName(), pairs.size() == 1);
             pair.expectEnd();
         }
         if (renamed == null) {

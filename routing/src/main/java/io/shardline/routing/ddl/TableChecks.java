@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses a definition that does not fit a table's rule, or whose constraints no single shard could enforce. */
 final class TableChecks {
@@ -40,13 +41,13 @@ final class TableChecks {
     }
 
     /** Checks what is being added to an existing table. */
-    void checkAdded(Definition added) {
+    void checkAdded(Definition added, @Nullable String defaultCollation) {
         TableSchema current = Objects.requireNonNull(table.schema());
         if (!added.uniqueKeys().isEmpty()) {
             ServerVersion version = change.context().dialect().version();
-            // The table's default collation is not known here. If it turns out unfit, writes to the key are refused.
-            Stream<ColumnSchema> newColumns =
-                    added.columns().stream().map(column -> column.schema(null, version, added.isPrimary(column)));
+            // If a collation that is not known here turns out unfit, writes to the key are refused.
+            Stream<ColumnSchema> newColumns = added.columns().stream()
+                    .map(column -> column.schema(defaultCollation, version, added.isPrimary(column)));
             List<ColumnSchema> columns =
                     Stream.concat(current.columns().stream(), newColumns).toList();
             checkNew(new TableSchema(

@@ -25,6 +25,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -106,7 +107,7 @@ final class LogicalRows {
         } else if (table == SystemTable.TABLES || table == SystemTable.COLUMNS) {
             List<String> names = Stream.of(SystemTable.values())
                     .map(SystemTable::name)
-                    .filter(tables)
+                    .filter(tables.or(name -> tables.test(name.toLowerCase(Locale.ROOT))))
                     .toList();
             if (!names.isEmpty()) {
                 sources.add(new Source(shard, inSchema(Names.INFORMATION_SCHEMA) + among(names), null, Map.of()));

@@ -7,6 +7,7 @@ import java.util.Locale;
 
 /** The tables of information_schema that clients can read. */
 public enum SystemTable {
+    APPLICABLE_ROLES(Scope.NONE),
     CHARACTER_SETS(Scope.SERVER),
     CHECK_CONSTRAINTS("CONSTRAINT_SCHEMA", "TABLE_NAME"),
     COLLATIONS(Scope.SERVER),
@@ -14,6 +15,7 @@ public enum SystemTable {
     COLUMNS("TABLE_SCHEMA", "TABLE_NAME"),
     COLUMN_PRIVILEGES(Scope.NONE),
     COLUMN_STATISTICS(Scope.NONE),
+    ENABLED_ROLES(Scope.NONE),
     ENGINES(Scope.SERVER),
     EVENTS("EVENT_SCHEMA"),
     FILES(Scope.NONE),
@@ -40,7 +42,7 @@ public enum SystemTable {
 
     /** What a row is about. */
     enum Scope {
-        /** Nothing that the proxy's users have: they have no files, and no privileges below a database. */
+        /** Nothing that the proxy's users have: they have no files or roles, and no privileges below a database. */
         NONE,
         SERVER,
         DATABASE,

@@ -9,9 +9,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uniqueKeys the columns of each unique key, the primary key first
  * @param uniqueKeyNames in the same order; if empty, the first key is the primary one
+ * @param collation the table's default; null if it is not known
  */
 public record TableSchema(
-        List<ColumnSchema> columns, List<List<String>> uniqueKeys, List<String> uniqueKeyNames, boolean view) {
+        List<ColumnSchema> columns,
+        List<List<String>> uniqueKeys,
+        List<String> uniqueKeyNames,
+        boolean view,
+        @Nullable String collation) {
     static final String PRIMARY = "PRIMARY";
 
     private static final Pattern UUID_TYPE = Pattern.compile("uuid|(var)?char\\(36\\)|(var)?binary\\(16\\)");
@@ -24,6 +29,11 @@ public record TableSchema(
 
     public TableSchema(List<ColumnSchema> columns, List<List<String>> uniqueKeys, boolean view) {
         this(columns, uniqueKeys, List.of(), view);
+    }
+
+    public TableSchema(
+            List<ColumnSchema> columns, List<List<String>> uniqueKeys, List<String> uniqueKeyNames, boolean view) {
+        this(columns, uniqueKeys, uniqueKeyNames, view, null);
     }
 
     String nameOfKey(List<String> key) {

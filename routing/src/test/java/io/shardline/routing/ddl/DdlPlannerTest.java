@@ -49,6 +49,8 @@ class DdlPlannerTest {
             ALTER TABLE t DROP FOREIGN KEY t_ibfk_2                | 4 | ALTER TABLE p1.t_3 DROP FOREIGN KEY t_3_ibfk_2
             CREATE DEFINER = a@b VIEW w AS SELECT shop.t.k FROM t  | 1 | CREATE VIEW p0.w AS SELECT t.k FROM p0.t_0 AS t
             CREATE TABLE x LIKE t                                  | 1 | CREATE TABLE p0.x LIKE p0.t_0
+            RENAME TABLE t TO n                                    | 4 | RENAME TABLE p1.t_3 TO p1.n_3
+            ALTER DATABASE DEFAULT CHARSET = latin1                | 4 | ALTER DATABASE p3 DEFAULT CHARSET = latin1
             TRUNCATE t                                             | 4 | TRUNCATE p1.t_3
             DROP TABLE IF EXISTS t, t_0, other                     | 2 | DROP TABLE IF EXISTS p1.t_1, p1.t_3, p1.other
             RENAME TABLE plain TO old                              | 1 | RENAME TABLE p0.plain TO p0.old
@@ -86,6 +88,8 @@ class DdlPlannerTest {
             CREATE VIEW w AS SELECT * FROM p1.t_1                         | Access denied
             CREATE VIEW w AS SELECT * FROM information_schema.tables      | information_schema in a view
             CREATE VIEW n AS SELECT 1                                     | sharded or broadcast table
+            RENAME TABLE t TO other                                       | in the same way
+            RENAME TABLE t TO n, n TO t                                   | at one moment
             CREATE DATABASE shop                                          | database exists
             DROP DATABASE shop                                            | DROP DATABASE
             DROP TABLE t_0                                                | Unknown table 'shop.t_0'
