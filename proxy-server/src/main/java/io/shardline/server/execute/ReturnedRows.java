@@ -44,10 +44,13 @@ final class ReturnedRows implements ResultStream {
         SpillFile file = new SpillFile(services.files(), session.client().loop());
         ReturnedRows rows = new ReturnedRows(call.out(), file);
         return Failures.attempt(() -> write.apply(call.step(call.statement(), rows)))
-                .thenCompose(ok -> rows.replay().thenApply(sent -> {
-                    session.history().returned(rows.count);
-                    return new OkPacket(0, 0, ok.status(), ok.warnings(), OkPacket.EMPTY.info());
-                }))
+                // MariaDB gives no result for a DELETE that cannot match.
+                .thenCompose(ok -> rows.columns.isEmpty()
+                        ? CompletableFuture.completedFuture(ok)
+                        : rows.replay().thenApply(sent -> {
+                            session.history().returned(rows.count);
+                            return new OkPacket(0, 0, ok.status(), ok.warnings(), OkPacket.EMPTY.info());
+                        }))
                 .whenComplete((ok, failure) -> file.close());
     }
 

@@ -1,6 +1,7 @@
 package io.shardline.routing.analysis;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
 import io.shardline.routing.model.Statement;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Which tables and columns an UPDATE, DELETE or INSERT writes, and what its names mean. */
 public final class WrittenTables {
+    private static final int MARIADB_READS_TARGETS = 110100;
+
     /** One mention of a table that is written, with the assignments to its columns. */
     public static final class Written {
         final TableUse use;
@@ -78,6 +81,28 @@ public final class WrittenTables {
             Written target = add(Objects.requireNonNull(analysis.inserted).source());
             insert.onDuplicate().forEach(this::assigned);
             target.assignments.addAll(insert.onDuplicate());
+        }
+        requireTargetsUnread();
+    }
+
+    /** Servers let a subquery read a written table only through a derived table, MariaDB in most statements. */
+    private void requireTargetsUnread() {
+        ServerVersion version = analysis.tokens.dialect().version();
+        boolean forbidden = version.mariaDb()
+                ? statement instanceof Statement.Delete delete
+                        && !delete.targets().isEmpty()
+                        && version.number() < MARIADB_READS_TARGETS
+                : statement instanceof Statement.Change;
+        for (TableUse use : forbidden ? analysis.names.uses : List.<TableUse>of()) {
+            Block block = use.source().block().enclosing();
+            while (block != null && !block.equals(analysis.top)) {
+                block = block.enclosing();
+            }
+            for (Written target : block == null ? List.<Written>of() : written.values()) {
+                if (target.table().equals(use.table())) {
+                    throw ErrorCode.UPDATE_TABLE_USED.exception(target.name());
+                }
+            }
         }
     }
 

@@ -2,6 +2,7 @@ package io.shardline.routing.insert;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.StoredRows;
 import io.shardline.routing.scan.Splice;
@@ -86,8 +87,15 @@ final class RehearsedRows {
             sql.text(row == 0 ? "(" : ",(");
             for (int position = 0; position < body.width(); position++) {
                 sql.text(position == 0 ? "" : ",");
-                PhysicalText.copyUnqualified(
-                        sql, given.tokens(), body.valueStart(row, position), body.valueEnd(row, position), any);
+                Span value = body.value(row, position);
+                if (position == given.columns().id()
+                        && value.length() == 1
+                        && given.tokens().is(value.from(), "NULL")) {
+                    // The row's later values see 0.
+                    sql.text("DEFAULT");
+                } else {
+                    PhysicalText.copyUnqualified(sql, given.tokens(), value.from(), value.to(), any);
+                }
             }
             sql.text(")");
         }

@@ -54,12 +54,7 @@ public final class Transfer {
             ValueType instant = ValueType.of(source);
             return new Transfer(Kind.AS_SHOWN, instant.fetch(Passage.HOLE), instant);
         }
-        // A FLOAT becomes text by its six digits, and a number by its zeros in front.
-        boolean printed =
-                source.dataType().equals("float") || source.columnType().contains("zerofill");
-        return printed && target.collation() != null
-                ? new Transfer(Kind.AS_SHOWN, "CONCAT(" + Passage.HOLE + ")", null)
-                : AS_SHOWN;
+        return AS_SHOWN;
     }
 
     public static Transfer of(Tokens tokens, Span value, ColumnSchema target) {

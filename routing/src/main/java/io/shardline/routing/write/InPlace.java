@@ -84,8 +84,14 @@ final class InPlace {
     /** The statement on no row, for the errors and the result's columns that a server gives all the same. */
     Route ofNoRow() {
         PhysicalTable physical = target.table.physicalTables().get(0);
-        Splice sql = begin(physical, List.of()).text(" WHERE FALSE LIMIT 1");
-        return writeOf(List.of(finish(sql, physical)));
+        if (returning.isEmpty()) {
+            return writeOf(List.of(statement(begin(physical, List.of()).text(" WHERE FALSE LIMIT 1"), physical)));
+        }
+        // A DELETE that cannot match gives no result at all.
+        Splice sql = new Splice(execution.tokens(), execution.session()).text("SELECT");
+        Span clause = execution.span(returning);
+        PhysicalText.copy(sql, execution.tokens(), clause.from() + 1, clause.to(), physical);
+        return writeOf(List.of(statement(sql.text(" FROM").table(physical).text(" LIMIT 0"), physical)));
     }
 
     /** A statement that changes nothing, and that fails under sql_safe_updates unless the client's conditions use a key. */
