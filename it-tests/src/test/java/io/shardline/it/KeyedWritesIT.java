@@ -181,19 +181,25 @@ class KeyedWritesIT {
     }
 
     @Test
-    void anUpdateMaySetTheShardKeyToWhatItIs() throws SQLException {
+    void anUpdateMaySetTheShardKeyToWhatItIsOrToAnother() throws SQLException {
         for (String sql : List.of(
                 "UPDATE t SET k = 1, n = 3 WHERE id = 10",
                 "UPDATE t SET id = 10, k = '1', code = 'saved', grp = 0 WHERE id = 10",
-                "UPDATE t SET k = 1 WHERE id = 999")) {
+                "UPDATE t SET k = 1 WHERE id = 999",
+                "UPDATE t SET k = 9 WHERE id = 10",
+                "UPDATE t SET k = 1 WHERE id IN (10, 11)")) {
             assertThat(outcome(proxy, sql)).as(sql).isEqualTo(outcome(reference, sql));
         }
-        assertThat(Sql.error(proxy, "UPDATE t SET k = 9 WHERE id = 10").getErrorCode())
-                .isEqualTo(9005);
-        assertThat(Sql.error(proxy, "UPDATE t SET k = 1 WHERE id IN (10, 11)").getErrorCode())
-                .isEqualTo(9005);
         assertThat(outcome(proxy, "SELECT * FROM t")).isEqualTo(outcome(reference, "SELECT * FROM t"));
         assertEntriesMatchRows();
+    }
+
+    @Test
+    void savingARowWithItsKeyTakesOneStatement() throws SQLException {
+        double before = shardline.metric("shardline_queries_total");
+        assertThat(Sql.update(proxy, "UPDATE t SET id = 10, k = 1, n = 3 WHERE id = 10"))
+                .isEqualTo(1);
+        assertThat(shardline.metric("shardline_queries_total") - before).isEqualTo(1);
     }
 
     @Test
@@ -205,11 +211,15 @@ class KeyedWritesIT {
                     "INSERT INTO t VALUES (1, 6, 'c1', 1, 0)",
                     "UPDATE u SET n = 5 WHERE k = 2");
             for (String sql : List.of(
-                    "UPDATE t SET n = 9 WHERE id = 1", "DELETE FROM t WHERE k IN (SELECT k FROM u WHERE n = 5)")) {
+                    "UPDATE t SET n = 9 WHERE id = 1",
+                    "UPDATE t SET n = 8 WHERE grp = 1 ORDER BY k DESC, id LIMIT 3",
+                    "UPDATE t JOIN u ON u.n = t.id SET t.k = u.k WHERE u.n > 1",
+                    "DELETE FROM t WHERE k IN (SELECT k FROM u WHERE n = 5)")) {
                 assertThat(Sql.update(early, sql)).isPositive().isEqualTo(Sql.update(reference, sql));
             }
             Sql.execute(early, "COMMIT");
         }
+        assertThat(outcome(proxy, "SELECT * FROM t")).isEqualTo(outcome(reference, "SELECT * FROM t"));
         assertEntriesMatchRows();
     }
 
