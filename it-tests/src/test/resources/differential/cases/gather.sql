@@ -176,3 +176,24 @@ SELECT u.user_id, m.name FROM {OJ users u LEFT OUTER JOIN merchants m ON m.merch
 SELECT {fn UCASE(name)} AS n FROM users WHERE user_id = 7;
 SELECT * FROM ((SELECT user_id FROM users) ORDER BY user_id DESC LIMIT 3) d;
 WITH RECURSIVE w (id) AS (SELECT 1 UNION ALL SELECT region_id FROM w JOIN users ON user_id = w.id) CYCLE id RESTRICT SELECT id FROM w;
+
+-- case: gather-aggregate-of-no-rows-keeps-its-subquery
+SELECT COUNT(*), (SELECT MAX(merchant_id) FROM merchants) FROM users WHERE 1 = 0;
+
+-- case: gather-correlated-aggregates
+SELECT m.merchant_id, (SELECT COUNT(*) FROM orders o WHERE o.merchant_id = m.merchant_id AND o.amount > 895), (SELECT AVG(amount) * 10000 FROM orders WHERE merchant_id = m.merchant_id), (SELECT MAX(created_at) FROM orders o WHERE o.merchant_id < m.merchant_id HAVING COUNT(coupon) > 90) FROM merchants m;
+SELECT p.sku, (SELECT SUM(quantity * price) FROM order_items i WHERE i.sku = p.sku AND BINARY i.sku <> BINARY p.sku) AS total FROM products p;
+SELECT merchant_id FROM merchants m WHERE rating * 90 < (SELECT SUM(weight) FROM orders o WHERE o.merchant_id = m.merchant_id GROUP BY status ORDER BY 1 DESC LIMIT 1);
+
+-- case: gather-unread-columns-of-derived-tables
+SELECT b.x, m.name FROM (SELECT * FROM (SELECT order_id AS x, merchant_id, status, coupon AS c FROM orders) a) b JOIN merchants m USING (merchant_id) WHERE b.x < 9;
+SELECT COUNT(*) FROM (SELECT * FROM users) u, (SELECT name AS n, rating AS r, (SELECT r) AS s FROM merchants) m WHERE s > 4;
+-- error
+SELECT COUNT(*) FROM (SELECT u.name, m.name FROM users u, merchants m) t;
+-- error
+SELECT name FROM (SELECT * FROM users) u, (SELECT name FROM merchants) m;
+
+-- case: gather-grouped-table-is-not-merged-into-its-reader
+SELECT flags, ABS(COUNT(*)) FROM products GROUP BY flags;
+-- ordered
+SELECT DISTINCT ABS(t.a), t.b FROM (SELECT user_id AS a, 2 AS b FROM users ORDER BY user_id LIMIT 9) t ORDER BY 2, ABS(t.a);

@@ -15,15 +15,20 @@ import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.scatter.Scatter;
 import io.shardline.routing.scatter.ScatterTiers;
+import io.shardline.routing.schema.Shard;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A query. Each execution takes the cheapest tier that its values allow: relay from one target, merge, or else gather. */
+/** A query. Each execution takes the cheapest tier that its values allow: relay from one target, merge, or else gather.
+ *
+ * @param onlyShard the shard that alone has the stored functions that it calls
+ */
 record ReadPlan(
         Dispatch dispatch,
         ScatterTiers tiers,
         GatherTier gather,
+        @Nullable Shard onlyShard,
         @Nullable IndexLookup lookup,
         ReadMode reads,
         Traits traits,
@@ -45,6 +50,10 @@ record ReadPlan(
             targets = dispatch.distribution().targets(execution, holding);
         } catch (SqlException reason) {
             return tiers.beforeGather(execution, reason, why -> gather(execution));
+        }
+        if (onlyShard != null
+                && targets.all().stream().anyMatch(target -> !target.shard().equals(onlyShard))) {
+            return gather(execution);
         }
         if (targets.all().size() > 1) {
             return tiers.route(

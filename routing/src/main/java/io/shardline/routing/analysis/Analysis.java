@@ -14,6 +14,7 @@ import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.rewrite.Edits;
+import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
@@ -136,9 +137,28 @@ public final class Analysis {
     /** The statement for a server that has none of its tables, whose names are yet to be replaced. */
     public Detached detached() {
         List<Edit> edits = new ArrayList<>(Edits.sessionValues(tokens));
-        edits.addAll(Renaming.withoutDatabases(tokens, names));
+        edits.addAll(Namesakes.qualifiers(tokens, names));
         String functionDatabase = functionDatabase(edits);
-        return new Detached(new Edits(tokens, edits, names.labelled), home(functionDatabase), functionDatabase != null);
+        return new Detached(
+                new Edits(tokens, edits, names.labelled),
+                functionDatabase == null
+                        ? home(null)
+                        : Names.database(topology, context, functionDatabase).defaultShard(),
+                functionDatabase != null);
+    }
+
+    /** The alias that a table must have in the {@link #detached} statement. */
+    public String aliasOf(TableUse use) {
+        return Namesakes.aliasOf(use, names);
+    }
+
+    /** The one shard that has all the stored functions that it calls; null if each shard has them. */
+    public @Nullable Shard onlyShard() {
+        String name = functionDatabase(new ArrayList<>());
+        LogicalDatabase database = name == null ? null : Names.database(topology, context, name);
+        return database == null || storedFunctions.stream().allMatch(call -> database.isOnEveryShard(call.name()))
+                ? null
+                : database.defaultShard();
     }
 
     /** No edits as yet, but those that are added keep the labels of the items that they touch. */
@@ -184,7 +204,7 @@ public final class Analysis {
         boolean primary = traits.locking()
                 || traits.readsServerState()
                 || callsStoredFunction()
-                || !names.informationSchema.isEmpty()
+
                 // Writes to the tables behind a view are not recorded under the view's name.
                 || names.uses.stream()
                         .anyMatch(use ->
@@ -230,10 +250,6 @@ public final class Analysis {
                 driver = use.equals(colocation.driver()) ? driven : driver;
             }
         }
-        if (!names.informationSchema.isEmpty() && (!names.uses.isEmpty() || !(statement instanceof Statement.Read))) {
-            throw ErrorCode.UNSUPPORTED.exception("information_schema together with other tables, or in a write");
-        }
-        edits.addAll(Renaming.ofInformationSchema(tokens, names, context, topology));
         String functionDatabase = functionDatabase(edits);
         boolean listsTargets = statement instanceof Statement.Delete delete
                 && !delete.targets().isEmpty();

@@ -7,6 +7,7 @@ import io.shardline.routing.model.From;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.SelectItem;
 import io.shardline.routing.model.Statement;
+import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.rewrite.Edit;
@@ -49,7 +50,7 @@ final class Binder {
 
     final List<TableUse> uses = new ArrayList<>();
     final List<Block> blocks = new ArrayList<>();
-    final Map<From.Table, Block> informationSchema = new LinkedHashMap<>();
+
     final Map<Query.Select, Block> blockOf = new IdentityHashMap<>();
 
     /** Each name in a FROM clause that means a common table. */
@@ -213,7 +214,9 @@ final class Binder {
         }
         if (from instanceof From.TableFunction function) {
             expression(function.call(), Scope.UNKNOWN, around.common(), null);
-            return Relation.of(new Source(block, function.alias(), from));
+            Source source = new Source(block, function.alias(), from);
+            source.readColumns(Syntax.jsonTableColumns(tokens, function.call().span()));
+            return Relation.of(source);
         }
         return Relation.of(named((From.Table) from, block, around.common()));
     }
@@ -233,10 +236,6 @@ final class Binder {
                 }
                 return source;
             }
-        }
-        if (Names.inInformationSchema(context, name.database())) {
-            informationSchema.put(name, block);
-            return new Source(block, name.exposedName(), name);
         }
         return table(name, block).source();
     }

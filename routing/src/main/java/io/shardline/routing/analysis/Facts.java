@@ -65,7 +65,12 @@ public final class Facts {
             addFilters(reader.source());
         } else if (enclosing != null) {
             addAll(block.comparisons());
-            addRowOf(enclosing);
+            addAll(enclosing.relation().guaranteed());
+            // An aggregate's select list is evaluated even where a constant condition lets no row pass.
+            if (!enclosing.inventsRows()
+                    || enclosing.select().source().contains(block.select().span())) {
+                clauses.addAll(enclosing.relation().clauses());
+            }
             addSurroundings(enclosing);
         }
     }

@@ -5,14 +5,10 @@ import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
-import io.shardline.routing.model.SelectItem;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
-import io.shardline.routing.plan.InformationSchema;
 import io.shardline.routing.plan.Names;
-import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.rewrite.Edit;
-import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,39 +49,6 @@ final class Renaming {
         deleted.stream().filter(target -> target.database() != null).forEach(target -> renaming.drop(target.span()));
         names.qualified.forEach(name -> renaming.qualifier(name, withoutAlias));
         return renaming.edits;
-    }
-
-    /** Makes each {@code database.table.column} fit a table that is known only by its alias. */
-    static List<Edit> withoutDatabases(Tokens tokens, Binder names) {
-        Renaming renaming = new Renaming(tokens, names);
-        names.qualified.stream()
-                .map(Expression::span)
-                .filter(name -> name.length() > 3)
-                .forEach(renaming::drop);
-        return renaming.edits;
-    }
-
-    /** Puts a derived table that shows logical names in place of each table of information_schema. */
-    static List<Edit> ofInformationSchema(Tokens tokens, Binder names, PlanContext context, Topology topology) {
-        Renaming renaming = new Renaming(tokens, names);
-        for (From.Table table : names.informationSchema.keySet()) {
-            String alias = table.alias() == null ? " AS " + SqlText.quoteName(table.name()) : "";
-            renaming.text(table.span(), InformationSchema.derivedTable(table.name(), context, topology) + alias);
-        }
-        if (context.dialect().version().mariaDb()) {
-            // MariaDB labels a column of information_schema as it was typed, and a derived table's as it was defined.
-            names.informationSchema.values().stream()
-                    .distinct()
-                    .flatMap(block -> block.select().items().stream())
-                    .forEach(renaming::labelAsTyped);
-        }
-        return renaming.edits;
-    }
-
-    private void labelAsTyped(SelectItem item) {
-        if (item.alias() == null && item.expression() instanceof Expression.Column column) {
-            text(new Span(item.span().to(), item.span().to()), " AS " + SqlText.quoteName(column.name()));
-        }
     }
 
     private void qualifier(Expression name, @Nullable TableUse withoutAlias) {

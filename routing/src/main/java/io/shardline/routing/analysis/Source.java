@@ -69,6 +69,15 @@ public final class Source {
         columns = new Columns(named, named.size() == outputs.size() && !first.isValues());
     }
 
+    /** For columns of which only the names are known. */
+    void readColumns(List<String> names) {
+        columns = new Columns(
+                names.stream()
+                        .map(each -> new SourceColumn(this, each, null, null))
+                        .toList(),
+                true);
+    }
+
     /** Notes, before {@link #readQuery}, that filtering its rows is the same as filtering those of each of some blocks. */
     void readBranches(List<Block> blocks) {
         branches = blocks;

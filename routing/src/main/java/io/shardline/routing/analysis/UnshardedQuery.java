@@ -52,9 +52,7 @@ public final class UnshardedQuery {
         Set<Integer> tableNames = new HashSet<>();
         for (Span span : TableScan.tableNames(tokens)) {
             From.Table name = StatementReader.table(tokens, span, null);
-            if (Names.inInformationSchema(context, name.database())) {
-                return null;
-            }
+
             LogicalTable table = Names.resolve(topology, context, name.database(), name.name());
             if (!table.isUnsharded() && !(reading && table.isBroadcast())) {
                 return null;

@@ -49,10 +49,7 @@ public final class WriteRules {
                 .filter(LogicalTable::isBroadcast)
                 .findFirst()
                 .orElse(null);
-        if (!analysis.names.informationSchema.isEmpty()
-                || !written.all().stream()
-                        .flatMap(each -> each.assignments().stream())
-                        .allMatch(this::keepsPlace)
+        if (!written.all().stream().flatMap(each -> each.assignments().stream()).allMatch(this::keepsPlace)
                 || targets.stream().anyMatch(this::changesEntries)
                 || (!presumedKeys.isEmpty() && !matchesOneRow())
                 || (copied != null && !BroadcastRules.hold(written, copied))) {

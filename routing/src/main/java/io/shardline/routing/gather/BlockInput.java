@@ -4,25 +4,20 @@ import io.shardline.routing.analysis.Block;
 import io.shardline.routing.analysis.Source;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.TableUse;
-import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Limit;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
-import io.shardline.routing.plan.StoredRows;
 import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.schema.LogicalTable;
-import io.shardline.routing.stage.ResultTypes;
-import io.shardline.routing.stage.StagedColumn;
-import io.shardline.routing.stage.StagedTable;
 import io.shardline.routing.stage.Staging;
-import io.shardline.routing.stage.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,10 +32,11 @@ final class BlockInput implements Input {
     private final BlockItems items;
     private final List<LogicalTable> tables;
     private final List<Filter> filters = new ArrayList<>();
-    private final List<List<String>> indexes = new ArrayList<>();
-    private final int keyword;
+    private final StagedBlock staged;
     private final int where;
     private final String name;
+    private final boolean pinned;
+    private final boolean inParts;
     private boolean distinct;
     private @Nullable Cut cut;
 
@@ -54,9 +50,18 @@ final class BlockInput implements Input {
         this.excerpt = excerpt;
         this.items = items;
         this.tables = tables;
-        this.keyword = Syntax.find(tokens, select.head(), i -> tokens.is(i, "SELECT"));
+        this.staged = new StagedBlock(subject, block, items);
         this.where = Syntax.find(
                 tokens, select.source(), i -> Syntax.keyword(tokens, i).equals("WHERE"));
+        this.pinned = subject.usesIn(select.span()).stream()
+                .anyMatch(use -> use.table().isSharded()
+                        && TableInput.isPinned(
+                                use.table(),
+                                Filters.of(subject, use.source(), subject.factsAbout(use.source()), this::nameOf),
+                                Set.of()));
+        Query.Select outermost = subject.analysis.query().first();
+        // Otherwise the statement is the one that this would make.
+        this.inParts = select.isPartial() && (outermost.aggregates() || outermost.distinct());
         this.name = "the subquery on " + tables.get(0).name();
     }
 
@@ -123,14 +128,25 @@ final class BlockInput implements Input {
         cut = first;
     }
 
-    /** Whether a {@link Request} can limit its rows. */
-    boolean takesLimit() {
+    @Override
+    public boolean summarizes() {
+        return true;
+    }
+
+    @Override
+    public boolean isPinned(Set<String> listed) {
+        return pinned;
+    }
+
+    @Override
+    public boolean takesLimit() {
         return select.limit() == null && cut == null;
     }
 
     /** Where the fetched rows have an output as it is staged; -1 if they do not. */
     int positionOf(int output) {
-        return items.valueOfOutput.containsKey(output) ? output : -1;
+        Integer value = items.valueOfOutput.get(output);
+        return value != null && items.values.get(value).position() == output ? output : -1;
     }
 
     /** The column that its first item is, if that is nothing more. */
@@ -144,10 +160,7 @@ final class BlockInput implements Input {
     }
 
     void index(int output) {
-        Integer value = items.valueOfOutput.get(output);
-        if (value != null) {
-            indexes.add(List.of(BlockItems.nameOf(value)));
-        }
+        staged.index(output);
     }
 
     @Override
@@ -199,9 +212,8 @@ final class BlockInput implements Input {
                 .then(Sql.conditions(" WHERE ", conditions))
                 .then(clause(source.to(), Math.min(select.locking().from(), span().to())));
         // Only as a derived table may it be computed in parts.
-        Sql whole = select.isPartial()
-                ? Sql.text("SELECT * FROM ").then(rows.inParentheses()).then(" AS parts")
-                : rows;
+        Sql whole =
+                inParts ? Sql.text("SELECT * FROM ").then(rows.inParentheses()).then(" AS parts") : rows;
         return excerpt.with(Sql::copy)
                 .then(whole)
                 .then(cutClause())
@@ -222,26 +234,6 @@ final class BlockInput implements Input {
 
     @Override
     public List<Edit> replacement(@Nullable Fetched fetched, Staging staging, Execution execution) {
-        Objects.requireNonNull(fetched);
-        ResultTypes types = fetched.types(tables, execution);
-        List<StagedColumn> columns = new ArrayList<>();
-        for (BlockItems.Value value : items.values) {
-            ValueType type = value.type() != null ? value.type() : types.of(value.position());
-            columns.add(StagedColumn.computed(BlockItems.nameOf(columns.size()), type));
-        }
-        StoredRows rows = fetched.project(
-                items.values.stream().map(BlockItems.Value::position).toList());
-        String table =
-                staging.reference(new StagedTable(columns, fetched.worthwhile(indexes), List.of(), List.of(rows)));
-
-        Dialect dialect = execution.tokens().dialect();
-        List<Edit> edits = new ArrayList<>();
-        if (keyword > span().from()) {
-            edits.add(Edit.Text.of(new Span(span().from(), keyword), "", dialect));
-        }
-        items.rewrites.forEach(rewrite -> edits.add(Edit.Text.of(rewrite.span(), " " + rewrite.sql() + " ", dialect)));
-        edits.add(
-                Edit.Text.of(new Span(select.source().from(), span().to()), " FROM " + table + " AS `rows` ", dialect));
-        return edits;
+        return staged.edits(Objects.requireNonNull(fetched), tables, staging, execution);
     }
 }

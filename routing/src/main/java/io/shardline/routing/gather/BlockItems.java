@@ -51,7 +51,7 @@ final class BlockItems {
     private final Subject subject;
     private final Tokens tokens;
     private final Block block;
-    private final boolean materialized;
+    final boolean materialized;
 
     final List<Value> values = new ArrayList<>();
     final List<Sql> extraItems = new ArrayList<>();
@@ -295,7 +295,13 @@ final class BlockItems {
         if (position >= 0 && type.fetch("").isEmpty()) {
             return value(position, type);
         }
-        return block.select().rollup() ? null : value(alsoFetch(sql.fetchedAs(type)), type);
+        if (block.select().rollup()) {
+            return null;
+        }
+        if (position >= 0) {
+            valueOfOutput.put(position, values.size());
+        }
+        return value(alsoFetch(sql.fetchedAs(type)), type);
     }
 
     private String value(int position, @Nullable ValueType type) {

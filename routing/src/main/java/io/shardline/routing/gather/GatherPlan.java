@@ -5,6 +5,7 @@ import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Limit;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.Route;
@@ -17,7 +18,10 @@ import io.shardline.routing.schema.LogicalTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +35,9 @@ public final class GatherPlan {
     private List<SubqueryValue> values = List.of();
     private @Nullable TopRows top;
     private @Nullable Limit limit;
+
+    /** The statement over tables without rows, if it has a name that a server is likely to reject. */
+    private @Nullable Remainder check;
 
     GatherPlan(List<Input> inputs, Remainder remainder, List<LogicalTable> tables, Edits unedited) {
         this.inputs = inputs;
@@ -60,7 +67,41 @@ public final class GatherPlan {
         plan.top = TopRows.plan(subject, inputs);
         Limit limit = analysis.query().limit();
         plan.limit = limit != null && limit.plain() && !analysis.traits().countsFoundRows() ? limit : null;
+        plan.check = hasDoubtfulName(subject) ? withoutRows(subject) : null;
         return plan;
+    }
+
+    private static boolean hasDoubtfulName(Subject subject) {
+        Set<String> selected = subject.analysis.blocks().stream()
+                .flatMap(block -> Stream.ofNullable(block.outputs()).flatMap(List::stream))
+                .filter(output -> output.column() != null || !(output.expression() instanceof Expression.Column))
+                .flatMap(output -> Stream.ofNullable(output.name()))
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+        return subject.isPure(subject.all())
+                && !subject.hasWord(subject.all(), "AGAINST", "DEFAULT", "DO")
+                && subject.analysis.columns().stream()
+                        .anyMatch(name -> subject.column(name) == null
+                                && !selected.contains(name.name().toLowerCase(Locale.ROOT)));
+    }
+
+    private static Remainder withoutRows(Subject subject) {
+        Analysis analysis = subject.analysis;
+        List<Input> tables = analysis.uses().stream()
+                .<Input>map(use -> new TableInput(
+                        use.table(),
+                        use.syntax(),
+                        analysis.aliasOf(use),
+                        null,
+                        use.schema().columns(),
+                        List.of(),
+                        Sql.NONE))
+                .toList();
+        return new Remainder(
+                analysis.detached().with(Locks.removal(subject.tokens)),
+                analysis.traits(),
+                tables,
+                Remainder.expansions(subject));
     }
 
     public Route bind(Tokens statement, SessionView session, ReadMode reads) {
@@ -69,8 +110,9 @@ public final class GatherPlan {
         Traits traits = remainder.traits();
         Route first =
                 values.isEmpty() || asksForNoRows(execution) ? gathering.next() : withValues(gathering, execution);
-        return new Route.Together(
+        Route together = new Route.Together(
                 tables, reads, traits.locking() || remainder.text().needsSchema(), traits.usesClock(), first);
+        return check == null ? together : check.checkBefore(together, execution, reads);
     }
 
     private Route withValues(Gathering gathering, Execution execution) {

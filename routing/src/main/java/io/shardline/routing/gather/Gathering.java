@@ -85,8 +85,9 @@ final class Gathering {
         if (waiting.isEmpty()) {
             return finish();
         }
-        List<Input> ready =
-                only(waiting, input -> !known.awaitsKeys(input) || known.isPinned(input) || known.hasNoKeys(input));
+        List<Input> ready = only(
+                waiting,
+                input -> !known.awaitsKeys(input) || known.isPinned(input) || known.hasNoKeys(input) || nothingAsked);
         if (!ready.isEmpty()) {
             return fetch(ready);
         }
@@ -100,9 +101,8 @@ final class Gathering {
     }
 
     private Route choose(List<Input> waiting) {
-        List<Input> probable = only(
-                waiting,
-                input -> input instanceof TableInput && !input.locks() && !isTop(input) && size(input) == null);
+        List<Input> probable =
+                only(waiting, input -> !input.summarizes() && !input.locks() && !isTop(input) && size(input) == null);
         List<Input> restricted = only(probable, known::isRestricted);
         if (!restricted.isEmpty()) {
             return probe(restricted, FEW);
@@ -111,13 +111,11 @@ final class Gathering {
         if (!top.isEmpty()) {
             return fetch(top);
         }
-        List<Input> candidates = candidates(waiting);
-        List<Input> unprobed = candidates.stream().anyMatch(TableInput.class::isInstance) ? probable : List.of();
-        if (!unprobed.isEmpty()) {
-            return probe(unprobed, FEW);
+        if (!probable.isEmpty()) {
+            return probe(probable, FEW);
         }
         Walk walk = Walk.among(waiting, known, plan.remainder(), execution, reads);
-        return walk != null ? walk.run(this::next) : smallest(candidates);
+        return walk != null ? walk.run(this::next) : smallest(candidates(waiting));
     }
 
     /** The inputs of which one is to be fetched next, without further keys. */
@@ -126,7 +124,7 @@ final class Gathering {
                 waiting,
                 input -> known.paths(input).stream()
                         .noneMatch(path -> path.from() instanceof Derivation && !known.has(path.from())));
-        return preferring(left, input -> input instanceof BlockInput || known.isRestricted(input));
+        return preferring(left, input -> input.summarizes() || known.isRestricted(input));
     }
 
     private Route smallest(List<Input> candidates) {
@@ -134,7 +132,7 @@ final class Gathering {
         if (candidates.size() == 1 || candidates.stream().anyMatch(Input::locks)) {
             return fetch(candidates.subList(0, 1));
         }
-        List<Input> tables = only(candidates, TableInput.class::isInstance);
+        List<Input> tables = only(candidates, input -> !input.summarizes());
         List<Input> unmeasured = only(tables, input -> !isMeasured(input, MANY));
         if (!unmeasured.isEmpty()) {
             return count(unmeasured, true);
@@ -146,12 +144,12 @@ final class Gathering {
                     Comparator.comparingLong(
                             input -> Objects.requireNonNull(size(input)).rows()))));
         }
-        List<Input> blocks = only(
-                candidates, input -> input instanceof BlockInput block && block.takesLimit() && size(input) == null);
-        if (tables.isEmpty()) {
-            return fetch(candidates.subList(0, 1));
+        List<Input> summaries =
+                only(candidates, input -> input.summarizes() && input.takesLimit() && size(input) == null);
+        if (!summaries.isEmpty()) {
+            return probe(summaries, MANY);
         }
-        return blocks.isEmpty() ? count(tables, false) : probe(blocks, MANY);
+        return tables.isEmpty() ? fetch(candidates.subList(0, 1)) : count(tables, false);
     }
 
     private static List<Input> only(List<Input> inputs, Predicate<Input> test) {
@@ -198,6 +196,9 @@ final class Gathering {
     }
 
     private Input.Request request(Input input) {
+        if (plan.asksForNoRows(execution)) {
+            return new Input.Request(List.of(Sql.text("FALSE")), Sql.NONE, Input.Request.ALL);
+        }
         return isTop(input)
                 ? new Input.Request(
                         known.keyConditions(input),

@@ -7,6 +7,7 @@ import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.stage.Staging;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A part of the statement whose rows are fetched by a logical query, and staged in its place. */
@@ -40,6 +41,15 @@ sealed interface Input extends KeySource permits TableInput, BlockInput {
     List<Filter> filters();
 
     boolean locks();
+
+    /** Whether it puts rows together, so that even its first rows cost a reading of all. */
+    boolean summarizes();
+
+    /** Whether a {@link Request} can limit its rows. */
+    boolean takesLimit();
+
+    /** Whether it is small without counting, given that some columns are held to a few values. */
+    boolean isPinned(Set<String> listed);
 
     Sql query(Request request);
 

@@ -6,6 +6,7 @@ import io.shardline.routing.analysis.Block;
 import io.shardline.routing.analysis.Source;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.TableUse;
+import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
@@ -15,6 +16,7 @@ import io.shardline.routing.rewrite.Edit;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -180,13 +182,16 @@ final class InputPlanner {
                     edits.add(Edit.Text.of(span, " TRUE ", tokens.dialect()));
                     read.clear(span.from(), span.to());
                 });
+        Map<Source, Summary> summaries = summaries(filters.keySet(), read);
         NeededColumns needed = NeededColumns.of(subject, read);
+        edits.addAll(needed.blanks());
         boolean ordered = showsScanOrder();
         for (TableUse use : uses) {
             Source source = use.source();
             TableInput input = new TableInput(
                     use.table(),
                     use.syntax(),
+                    analysis.aliasOf(use),
                     source,
                     needed.of(use.schema(), source),
                     filters.getOrDefault(use, List.of()),
@@ -199,7 +204,10 @@ final class InputPlanner {
             if (dependenciesMatter) {
                 input.keepUniqueKeys();
             }
-            if (ignoresDuplicates(source.block())) {
+            Summary summary = summaries.get(source);
+            if (summary != null) {
+                edits.addAll(summary.apply(input, tokens.dialect()));
+            } else if (ignoresDuplicates(source.block())) {
                 input.dropDuplicates();
             }
             if (ordered) {
@@ -212,13 +220,37 @@ final class InputPlanner {
                 .forEach(this::computeOnShards);
     }
 
+    /** Takes the aggregates that the shards compute out of what the evaluation reads. */
+    private Map<Source, Summary> summaries(Set<TableUse> uses, BitSet read) {
+        Map<Source, Summary> summaries = new HashMap<>();
+        for (TableUse use : uses) {
+            Summary summary = Summary.of(subject, use.source());
+            if (summary != null) {
+                BitSet rest = (BitSet) read.clone();
+                summary.aggregates()
+                        .forEach(each ->
+                                rest.clear(each.span().from(), each.span().to()));
+                if (TableInput.canGroup(
+                        use.schema(), NeededColumns.of(subject, rest).of(use.schema(), use.source()))) {
+                    summaries.put(use.source(), summary);
+                    read.and(rest);
+                }
+            }
+        }
+        return summaries;
+    }
+
     private boolean canLeaveOut(Filter filter) {
         return filter.whole() && (!dependenciesMatter || subject.hasWord(filter.origin(), "AGAINST"));
     }
 
     /** SQL leaves these orders open, but applications see that of the primary key on one server. */
     private boolean showsScanOrder() {
+        Query query = analysis.query();
         return subject.hasState(subject.all())
+                || (query.limit() != null
+                        && query.orderBy().isEmpty()
+                        && !query.first().aggregates())
                 || subject.hasWord(subject.all(), "GROUP_CONCAT", "JSON_ARRAYAGG", "JSON_OBJECTAGG")
                 || subject.has(subject.all(), i -> tokens.is(i, "OVER") && tokens.is(i + 2, ")"));
     }
@@ -236,6 +268,8 @@ final class InputPlanner {
                 ? block.sources().size() > 1
                 : select.limit() == null
                         && (subject.isOperandOf(block, "EXISTS", "IN", "ANY", "SOME")
+                                || (subject.isOperandOf(block, "ALL")
+                                        && tokens.kind(select.span().from() - 3) == TokenKind.SYMBOL)
                                 || Branches.formsSet(subject, block));
     }
 

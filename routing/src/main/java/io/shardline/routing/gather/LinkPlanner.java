@@ -7,6 +7,7 @@ import io.shardline.routing.analysis.Facts;
 import io.shardline.routing.analysis.Source;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.TableUse;
+import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
 import io.shardline.routing.model.Operator;
@@ -51,7 +52,10 @@ final class LinkPlanner {
     private void addSupplies(TableInput table, Source source) {
         tables.put(source, table);
         for (SourceColumn column : Objects.requireNonNull(source.allColumns())) {
-            supplies.put(column, new Supply(table, () -> table.positionOf(Objects.requireNonNull(column.schema()))));
+            ColumnSchema schema = Objects.requireNonNull(column.schema());
+            if (!table.summarizes() || table.columns().contains(schema)) {
+                supplies.put(column, new Supply(table, () -> table.positionOf(schema)));
+            }
             indexing.put(column, () -> table.index(column.name()));
         }
     }
@@ -166,9 +170,10 @@ final class LinkPlanner {
             return;
         }
         boolean text = Objects.requireNonNull(column.comparedAs()).collation() != null;
+        SourceColumn other = subject.column(value);
+
         Sql sql = Sql.copy(value.span());
         List<Sql> items = text ? List.of(sql, Sql.text("COLLATION").then(sql.inParentheses())) : List.of(sql);
-        SourceColumn other = subject.column(value);
         Supply supply = other == null || text ? null : supplies.get(other);
         TableInput table = tables.get(source);
         if (supply != null) {
@@ -176,7 +181,7 @@ final class LinkPlanner {
                 paths.add(new KeyPath(column, supply.input(), supply.position().getAsInt(), false));
             }
         } else if (table != null) {
-            if (!table.equals(input)) {
+            if (!table.equals(input) && !table.summarizes()) {
                 paths.add(new KeyPath(
                         column,
                         table,
@@ -184,7 +189,8 @@ final class LinkPlanner {
                         false));
             }
         } else {
-            Derivation derivation = derivation(input, source, items);
+            boolean readsSession = subject.has(value.span(), i -> SessionReference.at(subject.tokens, i) != null);
+            Derivation derivation = readsSession ? null : derivation(input, source, items);
             if (derivation != null) {
                 paths.add(new KeyPath(column, derivation, 0, false));
             }
@@ -198,11 +204,7 @@ final class LinkPlanner {
 
     /** Null unless the source is a derived or common table that gives the same rows each time it is evaluated. */
     private @Nullable Derivation derivation(Input target, Source source, List<Sql> items) {
-        Span span = source.syntax() instanceof From.Derived derived && !derived.lateral()
-                ? derived.span()
-                : source.syntax() instanceof From.Table read && source.use() == null
-                        ? new Span(read.span().from(), read.end())
-                        : null;
+        Span span = standalone(source);
         Excerpt excerpt = span == null ? null : Excerpt.of(span, subject);
         if (excerpt == null || !excerpt.spans().stream().allMatch(this::isRepeatable)) {
             return null;
@@ -214,6 +216,21 @@ final class LinkPlanner {
         return inOneInput || (needs.contains(target) && !isStep(target, source))
                 ? null
                 : new Derivation(source.name(), items, excerpt, needs);
+    }
+
+    /** Its tokens in the FROM clause, unless it is a real table or names the columns of others. */
+    private @Nullable Span standalone(Source source) {
+        if (source.syntax() instanceof From.TableFunction function) {
+            Span call = function.call().span();
+            int end = call.to() + (subject.tokens.is(call.to(), "AS") ? 2 : 1);
+            return subject.columnsIn(call).isEmpty() ? new Span(call.from(), end) : null;
+        }
+        if (source.syntax() instanceof From.Derived derived) {
+            return derived.lateral() ? null : derived.span();
+        }
+        return source.syntax() instanceof From.Table read && source.use() == null
+                ? new Span(read.span().from(), read.end())
+                : null;
     }
 
     private boolean isRepeatable(Span span) {

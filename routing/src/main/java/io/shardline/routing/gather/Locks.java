@@ -10,6 +10,9 @@ import io.shardline.routing.model.Syntax;
 import io.shardline.routing.rewrite.Edit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Moves the locking clauses of a statement to the queries of its inputs. */
 final class Locks {
@@ -62,20 +65,21 @@ final class Locks {
         return Sql.NONE;
     }
 
-    /** Its own clause, or one after its parentheses, or that of the block that reads it, as it may a view. */
+    /** Its own clause, or one that follows parentheses and so is no block's, or that of the block that reads it, as it may a view. */
     private static Span applying(Subject subject, Block block) {
         Tokens tokens = subject.tokens;
         Query.Select select = block.select();
         if (!select.locking().isEmpty() || !subject.analysis.traits().locking()) {
             return select.locking();
         }
-        int after = select.span().to();
-        for (int open = select.span().from() - 1; tokens.is(open, "(") && tokens.is(after, ")"); open--) {
-            after++;
-        }
-        if (Syntax.startsLocking(tokens, after)
-                && (select.span().from() == after - select.span().to())) {
-            return new Span(after, Clauses.afterLocking(tokens, after));
+        Set<Span> owned = subject.analysis.blocks().stream()
+                .map(each -> each.select().locking())
+                .collect(Collectors.toSet());
+        Optional<Span> loose = clauses(tokens).stream()
+                .filter(clause -> !owned.contains(clause))
+                .findFirst();
+        if (loose.isPresent()) {
+            return loose.get();
         }
         Block.Reader reader = block.reader();
         return reader == null

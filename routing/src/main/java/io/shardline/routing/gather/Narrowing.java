@@ -109,16 +109,13 @@ final class Narrowing {
 
     /** Whether it is known to be small without counting. */
     boolean isPinned(Input input) {
-        if (!(input instanceof TableInput table)) {
-            return false;
-        }
-        Set<String> listed = table.listedColumns();
+        Set<String> listed = new HashSet<>();
         keysOf(input).forEach((column, found) -> {
             if (found.size() <= FEW_KEYS) {
                 listed.add(column.name());
             }
         });
-        return table.isPinnedBy(listed);
+        return input.isPinned(listed);
     }
 
     boolean isRestricted(Input input) {

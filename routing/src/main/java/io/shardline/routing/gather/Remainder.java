@@ -9,6 +9,7 @@ import io.shardline.routing.model.From;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Evaluation;
+import io.shardline.routing.plan.Route;
 import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.rewrite.ShardSql;
@@ -58,6 +59,14 @@ record Remainder(Detached text, Traits traits, List<Input> inputs, List<Expansio
                 text.needsSchema(),
                 traits.assignedVariables(),
                 traits.countsFoundRows());
+    }
+
+    /** Has a server find the statement's errors before any rows are moved for it. */
+    Route checkBefore(Route gather, Execution execution, ReadMode reads) {
+        return new Route.Stored(
+                new Route.Evaluate(whole(Map.of(), execution, reads)),
+                "gather the statement's tables, if it is valid",
+                rows -> gather);
     }
 
     /** A query that is put together from spans of the statement, given how to write one. */

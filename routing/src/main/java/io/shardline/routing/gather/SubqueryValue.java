@@ -127,9 +127,7 @@ record SubqueryValue(
     private static boolean isPinned(@Nullable SourceColumn column, List<Input> inputs) {
         return column != null
                 && inputs.stream()
-                        .anyMatch(input -> input instanceof TableInput table
-                                && table.narrowable().contains(column.source())
-                                && table.isPinnedBy(table.listedColumns()));
+                        .anyMatch(input -> input.narrowable().contains(column.source()) && input.isPinned(Set.of()));
     }
 
     private long limit() {

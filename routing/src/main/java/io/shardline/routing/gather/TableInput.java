@@ -33,6 +33,7 @@ final class TableInput implements Input {
 
     private final LogicalTable table;
     private final From.Table syntax;
+    private final String alias;
     private final @Nullable Source source;
     private final Sql locking;
     private final List<Filter> filters;
@@ -42,9 +43,11 @@ final class TableInput implements Input {
     private final List<List<String>> indexes = new ArrayList<>();
     private List<List<String>> uniqueKeys = List.of();
     private boolean distinct;
+    private boolean grouped;
     private Sql order = Sql.NONE;
 
     /**
+     * @param alias its name in the evaluation
      * @param source null in a statement that is known only by its tokens
      * @param columns those that the statement may name
      * @param locking its locking clause after a space, or {@link Sql#NONE}
@@ -52,12 +55,14 @@ final class TableInput implements Input {
     TableInput(
             LogicalTable table,
             From.Table syntax,
+            String alias,
             @Nullable Source source,
             List<ColumnSchema> columns,
             List<Filter> filters,
             Sql locking) {
         this.table = table;
         this.syntax = syntax;
+        this.alias = alias;
         this.source = source;
         this.filters = filters;
         this.locking = locking;
@@ -93,7 +98,7 @@ final class TableInput implements Input {
     /** Stages the value of an expression that only the real table can give, and returns how to name it. */
     String compute(Sql expression) {
         computed.add(alsoFetch(expression));
-        return SqlText.quoteName(syntax.exposedName()) + "." + COMPUTED + computed.size();
+        return SqlText.quoteName(alias) + "." + COMPUTED + computed.size();
     }
 
     boolean computes() {
@@ -124,11 +129,39 @@ final class TableInput implements Input {
     void dropDuplicates() {
         distinct = stagedKeys().isEmpty() && columns.stream().allMatch(TableInput::isBrief);
         for (ColumnSchema column : distinct ? columns : List.<ColumnSchema>of()) {
-            // Texts that are equal under their collation may yet be told apart.
             if (column.collation() != null) {
-                alsoFetch(Sql.text("CAST(").then(Sql.name(column.name())).then(" AS BINARY)"));
+                alsoFetch(exactly(column));
             }
         }
+    }
+
+    /** Whether rows that agree on some columns may be many, and can be put together without loss. */
+    static boolean canGroup(TableSchema schema, List<ColumnSchema> columns) {
+        Set<String> names = columns.stream().map(ColumnSchema::name).collect(Collectors.toSet());
+        return !columns.isEmpty()
+                && columns.stream().allMatch(Keys::canPass)
+                && schema.uniqueKeys().stream().noneMatch(names::containsAll);
+    }
+
+    /** Fetches one row for those that agree on all its columns, for which what it {@linkplain #compute computes} aggregates. */
+    void group() {
+        grouped = true;
+    }
+
+    private Sql groupBy() {
+        List<Sql> keys = new ArrayList<>();
+        for (ColumnSchema column : columns) {
+            keys.add(Sql.name(column.name()));
+            if (column.collation() != null) {
+                keys.add(exactly(column));
+            }
+        }
+        return Sql.text(" GROUP BY ").then(Sql.join(", ", keys));
+    }
+
+    /** Texts that are equal under their collation may yet be told apart. */
+    private static Sql exactly(ColumnSchema text) {
+        return Sql.text("CAST(").then(Sql.name(text.name())).then(" AS BINARY)");
     }
 
     private static boolean isBrief(ColumnSchema column) {
@@ -138,26 +171,25 @@ final class TableInput implements Input {
     /** Notes that the result may show the order in which one server would scan the table. */
     void keepOrder() {
         List<List<String>> keys = schema().uniqueKeys();
-        if (!keys.isEmpty() && schema().isPrimary(keys.get(0)) && !distinct) {
+        if (!keys.isEmpty() && schema().isPrimary(keys.get(0)) && !summarizes()) {
             order = Sql.text(" ORDER BY ")
                     .then(Sql.join(", ", keys.get(0).stream().map(Sql::name).toList()));
         }
     }
 
-    /** The columns that its filters leave only listed values. */
-    Set<String> listedColumns() {
-        return filters.stream()
-                .flatMap(filter -> filter.listed().stream())
-                .map(SourceColumn::name)
-                .collect(Collectors.toCollection(HashSet::new));
-    }
-
-    /** Whether holding these columns to listed values leaves few rows. */
-    boolean isPinnedBy(Set<String> listed) {
+    /** Whether a table's filters, and lists of values for some more columns, leave few rows. */
+    static boolean isPinned(LogicalTable table, List<Filter> filters, Set<String> more) {
+        Set<String> listed = new HashSet<>(more);
+        filters.forEach(filter -> filter.listed().forEach(column -> listed.add(column.name())));
         Placement placement = table.placement();
-        return schema().uniqueKeys().stream().anyMatch(listed::containsAll)
+        return Objects.requireNonNull(table.schema()).uniqueKeys().stream().anyMatch(listed::containsAll)
                 || (placement != null
                         && listed.contains(placement.columns().get(0).name()));
+    }
+
+    @Override
+    public boolean isPinned(Set<String> listed) {
+        return isPinned(table, filters, listed);
     }
 
     @Override
@@ -186,6 +218,16 @@ final class TableInput implements Input {
     }
 
     @Override
+    public boolean summarizes() {
+        return grouped || distinct;
+    }
+
+    @Override
+    public boolean takesLimit() {
+        return true;
+    }
+
+    @Override
     public boolean locks() {
         return !locking.equals(Sql.NONE);
     }
@@ -199,6 +241,7 @@ final class TableInput implements Input {
                         Sql.text(distinct && !sorted && !locks() ? "DISTINCT " : "")
                                 .then(list),
                         request.conditions())
+                .then(grouped ? groupBy() : Sql.NONE)
                 .then(sorted ? Sql.NONE : order)
                 .then(request.tail())
                 .then(locking);
@@ -223,13 +266,18 @@ final class TableInput implements Input {
     Edit replacement(String reference, Execution execution) {
         return Edit.Text.of(
                 span(),
-                " " + reference + " AS " + SqlText.quoteName(name()) + " ",
+                " " + reference + " AS " + SqlText.quoteName(alias) + " ",
                 execution.tokens().dialect());
     }
 
     private StagedTable staged(@Nullable Fetched fetched, Execution execution) {
         List<StagedColumn> staged = new ArrayList<>();
-        columns.forEach(column -> staged.add(StagedColumn.of(table, column)));
+        columns.forEach(column -> staged.add(new StagedColumn(
+                column.name(),
+                ValueType.of(column),
+                new StagedColumn.Origin(
+                        table.database(), table.name(), alias.equals(name()) ? null : name(), column.name()),
+                column.invisible())));
         if (fetched == null) {
             return new StagedTable(staged, List.of(), uniqueKeys, List.of());
         }

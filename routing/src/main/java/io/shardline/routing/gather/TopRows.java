@@ -38,6 +38,7 @@ record TopRows(TableInput table, Sql orderBy, Limit limit, Query.@Nullable Selec
                 || select.having() != null
                 || block.aggregates()
                 || block.hasWindows()
+                || !subject.analysis.storedFunctions().isEmpty()
                 || subject.analysis.traits().countsFoundRows()
                 || !subject.seesThroughBlocks()) {
             return null;

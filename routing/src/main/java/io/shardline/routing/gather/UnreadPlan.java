@@ -11,7 +11,6 @@ import io.shardline.routing.model.From;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.placement.Literal;
-import io.shardline.routing.plan.Evaluation;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
@@ -57,6 +56,7 @@ public final class UnreadPlan implements Plan {
             TableInput input = new TableInput(
                     mention.table(),
                     mention.syntax(),
+                    mention.syntax().exposedName(),
                     null,
                     needed.of(schema, null),
                     query.tables().size() == 1 ? equalities(mention.syntax(), schema) : List.of(),
@@ -134,10 +134,7 @@ public final class UnreadPlan implements Plan {
             return gather;
         }
         // Most statements that cannot be read are wrong, which a server can tell without any rows.
-        Evaluation check =
-                remainder.whole(Map.of(), remainder.text().edits().bind(statement, session), ReadMode.PRIMARY);
-        return new Route.Stored(
-                new Route.Evaluate(check), "gather the statement's tables, if a server can read it", rows -> gather);
+        return remainder.checkBefore(gather, remainder.text().edits().bind(statement, session), ReadMode.PRIMARY);
     }
 
     @Override

@@ -4,7 +4,9 @@ import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.Functions;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntPredicate;
@@ -104,6 +106,27 @@ public final class Syntax {
                         && tokens.is(i + 1, "IN")
                         && tokens.is(i + 2, "SHARE")
                         && tokens.is(i + 3, "MODE"));
+    }
+
+    /** The names of the columns that a call of JSON_TABLE defines, in order. */
+    public static List<String> jsonTableColumns(Tokens tokens, Span call) {
+        Span arguments = inside(tokens, call.from() + 1);
+        int start = find(tokens, arguments, i -> tokens.is(i, "COLUMNS") && tokens.is(i + 1, "("));
+        List<String> names = new ArrayList<>();
+        Deque<Boolean> listsColumns = new ArrayDeque<>();
+        for (int i = start + 1; i < arguments.to(); i++) {
+            if (tokens.is(i, "(")) {
+                listsColumns.push(tokens.is(i - 1, "COLUMNS"));
+            } else if (tokens.is(i, ")")) {
+                listsColumns.pop();
+            }
+            boolean nested = tokens.is(i + 1, "NESTED")
+                    && (tokens.is(i + 2, "PATH") || tokens.kind(i + 2).isLiteral());
+            if ((tokens.is(i, "(") || tokens.is(i, ",")) && Boolean.TRUE.equals(listsColumns.peek()) && !nested) {
+                names.add(tokens.name(i + 1));
+            }
+        }
+        return names;
     }
 
     /** The column names listed in the parentheses that open at a token; none if no parenthesis is there. */
