@@ -79,7 +79,7 @@ class GatherCostIT {
             10 | SELECT o.id FROM orders o, shops s WHERE (o.shop = s.shop AND s.shop = 1) OR (o.shop = s.shop AND s.name = 'shop 2')
             20 | SELECT id FROM orders o WHERE buyer = 7 AND shop IN (SELECT shop FROM shops WHERE area > 0)
             20 | SELECT id FROM orders o WHERE buyer = 7 AND NOT EXISTS (SELECT 1 FROM shops s WHERE s.shop = o.shop AND area < 50)
-            10 | SELECT name FROM shops s WHERE EXISTS (SELECT 1 FROM orders o WHERE o.shop = s.shop AND amount < 5)
+            1011 | SELECT name FROM shops s WHERE EXISTS (SELECT 1 FROM orders o WHERE o.shop = s.shop AND amount < 5)
             5 | SELECT name FROM shops WHERE shop IN (SELECT shop FROM orders WHERE amount < 5)
             1 | SELECT COUNT(*) FROM orders WHERE amount > (SELECT AVG(amount) FROM orders)
             4 | SELECT s.name, t.n FROM shops s JOIN (SELECT shop, COUNT(*) AS n FROM orders GROUP BY shop) t USING (shop) WHERE s.parent = 9
@@ -89,7 +89,7 @@ class GatherCostIT {
             2 | SELECT 'orders', COUNT(*) FROM orders UNION ALL SELECT 'shops', COUNT(*) FROM shops
             30 | SELECT o.id, s.name FROM orders o LEFT JOIN shops s USING (shop) ORDER BY o.amount DESC LIMIT 5, 10
             201 | SELECT o.id, s.name FROM orders o JOIN shops s USING (shop) ORDER BY o.amount DESC LIMIT 10
-            1800 | SELECT o.id FROM orders o JOIN shops s ON s.shop = o.shop AND s.area + o.amount % 2 = 0 ORDER BY o.amount LIMIT 3
+            1801 | SELECT o.id FROM orders o JOIN shops s ON s.shop = o.shop AND s.area + o.amount % 2 = 0 ORDER BY o.amount LIMIT 3
             4 | SELECT k.n, s.name FROM (SELECT 5 AS n UNION ALL SELECT 6) k JOIN shops s ON s.shop = k.n
             4 | SELECT s.name FROM JSON_TABLE('[5, 6]', '$[*]' COLUMNS (n INT PATH '$')) k JOIN shops s ON s.shop = k.n
             1300 | WITH RECURSIVE up AS (SELECT shop, parent FROM shops WHERE shop = 9000 UNION SELECT s.shop, s.parent FROM up JOIN shops s ON s.shop = up.parent) SELECT shop FROM up

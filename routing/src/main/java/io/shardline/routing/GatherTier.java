@@ -41,15 +41,16 @@ final class GatherTier {
         return outcome;
     }
 
-    Route bind(Tokens statement, SessionView session, ReadMode reads) {
+    /** @param statement any of the shape */
+    GatherPlan plan(Tokens statement) {
         Supplier<GatherPlan> known = planned;
         if (known == null) {
             known = prepare(new Analysis(StatementReader.read(statement), statement, context, topology), statement);
         }
-        return known.get().bind(statement, session, reads);
+        return known.get();
     }
 
-    ShardStatement describe(Tokens statement, SessionView session) {
+ShardStatement describe(Tokens statement, SessionView session) {
         return UnreadPlan.of(statement, context, topology).describe(statement, session);
     }
 }

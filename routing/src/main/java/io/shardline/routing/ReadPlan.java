@@ -49,7 +49,11 @@ record ReadPlan(
         try {
             targets = dispatch.distribution().targets(execution, holding);
         } catch (SqlException reason) {
-            return tiers.beforeGather(execution, reason, why -> gather(execution));
+            Route route = tiers.beforeGather(execution, reason, why -> gather(execution));
+            // Partial groups would have to keep apart all the values that a subquery is compared with.
+            return route instanceof Route.Instead
+                    ? gather.plan(statement).unlessSimplified(route, statement, execution.session(), reads(statement))
+                    : route;
         }
         if (onlyShard != null
                 && targets.all().stream().anyMatch(target -> !target.shard().equals(onlyShard))) {
@@ -72,7 +76,8 @@ record ReadPlan(
     }
 
     private Route gather(Execution execution) {
-        return gather.bind(execution.tokens(), execution.session(), reads(execution.tokens()));
+        Tokens statement = execution.tokens();
+        return gather.plan(statement).bind(statement, execution.session(), reads(statement));
     }
 
     private ReadMode reads(Tokens statement) {

@@ -24,6 +24,9 @@ public final class Facts {
 
     private final Map<SourceColumn, List<SourceColumn>> equal = new HashMap<>();
 
+    /** Equalities between columns of different or unknown types, which are not transitive. */
+    private final Map<SourceColumn, List<SourceColumn>> converted = new HashMap<>();
+
     private Facts(boolean seeThroughBlocks) {
         this.seeThroughBlocks = seeThroughBlocks;
     }
@@ -154,10 +157,9 @@ public final class Facts {
     }
 
     private void equate(SourceColumn a, SourceColumn b) {
-        if (a.comparesLike(b)) {
-            equal.computeIfAbsent(a, column -> new ArrayList<>()).add(b);
-            equal.computeIfAbsent(b, column -> new ArrayList<>()).add(a);
-        }
+        Map<SourceColumn, List<SourceColumn>> pairs = a.comparesLike(b) ? equal : converted;
+        pairs.computeIfAbsent(a, column -> new ArrayList<>()).add(b);
+        pairs.computeIfAbsent(b, column -> new ArrayList<>()).add(a);
     }
 
     /** The conditions other than equalities of columns. */
@@ -168,6 +170,11 @@ public final class Facts {
     /** The ON and WHERE clauses that the conditions come from. */
     public List<Expression> clauses() {
         return clauses;
+    }
+
+    /** The columns of other or unknown types that the server finds equal to a column. */
+    public List<SourceColumn> equalOnceConverted(SourceColumn column) {
+        return converted.getOrDefault(column, List.of());
     }
 
     /** The column and all that equal it. */

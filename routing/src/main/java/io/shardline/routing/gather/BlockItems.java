@@ -106,7 +106,7 @@ final class BlockItems {
                 || subject.columnsIn(span).stream().map(subject::column).anyMatch(column -> isInexact(subject, column));
     }
 
-    private static boolean isInexact(Subject subject, @Nullable SourceColumn column) {
+    static boolean isInexact(Subject subject, @Nullable SourceColumn column) {
         ColumnSchema type = column == null ? null : column.comparedAs();
         if (type != null) {
             return type.columnType().matches("(float|double)\\(.*");

@@ -1,4 +1,5 @@
 package io.shardline.routing.gather;
+import java.util.function.Function;
 
 import io.shardline.config.ReadMode;
 import io.shardline.routing.analysis.Analysis;
@@ -107,39 +108,46 @@ public final class GatherPlan {
     public Route bind(Tokens statement, SessionView session, ReadMode reads) {
         Execution execution = unedited.bind(statement, session);
         Gathering gathering = new Gathering(this, execution, reads);
-        Traits traits = remainder.traits();
-        Route first =
-                values.isEmpty() || asksForNoRows(execution) ? gathering.next() : withValues(gathering, execution);
-        Route together = new Route.Together(
-                tables, reads, traits.locking() || remainder.text().needsSchema(), traits.usesClock(), first);
-        return check == null ? together : check.checkBefore(together, execution, reads);
-    }
-
-    private Route withValues(Gathering gathering, Execution execution) {
-        List<Tokens> queries =
-                values.stream().map(value -> value.query(execution)).toList();
-        return new Route.Queries(
-                queries, "route the statement with these values in place of its subqueries", results -> {
-                    List<Edit> edits = new ArrayList<>();
-                    for (int i = 0; i < values.size(); i++) {
-                        SubqueryValue value = values.get(i);
-                        Edit edit =
-                                value.edit(results.get(i), execution.tokens().dialect());
-                        if (edit != null) {
-                            edits.add(edit);
-                        } else if (value.staged()) {
-                            gathering.add(value.query(), new Fetched(queries.get(i), results.get(i)));
-                        }
-                    }
-                    return edits.isEmpty()
-                            ? gathering.next()
-                            : new Route.Instead(new ShardSql(unedited.with(edits), execution, null)
-                                    .copy(unedited.statement())
-                                    .toTokens());
+        Route first = values.isEmpty() || asksForNoRows(execution)
+                ? gathering.next()
+                : withValues(execution, known -> {
+                    known.forEach(gathering::add);
+                    return gathering.next();
                 });
+        return check == null ? together(first, reads) : check.checkBefore(together(first, reads), execution, reads);
     }
 
-    /** As tools do to learn a result's columns. */
+    /** Another route for the statement, unless it can be routed with the values of its subqueries in their places. */
+    public Route unlessSimplified(Route other, Tokens statement, SessionView session, ReadMode reads) {
+        return values.isEmpty() ? other : together(withValues(unedited.bind(statement, session), known -> other), reads);
+    }
+
+    private Route together(Route first, ReadMode reads) {
+        Traits traits = remainder.traits();
+        return new Route.Together(tables, reads, traits.locking() || remainder.text().needsSchema(), traits.usesClock(), first);
+    }
+
+    /** @param otherwise given the inputs that were fetched, if no subquery can be replaced */
+    private Route withValues(Execution execution, Function<Map<Input, Fetched>, Route> otherwise) {
+        List<Tokens> queries = values.stream().map(value -> value.query(execution)).toList();
+        return new Route.Queries(queries, "route the statement with these values in place of its subqueries", results -> {
+            List<Edit> edits = new ArrayList<>();
+            Map<Input, Fetched> known = new HashMap<>();
+            for (int i = 0; i < values.size(); i++) {
+                SubqueryValue value = values.get(i);
+                Edit edit = value.edit(results.get(i), execution.tokens().dialect());
+                if (edit != null) {
+                    edits.add(edit);
+                } else if (value.staged()) {
+                    known.put(value.query(), new Fetched(queries.get(i), results.get(i)));
+                }
+            }
+            ShardSql simpler = new ShardSql(unedited.with(edits), execution, null);
+            return edits.isEmpty() ? otherwise.apply(known) : new Route.Instead(simpler.copy(unedited.statement()).toTokens());
+        });
+    }
+
+/** As tools do to learn a result's columns. */
     boolean asksForNoRows(Execution execution) {
         return limit != null && RowCounts.count(limit, execution) == 0;
     }

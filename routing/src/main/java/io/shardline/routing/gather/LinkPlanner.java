@@ -31,6 +31,17 @@ final class LinkPlanner {
     /** Where an input's rows have a column. */
     private record Supply(Input input, IntSupplier position) {}
 
+    /**
+     * Something that a column equals, computed from one source, whose type only its result tells.
+     *
+     * @param column null unless it is nothing more than a column
+     */
+    private record Value(Source source, Sql sql, @Nullable SourceColumn column) {
+        static Value of(SourceColumn column) {
+            return new Value(column.source(), Sql.name(column.name()), column);
+        }
+    }
+
     private final Subject subject;
     private final List<Input> inputs;
     private final Map<Source, TableInput> tables = new HashMap<>();
@@ -87,13 +98,13 @@ final class LinkPlanner {
         List<Partner> partners = new ArrayList<>();
         for (Source source : input.narrowable()) {
             Facts facts = subject.factsAbout(source);
-            Multimap<SourceColumn, Expression> equated = equated(facts);
+            Multimap<SourceColumn, Value> equated = equated(facts);
             Map<SourceColumn, List<SourceColumn>> classes = new LinkedHashMap<>();
             for (SourceColumn column : Objects.requireNonNullElse(source.allColumns(), List.<SourceColumn>of())) {
                 List<SourceColumn> equal = List.copyOf(facts.equalTo(column));
                 classes.put(column, equal);
-                List<Expression> values = equal.stream()
-                        .flatMap(each -> equated.get(each).stream())
+                List<Value> values = equal.stream()
+                        .flatMap(each -> Stream.concat(equated.get(each).stream(), facts.equalOnceConverted(each).stream().filter(other -> !BlockItems.isInexact(subject, other)).map(Value::of)))
                         .toList();
                 if (!values.isEmpty()
                         || equal.stream().filter(each -> each.origin() == null).count() > 1) {
@@ -113,9 +124,9 @@ final class LinkPlanner {
         return new Links(List.copyOf(paths), partners);
     }
 
-    /** For each column, the other sides of the equalities that it is one side of, unless they are constant. */
-    private Multimap<SourceColumn, Expression> equated(Facts facts) {
-        Multimap<SourceColumn, Expression> equated = LinkedHashMultimap.create();
+    /** For each column, the expressions that it equals. */
+    private Multimap<SourceColumn, Value> equated(Facts facts) {
+        Multimap<SourceColumn, Value> equated = LinkedHashMultimap.create();
         for (Expression clause : facts.clauses()) {
             for (Expression conjunct : clause.conjuncts()) {
                 if (conjunct instanceof Expression.Binary binary && binary.operator() == Operator.EQUAL) {
@@ -127,15 +138,24 @@ final class LinkPlanner {
         return equated;
     }
 
-    private void equate(Expression side, Expression other, Multimap<SourceColumn, Expression> equated) {
+    private void equate(Expression side, Expression other, Multimap<SourceColumn, Value> equated) {
         SourceColumn column = subject.column(side);
-        if (column != null && !subject.columnsIn(other.span()).isEmpty()) {
-            equated.put(column, other);
+        if (column == null || other instanceof Expression.Column || subject.columnsIn(other.span()).isEmpty()) {
+            return;
+        }
+        indexing.getOrDefault(column, () -> {}).run();
+        Span span = other.span();
+        Source source = subject.onlySourceOf(other);
+        if (source != null
+                && Nulls.propagates(other, subject.tokens)
+                && !BlockItems.isInexact(subject, span)
+                && !subject.has(span, i -> subject.tokens.is(i, "AGAINST") || SessionReference.at(subject.tokens, i) != null)) {
+            equated.put(column, new Value(source, Sql.copy(span), null));
         }
     }
 
     private void addPaths(
-            Input input, SourceColumn column, List<SourceColumn> equal, List<Expression> values, Set<KeyPath> paths) {
+            Input input, SourceColumn column, List<SourceColumn> equal, List<Value> values, Set<KeyPath> paths) {
         int before = paths.size();
         for (SourceColumn other : equal) {
             Supply supply = supplies.get(other);
@@ -143,16 +163,8 @@ final class LinkPlanner {
                 paths.add(new KeyPath(column, supply.input(), supply.position().getAsInt(), true));
             }
         }
-        for (Expression value : values) {
-            SourceColumn other = subject.column(value);
-            Source source = subject.onlySourceOf(value);
-            if (source != null
-                    && (other == null || !equal.contains(other))
-                    && Nulls.propagates(value, subject.tokens)) {
-                addComputed(input, column, value, source, paths);
-            }
-        }
-        // An input's own keys cost nothing; those of a derivation cost an evaluation.
+        values.forEach(value -> addComputed(input, column, value, paths));
+// An input's own keys cost nothing; those of a derivation cost an evaluation.
         for (SourceColumn other : paths.size() == before ? equal : List.<SourceColumn>of()) {
             Sql name = Sql.name(other.name());
             Derivation derivation = other.origin() != null && equal.contains(other.origin())
@@ -164,16 +176,12 @@ final class LinkPlanner {
         }
     }
 
-    /** For a value whose type only its result tells. */
-    private void addComputed(Input input, SourceColumn column, Expression value, Source source, Set<KeyPath> paths) {
-        if (BlockItems.isInexact(subject, value.span()) || subject.hasWord(value.span(), "AGAINST")) {
-            return;
-        }
+    private void addComputed(Input input, SourceColumn column, Value value, Set<KeyPath> paths) {
         boolean text = Objects.requireNonNull(column.comparedAs()).collation() != null;
-        SourceColumn other = subject.column(value);
-
-        Sql sql = Sql.copy(value.span());
-        List<Sql> items = text ? List.of(sql, Sql.text("COLLATION").then(sql.inParentheses())) : List.of(sql);
+        SourceColumn other = value.column();
+        Source source = value.source();
+        Sql sql = value.sql();
+List<Sql> items = text ? List.of(sql, Sql.text("COLLATION").then(sql.inParentheses())) : List.of(sql);
         Supply supply = other == null || text ? null : supplies.get(other);
         TableInput table = tables.get(source);
         if (supply != null) {
@@ -189,8 +197,7 @@ final class LinkPlanner {
                         false));
             }
         } else {
-            boolean readsSession = subject.has(value.span(), i -> SessionReference.at(subject.tokens, i) != null);
-            Derivation derivation = readsSession ? null : derivation(input, source, items);
+            Derivation derivation = derivation(input, source, items);
             if (derivation != null) {
                 paths.add(new KeyPath(column, derivation, 0, false));
             }
