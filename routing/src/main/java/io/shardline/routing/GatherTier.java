@@ -1,6 +1,5 @@
 package io.shardline.routing;
 
-import io.shardline.config.ReadMode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.gather.GatherPlan;
@@ -8,7 +7,6 @@ import io.shardline.routing.gather.UnreadPlan;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.StatementReader;
 import io.shardline.routing.plan.PlanContext;
-import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.Topology;
@@ -50,7 +48,7 @@ final class GatherTier {
         return known.get();
     }
 
-ShardStatement describe(Tokens statement, SessionView session) {
+    ShardStatement describe(Tokens statement, SessionView session) {
         return UnreadPlan.of(statement, context, topology).describe(statement, session);
     }
 }

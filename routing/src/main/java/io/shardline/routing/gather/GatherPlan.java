@@ -1,5 +1,4 @@
 package io.shardline.routing.gather;
-import java.util.function.Function;
 
 import io.shardline.config.ReadMode;
 import io.shardline.routing.analysis.Analysis;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -119,35 +119,44 @@ public final class GatherPlan {
 
     /** Another route for the statement, unless it can be routed with the values of its subqueries in their places. */
     public Route unlessSimplified(Route other, Tokens statement, SessionView session, ReadMode reads) {
-        return values.isEmpty() ? other : together(withValues(unedited.bind(statement, session), known -> other), reads);
+        return values.isEmpty()
+                ? other
+                : together(withValues(unedited.bind(statement, session), known -> other), reads);
     }
 
     private Route together(Route first, ReadMode reads) {
         Traits traits = remainder.traits();
-        return new Route.Together(tables, reads, traits.locking() || remainder.text().needsSchema(), traits.usesClock(), first);
+        return new Route.Together(
+                tables, reads, traits.locking() || remainder.text().needsSchema(), traits.usesClock(), first);
     }
 
     /** @param otherwise given the inputs that were fetched, if no subquery can be replaced */
     private Route withValues(Execution execution, Function<Map<Input, Fetched>, Route> otherwise) {
-        List<Tokens> queries = values.stream().map(value -> value.query(execution)).toList();
-        return new Route.Queries(queries, "route the statement with these values in place of its subqueries", results -> {
-            List<Edit> edits = new ArrayList<>();
-            Map<Input, Fetched> known = new HashMap<>();
-            for (int i = 0; i < values.size(); i++) {
-                SubqueryValue value = values.get(i);
-                Edit edit = value.edit(results.get(i), execution.tokens().dialect());
-                if (edit != null) {
-                    edits.add(edit);
-                } else if (value.staged()) {
-                    known.put(value.query(), new Fetched(queries.get(i), results.get(i)));
-                }
-            }
-            ShardSql simpler = new ShardSql(unedited.with(edits), execution, null);
-            return edits.isEmpty() ? otherwise.apply(known) : new Route.Instead(simpler.copy(unedited.statement()).toTokens());
-        });
+        List<Tokens> queries =
+                values.stream().map(value -> value.query(execution)).toList();
+        return new Route.Queries(
+                queries, "route the statement with these values in place of its subqueries", results -> {
+                    List<Edit> edits = new ArrayList<>();
+                    Map<Input, Fetched> known = new HashMap<>();
+                    for (int i = 0; i < values.size(); i++) {
+                        SubqueryValue value = values.get(i);
+                        Edit edit =
+                                value.edit(results.get(i), execution.tokens().dialect());
+                        if (edit != null) {
+                            edits.add(edit);
+                        } else if (value.staged()) {
+                            known.put(value.query(), new Fetched(queries.get(i), results.get(i)));
+                        }
+                    }
+                    ShardSql simpler = new ShardSql(unedited.with(edits), execution, null);
+                    return edits.isEmpty()
+                            ? otherwise.apply(known)
+                            : new Route.Instead(
+                                    simpler.copy(unedited.statement()).toTokens());
+                });
     }
 
-/** As tools do to learn a result's columns. */
+    /** As tools do to learn a result's columns. */
     boolean asksForNoRows(Execution execution) {
         return limit != null && RowCounts.count(limit, execution) == 0;
     }

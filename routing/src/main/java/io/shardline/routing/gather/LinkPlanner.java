@@ -104,7 +104,11 @@ final class LinkPlanner {
                 List<SourceColumn> equal = List.copyOf(facts.equalTo(column));
                 classes.put(column, equal);
                 List<Value> values = equal.stream()
-                        .flatMap(each -> Stream.concat(equated.get(each).stream(), facts.equalOnceConverted(each).stream().filter(other -> !BlockItems.isInexact(subject, other)).map(Value::of)))
+                        .flatMap(each -> Stream.concat(
+                                equated.get(each).stream(),
+                                facts.equalOnceConverted(each).stream()
+                                        .filter(other -> !BlockItems.isInexact(subject, other))
+                                        .map(Value::of)))
                         .toList();
                 if (!values.isEmpty()
                         || equal.stream().filter(each -> each.origin() == null).count() > 1) {
@@ -140,7 +144,9 @@ final class LinkPlanner {
 
     private void equate(Expression side, Expression other, Multimap<SourceColumn, Value> equated) {
         SourceColumn column = subject.column(side);
-        if (column == null || other instanceof Expression.Column || subject.columnsIn(other.span()).isEmpty()) {
+        if (column == null
+                || other instanceof Expression.Column
+                || subject.columnsIn(other.span()).isEmpty()) {
             return;
         }
         indexing.getOrDefault(column, () -> {}).run();
@@ -149,7 +155,8 @@ final class LinkPlanner {
         if (source != null
                 && Nulls.propagates(other, subject.tokens)
                 && !BlockItems.isInexact(subject, span)
-                && !subject.has(span, i -> subject.tokens.is(i, "AGAINST") || SessionReference.at(subject.tokens, i) != null)) {
+                && !subject.has(
+                        span, i -> subject.tokens.is(i, "AGAINST") || SessionReference.at(subject.tokens, i) != null)) {
             equated.put(column, new Value(source, Sql.copy(span), null));
         }
     }
@@ -164,7 +171,7 @@ final class LinkPlanner {
             }
         }
         values.forEach(value -> addComputed(input, column, value, paths));
-// An input's own keys cost nothing; those of a derivation cost an evaluation.
+        // An input's own keys cost nothing; those of a derivation cost an evaluation.
         for (SourceColumn other : paths.size() == before ? equal : List.<SourceColumn>of()) {
             Sql name = Sql.name(other.name());
             Derivation derivation = other.origin() != null && equal.contains(other.origin())
@@ -181,7 +188,7 @@ final class LinkPlanner {
         SourceColumn other = value.column();
         Source source = value.source();
         Sql sql = value.sql();
-List<Sql> items = text ? List.of(sql, Sql.text("COLLATION").then(sql.inParentheses())) : List.of(sql);
+        List<Sql> items = text ? List.of(sql, Sql.text("COLLATION").then(sql.inParentheses())) : List.of(sql);
         Supply supply = other == null || text ? null : supplies.get(other);
         TableInput table = tables.get(source);
         if (supply != null) {
