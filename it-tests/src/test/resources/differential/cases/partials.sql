@@ -37,6 +37,16 @@ SELECT merchant_id, COUNT(DISTINCT user_id) FROM orders GROUP BY merchant_id WIT
 SELECT COUNT(DISTINCT DATE(created_at)) + 0, COUNT(DISTINCT status, coupon) + 0, COUNT(DISTINCT 'a'), COUNT(DISTINCT BINARY status) + 0 FROM orders;
 SELECT level, GROUP_CONCAT(DISTINCT region_id ORDER BY region_id DESC SEPARATOR '|'), COUNT(*) FROM users GROUP BY level;
 
+-- case: partial-keeps-what-a-column-cannot-hold
+SELECT q * 3, COUNT(*) + 0 FROM (SELECT merchant_id / 3 AS q FROM orders) t GROUP BY q;
+SELECT JSON_ARRAY(MAX(attributes), MAX(category_id > 5), MAX(JSON_OBJECT('a', category_id))) FROM products;
+SELECT merchant_id, DEFAULT(status), COUNT(*) + 1 FROM orders GROUP BY merchant_id;
+SELECT m.region_id, SUM(o.amount) FROM orders o, users u, merchants m WHERE o.user_id = m.merchant_id AND m.merchant_id = u.user_id GROUP BY 1;
+-- error
+SELECT SUM((amount, 1)) + 1 FROM orders;
+-- error
+SELECT COUNT(o.*) + 1 FROM orders o;
+
 -- case: partial-average-of-sorted-groups
 -- ordered
 SELECT merchant_id % 7, AVG(amount) * 1000000, COUNT(DISTINCT status) FROM orders GROUP BY 1 ORDER BY 2;

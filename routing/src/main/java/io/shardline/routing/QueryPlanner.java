@@ -44,7 +44,7 @@ final class QueryPlanner {
 
     private static ReadPlan read(Analysis analysis, Tokens tokens, PlanContext context, Topology topology) {
         Dispatch dispatch = analysis.dispatch();
-        ScatterTiers tiers = ScatterTiers.plan(analysis, tokens, false);
+        ScatterTiers tiers = ScatterTiers.plan(analysis, tokens);
         GatherTier gather = new GatherTier(context, topology);
         boolean sharded = analysis.uses().stream().anyMatch(use -> use.table().isSharded());
         if (sharded && !(tiers.merges() && dispatch.distribution().isSeparable())) {

@@ -3,6 +3,7 @@ package io.shardline.routing.partial;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Operator;
+import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.term.Digits;
@@ -11,12 +12,12 @@ import io.shardline.routing.term.Term;
 import io.shardline.routing.term.Terms;
 import io.shardline.routing.term.ValueKind;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Divides aggregates into a part for each shard and a part that combines those, with the type and digits of the whole. */
 record AggregateSplit(Portion portion, PartialTable table, Terms terms) {
+    private static final int COUNT_ALL_TOKENS = 4;
     private static final String COUNT_OPENING = "CAST(COALESCE(SUM(";
     private static final String COUNT_CLOSING = "), 0) AS SIGNED)";
     private static final Set<String> IGNORE_DUPLICATES = Functions.words("BIT_AND BIT_OR MAX MIN");
@@ -37,9 +38,8 @@ record AggregateSplit(Portion portion, PartialTable table, Terms terms) {
      */
     @Nullable
     String split(Expression.Aggregate call, boolean confined) {
-        boolean allRows = call.arguments().size() == 1 && call.arguments().get(0) instanceof Expression.Star;
-        if (call.name().equals("COUNT") && allRows) {
-            return count(rowCount());
+        if (call.arguments().stream().anyMatch(Expression.Star.class::isInstance)) {
+            return call.name().equals("COUNT") && call.span().length() == COUNT_ALL_TOKENS ? count(rowCount()) : null;
         }
         if (call.arguments().isEmpty() || !terms.arguments(call).stream().allMatch(this::isPartial)) {
             return null;
@@ -47,14 +47,16 @@ record AggregateSplit(Portion portion, PartialTable table, Terms terms) {
         Term argument = terms.arguments(call).get(0);
         boolean adds = !call.distinct() && !new Digits(terms).hidden(argument);
         return switch (call.name()) {
-            case "COUNT" -> !call.distinct() || confined ? count(whole(call)) : null;
-            case "SUM" -> adds ? "SUM(" + part("SUM", argument) + ")" : null;
+            case "COUNT" -> !call.distinct() || confined ? count(part(call.name(), call)) : null;
+            case "SUM" -> adds ? "SUM(" + part("SUM", call) + ")" : null;
             // A quotient keeps the same hidden digits as an average.
-            case "AVG" -> adds ? "(SUM(" + part("SUM", argument) + ") / SUM(" + part("COUNT", argument) + "))" : null;
-            case "MIN", "MAX" -> keepsExtremes(argument) ? call.name() + "(" + whole(call) + ")" : null;
+            case "AVG" -> adds ? "(SUM(" + part("SUM", call) + ") / SUM(" + part("COUNT", call) + "))" : null;
+            case "MIN", "MAX" -> keepsExtremes(argument) ? call.name() + "(" + part(call.name(), call) + ")" : null;
             case "BIT_AND", "BIT_OR", "BIT_XOR" ->
                 // MySQL applies these to binary strings as strings, and has no neutral value for a shard without rows.
-                ValueKind.of(argument, terms) == ValueKind.BINARY ? null : call.name() + "(" + whole(call) + ")";
+                ValueKind.of(argument, terms) == ValueKind.BINARY
+                        ? null
+                        : call.name() + "(" + part(call.name(), call) + ")";
             default -> null;
         };
     }
@@ -74,20 +76,15 @@ record AggregateSplit(Portion portion, PartialTable table, Terms terms) {
         return COUNT_OPENING + counts + COUNT_CLOSING;
     }
 
-    private String whole(Expression.Aggregate call) {
-        return table.add(identity(call.name(), terms.of(call, Term.UNSELECTED)), Fragment.copy(call.span()));
-    }
-
-    private String part(String function, Term argument) {
-        return table.add(identity(function + "()", argument), argument.sql().between(function + "(", ")"));
-    }
-
-    /** Literals may differ in the next execution, and each reading of text as a number gives its own warnings. */
-    private Object identity(String function, Term term) {
-        Expression expression = Objects.requireNonNull(term.expression());
-        boolean shared = !terms.hasLiterals(expression) && ValueKind.of(term, terms) != ValueKind.STRING;
-        Object signature = shared ? terms.signature(term) : null;
-        return List.of(function, signature != null ? signature : expression.span());
+    /** Adds a function of the call's own operands, unless the table has it. */
+    private String part(String function, Expression.Aggregate call) {
+        Span operands = new Span(call.span().from() + 1, call.span().to());
+        // Literals may differ in the next execution, and each reading of text as a number gives its own warnings.
+        boolean shared = !terms.hasLiterals(call)
+                && terms.arguments(call).stream()
+                        .noneMatch(argument -> ValueKind.of(argument, terms) == ValueKind.STRING);
+        Object identity = shared ? terms.source(operands) : operands;
+        return table.add(List.of(function, identity), Fragment.copy(operands).between(function, ""));
     }
 
     /** Whether the partial groups can aggregate the value, and the rows that an outer join adds would not count. */
@@ -113,6 +110,7 @@ record AggregateSplit(Portion portion, PartialTable table, Terms terms) {
         }
         return !new Digits(terms).hidden(argument)
                 && !terms.hasSymbol(argument, "COLLATE")
+                && !terms.mentionsJson()
                 && terms.parts(argument).allMatch(part -> {
                     SourceColumn column = part.column();
                     ColumnSchema schema = column == null ? null : column.schema();

@@ -69,6 +69,7 @@ public final class PartialAggregation {
         Traits traits = analysis.traits();
         return (block.aggregates() || (select.distinct() && !block.hasWindows()))
                 && select.from() != null
+                && !(select.rollup() && select.groupBy().isEmpty())
                 && select.span().equals(new Span(0, tokens.count()))
                 && select.windows().isEmpty()
                 && block.outputs() != null

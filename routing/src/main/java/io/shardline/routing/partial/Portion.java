@@ -8,6 +8,7 @@ import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
+import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.term.Fragment;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +83,9 @@ record Portion(
                 if (group.size() == 1) {
                     portions.add(joined(group.get(0)));
                 } else if (isPlainJoin()) {
-                    portions.add(listed(group));
+                    Stream.of(listed(group))
+                            .filter(portion -> joinsDirectly(group, portion))
+                            .forEach(portions::add);
                 }
             }
             return portions;
@@ -141,6 +145,31 @@ record Portion(
                     conditions.stream()
                             .filter(each -> !taken.contains(each.span()))
                             .toList());
+        }
+
+        /** Keys that are equal only by way of another table would be a product without it. */
+        private boolean joinsDirectly(List<TableUse> group, Portion portion) {
+            Set<Set<SourceColumn>> equalities = portion.pushed().stream()
+                    .filter(each -> each instanceof Expression.Binary binary && binary.operator() == Operator.EQUAL)
+                    .map(each -> each.children().stream()
+                            .filter(Expression.Column.class::isInstance)
+                            .flatMap(name -> Stream.ofNullable(
+                                    analysis.columnAt(name.span().from())))
+                            .collect(Collectors.toSet()))
+                    .collect(Collectors.toSet());
+            List<TableUse> reached = new ArrayList<>(group.subList(0, 1));
+            for (int next = 0; next < reached.size(); next++) {
+                List<SourceColumn> keys = reached.get(next).keyColumns();
+                for (TableUse other : group) {
+                    if (!reached.contains(other)
+                            && IntStream.range(0, keys.size())
+                                    .allMatch(i -> equalities.contains(Set.of(
+                                            keys.get(i), other.keyColumns().get(i))))) {
+                        reached.add(other);
+                    }
+                }
+            }
+            return reached.size() == group.size();
         }
 
         /** Whether the FROM clause means the same as a list of its tables, with its ON clauses in WHERE. */

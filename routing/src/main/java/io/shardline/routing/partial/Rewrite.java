@@ -14,7 +14,9 @@ import io.shardline.routing.model.Query;
 import io.shardline.routing.model.SelectItem;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
+import io.shardline.routing.term.Digits;
 import io.shardline.routing.term.Fragment;
+import io.shardline.routing.term.Term;
 import io.shardline.routing.term.Terms;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,7 @@ final class Rewrite {
     private final Span from;
     private final Portion portion;
     private final PartialTable table;
+    private final Terms terms;
     private final Splices splices = new Splices();
 
     /** Tokens that the query around the partial table does not evaluate. */
@@ -57,6 +61,7 @@ final class Rewrite {
         this.tokens = tokens;
         this.from = from;
         this.portion = portion;
+        this.terms = new Terms(name -> analysis.columnAt(name.span().from()), tokens);
         this.table = new PartialTable(portion, tokens.dialect());
         portion.tables().forEach(span -> mark(gone, span));
         portion.pushed().forEach(condition -> mark(gone, condition.span()));
@@ -113,7 +118,11 @@ final class Rewrite {
     /** Has each partial group agree on a value. Returns whether it is a value of the portion alone. */
     private boolean groupBy(Expression value) {
         List<SourceColumn> columns = columnsOf(value);
-        if (!columns.stream().allMatch(portion::has) || value.walk().anyMatch(Expression.Subquery.class::isInstance)) {
+        boolean inexact =
+                !(value instanceof Expression.Column) && new Digits(terms).hidden(terms.of(value, Term.UNSELECTED));
+        if (inexact
+                || !columns.stream().allMatch(portion::has)
+                || value.walk().anyMatch(Expression.Subquery.class::isInstance)) {
             mark(perRow, value.span());
             return false;
         }
@@ -126,8 +135,7 @@ final class Rewrite {
     }
 
     private boolean aggregates() {
-        AggregateSplit split = new AggregateSplit(
-                portion, table, new Terms(name -> analysis.columnAt(name.span().from()), tokens));
+        AggregateSplit split = new AggregateSplit(portion, table, terms);
         List<Expression.Aggregate> calls = select.outputExpressions()
                 .flatMap(Expression::walk)
                 .flatMap(node -> node instanceof Expression.Aggregate call ? Stream.of(call) : Stream.empty())
@@ -153,6 +161,7 @@ final class Rewrite {
                 mark(perRow, call.span());
             } else if (call.name().equals("COUNT")
                     && call.arguments().size() == 1
+                    && !(call.arguments().get(0) instanceof Expression.Star)
                     && columnsOf(call).stream().noneMatch(portion::has)) {
                 Fragment value = Fragment.copy(call.arguments().get(0).span());
                 splices.replace(call.span(), split.countOf(value));
@@ -186,6 +195,7 @@ final class Rewrite {
     /** Goes by tokens, so that names in subqueries and in USING count too. */
     private boolean columns() {
         skipAliases();
+        boolean storingLoses = computesMoreThanItStores();
         Map<Span, SourceColumn> qualified = new LinkedHashMap<>();
         for (int i = gone.nextClearBit(select.head().to()); i < tokens.count(); ) {
             int end = Syntax.isName(tokens, i) ? Syntax.endOfName(tokens, i) : i + 1;
@@ -196,6 +206,9 @@ final class Rewrite {
             }
             if (!meant.isEmpty() && portion.has(meant.get(0))) {
                 SourceColumn column = meant.get(0);
+                if (column.schema() == null && storingLoses) {
+                    return false;
+                }
                 if (perRow.get(i)) {
                     table.groupExactlyBy(column);
                 } else if (!inKeys.contains(column)
@@ -214,6 +227,14 @@ final class Rewrite {
         }
         qualified.forEach((span, column) -> splices.replace(span, Fragment.text(table.show(column))));
         return true;
+    }
+
+    /** A derived table that the server merges into the query passes on hidden digits, and what kind of text it has. */
+    private boolean computesMoreThanItStores() {
+        return terms.mentionsJson()
+                || Stream.of(select.head(), from)
+                        .flatMapToInt(span -> IntStream.range(span.from(), span.to()))
+                        .anyMatch(i -> tokens.is(i, "/") || tokens.is(i, "COLLATE"));
     }
 
     /** An alias is no column, even if one has its name. */

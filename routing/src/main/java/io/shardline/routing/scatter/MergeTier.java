@@ -55,11 +55,6 @@ record MergeTier(
                 : route;
     }
 
-    Route inOneRead(Scatter scatter) {
-        return new MergedQuery(scatter, plan.bind(scatter.execution()), source)
-                .rows(List.of(), limit(scatter.execution()), FoundRows.REACHED);
-    }
-
     private Route route(MergedQuery query, Limit limit) {
         Scatter scatter = query.scatter();
         boolean countsAll = scatter.traits().countsFoundRows();

@@ -17,22 +17,18 @@ public final class ScatterTiers {
     private final @Nullable MergeTier merge;
     private final @Nullable PartialAggregation partial;
     private final SqlException reason;
-    private final boolean oneRead;
 
-    private ScatterTiers(
-            @Nullable MergeTier merge, @Nullable PartialAggregation partial, SqlException reason, boolean oneRead) {
+    private ScatterTiers(@Nullable MergeTier merge, @Nullable PartialAggregation partial, SqlException reason) {
         this.partial = partial;
         this.merge = merge;
         this.reason = reason;
-        this.oneRead = oneRead;
     }
 
     public static ScatterTiers none(SqlException reason) {
-        return new ScatterTiers(null, null, reason, false);
+        return new ScatterTiers(null, null, reason);
     }
 
-    /** @param oneRead whether a merge must be a bare {@link Route.Read}, even if that locks rows that it does not return */
-    public static ScatterTiers plan(Analysis analysis, Tokens tokens, boolean oneRead) {
+    public static ScatterTiers plan(Analysis analysis, Tokens tokens) {
         PartialAggregation partial = PartialAggregation.plan(analysis, tokens);
         try {
             if (analysis.blocks().stream().anyMatch(block -> block.select().isPartial())
@@ -46,10 +42,9 @@ public final class ScatterTiers {
             return new ScatterTiers(
                     merge,
                     partial,
-                    ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("its values cannot be merged exactly"),
-                    oneRead);
+                    ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("its values cannot be merged exactly"));
         } catch (SqlException reason) {
-            return new ScatterTiers(null, partial, reason, false);
+            return new ScatterTiers(null, partial, reason);
         }
     }
 
@@ -64,9 +59,7 @@ public final class ScatterTiers {
             return beforeGather(execution, reason, gather);
         }
         try {
-            return oneRead
-                    ? merge.inOneRead(scatter)
-                    : merge.route(scatter, () -> beforeGather(execution, reason, gather));
+            return merge.route(scatter, () -> beforeGather(execution, reason, gather));
         } catch (SqlException declined) {
             return beforeGather(execution, declined, gather);
         }
@@ -77,6 +70,8 @@ public final class ScatterTiers {
         if (!why.is(ErrorCode.UNSUPPORTED_ACROSS_SHARDS)) {
             throw why;
         }
-        return partial == null ? gather.apply(why) : new Route.Instead(partial.bind(execution));
+        return partial == null
+                ? gather.apply(why)
+                : new Route.Attempt(new Route.Instead(partial.bind(execution)), () -> gather.apply(why));
     }
 }

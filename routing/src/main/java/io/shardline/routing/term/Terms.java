@@ -105,6 +105,15 @@ public final class Terms {
                 && tokens.is(call.span().to() - 2, type);
     }
 
+    /** Whether the statement has a JSON function, to which it matters how its arguments were computed. */
+    public boolean mentionsJson() {
+        return IntStream.range(0, tokens.count()).anyMatch(i -> tokens.word(i).startsWith("JSON_"));
+    }
+
+    public String source(Span span) {
+        return tokens.source(span.from(), span.to());
+    }
+
     public boolean hasAggregate(Term term) {
         return has(term, Expression.Aggregate.class);
     }

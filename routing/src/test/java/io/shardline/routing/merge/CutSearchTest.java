@@ -69,7 +69,7 @@ class CutSearchTest {
                 }
             }
         } else if (outcome instanceof CutSearch.Missed missed) {
-            assertThat(all.stream().filter(row -> row.key() < number(missed.pivot())))
+            assertThat(all.stream().filter(row -> missed.pivot() != null && row.key() < number(missed.pivot())))
                     .hasSizeLessThanOrEqualTo(toSkip);
         } else {
             assertThat(all).hasSizeLessThanOrEqualTo(toSkip);
