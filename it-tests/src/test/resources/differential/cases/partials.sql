@@ -4,6 +4,10 @@ SELECT merchant_id, ROUND(AVG(amount), 2), FLOOR(AVG(amount)), CEIL(AVG(user_id 
 SELECT CONCAT(COUNT(*), ':', SUM(quantity), ':', AVG(quantity), ':', MAX(price)), LENGTH(AVG(price)) FROM order_items;
 SELECT COUNT(*) - 5000, BIT_OR(views) & 255, BIT_XOR(category_id) + 1, ~BIT_AND(views) FROM products;
 
+-- case: partial-average-as-a-double
+SELECT SQRT(AVG(coupon IS NULL)) * 1e6, AVG(amount < 1) * 1e9, CONCAT(POW(AVG(amount), 2)) FROM orders;
+SELECT merchant_id % 7, CONCAT(SQRT(AVG(amount))) FROM orders GROUP BY 1;
+
 -- case: partial-no-rows
 SELECT COUNT(*) + 1, COALESCE(SUM(amount), 0), IFNULL(MAX(status), 'none'), AVG(amount) + 1, status, BIT_AND(merchant_id) + 0 FROM orders WHERE amount < 0;
 SELECT COUNT(*) + 1 FROM orders WHERE amount < 0 GROUP BY 'all';

@@ -14,6 +14,8 @@ public final class CutSearch implements Merge {
     public sealed interface Outcome {}
 
     /**
+     * Where the first rows end.
+     *
      * @param skipped how many rows of each input precede the cut; fewer in all than were asked for, if no more exist
      * @param last the first sort key of the last of those rows; null if it is NULL, or {@code ties} is not certain
      * @param ties how many of each input's skipped rows have that key

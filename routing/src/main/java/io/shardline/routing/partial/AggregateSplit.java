@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Divides aggregates into a part for each shard and a part that combines those, with the type and digits of the whole. */
-record AggregateSplit(Portion portion, PartialTable table, Terms terms) {
+record AggregateSplit(Portion portion, PartialTable table, Terms terms, Averages averages) {
     private static final int COUNT_ALL_TOKENS = 4;
     private static final String COUNT_OPENING = "CAST(COALESCE(SUM(";
     private static final String COUNT_CLOSING = "), 0) AS SIGNED)";
@@ -49,8 +49,10 @@ record AggregateSplit(Portion portion, PartialTable table, Terms terms) {
         return switch (call.name()) {
             case "COUNT" -> !call.distinct() || confined ? count(part(call.name(), call)) : null;
             case "SUM" -> adds ? "SUM(" + part("SUM", call) + ")" : null;
-            // A quotient keeps the same hidden digits as an average.
-            case "AVG" -> adds ? "(SUM(" + part("SUM", call) + ") / SUM(" + part("COUNT", call) + "))" : null;
+            case "AVG" ->
+                adds
+                        ? averages.quotient(call, "SUM(" + part("SUM", call) + ")", "SUM(" + part("COUNT", call) + ")")
+                        : null;
             case "MIN", "MAX" -> keepsExtremes(argument) ? call.name() + "(" + part(call.name(), call) + ")" : null;
             case "BIT_AND", "BIT_OR", "BIT_XOR" ->
                 // MySQL applies these to binary strings as strings, and has no neutral value for a shard without rows.

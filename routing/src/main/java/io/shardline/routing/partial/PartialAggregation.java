@@ -17,7 +17,6 @@ import io.shardline.routing.rewrite.ShardSql;
 import io.shardline.routing.term.Fragment;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * tables, and the client's own text around it, with aggregates that combine the partial ones.
  */
 public final class PartialAggregation {
-    private static final Set<String> TO_INTEGER = Functions.words("CEIL CEILING FLOOR");
-
     private final Fragment statement;
 
     private PartialAggregation(Fragment statement) {
@@ -73,7 +70,6 @@ public final class PartialAggregation {
                 && select.span().equals(new Span(0, tokens.count()))
                 && select.windows().isEmpty()
                 && block.outputs() != null
-                && keepsAverages(select, block)
                 && !traits.locking()
                 && !traits.countsRows()
                 && !analysis.hasOuterAggregate()
@@ -81,25 +77,6 @@ public final class PartialAggregation {
                 && analysis.blocks().stream().noneMatch(each -> each.select().isPartial())
                 && IntStream.range(0, tokens.count())
                         .noneMatch(i -> Functions.isVolatile(tokens, i) || Traits.assigns(tokens, i));
-    }
-
-    /**
-     * A quotient of sums differs from AVG in two ways. It is wider, which decides whether FLOOR gives an integer. And a
-     * server that groups by sorting, as it must for DISTINCT values and ROLLUP, rounds AVG if it has to store the groups.
-     */
-    private static boolean keepsAverages(Query.Select select, Block block) {
-        List<Expression> nodes =
-                select.outputExpressions().flatMap(Expression::walk).toList();
-        boolean sorts = select.rollup()
-                || nodes.stream().anyMatch(node -> node instanceof Expression.Aggregate call && call.distinct());
-        boolean rounds = sorts
-                && (block.hasWindows() || !select.orderBy().isEmpty())
-                && !select.groupBy().isEmpty();
-        return nodes.stream()
-                .filter(node -> rounds || (node instanceof Expression.Call call && TO_INTEGER.contains(call.name())))
-                .flatMap(node -> node.walk().skip(1))
-                .noneMatch(node ->
-                        node instanceof Expression.Aggregate call && call.name().equals("AVG"));
     }
 
     /** Whether the query's names can all be given their meaning again over one derived table. */

@@ -135,7 +135,7 @@ final class Rewrite {
     }
 
     private boolean aggregates() {
-        AggregateSplit split = new AggregateSplit(portion, table, terms);
+        AggregateSplit split = new AggregateSplit(portion, table, terms, new Averages(block, terms));
         List<Expression.Aggregate> calls = select.outputExpressions()
                 .flatMap(Expression::walk)
                 .flatMap(node -> node instanceof Expression.Aggregate call ? Stream.of(call) : Stream.empty())
