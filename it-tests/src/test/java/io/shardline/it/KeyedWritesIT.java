@@ -7,11 +7,14 @@ import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import io.shardline.local.DatabaseServer;
+import io.shardline.local.Wait;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -256,6 +259,49 @@ class KeyedWritesIT {
                         .containsExactly("0");
             }
         }
+    }
+
+    @Test
+    void aReadFindsAValueThatMovesBetweenItsLookupAndItsRow() throws Exception {
+        // The rows with keys 0 and 1 lie on db0, in different tables.
+        for (String query : List.of("SELECT id FROM t WHERE code = 'c0'", "SELECT MAX(id) FROM t WHERE code = 'c0'")) {
+            fill();
+            try (Connection direct = cluster.db0().connect();
+                    Connection reader = shardline.connect();
+                    Connection mover = shardline.connect()) {
+                // The reader will wait for the first table with its entry in hand. The writer has that table open
+                // already.
+                Sql.execute(
+                        mover,
+                        "BEGIN",
+                        "UPDATE t SET code = NULL WHERE k = 0 AND id = 0",
+                        "UPDATE t SET code = 'c0' WHERE k = 1 AND id = 1");
+                FutureTask<Boolean> lock = started(() -> Sql.verbatim(direct).execute("LOCK TABLES shop_0.t_0 WRITE"));
+                awaitWaiting(1);
+                FutureTask<List<String>> read = started(() -> Sql.column(reader, query));
+                awaitWaiting(2);
+                Sql.execute(mover, "COMMIT");
+                lock.get();
+                Sql.execute(direct, "UNLOCK TABLES");
+                assertThat(read.get()).as(query).singleElement().isIn("0", "1");
+            }
+        }
+    }
+
+    private static <T> FutureTask<T> started(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        new Thread(task).start();
+        return task;
+    }
+
+    private static void awaitWaiting(int statements) {
+        Wait.until(
+                "statements wait for the table",
+                () -> cluster.db0()
+                                .column(
+                                        "SELECT id FROM information_schema.processlist WHERE state LIKE 'Waiting for table%'")
+                                .size()
+                        >= statements);
     }
 
     @Test

@@ -40,7 +40,7 @@ record ReadPlan(
         Execution execution = dispatch.edits().bind(statement, session);
         return lookup == null
                 ? route(execution, null)
-                : lookup.route(execution, reads(statement), tiers.merges(), holding -> route(execution, holding));
+                : lookup.route(execution, reads(statement), holding -> route(execution, holding));
     }
 
     private Route route(Execution execution, @Nullable BitSet holding) {

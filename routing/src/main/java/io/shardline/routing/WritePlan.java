@@ -41,7 +41,7 @@ record WritePlan(Edits edits, @Nullable Write direct, Span where, Function<Execu
         IndexLookup lookup = write.lookup();
         Route first = lookup == null
                 ? route(write, execution, null)
-                : lookup.route(execution, ReadMode.PRIMARY, false, holding -> route(write, execution, holding));
+                : lookup.route(execution, ReadMode.PRIMARY, holding -> route(write, execution, holding));
         return first instanceof Route.Fetch ? new Route.Atomic(first) : first;
     }
 

@@ -138,6 +138,11 @@ final class StepsRun {
             return executor.route(call.answeredBy(instead.statement()));
         } else if (last instanceof Route.Attempt attempt) {
             return attempt(attempt, call);
+        } else if (last instanceof Route.UnlessEmpty query) {
+            return FirstRow.awaited(
+                    call,
+                    waiting -> run(query.first(), waiting),
+                    () -> run(query.otherwise().get(), call));
         } else if (last instanceof Route.Together together) {
             return together(together, call);
         } else if (last instanceof Route.Atomic steps) {

@@ -14,6 +14,7 @@ import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.schema.GlobalIndex;
+import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -31,8 +32,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A write or a locking read locks the entries, so it sees the latest and holds them. A plain read sees entries and
  * rows in snapshots of different servers, which may disagree. So it asks every shard after all when a unique value
- * has no entry. Within a transaction, whose snapshots may be far apart, it also checks that the rows are where the
- * entries say, and does not use an index that is not unique.
+ * has no entry. The entry may also be out of date by the time that its row is read. A query for one row is then empty,
+ * and is repeated on all shards. Any other reads entries and rows from one snapshot per server; within a transaction,
+ * whose snapshots may be far apart, it checks that the rows are where the entries say, and does not use an index that
+ * is not unique.
  */
 public final class IndexLookup {
     /** With more entries than this, the rows are probably everywhere. */
@@ -45,14 +48,26 @@ public final class IndexLookup {
     private final ShardPruner driver;
     private final String locking;
     private final IndexedColumns placing;
+    private final List<LogicalTable> read;
+    private final boolean oneRow;
+    private final boolean usesClock;
 
-    private IndexLookup(TableUse use, GlobalIndex index, List<KeyFilter> values, ShardPruner driver, String locking) {
+    private IndexLookup(
+            Analysis analysis,
+            TableUse use,
+            GlobalIndex index,
+            List<KeyFilter> values,
+            ShardPruner driver,
+            String locking) {
         this.placement = use.placement();
         this.tables = use.table().physicalTables();
         this.index = index;
         this.values = values;
         this.driver = driver;
         this.locking = locking;
+        this.read = analysis.names.uses.stream().map(TableUse::table).distinct().toList();
+        this.oneRow = locking.isEmpty() && analysis.readsByUniqueKey();
+        this.usesClock = analysis.traits().usesClock();
         this.placing = new IndexedColumns(use.keyColumns().stream()
                 .map(column -> Objects.requireNonNull(column.schema()))
                 .toList());
@@ -72,7 +87,7 @@ public final class IndexLookup {
                 for (GlobalIndex index : use.table().completeIndexes()) {
                     List<KeyFilter> values = valuesOf(KeyFilter.of(use, use.columns(index.columns()), facts), index);
                     if (values.size() == index.columns().size()) {
-                        usable.add(new IndexLookup(use, index, values, driver, locking));
+                        usable.add(new IndexLookup(analysis, use, index, values, driver, locking));
                     }
                 }
             }
@@ -117,13 +132,11 @@ public final class IndexLookup {
     /**
      * The route that begins with the lookup, or that does without it where it would not help.
      *
-     * @param mayScatter whether the statement can also run on all shards
      * @param next takes the physical tables that hold the rows, or null if they are not known
      */
-    public Route route(
-            Execution execution, ReadMode reads, boolean mayScatter, Function<@Nullable BitSet, Route> next) {
+    public Route route(Execution execution, ReadMode reads, Function<@Nullable BitSet, Route> next) {
         boolean oldSnapshots = locking.isEmpty() && execution.session().inTransaction();
-        boolean doubtsAbsence = index.unique() && (oldSnapshots || (locking.isEmpty() && mayScatter));
+        boolean doubtsAbsence = index.unique() && locking.isEmpty();
         List<List<Span>> wanted = wanted(execution);
         int reach = driver.reach(execution).tables().cardinality();
         // Each value costs up to two statements, against one for each table without the index.
@@ -136,15 +149,21 @@ public final class IndexLookup {
         }
         String purpose =
                 "go to the shards that these entries of the index on (" + String.join(", ", index.columns()) + ") name";
-        return Route.Fetch.of(statements, reads, !locking.isEmpty(), purpose, entries -> {
+        Route lookup = Route.Fetch.of(statements, reads, !locking.isEmpty(), purpose, entries -> {
             if (entries.size() > MAX_ENTRIES || (doubtsAbsence && entries.size() < wanted.size())) {
                 return next.apply(null);
             }
             BitSet holding = new BitSet();
             entries.forEach(entry -> holding.set(placement.tableOf(
                     placing.read(entry).keys(placement, execution.tokens().dialect()))));
+            if (oneRow) {
+                return new Route.UnlessEmpty(next.apply(holding), () -> next.apply(null));
+            }
             return oldSnapshots ? confirmed(holding, wanted, execution, reads, next) : next.apply(holding);
         });
+        return oneRow || oldSnapshots || !locking.isEmpty()
+                ? lookup
+                : new Route.Together(read, reads, false, usesClock, lookup);
     }
 
     /** Looks for the unique values in the tables that their entries name, in the snapshots that the query will read. */

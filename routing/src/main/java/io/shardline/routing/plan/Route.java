@@ -124,6 +124,9 @@ public sealed interface Route {
      */
     record Attempt(Route first, Supplier<Route> otherwise) implements Route {}
 
+    /** A query that is answered by the other route if the first gives no row. */
+    record UnlessEmpty(Route first, Supplier<Route> otherwise) implements Route {}
+
     /**
      * Like {@link Stored}, but read from the primaries outside the session's transaction, whose snapshot it does not start.
      *
