@@ -121,3 +121,19 @@ LOCK TABLES orders READ, no_such_table WRITE;
 SELECT COUNT(*) FROM merchants;
 -- error
 LOCK TABLES users;
+
+-- case: lock-tables-with-a-locking-page
+SET autocommit = 0;
+LOCK TABLES merchants WRITE;
+-- ordered
+SELECT merchant_id FROM merchants ORDER BY name, merchant_id LIMIT 3 FOR UPDATE SKIP LOCKED;
+UNLOCK TABLES;
+
+-- case: lock-tables-through-a-view
+CREATE VIEW locked_names AS SELECT m.name, r.name AS region FROM merchants m JOIN regions r USING (region_id);
+LOCK TABLES locked_names READ;
+SELECT * FROM locked_names;
+-- error
+SELECT COUNT(*) FROM users;
+UNLOCK TABLES;
+DROP VIEW locked_names;

@@ -162,3 +162,54 @@ SELECT * FROM orders WHERE order_id IN (6, 7, 8);
 SELECT * FROM order_items WHERE line = 99;
 SELECT user_id FROM users WHERE user_id IN (6, 7, 5006);
 ROLLBACK;
+
+-- case: set-errors
+-- error
+SET no_such_variable = 1;
+-- error
+SET max_connections = 5;
+-- error
+SET version = 'x';
+-- error
+SET @a = COUNT(*);
+-- error
+SET @a = (SELECT user_id FROM users);
+-- error
+KILL QUERY CONNECTION_ID();
+
+-- case: warnings-last-until-a-table-is-used
+-- error
+SELECT * FROM no_such_table;
+SET @a = 1 + 1;
+SELECT 1 FROM DUAL;
+SHOW ERRORS;
+SELECT * FROM (SELECT 1) d;
+SHOW ERRORS;
+
+-- case: max-error-count
+SET max_error_count = 3;
+SELECT COUNT(*) FROM users WHERE 1 / (user_id - user_id);
+SHOW WARNINGS;
+SET max_error_count = 500;
+SELECT COUNT(*) FROM users WHERE 1 / (user_id - user_id);
+SHOW WARNINGS;
+
+-- case: settings-reach-every-tier
+SET sql_mode = 'ANSI,ONLY_FULL_GROUP_BY', lc_time_names = 'de_DE', div_precision_increment = 8, group_concat_max_len = 20;
+SELECT u."name" || m."name" FROM users u JOIN merchants m ON m.merchant_id = u.user_id WHERE u.user_id < 5;
+SELECT MONTHNAME(MIN(joined)), AVG(balance), SUM(balance) / 7 FROM users;
+SELECT region_id, GROUP_CONCAT(user_id ORDER BY user_id) FROM users GROUP BY region_id;
+SHOW COUNT(*) WARNINGS;
+-- error
+SELECT m.name, COUNT(*) FROM orders o JOIN merchants m USING (merchant_id) GROUP BY o.status;
+
+-- case: character-sets-reach-every-tier
+SET NAMES gbk;
+SELECT u.name, m.name FROM users u JOIN merchants m ON m.region_id = u.region_id WHERE u.user_id < 90;
+SELECT CHARSET(CONCAT(COUNT(*), 'x')), COLLATION(MAX(name)) FROM users;
+SET NAMES latin1;
+SELECT GROUP_CONCAT(name ORDER BY user_id) FROM users WHERE user_id < 60;
+SET @v = 'é', @plain = 'a', @w = (SELECT name FROM users ORDER BY name DESC, user_id LIMIT 1);
+SELECT HEX(@v), COLLATION(@plain), HEX(@w), COLLATION(@w), @w;
+PREPARE s FROM 'SELECT HEX(?), ?, COUNT(*) FROM users WHERE name = ?';
+EXECUTE s USING @v, @v, @v;

@@ -148,11 +148,6 @@ final class TestRouter implements SessionView {
     }
 
     @Override
-    public long lastInsertId() {
-        return 0;
-    }
-
-    @Override
     public long selectLimit() {
         return -1;
     }

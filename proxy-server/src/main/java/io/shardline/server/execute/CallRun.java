@@ -89,7 +89,7 @@ final class CallRun {
                 .mapToObj(arguments::get)
                 .toList();
         Map<String, VariableValue> returned = new HashMap<>();
-        CompletableFuture<OkPacket> called = Expressions.evaluate(executor, tokens, evaluated)
+        return Expressions.evaluate(executor, tokens, evaluated)
                 .thenCompose(values -> {
                     ShardStatement statement = statement(values.values().iterator(), returned);
                     session.assign(returned);
@@ -97,7 +97,6 @@ final class CallRun {
                 })
                 .whenComplete(
                         (ok, failure) -> session.assign(Maps.transformValues(returned, value -> VariableValue.UNSET)));
-        return executor.activity().within(session.context().user().queryTimeout(), called);
     }
 
     private SqlException refusal(String reason) {

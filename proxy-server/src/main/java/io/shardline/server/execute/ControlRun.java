@@ -45,13 +45,13 @@ final class ControlRun {
         } else if (control instanceof Control.ExecuteImmediate execute) {
             return new PreparedRun(executor, tokens).execute(execute, out);
         } else if (control instanceof Control.LockTables lock) {
-            return TableLocking.lock(lock, tokens, executor).thenApply(done -> changed(session, 0));
+            return inTime(TableLocking.lock(lock, tokens, executor), executor).thenApply(done -> changed(session, 0));
         } else if (control instanceof Control.Kill kill) {
             return kill(kill, tokens, executor).thenApply(done -> changed(session, 0));
         } else if (control instanceof Control.Temporary) {
-            return new TemporaryRun(executor, out).run(tokens);
+            return inTime(new TemporaryRun(executor, out).run(tokens), executor);
         } else if (control instanceof Control.CallProcedure call) {
-            return new CallRun(executor, call, tokens, out).run();
+            return inTime(new CallRun(executor, call, tokens, out).run(), executor);
         }
         return change(control, executor).thenApply(done -> changed(session, 0));
     }
@@ -60,7 +60,7 @@ final class ControlRun {
     static CompletableFuture<OkPacket> runPinned(Tokens statement, StatementExecutor executor, ResultStream out) {
         CompletableFuture<OkPacket> temporary = new TemporaryRun(executor, out).runIfTemporary(statement);
         return temporary != null
-                ? temporary
+                ? inTime(temporary, executor)
                 : TableLocking.under(executor.session(), statement, () -> executor.route(statement, out));
     }
 
@@ -77,6 +77,10 @@ final class ControlRun {
                     }
                     executor.kill(id, kill.queryOnly());
                 });
+    }
+
+    private static <T> CompletableFuture<T> inTime(CompletableFuture<T> statement, StatementExecutor executor) {
+        return executor.activity().within(executor.session().context().user().queryTimeout(), statement);
     }
 
     private static OkPacket changed(Session session, int warnings) {

@@ -147,7 +147,7 @@ final class Execution {
         for (Leg leg : legs()) {
             if (all == null) {
                 all = leg.run(pace);
-            } else if (borrowing != null && borrowing.isSerial()) {
+            } else if (isSerial()) {
                 all = all.thenCompose(previous -> leg.run(pace));
             } else {
                 all = CompletableFuture.allOf(all, leg.run(pace));
@@ -268,6 +268,10 @@ final class Execution {
 
     /** For a statement that is to stay off the connections which the session holds. */
     void settleOnReservedPrimaries() {
+        if (session.lockedTables() != null) {
+            // No other connection could read the tables, and none holds a row of them.
+            return;
+        }
         settled = server -> new NodeChoice.Node(
                 server,
                 Objects.requireNonNull(server.reserved().get(server.rule().primary())));
@@ -275,6 +279,11 @@ final class Execution {
 
     NodeChoice.@Nullable Node settledNode(ServerPools server) {
         return settled == null ? null : settled.apply(server);
+    }
+
+    /** Whether it visits its servers in turn, as whatever locks rows does. */
+    boolean isSerial() {
+        return borrowing != null && borrowing.isSerial();
     }
 
     boolean choseReplica() {

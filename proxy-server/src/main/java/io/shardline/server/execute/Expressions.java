@@ -1,5 +1,6 @@
 package io.shardline.server.execute;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
@@ -80,6 +81,13 @@ record Expressions(List<VariableValue> values, int warnings) {
         }
         if (tokens.kind(span.from()) == TokenKind.USER_VARIABLE) {
             return session.variable(tokens.name(span.from()));
+        }
+        if (tokens.kind(span.from()) == TokenKind.STRING) {
+            String text = tokens.name(span.from());
+            // Other text may be converted, or be NULL under EMPTY_STRING_IS_NULL.
+            return text.isEmpty() || !CharMatcher.ascii().matchesAllOf(text)
+                    ? null
+                    : VariableValue.ascii(text, session.context().connectionCollation());
         }
         Long number = tokens.kind(span.from()) == TokenKind.INTEGER ? Longs.tryParse(tokens.name(span.from())) : null;
         return number == null ? null : VariableValue.of(number);

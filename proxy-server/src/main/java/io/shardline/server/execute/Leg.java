@@ -67,7 +67,7 @@ final class Leg {
         boolean pipelined = pace == Pace.PIPELINED && !needsSchema();
         pieceStartNanos = System.nanoTime();
         // Few reads have warnings, and one that locks nothing can be repeated to fetch them.
-        boolean repeatable = pipelined && (snapshot || shared != null);
+        boolean repeatable = pipelined && !execution.isSerial();
         // The last piece's warnings can wait for its reply, unless the end of a snapshot follows it.
         while (pipelined && next < pieces.size() - (snapshot ? 0 : 1)) {
             Piece piece = pieces.get(next++);

@@ -218,11 +218,6 @@ public final class Session implements SessionView {
     }
 
     @Override
-    public long lastInsertId() {
-        return history.lastInsertId();
-    }
-
-    @Override
     public long selectLimit() {
         String limit = settings.text("sql_select_limit");
         // The default is the largest unsigned number, which is negative as a long.

@@ -82,6 +82,10 @@ public record VariableValue(String sql, @Nullable Literal literal) {
         return string(text.getBytes(StandardCharsets.UTF_8), "utf8mb3", "utf8mb3_general_ci");
     }
 
+    public static VariableValue ascii(String text, String collation) {
+        return string(text.getBytes(StandardCharsets.US_ASCII), collation.replaceFirst("_.*", ""), collation);
+    }
+
     static VariableValue unsigned(long value) {
         return new VariableValue(
                 SessionValues.unsigned(value),

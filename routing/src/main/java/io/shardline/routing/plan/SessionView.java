@@ -12,9 +12,6 @@ public interface SessionView {
     /** An SQL expression for the value that the reference has in this session. */
     byte[] sqlFor(SessionReference reference);
 
-    /** LAST_INSERT_ID(), unsigned. */
-    long lastInsertId();
-
     /** The session's sql_select_limit, or -1 for none. */
     long selectLimit();
 

@@ -23,6 +23,7 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Routine;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -107,24 +108,56 @@ final class BodyScan {
 
     void program(Tokens create) {
         int body = StoredProgram.bodyStart(create);
-        // The parameters are among these.
-        Set<String> locals = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        IntStream.range(0, body).forEach(i -> locals.add(create.name(i)));
+        // One set of names for each open block, after the parameters.
+        Deque<Set<String>> scopes = new ArrayDeque<>(List.of(parameters(create, body)));
         for (int from = body, to = body; from < create.count(); from = ++to) {
             while (to < create.count() && !create.is(to, ";")) {
                 to++;
             }
-            int start = Math.min(StoredProgram.part(create, from, to).statement(), to);
+            StoredProgram.Part part = StoredProgram.part(create, from, to);
+            IntStream.range(0, part.opened()).forEach(block -> scopes.push(new HashSet<>()));
+            if (part.opened() < 0 && scopes.size() > 1) {
+                scopes.pop();
+            }
+            int start = Math.min(part.statement(), to);
             Tokens conditions = create.slice(from, start);
             expressions(conditions);
             TableNames.of(conditions).forEach(table -> table(table.database(), table.name(), false));
             if (start < to) {
-                statement(create.slice(start, to), locals);
+                statement(create.slice(start, to), scopes);
             }
         }
     }
 
-    private void statement(Tokens statement, Set<String> locals) {
+    private static Set<String> parameters(Tokens create, int body) {
+        Set<String> names = new HashSet<>();
+        Cursor header = new Cursor(create, StoredProgram.kindAt(create), body);
+        while (!header.atEnd() && !header.sees("(")) {
+            header.skip();
+        }
+        for (Cursor parameter :
+                header.atEnd() ? List.<Cursor>of() : header.group().split()) {
+            parameter.acceptAny("IN", "OUT", "INOUT");
+            names.add(folded(create, parameter.position()));
+        }
+        return names;
+    }
+
+    private static String folded(Tokens tokens, int name) {
+        return tokens.name(name).toLowerCase(Locale.ROOT);
+    }
+
+    private static void declare(Tokens statement, Set<String> scope) {
+        // A cursor or a condition does not hide a system variable.
+        if (Set.of("CURSOR", "CONDITION").contains(statement.word(2))) {
+            return;
+        }
+        for (int name = 1; name == 1 || statement.is(name - 1, ","); name += 2) {
+            scope.add(folded(statement, name));
+        }
+    }
+
+    private void statement(Tokens statement, Deque<Set<String>> scopes) {
         expressions(statement);
         String verb = statement.is(0, "(") ? "SELECT" : statement.word(0);
         DdlTargets ddl = DdlTargets.of(statement);
@@ -142,11 +175,8 @@ final class BodyScan {
         }
         switch (verb) {
             case "INSERT", "REPLACE", "UPDATE", "DELETE", "WITH" -> {}
-            case "DECLARE" ->
-                new Cursor(statement, 1, statement.count())
-                        .split()
-                        .forEach(item -> locals.add(statement.name(item.position())));
-            case "SET" -> new Cursor(statement, 1, statement.count()).split().forEach(item -> set(item, locals));
+            case "DECLARE" -> declare(statement, scopes.element());
+            case "SET" -> new Cursor(statement, 1, statement.count()).split().forEach(item -> set(item, scopes));
             case "CALL" -> call(statement);
             case "GET" -> mayAssignAll(statement);
             case "COMMIT" -> commits = true;
@@ -161,15 +191,15 @@ final class BodyScan {
         }
     }
 
-    private void set(Cursor item, Set<String> locals) {
+    private void set(Cursor item, Deque<Set<String>> scopes) {
         Tokens tokens = item.tokens();
         int target = item.position();
         if (tokens.kind(target) == TokenKind.USER_VARIABLE) {
             variables.add(tokens.name(target));
             return;
         }
-        boolean local =
-                locals.contains(tokens.name(target)) && (tokens.is(target + 1, "=") || tokens.is(target + 1, ":="));
+        boolean local = scopes.stream().anyMatch(scope -> scope.contains(folded(tokens, target)))
+                && (tokens.is(target + 1, "=") || tokens.is(target + 1, ":="));
         // A field of NEW or of a row variable.
         if (!local && !(tokens.kind(target).isName() && tokens.is(target + 1, "."))) {
             harm("it sets a system variable");

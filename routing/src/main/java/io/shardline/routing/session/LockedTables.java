@@ -1,8 +1,10 @@
 package io.shardline.routing.session;
 
+import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.control.TableLock;
 import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Functions;
@@ -18,9 +20,9 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
+import io.shardline.routing.schema.View;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,9 +36,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that a session holds by LOCK TABLES. The servers enforce the locks; this gives 1099 and 1100 by logical names. */
 public final class LockedTables {
-    private record Held(LogicalDatabase database, String table, TableLock lock) {
+    /** @param parts the table itself, or those that a view's query reads in its place */
+    private record Held(LogicalDatabase database, String table, TableLock lock, List<Part> parts) {
         boolean is(@Nullable String otherDatabase, String otherTable) {
             return database.name().equals(otherDatabase) && table.equals(otherTable);
+        }
+    }
+
+    private record Part(LogicalTable table, String alias) {
+        /** With its entries in global indexes. */
+        List<PhysicalTable> physicalTables() {
+            if (table.schema() == null) {
+                throw ErrorCode.NO_SUCH_TABLE.exception(table.database(), table.name());
+            }
+            List<PhysicalTable> tables = new ArrayList<>(table.physicalTables());
+            table.completeIndexes().forEach(index -> tables.addAll(index.physicalTables()));
+            return tables;
         }
     }
 
@@ -66,30 +81,52 @@ public final class LockedTables {
                 Names.requireWriter(context, "LOCK TABLES", name.name());
             }
             if (context.temporaryTable(name.database(), name.name()) == null) {
-                held.add(new Held(database, name.name(), lock));
+                held.add(new Held(
+                        database, name.name(), lock, parts(database, name.name(), lock.alias(), context, topology)));
             }
         }
         return new LockedTables(held);
     }
 
+    private static List<Part> parts(
+            LogicalDatabase database, String name, String alias, PlanContext context, Topology topology) {
+        View view = database.view(name);
+        if (view == null || !view.expanded()) {
+            return List.of(new Part(database.table(name), alias));
+        }
+        Tokens query = Lexer.lex(
+                view.query(),
+                new Dialect(CharacterSet.UTF8MB4, Set.of(), context.dialect().version()));
+        List<Part> parts = new ArrayList<>();
+        for (TableName read : TableNames.of(query)) {
+            int aliasAt = read.aliasAt(query);
+            parts.addAll(parts(
+                    Names.database(topology, context, read.database()),
+                    read.name(),
+                    aliasAt < 0 ? read.name() : query.name(aliasAt),
+                    context,
+                    topology));
+        }
+        return parts;
+    }
+
     /** One LOCK TABLES for each server, which ends with {@code options}. */
     public List<ShardStatement> statements(String options, Dialect dialect) {
         Map<Alias, PhysicalTable> aliases = new LinkedHashMap<>();
-        Map<PhysicalTable, String> modes = new HashMap<>();
+        Map<PhysicalTable, String> modes = new LinkedHashMap<>();
         for (Held each : held) {
-            physicalTables(each).forEach(physical -> modes.merge(physical, mode(each.lock()), LockedTables::stronger));
-            each.database().tablesBehind(each.table()).stream()
-                    .filter(table -> table.name().equals(each.table()))
-                    .flatMap(table -> table.physicalTables().stream())
-                    .forEach(physical -> add(physical, each.lock().alias() + LockAliases.suffix(physical), aliases));
+            for (Part part : each.parts()) {
+                part.physicalTables().forEach(table -> modes.merge(table, mode(each.lock()), LockedTables::stronger));
+                part.table()
+                        .physicalTables()
+                        .forEach(table -> add(table, part.alias() + LockAliases.suffix(table), aliases));
+            }
         }
         // The proxy's own statements use these names.
-        for (Held each : held) {
-            for (PhysicalTable physical : physicalTables(each)) {
-                add(physical, physical.name(), aliases);
-                if (!LockAliases.suffix(physical).isEmpty()) {
-                    add(physical, physical.logicalName() + LockAliases.suffix(physical), aliases);
-                }
+        for (PhysicalTable table : modes.keySet()) {
+            add(table, table.name(), aliases);
+            if (!LockAliases.suffix(table).isEmpty()) {
+                add(table, table.logicalName() + LockAliases.suffix(table), aliases);
             }
         }
         Map<String, List<Alias>> byServer = aliases.keySet().stream()
@@ -116,18 +153,6 @@ public final class LockedTables {
 
     private static void add(PhysicalTable table, String alias, Map<Alias, PhysicalTable> aliases) {
         aliases.putIfAbsent(new Alias(table.shard(), alias), table);
-    }
-
-    private static List<PhysicalTable> physicalTables(Held held) {
-        List<PhysicalTable> tables = new ArrayList<>();
-        for (LogicalTable table : held.database().tablesBehind(held.table())) {
-            if (table.schema() == null) {
-                throw ErrorCode.NO_SUCH_TABLE.exception(table.database(), table.name());
-            }
-            tables.addAll(table.physicalTables());
-            table.completeIndexes().forEach(index -> tables.addAll(index.physicalTables()));
-        }
-        return tables;
     }
 
     private static String mode(TableLock lock) {

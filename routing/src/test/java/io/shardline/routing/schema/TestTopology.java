@@ -90,11 +90,6 @@ public final class TestTopology implements SessionView {
     }
 
     @Override
-    public long lastInsertId() {
-        return 7;
-    }
-
-    @Override
     public long selectLimit() {
         return -1;
     }
