@@ -53,7 +53,10 @@ class ControlParserTest {
             SET GLOBAL a = 1                         | 1227
             SET a = 1, @@persist.b = 2               | 1227
             SET GLOBAL TRANSACTION READ ONLY         | 1227
-            SET STATEMENT a = 1 FOR SELECT 1         | 9001
+            SET STATEMENT @a = 1 FOR SELECT 1        | 1064
+            SET PASSWORD = 1                         | 9001
+            LOCK TABLES a READ b WRITE               | 1064
+            EXECUTE s USING @a,                      | 1064
             BEGIN NOT ATOMIC SELECT 1                | 9001
             KILL USER app                            | 9001
             SET a =                                  | 1064
