@@ -197,3 +197,28 @@ SELECT name FROM (SELECT * FROM users) u, (SELECT name FROM merchants) m;
 SELECT flags, ABS(COUNT(*)) FROM products GROUP BY flags;
 -- ordered
 SELECT DISTINCT ABS(t.a), t.b FROM (SELECT user_id AS a, 2 AS b FROM users ORDER BY user_id LIMIT 9) t ORDER BY 2, ABS(t.a);
+
+-- case: gather-conditions-that-stay-on-the-shards
+SELECT u.user_id, m.name FROM users u JOIN merchants m USING (region_id) WHERE NOT EXISTS (SELECT 1 FROM orders o WHERE o.user_id = u.user_id) OR u.region_id IN (SELECT parent_id FROM regions);
+SELECT m.name, o.order_id FROM merchants m LEFT JOIN orders o ON o.merchant_id = m.merchant_id AND o.amount = (SELECT MAX(amount) FROM orders p WHERE p.user_id = o.user_id);
+SELECT m.name, o.order_id FROM merchants m LEFT JOIN orders o ON o.merchant_id = m.merchant_id WHERE NOT EXISTS (SELECT 1 FROM order_items i WHERE i.user_id = o.user_id);
+SELECT u.user_id, m.name FROM users u JOIN orders o USING (user_id) JOIN merchants m USING (merchant_id) WHERE u.level = 'gold' AND EXISTS (SELECT 1 FROM order_items i WHERE i.user_id = u.user_id AND i.order_id = o.order_id AND quantity > 4);
+
+-- case: gather-subquery-keeps-what-a-column-would-lose
+SELECT JSON_ARRAY((SELECT attributes FROM products ORDER BY sku LIMIT 1), (SELECT COUNT(*) > 1 FROM users));
+SELECT email FROM users WHERE user_id < 3 UNION SELECT IF(COUNT(*) > 1, 'a', 'b') FROM merchants;
+SELECT u.user_id FROM users u JOIN (SELECT CONCAT('u', MAX(merchant_id), '@example.test') AS e FROM merchants) t ON t.e = u.email;
+SELECT (SELECT level FROM users ORDER BY balance DESC, user_id LIMIT 1) + 0, (SELECT flags FROM products ORDER BY sku LIMIT 1);
+
+-- case: gather-into-at-the-end
+SELECT MAX(amount) - MIN(amount), COUNT(*) FROM orders INTO @b, @c;
+SELECT @b, @c;
+
+-- case: gather-rollup-keeps-not-null
+SELECT level, COUNT(*) FROM users GROUP BY level WITH ROLLUP HAVING level IS NULL;
+-- error
+SELECT * FROM (SELECT user_id, COUNT(*) AS n FROM orders WITH ROLLUP) d;
+
+-- case: gather-branch-right-after-an-unread-common-table
+WITH c AS (SELECT user_id FROM users) SELECT DISTINCT region_id FROM merchants UNION SELECT 1 FROM orders;
+WITH c AS (SELECT user_id FROM users) SELECT COUNT(*) FROM c UNION SELECT merchant_id FROM orders;

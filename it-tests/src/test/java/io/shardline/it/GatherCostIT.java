@@ -80,6 +80,8 @@ class GatherCostIT {
             20 | SELECT id FROM orders o WHERE buyer = 7 AND shop IN (SELECT shop FROM shops WHERE area > 0)
             20 | SELECT id FROM orders o WHERE buyer = 7 AND NOT EXISTS (SELECT 1 FROM shops s WHERE s.shop = o.shop AND area < 50)
             1011 | SELECT name FROM shops s WHERE EXISTS (SELECT 1 FROM orders o WHERE o.shop = s.shop AND amount < 5)
+            20 | SELECT o.id, s.name FROM orders o JOIN shops s USING (shop) WHERE o.buyer = 7 AND EXISTS (SELECT 1 FROM orders p WHERE p.buyer = o.buyer AND p.id <> o.id)
+            1 | SELECT b.level, a.area FROM buyers b JOIN areas a ON a.area = b.level WHERE NOT EXISTS (SELECT 1 FROM orders o WHERE o.buyer = b.buyer)
             5 | SELECT name FROM shops WHERE shop IN (SELECT shop FROM orders WHERE amount < 5)
             1 | SELECT COUNT(*) FROM orders WHERE amount > (SELECT AVG(amount) FROM orders)
             4 | SELECT s.name, t.n FROM shops s JOIN (SELECT shop, COUNT(*) AS n FROM orders GROUP BY shop) t USING (shop) WHERE s.parent = 9
@@ -118,8 +120,8 @@ class GatherCostIT {
                                     client,
                                     "SELECT o.id FROM orders o JOIN shops s USING (shop) WHERE o.amount >= 0 AND s.shop < 1500"))
                     .hasSize(6000);
-            // Two probes, two counts, the shops and their orders.
-            assertThat(gathered() - before).isLessThanOrEqualTo(2 * 1001 + 6000 + 1500 + 1500 + 6000);
+            // Each is probed twice; then the orders of those shops are fetched.
+            assertThat(gathered() - before).isLessThanOrEqualTo(2 * 1001 + 30_001 + 1500 + 6000);
         }
     }
 

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -116,6 +117,15 @@ public final class Analysis {
     /** The column that a name at a token means, leaving aliases aside; null unless that is certain. */
     public @Nullable SourceColumn columnAt(int token) {
         return names.resolved.get(token);
+    }
+
+    /** Whether the rows of a sharded table that matter have the key of a row of another, and lie with it. */
+    public boolean follows(TableUse follower, TableUse leader) {
+        Facts facts = colocation.factsAbout(follower);
+        return follower.placement().colocatedWith(leader.placement())
+                && IntStream.range(0, leader.keyColumns().size())
+                        .allMatch(key -> facts.equalTo(follower.keyColumns().get(key))
+                                .contains(leader.keyColumns().get(key)));
     }
 
     /** Whether a subquery has an aggregate that belongs to a block around it. */
@@ -232,13 +242,12 @@ public final class Analysis {
 
     /** Where and how a query runs. */
     public Dispatch dispatch() {
-        return dispatch(null, List.of());
+        return dispatch(null);
     }
 
     /** @param insertedRole the role of a sharded table that is inserted into */
-    Dispatch dispatch(Distribution.@Nullable Role insertedRole, List<Edit> otherEdits) {
-        List<Edit> edits = new ArrayList<>(otherEdits);
-        edits.addAll(Edits.sessionValues(tokens));
+    Dispatch dispatch(Distribution.@Nullable Role insertedRole) {
+        List<Edit> edits = new ArrayList<>(Edits.sessionValues(tokens));
         edits.addAll(Renaming.of(tokens, statement, names, withoutAlias()));
         List<Distribution.Role> roles = new ArrayList<>();
         Distribution.Role.Driven driver = null;

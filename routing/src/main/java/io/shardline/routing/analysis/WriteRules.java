@@ -64,7 +64,7 @@ public final class WriteRules {
             }
         }
         return new Write(
-                analysis.dispatch(role, List.of()),
+                analysis.dispatch(role),
                 copied,
                 scatters(role),
                 List.copyOf(conditions),

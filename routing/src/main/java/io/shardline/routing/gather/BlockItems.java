@@ -201,6 +201,15 @@ final class BlockItems {
     /** Whether a column made from the expression's metadata holds all there is to it but hidden digits. */
     private boolean travels(Expression expression) {
         Span span = expression.span();
+        boolean mayBeTruth = expression instanceof Expression.Binary binary
+                ? binary.operator().isComparison()
+                : !(expression instanceof Expression.Aggregate || expression instanceof Expression.Negation);
+        // Outside a table, a comparison is true or false to the JSON functions, and not 1 or 0.
+        if (mayBeTruth
+                && !materialized
+                && subject.has(subject.all(), i -> tokens.word(i).startsWith("JSON_"))) {
+            return false;
+        }
         return isNumber(expression)
                 || (!subject.has(span, this::keepsMoreThanText)
                         && expression.walk().noneMatch(Expression.Subquery.class::isInstance)
@@ -291,7 +300,7 @@ final class BlockItems {
             return known || block.select().isPartial() ? value(position >= 0 ? position : alsoFetch(sql), null) : null;
         }
         ValueType own = ValueType.of(schema);
-        ValueType type = column.nullExtended() || block.aggregates() ? own.orNull() : own;
+        ValueType type = column.nullExtended() || block.inventsRows() ? own.orNull() : own;
         if (position >= 0 && type.fetch("").isEmpty()) {
             return value(position, type);
         }

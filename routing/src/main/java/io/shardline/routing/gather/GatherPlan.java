@@ -62,7 +62,7 @@ public final class GatherPlan {
                 remainder,
                 analysis.uses().stream().map(TableUse::table).distinct().toList(),
                 analysis.unedited());
-        LinkPlanner linker = new LinkPlanner(subject, inputs);
+        LinkPlanner linker = new LinkPlanner(subject, inputs, planner::isLive);
         inputs.forEach(input -> plan.links.put(input, linker.linksOf(input)));
         plan.values = SubqueryValue.plan(subject, planner, inputs);
         plan.top = TopRows.plan(subject, inputs);

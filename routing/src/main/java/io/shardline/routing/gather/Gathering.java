@@ -1,22 +1,21 @@
 package io.shardline.routing.gather;
 
+import com.google.common.collect.Maps;
 import io.shardline.config.ReadMode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.plan.Evaluation;
 import io.shardline.routing.plan.Route;
-import io.shardline.routing.plan.StoredRows;
 import io.shardline.routing.rewrite.Execution;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,17 +27,17 @@ import org.jspecify.annotations.Nullable;
  * are they counted. So the cost of choosing follows the size of the smallest input.
  */
 final class Gathering {
-    /** The rows of a probe. */
+    /** The rows of a first probe. */
     static final int FEW = 1000;
 
-    /** How far the first count goes. */
+    /** Those of a second probe. */
     static final int MANY = 30_000;
 
     private static final int FIRST_TOP_ROWS = 100;
     private static final int TOP_ROWS_GROWTH = 8;
 
-    /** What is known of an input's size under the conditions that it had then. */
-    private record Size(List<Integer> state, long rows, boolean exact) {}
+    /** The least that an input was found to hold, under the conditions that it had then. */
+    private record Size(List<Integer> state, long rows) {}
 
     private final GatherPlan plan;
     private final Execution execution;
@@ -128,28 +127,29 @@ final class Gathering {
     }
 
     private Route smallest(List<Input> candidates) {
-        // Counting would read a snapshot, which a locking read must not start.
+        // A probe would lock rows, or start a snapshot, that a locking read does not.
         if (candidates.size() == 1 || candidates.stream().anyMatch(Input::locks)) {
             return fetch(candidates.subList(0, 1));
         }
-        List<Input> tables = only(candidates, input -> !input.summarizes());
-        List<Input> unmeasured = only(tables, input -> !isMeasured(input, MANY));
-        if (!unmeasured.isEmpty()) {
-            return count(unmeasured, true);
+        List<Input> unprobed = new ArrayList<>();
+        for (Input input : candidates) {
+            Size size = size(input);
+            // Two partners would each make the shards do the same join.
+            boolean joined = known.partners(input).stream().anyMatch(partner -> unprobed.contains(partner.table()));
+            if (input.takesLimit() && (size == null || size.rows() <= MANY) && !joined) {
+                unprobed.add(input);
+            }
         }
-        List<Input> exact = only(tables, input -> isMeasured(input, Long.MAX_VALUE));
-        if (!exact.isEmpty()) {
-            return fetch(List.of(Collections.min(
-                    exact,
-                    Comparator.comparingLong(
-                            input -> Objects.requireNonNull(size(input)).rows()))));
+        if (!unprobed.isEmpty()) {
+            return probe(preferring(unprobed, input -> !input.summarizes()), MANY);
         }
-        List<Input> summaries =
-                only(candidates, input -> input.summarizes() && input.takesLimit() && size(input) == null);
-        if (!summaries.isEmpty()) {
-            return probe(summaries, MANY);
-        }
-        return tables.isEmpty() ? fetch(candidates.subList(0, 1)) : count(tables, false);
+        List<TableInput> tables = candidates.stream()
+                .flatMap(input ->
+                        input instanceof TableInput table && !table.summarizes() ? Stream.of(table) : Stream.empty())
+                .toList();
+        return tables.size() > 1
+                ? fetchSmallest(tables)
+                : fetch(List.of(tables.isEmpty() ? candidates.get(0) : tables.get(0)));
     }
 
     private static List<Input> only(List<Input> inputs, Predicate<Input> test) {
@@ -165,12 +165,6 @@ final class Gathering {
         return size != null && size.state().equals(known.state(input)) ? size : null;
     }
 
-    /** Whether its size is known, or known to be above a number. */
-    private boolean isMeasured(Input input, long above) {
-        Size size = size(input);
-        return size != null && (size.exact() || size.rows() > above);
-    }
-
     private boolean isTop(Input input) {
         TopRows top = plan.top();
         return top != null && topRows > 0 && top.table().equals(input);
@@ -181,16 +175,15 @@ final class Gathering {
                 .map(input -> input.query(request(input)).toTokens(execution))
                 .toList();
         return new Route.Queries(queries, purpose(inputs), results -> {
-            IntStream.range(0, inputs.size())
-                    .boxed()
-                    // What is known before the top rows is kept if more of those are needed.
-                    .sorted(Comparator.comparing(i -> isTop(inputs.get(i))))
-                    .forEach(i -> {
-                        if (isTop(inputs.get(i)) && results.get(i).count() == topRows) {
-                            beforeTopRows = known.copy();
-                        }
-                        known.add(inputs.get(i), new Fetched(queries.get(i), results.get(i)));
-                    });
+            Map<Input, Fetched> fetched = new HashMap<>();
+            for (int i = 0; i < inputs.size(); i++) {
+                fetched.put(inputs.get(i), new Fetched(queries.get(i), results.get(i)));
+            }
+            known.addAll(Maps.filterKeys(fetched, input -> !isTop(input)));
+            Maps.filterKeys(fetched, this::isTop).forEach((top, rows) -> {
+                beforeTopRows = rows.rows().count() == topRows ? known.copy() : null;
+                known.add(top, rows);
+            });
             return next();
         });
     }
@@ -204,48 +197,42 @@ final class Gathering {
                         known.keyConditions(input),
                         Objects.requireNonNull(plan.top()).orderBy(),
                         topRows)
-                : new Input.Request(known.conditions(input), Sql.NONE, Input.Request.ALL);
+                : new Input.Request(known.conditions(input, true), Sql.NONE, Input.Request.ALL);
     }
 
     private Route probe(List<Input> inputs, int limit) {
-        List<List<Integer>> states = inputs.stream().map(known::state).toList();
         List<Tokens> queries = inputs.stream()
-                .map(input -> input.query(new Input.Request(known.conditions(input), Sql.NONE, limit + 1L))
+                .map(input -> input.query(new Input.Request(known.conditions(input, limit > FEW), Sql.NONE, limit + 1L))
                         .toTokens(execution))
                 .toList();
         return new Route.Queries(
                 queries, "keep each that has at most " + limit + " rows; " + purpose(inputs), results -> {
+                    Map<Input, Fetched> complete = new HashMap<>();
                     for (int i = 0; i < inputs.size(); i++) {
+                        Input input = inputs.get(i);
                         if (results.get(i).count() <= limit) {
-                            known.add(inputs.get(i), new Fetched(queries.get(i), results.get(i)));
+                            complete.put(input, new Fetched(queries.get(i), results.get(i)));
                         } else {
-                            sizes.put(inputs.get(i), new Size(states.get(i), limit + 1L, false));
+                            sizes.put(input, new Size(known.state(input), limit + 1L));
                         }
                     }
+                    known.addAll(complete);
                     return next();
                 });
     }
 
-    /** Without its partners, which would make counting a table cost as much as joining it. */
-    private Route count(List<Input> inputs, boolean bounded) {
-        List<Tokens> queries = inputs.stream()
-                .map(input -> ((TableInput) input)
-                        .select(
-                                Sql.text(bounded ? "1" : "COUNT(*)"),
-                                bounded ? known.conditions(input) : known.keyConditions(input))
-                        .then(bounded ? " LIMIT " + (MANY + 1) : "")
+    /** Counts without partners, which would cost as much as the join. */
+    private Route fetchSmallest(List<TableInput> tables) {
+        List<Tokens> queries = tables.stream()
+                .map(table -> table.select(Sql.text("COUNT(*)"), known.keyConditions(table))
                         .toTokens(execution))
                 .toList();
         return new Route.Queries(queries, "fetch the smallest first", results -> {
-            for (int i = 0; i < inputs.size(); i++) {
-                StoredRows result = results.get(i);
-                long rows = bounded
-                        ? result.count()
-                        : Long.parseLong(new String(
-                                Objects.requireNonNull(result.iterator().next().get(0)), StandardCharsets.US_ASCII));
-                sizes.put(inputs.get(i), new Size(known.state(inputs.get(i)), rows, !bounded || rows <= MANY));
-            }
-            return next();
+            List<Long> counts = results.stream()
+                    .map(rows -> Objects.requireNonNull(rows.iterator().next().get(0)))
+                    .map(digits -> Long.valueOf(new String(digits, StandardCharsets.US_ASCII)))
+                    .toList();
+            return fetch(List.of(tables.get(counts.indexOf(Collections.min(counts)))));
         });
     }
 

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,10 +34,11 @@ final class InputPlanner {
     /** Whether MySQL may have to prove, from keys and equalities, that a column has one value in a group. */
     private final boolean dependenciesMatter;
 
+    private final LocalConditions local;
     private final List<BlockInput> blocks = new ArrayList<>();
     private final Map<Source, TableInput> tables = new LinkedHashMap<>();
 
-    /** The tokens that the evaluation reads: not those of block inputs, nor of common tables that only those read. */
+    /** The tokens that the evaluation reads: not those that the shards take over, nor common tables that only those read. */
     private final BitSet live = new BitSet();
 
     /** Tables in common tables that nothing reads. They are staged without rows. */
@@ -51,9 +53,11 @@ final class InputPlanner {
         this.tokens = subject.tokens;
         this.dependenciesMatter =
                 !subject.isMariaDb() && analysis.blocks().stream().anyMatch(this::showsUngrouped);
+        this.local = new LocalConditions(subject);
         chooseBlocks();
-        markLive(subject.all());
-        blocks.removeIf(block -> !isInLiveText(block.span()));
+        Set<BlockInput> reached = new HashSet<>();
+        markLive(subject.all(), reached);
+        blocks.retainAll(reached);
         blocks.forEach(this::addFilters);
         chooseTables();
     }
@@ -66,10 +70,6 @@ final class InputPlanner {
 
     boolean isLive(int token) {
         return live.get(token);
-    }
-
-    private boolean isInLiveText(Span span) {
-        return span.from() == 0 || live.get(span.from() - 1);
     }
 
     private boolean showsUngrouped(Block block) {
@@ -104,8 +104,9 @@ final class InputPlanner {
             boolean derived = materialized.contains(block);
             boolean wanted = (BlockInput.reduces(block) || cutting != null)
                     && span.from() >= covered
-                    && analysis.query() != block.select()
-                    && !span.equals(subject.all())
+                    && !local.covers(span.from())
+                    && !(analysis.query() instanceof Query.Select outermost
+                            && outermost.span().equals(span))
                     && Locks.standsAlone(subject, block)
                     && !(dependenciesMatter
                             && derived
@@ -128,20 +129,28 @@ final class InputPlanner {
         return reader == null || showsUngrouped(reader.source().block());
     }
 
-    private void markLive(Span text) {
+    /** @param reached receives the block inputs that stand in the live text */
+    private void markLive(Span text, Set<BlockInput> reached) {
         BitSet own = new BitSet();
         own.set(text.from(), text.to());
-        blocks.stream().map(BlockInput::span).filter(text::contains).forEach(span -> own.clear(span.from(), span.to()));
+
         Stream.concat(analysis.blocks().stream().map(Block::select), analysis.compounds().stream())
                 .flatMap(query -> query.with().stream())
                 .map(Query.CommonTable::span)
                 .filter(span -> text.contains(span) && !span.equals(text))
                 .forEach(span -> own.clear(span.from(), span.to()));
+        for (BlockInput block : blocks) {
+            if (own.get(block.span().from())) {
+                reached.add(block);
+                own.clear(block.span().from(), block.span().to());
+            }
+        }
+        local.all().forEach(span -> own.clear(span.from(), span.to()));
         live.or(own);
         for (From.Table read : subject.commonReadsIn(text)) {
             Span definition = subject.commonTable(read).span();
             if (own.get(read.span().from()) && !live.get(definition.from())) {
-                markLive(definition);
+                markLive(definition, reached);
             }
         }
     }
@@ -160,6 +169,7 @@ final class InputPlanner {
         BitSet read = new BitSet();
         read.set(0, tokens.count());
         blocks.forEach(block -> read.clear(block.span().from(), block.span().to()));
+        local.all().forEach(span -> leaveOut(span, read));
         List<TableUse> uses = analysis.uses().stream()
                 .filter(use -> read.get(use.syntax().span().from()))
                 .toList();
@@ -177,11 +187,7 @@ final class InputPlanner {
         filters.values().stream()
                 .flatMap(List::stream)
                 .filter(this::canLeaveOut)
-                .forEach(filter -> {
-                    Span span = filter.origin();
-                    edits.add(Edit.Text.of(span, " TRUE ", tokens.dialect()));
-                    read.clear(span.from(), span.to());
-                });
+                .forEach(filter -> leaveOut(filter.origin(), read));
         Map<Source, Summary> summaries = summaries(filters.keySet(), read);
         NeededColumns needed = NeededColumns.of(subject, read);
         edits.addAll(needed.blanks());
@@ -194,7 +200,8 @@ final class InputPlanner {
                     analysis.aliasOf(use),
                     source,
                     needed.of(use.schema(), source),
-                    filters.getOrDefault(use, List.of()),
+                    Stream.concat(filters.getOrDefault(use, List.of()).stream(), local.filtersOf(source))
+                            .toList(),
                     Locks.of(subject, source));
             if (!filters.containsKey(use)) {
                 unread.add(input);
@@ -238,6 +245,11 @@ final class InputPlanner {
             }
         }
         return summaries;
+    }
+
+    private void leaveOut(Span condition, BitSet read) {
+        edits.add(Edit.Text.of(condition, " TRUE ", tokens.dialect()));
+        read.clear(condition.from(), condition.to());
     }
 
     private boolean canLeaveOut(Filter filter) {

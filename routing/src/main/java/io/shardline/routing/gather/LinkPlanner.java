@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,11 +45,14 @@ final class LinkPlanner {
 
     private final Subject subject;
     private final List<Input> inputs;
+    private final IntPredicate live;
     private final Map<Source, TableInput> tables = new HashMap<>();
     private final Map<SourceColumn, Supply> supplies = new HashMap<>();
     private final Map<SourceColumn, Runnable> indexing = new HashMap<>();
 
-    LinkPlanner(Subject subject, List<Input> inputs) {
+    /** @param live tells the tokens that the evaluation reads */
+    LinkPlanner(Subject subject, List<Input> inputs, IntPredicate live) {
+        this.live = live;
         this.subject = subject;
         this.inputs = inputs;
         for (Input input : inputs) {
@@ -226,8 +230,8 @@ final class LinkPlanner {
         List<Input> needs = inputs.stream()
                 .filter(input -> excerpt.spans().stream().anyMatch(each -> each.contains(input.span())))
                 .toList();
-        boolean inOneInput = inputs.stream().anyMatch(input -> input.span().contains(excerpt.span()));
-        return inOneInput || (needs.contains(target) && !isStep(target, source))
+
+        return !live.test(excerpt.span().from()) || (needs.contains(target) && !isStep(target, source))
                 ? null
                 : new Derivation(source.name(), items, excerpt, needs);
     }

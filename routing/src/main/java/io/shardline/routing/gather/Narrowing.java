@@ -12,7 +12,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What one execution has fetched so far, and what that tells about the other inputs. */
@@ -24,6 +25,9 @@ final class Narrowing {
     private final Dialect dialect;
     private final Map<Input, Fetched> fetched = new LinkedHashMap<>();
     private final Set<Input> empty = new HashSet<>();
+
+    /** The tables that were fetched without any condition. */
+    private final Set<KeySource> whole = new HashSet<>();
 
     /** Empty for a derivation that gave too many rows to be of use. */
     private final Map<Derivation, Optional<StoredRows>> derived = new IdentityHashMap<>();
@@ -40,6 +44,7 @@ final class Narrowing {
         Narrowing copy = new Narrowing(links, dialect);
         copy.fetched.putAll(fetched);
         copy.empty.addAll(empty);
+        copy.whole.addAll(whole);
         copy.derived.putAll(derived);
         copy.keys.putAll(keys);
         return copy;
@@ -51,6 +56,17 @@ final class Narrowing {
 
     void add(Input input, Fetched rows) {
         fetched.put(input, rows);
+    }
+
+    /** The same for rows that were asked for by its {@link #conditions} alone. */
+    void addAll(Map<Input, Fetched> rows) {
+        rows.keySet().stream()
+                .filter(input -> input instanceof TableInput
+                        && !isFiltered(input)
+                        && partners(input).isEmpty())
+                .toList()
+                .forEach(whole::add);
+        fetched.putAll(rows);
     }
 
     void add(Derivation derivation, @Nullable StoredRows rows) {
@@ -77,15 +93,20 @@ final class Narrowing {
     }
 
     /** For each column that has been given keys, the fewest. */
-    Map<SourceColumn, Keys> keysOf(Input input) {
+    private Map<SourceColumn, Keys> keysOf(Input input, Predicate<KeySource> from) {
         Map<SourceColumn, Keys> fewest = new LinkedHashMap<>();
         for (KeyPath path : paths(input)) {
-            if (has(path.from())) {
+            if (has(path.from()) && from.test(path.from())) {
                 keys.computeIfAbsent(path, this::read)
                         .ifPresent(found -> fewest.merge(path.column(), found, (a, b) -> a.size() <= b.size() ? a : b));
             }
         }
         return fewest;
+    }
+
+    /** Those of a whole table are left out: as a rule every row has one of them. */
+    private Map<SourceColumn, Keys> selectiveKeys(Input input) {
+        return keysOf(input, from -> !whole.contains(from));
     }
 
     private Optional<Keys> read(KeyPath path) {
@@ -99,7 +120,7 @@ final class Narrowing {
     }
 
     boolean hasNoKeys(Input input) {
-        return keysOf(input).values().stream().anyMatch(found -> found.size() == 0);
+        return keysOf(input, any -> true).values().stream().anyMatch(found -> found.size() == 0);
     }
 
     /** Whether waiting could give it further keys. */
@@ -109,58 +130,51 @@ final class Narrowing {
 
     /** Whether it is known to be small without counting. */
     boolean isPinned(Input input) {
-        Set<String> listed = new HashSet<>();
-        keysOf(input).forEach((column, found) -> {
-            if (found.size() <= FEW_KEYS) {
-                listed.add(column.name());
-            }
-        });
-        return input.isPinned(listed);
+        return input.isPinned(selectiveKeys(input).entrySet().stream()
+                .filter(each -> each.getValue().size() <= FEW_KEYS)
+                .map(each -> each.getKey().name())
+                .collect(Collectors.toSet()));
     }
 
     boolean isRestricted(Input input) {
-        return isFiltered(input) || !partners(input).isEmpty();
+        return isFiltered(input) || partners(input).stream().anyMatch(partner -> !partner.isSharded());
     }
 
     private boolean isFiltered(Input input) {
-        return !input.filters().isEmpty() || !keysOf(input).isEmpty();
+        return !input.filters().isEmpty() || !selectiveKeys(input).isEmpty();
     }
 
     /** Those that restrict it, and have not given it their keys. */
-    private List<Partner> partners(Input input) {
+    List<Partner> partners(Input input) {
         return linksOf(input).partners().stream()
-                .filter(partner -> isFiltered(partner.table()) && !gaveKeys(partner.table(), input))
+                .filter(partner -> isFiltered(partner.table())
+                        && keysOf(input, partner.table()::equals).isEmpty())
                 .toList();
-    }
-
-    private boolean gaveKeys(Input from, Input to) {
-        return has(from)
-                && paths(to).stream()
-                        .anyMatch(path -> path.from().equals(from)
-                                && keys.computeIfAbsent(path, this::read).isPresent());
     }
 
     List<Sql> keyConditions(Input input) {
         List<Sql> conditions = new ArrayList<>();
-        keysOf(input).forEach((column, found) -> conditions.add(found.condition(input.nameOf(column))));
+        keysOf(input, any -> true).forEach((column, found) -> conditions.add(found.condition(input.nameOf(column))));
         return conditions;
     }
 
-    /** All that is known of the rows that matter, besides its filters. */
-    List<Sql> conditions(Input input) {
+    /**
+     * All that is known of the rows that matter, besides its filters.
+     *
+     * @param joining whether the shards may join large tables for it, which a LIMIT may not cut short
+     */
+    List<Sql> conditions(Input input, boolean joining) {
         List<Sql> conditions = keyConditions(input);
-        if (!isPinned(input)) {
-            partners(input).forEach(partner -> conditions.add(partner.condition(keyConditions(partner.table()))));
+        for (Partner partner : isPinned(input) ? List.<Partner>of() : partners(input)) {
+            if (joining || !partner.isSharded()) {
+                conditions.add(partner.condition(keyConditions(partner.table())));
+            }
         }
         return conditions;
     }
 
-    /** Changes whenever its {@link #conditions} do. */
+    /** Changes whenever it is given selective keys. */
     List<Integer> state(Input input) {
-        return Stream.concat(
-                        Stream.of(input), linksOf(input).partners().stream().map(Partner::table))
-                .flatMap(each -> keysOf(each).values().stream())
-                .map(Keys::size)
-                .toList();
+        return selectiveKeys(input).values().stream().map(Keys::size).toList();
     }
 }

@@ -9,6 +9,10 @@ import java.util.List;
  * @param own the columns that must equal {@code theirs}
  */
 record Partner(TableInput table, List<String> own, List<String> theirs) {
+    boolean isSharded() {
+        return table.table().isSharded();
+    }
+
     /** @param conditions what else is known of the partner's rows */
     Sql condition(List<Sql> conditions) {
         Sql operand = own.size() == 1 ? names(own) : names(own).inParentheses();

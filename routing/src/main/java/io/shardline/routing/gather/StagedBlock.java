@@ -109,15 +109,16 @@ final class StagedBlock {
         return edits;
     }
 
-    /** Partial groups stand in for the client's tables, which the result's metadata should name. */
+    /** Partial groups stand in for the client's tables, so the result's metadata shows their aliases. */
     private StagedColumn.@Nullable Origin origin(int value) {
-        SourceColumn column = replaced != null && block.select().isPartial()
-                ? outputs().get(value).column()
-                : null;
+        SourceColumn column = replaced != null ? outputs().get(value).column() : null;
         TableUse use = column == null ? null : column.source().use();
         return column == null || use == null
                 ? null
                 : new StagedColumn.Origin(
-                        use.table().database(), use.table().name(), column.qualifier(), column.name());
+                        use.table().database(),
+                        use.table().name(),
+                        block.select().isPartial() ? column.qualifier() : null,
+                        column.name());
     }
 }

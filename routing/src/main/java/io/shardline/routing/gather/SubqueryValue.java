@@ -61,7 +61,10 @@ record SubqueryValue(
                 .toList();
         int covered = 0;
         for (Expression condition : conditions) {
-            SubqueryValue value = condition.span().from() < covered ? null : of(subject, condition, inputs);
+            SubqueryValue value = condition.span().from() < covered
+                            || !planner.isLive(condition.span().from())
+                    ? null
+                    : of(subject, condition, inputs);
             if (value != null) {
                 values.add(value);
                 covered = condition.span().to();

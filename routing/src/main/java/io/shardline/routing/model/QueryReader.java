@@ -139,6 +139,9 @@ final class QueryReader {
         int windows = Syntax.find(tokens, clauses, i -> Clauses.afterWindows(tokens, i) > i);
         int locking = Syntax.find(tokens, clauses, i -> Syntax.startsLocking(tokens, i));
         int rollup = Syntax.find(tokens, clauses, i -> tokens.is(i, "WITH") && tokens.is(i + 1, "ROLLUP"));
+        if (rollup < end && groupBy.isEmpty()) {
+            throw tokens.syntaxError(rollup);
+        }
         int start = withToken < 0 ? keyword : withToken;
         List<OrderItem> orderBy = orderBy(node);
         Limit limit = limit(node);
@@ -150,7 +153,14 @@ final class QueryReader {
                 new Span(start, firstItem),
                 distinct,
                 items,
-                new Span(afterItems, Syntax.find(tokens, clauses, this::followsWhere)),
+                new Span(
+                        afterItems,
+                        Syntax.find(
+                                tokens,
+                                clauses,
+                                i -> followsWhere(i)
+                                        || (i > afterItems
+                                                && Syntax.keyword(tokens, i).equals("INTO")))),
                 from,
                 where,
                 groupBy,

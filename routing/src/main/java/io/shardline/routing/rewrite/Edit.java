@@ -28,9 +28,6 @@ public sealed interface Edit {
 
     record SessionValue(Span span, SessionReference reference) implements Edit {}
 
-    /** Text around a random string that is the same for all targets of one execution. */
-    record Salted(Span span, String before, String after) implements Edit {}
-
     /** An IN list, of which each target needs only some items. */
     record KeyList(Span span) implements Edit {}
 

@@ -6,7 +6,6 @@ import io.shardline.routing.model.Span;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.plan.SessionView;
 import java.util.Arrays;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +20,6 @@ public final class Execution {
     private final int[] listCloses;
 
     private final int[] shifts;
-    private @Nullable String salt;
 
     Execution(Tokens tokens, SessionView session, int[] listOpens, int[] listCloses) {
         this.tokens = tokens;
@@ -40,13 +38,6 @@ public final class Execution {
 
     public SessionView session() {
         return session;
-    }
-
-    String salt() {
-        if (salt == null) {
-            salt = UUID.randomUUID().toString();
-        }
-        return salt;
     }
 
     /** Where a token of the planned statement is in this one. It must not be an item of a constant list. */

@@ -129,8 +129,6 @@ public final class ShardSql {
         } else if (edit instanceof Edit.SessionValue value) {
             // The spaces keep it apart from a word that the reference touched, as in "SELECT@@autocommit".
             out.text(" ").append(execution.session().sqlFor(value.reference())).text(" ");
-        } else if (edit instanceof Edit.Salted salted) {
-            out.text(salted.before()).text(execution.salt()).text(salted.after());
         } else if (edit instanceof Edit.KeyList list) {
             keyList(list.span());
         } else if (edit instanceof Edit.Label label) {
