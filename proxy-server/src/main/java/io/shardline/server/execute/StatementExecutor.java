@@ -16,6 +16,7 @@ import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.session.LockedTables;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Client;
@@ -115,8 +116,15 @@ public final class StatementExecutor {
 
     /** The columns that a statement with parameters will give, as far as they can be known before it runs. */
     public CompletableFuture<List<ColumnDefinition>> describe(Tokens statement) {
-        if (ControlParser.parse(statement) != null) {
-            return CompletableFuture.completedFuture(List.of());
+        Control control = ControlParser.parse(statement);
+        if (control != null) {
+            return control instanceof Control.SetStatement set
+                    ? describe(set.statement())
+                    : CompletableFuture.completedFuture(List.of());
+        }
+        LockedTables locked = session.lockedTables();
+        if (locked != null) {
+            locked.check(statement, session.context());
         }
         return underStableRules(() -> plan(statement).thenCompose(plan -> {
             ShardStatement sample = plan.describe(statement, session);
