@@ -121,51 +121,18 @@ final class Arena implements AutoCloseable {
                 .findFirst();
     }
 
-    /**
-     * Servers have bugs that only some plans meet, and a shard's plan need not be the reference's. So a difference is
-     * not the proxy's if the reference, made to plan otherwise, gives every reply that the proxy gave.
-     */
+    /** Asks the reference to plan otherwise, each time from the rows that the episode started with. */
     private Optional<String> secondOpinion(Episode episode, List<Exchange> exchanges, List<Reply> replies)
             throws IOException {
-        for (String settings : OtherPlans.of(cluster.reference().product())) {
+        for (OtherPlan plan : OtherPlan.all(cluster.reference().product(), world)) {
             for (Table table : episode.written()) {
                 refill(reference, table.name());
             }
-            require(reference, "SET " + settings);
-            boolean agrees = referenceGives(exchanges, replies);
-            require(reference, "SET " + OtherPlans.usual(cluster.reference().product()));
-            if (agrees) {
-                return Optional.of(settings);
+            if (firstDifference(plan.replay(exchanges, reference), replies).isEmpty()) {
+                return Optional.of(plan.toString());
             }
         }
-        return episode.written().isEmpty() && givesWithoutIndexes(exchanges, replies)
-                ? Optional.of("no indexes")
-                : Optional.empty();
-    }
-
-    private boolean givesWithoutIndexes(List<Exchange> exchanges, List<Reply> replies) throws IOException {
-        String schema = world.database() + "_bare";
-        require(reference, "CREATE SCHEMA IF NOT EXISTS " + schema);
-        require(reference, "USE " + schema);
-        for (Table table : world.tables()) {
-            require(reference, table.withoutKeys().create().replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS"));
-            refill(reference, table.name());
-        }
-        for (World.View view : world.views()) {
-            reference.query(view.create());
-        }
-        boolean agrees = referenceGives(exchanges, replies);
-        require(reference, "USE " + world.database());
-        return agrees;
-    }
-
-    private boolean referenceGives(List<Exchange> exchanges, List<Reply> replies) throws IOException {
-        List<Exchange> again = new ArrayList<>();
-        for (Exchange exchange : exchanges) {
-            again.add(new Exchange(
-                    exchange.step(), exchange.request(), exchange.request().send(reference)));
-        }
-        return firstDifference(again, replies).isEmpty();
+        return Optional.empty();
     }
 
     private static Exchange lastAudit(List<Exchange> exchanges, Table table) {
@@ -177,8 +144,7 @@ final class Arena implements AutoCloseable {
     }
 
     private Optional<Difference> differentCopy(Table table, Exchange audit) throws IOException {
-        Exchange wanted =
-                new Exchange(audit.step(), audit.request(), audit.request().send(reference));
+        Exchange wanted = audit.repeat(reference);
         for (int shard = 0; shard < World.SHARDS; shard++) {
             String query = "SELECT * FROM " + world.schema(shard) + "." + table.name();
             Verdict verdict = wanted.judge(primaries.get(shard / 2).query(query));
@@ -202,7 +168,7 @@ final class Arena implements AutoCloseable {
         require(proxy, sql);
     }
 
-    private static void require(WireClient side, String sql) throws IOException {
+    static void require(WireClient side, String sql) throws IOException {
         if (side.query(sql) instanceof Reply.Failure failure) {
             throw new IOException(failure + " from " + sql);
         }

@@ -57,15 +57,22 @@ final class Changes {
                 .make();
     }
 
-    /** One statement that changes rows of this table and of another. */
+    /**
+     * One statement that changes rows of this table and of another. An UPDATE leaves the columns of its conditions
+     * alone: MariaDB changes the first table of its plan as it goes, so STRAIGHT_JOIN can change the outcome.
+     */
     String together(Changes other) {
         Scope both = Scope.of(target.with("", other.target).columns());
         String from = target.sql() + dice.pick(" JOIN ", " LEFT JOIN ") + other.target.sql() + " ON "
                 + new Conditions(draft, both).link(target.columns(), other.target.columns());
+        String where = where(both);
+        List<String> assigned = List.of(fromOwnRow(), other.fromOwnRow());
+        boolean independent = assigned.stream()
+                .noneMatch(assignment -> (from + where).contains(assignment.substring(0, assignment.indexOf(' '))));
         return dice.either("", 1, () -> "DELETE " + alias + ", " + other.alias + " FROM " + from)
-                        .or(1, () -> "UPDATE " + from + " SET " + fromOwnRow() + ", " + other.fromOwnRow())
+                        .orIf(independent, 2, () -> "UPDATE " + from + " SET " + String.join(", ", assigned))
                         .make()
-                + where(both);
+                + where;
     }
 
     private String fromOwnRow() {

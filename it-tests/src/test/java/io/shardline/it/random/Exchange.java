@@ -4,9 +4,17 @@ import io.shardline.it.differential.Comparison;
 import io.shardline.it.differential.Request;
 import io.shardline.it.differential.Verdict;
 import io.shardline.it.harness.Reply;
+import io.shardline.it.harness.WireClient;
+import java.io.IOException;
 
 /** A request that a step led to, and the reference's reply. */
 record Exchange(Episode.Step step, Request request, Reply wanted) {
+    private static final String NOTHING_MATCHED = "Rows matched: 0  Changed: 0  Warnings: 0";
+
+    Exchange repeat(WireClient reference) throws IOException {
+        return new Exchange(step, request, request.send(reference));
+    }
+
     Verdict judge(Reply got) {
         Verdict verdict = Comparison.judge(got, wanted, step instanceof Episode.Read read && read.ordered());
         if (verdict.equals(Verdict.SAME)
@@ -18,7 +26,8 @@ record Exchange(Episode.Step step, Request request, Reply wanted) {
         return verdict;
     }
 
+    /** An UPDATE has no text at all if an index shows that no row can match, and has one with IGNORE INDEX. */
     private static String remarks(Reply.Ok ok) {
-        return ok.warnings() + " warnings, \"" + ok.info() + "\"";
+        return ok.warnings() + " warnings, \"" + ok.info().replace(NOTHING_MATCHED, "") + "\"";
     }
 }

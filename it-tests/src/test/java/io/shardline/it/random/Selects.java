@@ -172,6 +172,11 @@ final class Selects {
         List<Value> values = new ArrayList<>(keys);
         values.removeIf(key -> key.family() == Family.SPELLED);
         values.addAll(dice.some(1, 2, new Aggregates(draft, rows.scope())::aggregate));
+        // Given a unique index on the keys, MariaDB drops DISTINCT from the totals too; without the index it is right.
+        if (keys.stream().anyMatch(key -> key.name().matches("id|code"))) {
+            values.replaceAll(
+                    value -> value.sql().contains("DISTINCT") ? new Value("COUNT(*)", Domain.NUM.computed()) : value);
+        }
         Items items = items(values, Place.INNER);
         return new Query(
                 "SELECT " + items.sql() + rows.sql() + " GROUP BY " + Value.list(keys) + " WITH ROLLUP",

@@ -13,7 +13,7 @@ final class Session {
             "div_precision_increment = 9",
             "character_set_results = latin1",
             "character_set_results = binary",
-            "collation_connection = utf8mb4_unicode_ci");
+            "NAMES utf8mb4 COLLATE utf8mb4_unicode_ci");
 
     static final String DEFAULTS =
             "SET NAMES utf8mb4 COLLATE utf8mb4_general_ci, time_zone = '+00:00', sql_mode = DEFAULT,"
