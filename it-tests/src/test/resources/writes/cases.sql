@@ -61,6 +61,10 @@ INSERT INTO t (id, k, code, alt) VALUES (20, 5, 'b', 30) ON DUPLICATE KEY UPDATE
 INSERT INTO t (id, k, code) VALUES (20, 5, 'b'), (21, 6, 'x'), (22, 7, 'X') ON DUPLICATE KEY UPDATE id = id + 100, code = CONCAT(code, 'u')
 ! INSERT INTO t (id, k) VALUES (20, 1), (1, 1) ON DUPLICATE KEY UPDATE code = 'c'
 INSERT IGNORE INTO t (id, k, code) VALUES (1, 1, 'm'), (20, 2, 'm'), (21, 3, 'M'), (22, 4, 'c')
+INSERT IGNORE INTO t (id, k, grp) VALUES (20, '1x', 1), (21, 2, '7x'), (22, 3, 1e20)
+INSERT IGNORE INTO t (id, k, code, grp) VALUES (20, 1, 'p', 1), (21, 2, 'q', 2), (22, 3, 'r', NULL)
+INSERT INTO t (id, k, grp) SELECT k + 20, k, 1 FROM parent ON DUPLICATE KEY UPDATE grp = 5
+REPLACE INTO t (id, k, grp) VALUES (20, 1, 1), (21, 2, 1), (3, 4, 1), (22, 3, 1), (23, 4, 1), (21, 3, 2), (24, 5, 1)
 INSERT INTO parent (k) VALUES (5), (20) ON DUPLICATE KEY UPDATE k = k + 25
 INSERT INTO parent (k) VALUES (5), (20) ON DUPLICATE KEY UPDATE n = (SELECT COUNT(*) FROM t WHERE t.k < parent.k)
 INSERT INTO numbered (k, u) VALUES (3, 3) ON DUPLICATE KEY UPDATE id = LAST_INSERT_ID(id), n = 1 ;; SELECT LAST_INSERT_ID()

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
@@ -69,7 +70,11 @@ public final class Entries {
     }
 
     private String values(RowImage row) {
-        return names.stream().map(name -> row.value(name).sql()).collect(Collectors.joining(",", "(", ")"));
+        StringJoiner values = new StringJoiner(",", "(", ")");
+        for (String name : names) {
+            values.add(row.value(name).sql());
+        }
+        return values.toString();
     }
 
     /** Fails with error 1062 where a unique index has one of them. */
@@ -101,6 +106,15 @@ public final class Entries {
                 VALUES_PER_CONDITION, (table, some) -> query(columns.selectList(null), table, matching(some), true));
     }
 
+    public int size() {
+        return rows.size();
+    }
+
+    /** Whether one of the statements that insert or claim them has a single row. */
+    public boolean insertsOneAlone() {
+        return byTable().values().stream().anyMatch(some -> some.size() % ROWS_PER_INSERT == 1);
+    }
+
     public IndexedColumns columns() {
         return columns;
     }
@@ -115,17 +129,22 @@ public final class Entries {
         return IndexedColumns.matching(names.subList(0, index.identityLength()), some);
     }
 
-    private List<ShardStatement> statements(int limit, BiFunction<String, List<RowImage>, String> sql) {
+    private Map<Integer, List<RowImage>> byTable() {
         Map<Integer, List<RowImage>> byTable = new TreeMap<>();
-        int slot = ShardStatement.NO_KEY;
         for (RowImage row : rows) {
-            Key[] keys = row.keys(index.placement(), dialect);
-            byTable.computeIfAbsent(index.placement().tableOf(keys), table -> new ArrayList<>())
+            byTable.computeIfAbsent(
+                            index.placement().tableOf(row.keys(index.placement(), dialect)), table -> new ArrayList<>())
                     .add(row);
-            slot = rows.size() == 1 ? index.placement().slot(keys) : slot;
         }
+        return byTable;
+    }
+
+    private List<ShardStatement> statements(int limit, BiFunction<String, List<RowImage>, String> sql) {
+        int slot = rows.size() == 1
+                ? index.placement().slot(rows.get(0).keys(index.placement(), dialect))
+                : ShardStatement.NO_KEY;
         List<ShardStatement> statements = new ArrayList<>();
-        for (Map.Entry<Integer, List<RowImage>> group : byTable.entrySet()) {
+        for (Map.Entry<Integer, List<RowImage>> group : byTable().entrySet()) {
             PhysicalTable table = index.physicalTables().get(group.getKey());
             for (List<RowImage> some : Lists.partition(group.getValue(), limit)) {
                 statements.add(statement(table, sql.apply(nameOf(table), some), slot, dialect));

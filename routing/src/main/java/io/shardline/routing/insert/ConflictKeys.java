@@ -5,10 +5,13 @@ import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
+import io.shardline.routing.plan.Changed;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * The unique keys by which the rows that a REPLACE, IGNORE or upsert touches can be found. A row that is inserted has
@@ -68,17 +71,38 @@ final class ConflictKeys {
                 && body.updates().stream()
                         .allMatch(update -> columns.stream().noneMatch(update.column()::equalsIgnoreCase)
                                 || body.keepsValue(update, table.name()))
-                && columns.stream().allMatch(this::findsItsRows);
+                && columns.stream().allMatch(name -> table.uniqueKeyColumn(name) != null);
+    }
+
+    /** Whether the keys and the claims hold what the rows give: values that a server stores as they are. */
+    boolean areExact() {
+        return Stream.concat(
+                        all.stream()
+                                .flatMap(List::stream)
+                                .distinct()
+                                .map(table::uniqueKeyColumn)
+                                .filter(Objects::nonNull),
+                        Objects.requireNonNull(table.placement()).columns().stream())
+                .allMatch(this::findsItsRows);
+    }
+
+    /** Whether a row can conflict only on the contested keys. */
+    boolean areAllContested() {
+        return statement.target().schema().uniqueKeys().stream()
+                .allMatch(key -> key.stream().anyMatch(rows::generatesAll)
+                        || contested.stream().anyMatch(index -> index.columns().equals(key)));
+    }
+
+    /** Whether a reply proves that every row was inserted as it was given, where none can conflict on a contested key. */
+    boolean showsAllInserted(Changed reply) {
+        boolean onlyInserts = body.updates().isEmpty() && !statement.head().replaces();
+        return reply.warnings() == 0 && reply.affectedRows() == rows.count() && (onlyInserts || areAllContested());
     }
 
     /** Whether each row's value in a column equals what is stored for it. */
-    private boolean findsItsRows(String name) {
-        KeyColumn column = table.uniqueKeyColumn(name);
-        if (column == null) {
-            return false;
-        }
+    private boolean findsItsRows(KeyColumn column) {
         Dialect dialect = body.tokens().dialect();
-        Rows.Values values = rows.stored(name);
+        Rows.Values values = rows.stored(column.name());
         for (int row = 0; row < rows.count(); row++) {
             Literal value = values.of(row);
             Key compared = value == null ? null : column.compared(value, dialect);

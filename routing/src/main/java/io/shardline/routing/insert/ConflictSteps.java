@@ -9,13 +9,17 @@ import io.shardline.routing.index.RowImage;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.Placement;
+import io.shardline.routing.plan.Changed;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.plan.WriteReply;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.transfer.Counts;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,7 +42,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Read the rows as they now are, and make the entries agree.
  * </ol>
  *
- * <p>Where step 2 would not do, because a row would have to move, the claims are given up for {@link RowByRow}.
+ * <p>If every claim is new, step 2 has nothing to do; and if every row is then inserted, the entries are known without
+ * step 5. Where step 2 would not do, because a row would have to move, the claims are given up and that row is set apart.
  */
 final class ConflictSteps {
     private final LogicalTable table;
@@ -54,13 +59,16 @@ final class ConflictSteps {
     private final Rows.Placed sent;
     private final Function<Rows.Placed, Route.Write> write;
     private final @Nullable FirstStoredId search;
-    private final Supplier<Route> otherwise;
+    private final boolean countsMatchedRows;
+
+    /** Runs the statement in parts, given the rows that must each begin one. */
+    private final Function<BitSet, Route> inParts;
 
     /** For each physical table, the given rows that may meet a row in it. */
     private final Map<Integer, Set<RowImage>> visitors = new TreeMap<>();
 
     private final Map<GlobalIndex, List<RowImage>> claimed = new HashMap<>();
-    private boolean givesUp;
+    private final BitSet apart = new BitSet();
 
     ConflictSteps(
             Given statement,
@@ -68,14 +76,15 @@ final class ConflictSteps {
             ConflictKeys keys,
             Function<Rows.Placed, Route.Write> write,
             @Nullable FirstStoredId search,
-            Supplier<Route> otherwise) {
+            Function<BitSet, Route> inParts) {
         this.table = statement.table();
         this.placement = Objects.requireNonNull(table.placement());
         this.dialect = statement.tokens().dialect();
         this.rows = rows;
         this.given = new IndexedRows(statement.target(), rows, dialect);
         this.keys = keys;
-        this.otherwise = otherwise;
+        this.inParts = inParts;
+        this.countsMatchedRows = statement.session().countsMatchedRows();
         this.indexed = IndexedColumns.of(table);
         this.home = rows.place(placement);
         this.sent = new Rows.Placed(home.tables().clone(), home.slots().clone());
@@ -84,31 +93,58 @@ final class ConflictSteps {
     }
 
     Route route() {
-        if (keys.contested().stream().anyMatch(this::isSharedAcrossTables)) {
-            return otherwise.get();
+        BitSet repeats = repeatsAcrossTables();
+        if (!repeats.isEmpty()) {
+            return inParts.apply(repeats);
         }
         for (int row = 0; row < rows.count(); row++) {
             visit(home.tables()[row], row);
         }
-        List<ShardStatement> claims = keys.contested().stream()
-                .flatMap(index -> given.entries(index).claim().stream())
-                .toList();
-        return new Route.Atomic(claims.isEmpty() ? readBefore() : upkeep(claims, () -> readHolders(0)));
+        List<Entries> wanted = keys.contested().stream().map(given::entries).toList();
+        List<ShardStatement> claims =
+                wanted.stream().flatMap(entries -> entries.claim().stream()).toList();
+        if (claims.isEmpty()) {
+            return new Route.Atomic(readBefore(true));
+        }
+        Route claim = new Route.Write(claims, false, 0, null, false, false, List.of(), WriteReply.PLAIN);
+        return new Route.Atomic(new Route.Applied(
+                claim,
+                false,
+                reply -> areNew(wanted, reply)
+                        ? readBefore(true)
+                        : readHolders(
+                                0,
+                                () -> apart.isEmpty()
+                                        ? readBefore(false)
+                                        : release(keys.contested(), new ArrayList<>()))));
     }
 
-    /** Whether rows of different tables give one value, so that it depends on the first what becomes of the second. */
-    private boolean isSharedAcrossTables(GlobalIndex index) {
-        Map<List<Key>, Integer> tableOfValue = new HashMap<>();
-        for (int row = 0; row < rows.count(); row++) {
+    /** Where matched rows count, only the text tells them from new ones, and a statement of one row has none. */
+    private boolean areNew(List<Entries> claims, Changed reply) {
+        return reply.affectedRows() == claims.stream().mapToLong(Entries::size).sum()
+                && (!countsMatchedRows
+                        || (Counts.of(reply.info())[1] == 0 && claims.stream().noneMatch(Entries::insertsOneAlone)));
+    }
+
+    /**
+     * Cuts the rows wherever one repeats a value that a row of another table has given since the last cut. What becomes of
+     * it depends on what became of that row.
+     */
+    private BitSet repeatsAcrossTables() {
+        BitSet cuts = new BitSet();
+        Map<List<Object>, Integer> rowOfValue = new HashMap<>();
+        for (int row = 0; rows.count() > 1 && row < rows.count(); row++) {
             RowImage image = given.images().get(row);
-            if (!Entries.hasNull(image, index.columns())) {
-                Integer other = tableOfValue.put(List.of(image.keys(index.placement(), dialect)), home.tables()[row]);
-                if (other != null && other != home.tables()[row]) {
-                    return true;
+            for (GlobalIndex index : keys.contested()) {
+                Integer earlier = Entries.hasNull(image, index.columns())
+                        ? null
+                        : rowOfValue.put(List.of(index, List.of(image.keys(index.placement(), dialect))), row);
+                if (earlier != null && earlier >= cuts.length() - 1 && home.tables()[earlier] != home.tables()[row]) {
+                    cuts.set(row);
                 }
             }
         }
-        return false;
+        return cuts;
     }
 
     private static Route upkeep(List<ShardStatement> statements, Supplier<Route> next) {
@@ -122,9 +158,9 @@ final class ConflictSteps {
                 .add(given.images().get(row));
     }
 
-    private Route readHolders(int position) {
+    private Route readHolders(int position, Supplier<Route> next) {
         if (position == keys.contested().size()) {
-            return readBefore();
+            return next.get();
         }
         GlobalIndex index = keys.contested().get(position);
         Entries entries = given.entries(index);
@@ -133,17 +169,20 @@ final class ConflictSteps {
                     fetched.stream().map(entries.columns()::read).distinct().toList();
             claimed.put(index, holders);
             follow(index, holders);
-            return readHolders(position + 1);
+            return readHolders(position + 1, next);
         });
     }
 
     private void follow(GlobalIndex index, List<RowImage> holders) {
+        boolean mayRedirect = keys.mayRedirect(index);
         Map<List<Key>, Integer> tableOfValue = new HashMap<>();
         for (RowImage holder : holders) {
             int physical = placement.tableOf(holder.keys(placement, dialect));
             // Values that differ only in trailing spaces or zeros have one key.
             Integer other = tableOfValue.put(List.of(holder.keys(index.placement(), dialect)), physical);
-            givesUp |= other != null && other != physical;
+            if (other != null && other != physical) {
+                apart.set(0, rows.count() + 1);
+            }
         }
         for (int row = 0; row < rows.count(); row++) {
             RowImage image = given.images().get(row);
@@ -154,27 +193,27 @@ final class ConflictSteps {
                 sent.slots()[row] = ShardStatement.NO_KEY;
                 // An entry that points home may be the row's own claim, so it never calls the row back.
                 if (holder != home.tables()[row]) {
-                    givesUp |= !keys.mayRedirect(index);
+                    if (!mayRedirect) {
+                        apart.set(row, row + 2);
+                    }
                     sent.tables()[row] = sent.tables()[row] == home.tables()[row] ? holder : sent.tables()[row];
                 }
             }
         }
     }
 
-    private Route readBefore() {
-        if (givesUp) {
-            return release(keys.contested(), new ArrayList<>());
+    /** @param allNew whether every claim is new, and the holders have not been read */
+    private Route readBefore(boolean allNew) {
+        if (!keys.changesEntries() || (allNew && keys.areAllContested())) {
+            return write(Set.of(), allNew);
         }
-        if (!keys.changesEntries()) {
-            return write(Set.of());
-        }
-        return fetch(queries(keys.given()), "the conflicting rows", fetched -> write(images(fetched)));
+        return fetch(queries(keys.given()), "the conflicting rows", fetched -> write(images(fetched), allNew));
     }
 
     /** Deletes the entries that were claimed and that no row has. */
     private Route release(List<GlobalIndex> remaining, List<ShardStatement> deletions) {
         if (remaining.isEmpty()) {
-            return upkeep(deletions, otherwise);
+            return upkeep(deletions, () -> inParts.apply(apart));
         }
         GlobalIndex index = remaining.get(0);
         List<RowImage> holders = claimed.getOrDefault(index, List.of());
@@ -190,17 +229,24 @@ final class ConflictSteps {
         });
     }
 
-    private Route write(Set<RowImage> before) {
+    private Route write(Set<RowImage> before, boolean allNew) {
         Route.Write written = write.apply(sent);
-        return new Route.Applied(
-                written,
-                true,
-                reply -> fetch(
-                        queries(keys.all()),
-                        "the written rows",
-                        fetched -> upkeep(
-                                mend(before, images(fetched)),
-                                () -> search == null ? reply.done() : search.after(written, reply))));
+        return new Route.Applied(written, true, reply -> {
+            if (allNew && keys.showsAllInserted(reply)) {
+                List<ShardStatement> unclaimed = table.completeIndexes().stream()
+                        .filter(index -> !keys.contested().contains(index))
+                        .flatMap(index -> given.entries(index).insert().stream())
+                        .toList();
+                return upkeep(unclaimed, () -> search == null ? reply.done() : search.done(search.first(), reply));
+            }
+            Supplier<Route> readAfter = () -> fetch(
+                    queries(keys.all()),
+                    "the written rows",
+                    fetched -> upkeep(
+                            mend(before, images(fetched)),
+                            () -> search == null ? reply.done() : search.after(written, reply)));
+            return allNew ? readHolders(0, readAfter) : readAfter.get();
+        });
     }
 
     private List<ShardStatement> mend(Set<RowImage> before, Set<RowImage> after) {

@@ -36,8 +36,13 @@ record FirstStoredId(String column, long first, int count, Dialect dialect) {
                     .mapToLong(digits -> Long.parseLong(new String(digits, StandardCharsets.US_ASCII)))
                     .min()
                     .orElse(0);
-            return new Route.Done(
-                    reply.affectedRows(), stored == 0 ? reply.insertId() : stored, stored, warnings -> reply.info());
+            return done(stored, reply);
         });
+    }
+
+    /** @param stored the id, or 0 for none */
+    Route done(long stored, Changed reply) {
+        return new Route.Done(
+                reply.affectedRows(), stored == 0 ? reply.insertId() : stored, stored, warnings -> reply.info());
     }
 }

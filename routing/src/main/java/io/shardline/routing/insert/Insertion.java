@@ -62,18 +62,28 @@ final class Insertion {
         if (!InsertChecks.shardsCanUpdate(given, inUpdates) || (keys != null && !keys.findEveryConflict())) {
             return rowByRow();
         }
+        if (keys != null && !keys.areExact()) {
+            return given.portion().stage() == Portion.Stage.STORED ? rowByRow() : new RehearsedRows(given).route();
+        }
         KeyColumn id = target.id();
         if (id == null || !target.proxyIds() || ids.wanted() == 0) {
             return withIds(0, keys);
         }
         BitSet restarts = ids.restarts();
-        return restarts.isEmpty()
-                ? takeIds(id, 1, keys)
-                : new Route.Atomic(given.restated(
-                        given.columns().names(),
-                        (row, position) -> null,
-                        restarts::get,
-                        given.portion().stage()));
+        return restarts.isEmpty() ? takeIds(id, 1, keys) : inParts(restarts);
+    }
+
+    private Route inParts(BitSet starts) {
+        return new Route.Atomic(given.restated(
+                given.columns().names(),
+                (row, position) -> null,
+                starts::get,
+                given.portion().stage()));
+    }
+
+    /** A part of one row that still cannot be served runs row by row, which is also the cheaper way if all are such. */
+    private Route inPartsOrByRow(BitSet starts) {
+        return rows.count() == 1 || starts.cardinality() > rows.count() ? rowByRow() : inParts(starts);
     }
 
     private boolean isIndexed() {
@@ -170,7 +180,7 @@ final class Insertion {
                             keys,
                             placed -> write(writer.split(placed), generatedId),
                             search,
-                            this::rowByRow)
+                            this::inPartsOrByRow)
                     .route();
         }
         Route.Write write =

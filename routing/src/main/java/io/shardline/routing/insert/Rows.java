@@ -41,7 +41,7 @@ final class Rows {
     private final RowIds ids;
     private final List<Fill> fills = new ArrayList<>();
 
-    /** By placing column, the keys that have been worked out. */
+    /** By column, the keys that have been worked out. */
     private final Map<String, @Nullable Key[]> keys = new HashMap<>();
 
     Rows(Given given) {
@@ -148,19 +148,11 @@ final class Rows {
     /** Why only a server can tell where a row or one of its index entries belongs; null if the proxy can. */
     @Nullable
     SqlException doubt() {
-        Placement placement = target.table().placement();
-        List<KeyColumn> keyed = new ArrayList<>(placement == null ? List.of() : placement.columns());
-        target.table()
-                .completeIndexes()
-                .forEach(index -> keyed.addAll(index.placement().columns()));
         for (String name : target.needed()) {
-            KeyColumn type = keyed.stream()
-                    .filter(key -> key.name().equals(name))
-                    .findFirst()
-                    .orElse(null);
+            KeyColumn type = target.keyed(name);
             Values values = column(name);
             boolean numbered = target.column(name).autoIncrement();
-            @Nullable Key[] known = type != null && target.places(name) ? keys(name) : null;
+            @Nullable Key[] known = type != null ? keys(name) : null;
             for (int row = 0; row < count(); row++) {
                 Literal value = values.of(row);
                 Key key = value == null || type == null

@@ -37,6 +37,7 @@ final class Target {
     private final List<String> volatileDefaults;
     private final Map<String, String> clockDefaults = new HashMap<>();
     private final Set<String> needed = new LinkedHashSet<>();
+    private final Map<String, KeyColumn> keyed = new HashMap<>();
 
     Target(LogicalTable table, PlanContext context) {
         this.table = table;
@@ -56,6 +57,9 @@ final class Target {
                 && numbered.dataType().equals("bigint")
                 && placing.stream().noneMatch(column -> column.name().equals(numbered.name()));
         placing.forEach(column -> needed.add(column.name()));
+        table.completeIndexes()
+                .forEach(index -> index.placement().columns().forEach(column -> keyed.put(column.name(), column)));
+        placing.forEach(column -> keyed.put(column.name(), column));
         needed.addAll(IndexedColumns.of(table).names());
         if (id != null && proxyIds()) {
             needed.add(id.name());
@@ -131,6 +135,12 @@ final class Target {
     /** The columns whose values the proxy must know in every row. */
     Set<String> needed() {
         return needed;
+    }
+
+    /** A {@link #needed} column that places rows or index entries. */
+    @Nullable
+    KeyColumn keyed(String column) {
+        return keyed.get(column);
     }
 
     /** The default of a {@link #needed} column, if it is CURRENT_TIMESTAMP or the like. */
