@@ -2,7 +2,9 @@ package io.shardline.routing.merge;
 
 /** How FOUND_ROWS() follows from the rows that a merge's limit sees, skipped ones included. */
 public sealed interface FoundRows {
-    FoundRows REACHED = new After(0);
+    static FoundRows reached() {
+        return new After(0);
+    }
 
     long given(long seen);
 

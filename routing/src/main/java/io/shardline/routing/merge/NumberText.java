@@ -86,11 +86,11 @@ final class NumberText {
     /** The power of ten of the first significant digit. */
     private static int magnitude(byte[] text, int start, int significant, int end) {
         int point = start;
-        while (point < end && text[point] != '.' && text[point] != 'e') {
+        while (point < end && text[point] != '.' && !isExponent(text[point])) {
             point++;
         }
         int exponent = point;
-        while (exponent < end && text[exponent] != 'e') {
+        while (exponent < end && !isExponent(text[exponent])) {
             exponent++;
         }
         int power = 0;
@@ -105,14 +105,19 @@ final class NumberText {
         return (significant < point ? point - significant - 1 : point - significant) + (negative ? -power : power);
     }
 
+    /** A double that came through the binary protocol has a capital. */
+    private static boolean isExponent(byte character) {
+        return character == 'e' || character == 'E';
+    }
+
     private static int compareDigits(byte[] a, int aFrom, int aEnd, byte[] b, int bFrom, int bEnd) {
         int aAt = aFrom;
         int bAt = bFrom;
         while (true) {
             aAt += aAt < aEnd && a[aAt] == '.' ? 1 : 0;
             bAt += bAt < bEnd && b[bAt] == '.' ? 1 : 0;
-            boolean aMore = aAt < aEnd && a[aAt] != 'e';
-            boolean bMore = bAt < bEnd && b[bAt] != 'e';
+            boolean aMore = aAt < aEnd && !isExponent(a[aAt]);
+            boolean bMore = bAt < bEnd && !isExponent(b[bAt]);
             int order = (aMore ? a[aAt++] : '0') - (bMore ? b[bAt++] : '0');
             if (order != 0 || !(aMore || bMore)) {
                 return order;

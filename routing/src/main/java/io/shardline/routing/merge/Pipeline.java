@@ -26,7 +26,7 @@ public record Pipeline(
     }
 
     public Merge bind(Limit limit, int divPrecisionIncrement) {
-        return bind(limit, FoundRows.REACHED, divPrecisionIncrement);
+        return bind(limit, FoundRows.reached(), divPrecisionIncrement);
     }
 
     public Merge bind(Limit limit, FoundRows found, int divPrecisionIncrement) {

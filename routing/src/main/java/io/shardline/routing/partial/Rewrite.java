@@ -18,6 +18,7 @@ import io.shardline.routing.term.Digits;
 import io.shardline.routing.term.Fragment;
 import io.shardline.routing.term.Term;
 import io.shardline.routing.term.Terms;
+import io.shardline.routing.term.ValueKind;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -289,10 +290,24 @@ final class Rewrite {
                 " ",
                 List.of(
                         Fragment.copy(new Span(0, select.head().to())),
-                        Fragment.join(", ", items),
+                        Fragment.join(", ", items).between(groupsBySorting() ? "SQL_BIG_RESULT " : "", ""),
                         Fragment.copy(new Span(select.source().from(), from.from())),
                         Fragment.join("", List.of(portion.from(table.sql(feedsTotal), splices), where)),
                         splices.copy(new Span(select.source().to(), tokens.count()))));
+    }
+
+    /**
+     * There are about as many groups as partial ones. Sorting those costs a fraction of a temporary table that outgrows
+     * memory, and for these keys gives the same groups.
+     */
+    private boolean groupsBySorting() {
+        return portion.place() instanceof Portion.Place.Alone
+                && !select.groupBy().isEmpty()
+                && !select.distinct()
+                && select.groupBy().stream()
+                        .map(item -> terms.of(Objects.requireNonNull(meaning(item)), Term.UNSELECTED))
+                        .allMatch(key ->
+                                key.column() != null && ValueKind.of(key, terms).sortsAsItCompares(key));
     }
 
     /** A derived table's column is labelled as it was defined, and a table's as it was typed. */

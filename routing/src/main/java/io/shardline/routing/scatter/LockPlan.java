@@ -6,8 +6,8 @@ import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.mergeplan.KeySelect;
 import io.shardline.routing.mergeplan.ShardSelect;
+import io.shardline.routing.model.From;
 import io.shardline.routing.model.Span;
-import io.shardline.routing.model.Syntax;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.stage.ValueType;
 import io.shardline.routing.term.Fragment;
@@ -39,17 +39,21 @@ record LockPlan(KeySelect keys, List<KeyPart> rowKey, Fragment byKey, boolean sk
      */
     record Candidate(int target, String condition, List<@Nullable String> sortKeys) {}
 
-    /** Null if its rows cannot be told apart, or be read without locks. */
+    /** Null if its rows cannot be told apart, or be listed outside its transaction. */
     static @Nullable LockPlan of(ScatterSelect block, Tokens tokens, SourceClauses source) {
         Span locking = block.select().locking();
-        boolean locksElsewhere = IntStream.range(0, tokens.count())
-                .anyMatch(i -> !locking.contains(i) && Syntax.startsLocking(tokens, i));
+        // What a subquery or an unlocked table gives depends on the transaction's snapshot, which candidates do not
+        // see.
+        boolean readsSnapshot = !block.select().with().isEmpty()
+                || IntStream.range(source.all().from(), tokens.count()).anyMatch(i -> tokens.is(i, "SELECT"))
+                || (block.select().from() instanceof From.Join
+                        && IntStream.range(locking.from(), locking.to()).anyMatch(i -> tokens.is(i, "OF")));
         ScatterSelect.RowKey key = block.rowKeys().stream()
                 .filter(each ->
                         each.columns().stream().allMatch(column -> KEY_KINDS.contains(ValueKind.of(schemaOf(column)))))
                 .findFirst()
                 .orElse(null);
-        KeySelect keys = locking.isEmpty() || locksElsewhere ? null : KeySelect.of(block, tokens, true);
+        KeySelect keys = locking.isEmpty() || readsSnapshot ? null : KeySelect.of(block, tokens, true);
         if (key == null || keys == null) {
             return null;
         }

@@ -70,7 +70,7 @@ final class LockedPage {
         Limit rows = new Limit(0, 2L * (wanted + passedOver()) + SPARE_CANDIDATES);
         Route.Read read = scatter.read(
                 target -> scatter.select(plan.select(target), query.source().and(List.of()), rows),
-                scatter.merge(plan.keys().pipeline(), rows, FoundRows.REACHED));
+                scatter.merge(plan.keys().pipeline(), rows, FoundRows.reached()));
         return new Route.Aside(
                 read,
                 uncommitted,
@@ -101,7 +101,7 @@ final class LockedPage {
         }
         if (!plan.skipsLocked() && (first.size() < wanted || overtakings > MAX_OVERTAKINGS)) {
             // With too few rows, every one is returned, and one server would lock the gaps between them too.
-            return query.rows(List.of(), limit, FoundRows.REACHED);
+            return query.rows(List.of(), limit, FoundRows.reached());
         }
         if (!missing(first.subList(0, Math.min(wanted, first.size()))).isEmpty()) {
             return lock(missing(first));
@@ -152,7 +152,7 @@ final class LockedPage {
     private Route result() {
         Map<Integer, Fragment> clauses = byTarget(held);
         if (clauses.isEmpty()) {
-            return query.rows(List.of(), new Limit(0, 0), FoundRows.REACHED);
+            return query.rows(List.of(), new Limit(0, 0), FoundRows.reached());
         }
         return query.rows(
                 target -> {
@@ -160,7 +160,7 @@ final class LockedPage {
                     return own == null ? null : query.statement(own, new Limit(0, wanted));
                 },
                 limit,
-                FoundRows.REACHED);
+                FoundRows.reached());
     }
 
     /** For each target that has some of the rows, the FROM and WHERE clauses that reach only those. */

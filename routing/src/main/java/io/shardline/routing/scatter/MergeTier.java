@@ -64,7 +64,7 @@ record MergeTier(
                         scatter,
                         new Route.Attempt(
                                 new LockedPage(query, locks, limit).route(),
-                                () -> query.rows(List.of(), limit, FoundRows.REACHED)));
+                                () -> query.rows(List.of(), limit, FoundRows.reached())));
             }
             if (keys != null && !scatter.traits().locking()) {
                 KeySelect sortKeys = keys;
@@ -86,7 +86,7 @@ record MergeTier(
                 }
             }
         }
-        return query.rows(List.of(), limit, countsAll ? new FoundRows.All() : FoundRows.REACHED);
+        return query.rows(List.of(), limit, countsAll ? new FoundRows.All() : FoundRows.reached());
     }
 
     private static Route page(MergedQuery query, KeySelect keys, Limit limit, LongFunction<FoundRows> found) {

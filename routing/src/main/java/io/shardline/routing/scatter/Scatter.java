@@ -40,7 +40,7 @@ public record Scatter(Execution execution, Dispatch dispatch, List<Target> targe
     }
 
     Merge concatenation() {
-        return merge(Pipeline.CONCATENATION, Limit.NONE, FoundRows.REACHED);
+        return merge(Pipeline.CONCATENATION, Limit.NONE, FoundRows.reached());
     }
 
     /** @param source the FROM and WHERE clauses */

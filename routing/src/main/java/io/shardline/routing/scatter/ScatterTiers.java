@@ -52,7 +52,7 @@ public final class ScatterTiers {
         return merge != null;
     }
 
-    /** @param gather given why nothing cheaper answers */
+    /** The cheapest route, or else that of {@code gather}, which is told why. */
     public Route route(Scatter scatter, Function<SqlException, Route> gather) {
         Execution execution = scatter.execution();
         if (merge == null) {

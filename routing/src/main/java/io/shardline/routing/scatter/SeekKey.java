@@ -6,14 +6,10 @@ import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.stage.ValueType;
 import io.shardline.routing.term.Term;
 import io.shardline.routing.term.ValueKind;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A sort key that compares with a literal just as it sorts, so that an index can take a shard straight to a value. */
 record SeekKey(String name, ValueType type, boolean descending, boolean nullable, boolean temporal) {
-    private static final Set<ValueKind> KINDS =
-            Set.of(ValueKind.EXACT, ValueKind.DOUBLE, ValueKind.TEMPORAL, ValueKind.BINARY, ValueKind.STRING);
-
     /** Null for any other key. */
     static @Nullable SeekKey of(Term.@Nullable Key key) {
         SourceColumn column = key == null ? null : key.term().column();
@@ -21,8 +17,7 @@ record SeekKey(String name, ValueType type, boolean descending, boolean nullable
         if (key == null || column == null || schema == null) {
             return null;
         }
-        ValueKind kind = ValueKind.of(schema);
-        return KINDS.contains(kind) && kind.sortsWhole(key.term())
+        return ValueKind.of(schema).sortsAsItCompares(key.term())
                 ? new SeekKey(
                         nameOf(column),
                         ValueType.of(schema),

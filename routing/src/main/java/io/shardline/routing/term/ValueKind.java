@@ -68,6 +68,12 @@ public enum ValueKind {
         };
     }
 
+    /** Whether a column of this kind also compares with a literal, and groups, just as it sorts. */
+    public boolean sortsAsItCompares(Term column) {
+        return (this == EXACT || this == DOUBLE || this == TEMPORAL || this == BINARY || this == STRING)
+                && sortsWhole(column);
+    }
+
     public static ValueKind of(Term term, Terms terms) {
         return of(term, terms, MAX_DEPTH);
     }

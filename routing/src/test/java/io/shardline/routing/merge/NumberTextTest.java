@@ -40,6 +40,14 @@ class NumberTextTest {
     }
 
     @Test
+    void readsAnExponentInEitherCase() {
+        Row row = new Row(3).load(Shards.encode("9.9E-21|1.6777216E7|16777216"));
+
+        assertThat(NumberText.compare(row, 0, row, 1)).isNegative();
+        assertThat(NumberText.compare(row, 1, row, 2)).isZero();
+    }
+
+    @Test
     void comparesAnyTwoNumbersByValue() {
         Random random = new Random(1);
         for (int i = 0; i < 50_000; i++) {
