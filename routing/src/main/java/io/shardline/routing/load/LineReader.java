@@ -130,7 +130,7 @@ final class LineReader {
         }
         boolean escapedN = false;
         for (int next = peek(); next != END; next = peek()) {
-            if (next == escape && (escape != enclosure || peek(1) == escape)) {
+            if (next == escape && (escape != enclosure || peek(1) == escape || peek(1) == END)) {
                 escapedN |= peek(1) == 'N';
                 appendEscaped();
             } else if (!enclosed && acceptEnd(next)) {
