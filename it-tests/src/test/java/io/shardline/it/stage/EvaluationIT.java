@@ -127,6 +127,24 @@ class EvaluationIT {
     }
 
     @Test
+    void aStoredFunctionMayOnlyRead() throws SQLException {
+        TestProxy proxy = start(RULES);
+        proxy.execute(
+                "CREATE TABLE notes (n INT)",
+                "CREATE FUNCTION twice(n INT) RETURNS INT DETERMINISTIC RETURN 2 * n",
+                "CREATE FUNCTION note(n INT) RETURNS INT BEGIN INSERT INTO notes VALUES (n); RETURN n; END");
+        try (Connection connection = proxy.connect()) {
+            assertThat(Sql.value(connection, JOIN.replace("a.n * b.n", "twice(a.n * b.n)")))
+                    .isEqualTo("570");
+            assertThat(Sql.error(connection, JOIN.replace("a.n * b.n", "note(a.n * b.n)"))
+                            .getErrorCode())
+                    .isEqualTo(1792);
+            assertThat(Sql.value(connection, "SELECT COUNT(*) FROM notes")).isEqualTo("0");
+        }
+        assertAnswers(proxy, JOIN, JOINED);
+    }
+
+    @Test
     void aServerThatHoldsNoneOfItsRowsMayBeDown() throws SQLException {
         TestProxy proxy = start(RULES);
         String query = "SELECT SUM(x.n * y.n) FROM near x JOIN near y ON y.n = x.id";

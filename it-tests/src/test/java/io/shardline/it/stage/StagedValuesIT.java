@@ -55,11 +55,13 @@ class StagedValuesIT {
             en | ENUM('z','2','it''s','a\\\\b') | 'z'; 'it''s'; 'none'; '2'; 4
             blank | ENUM('z','','a') | ''; 'none'; 'a'
             face | ENUM('🙂','?','🙃') COLLATE utf8mb4_bin | '🙃'; '?'; '🙂'
+            raw | ENUM('b','a') CHARSET binary | 'a'; 'b'
+            nothing | CHAR(0) | ''; NULL
             st | SET('y','x','é') CHARSET latin1 | ''; 'x'; 'y,é'
             faces | SET('b','🙂','a') | '🙂,a'; 'b'; ''
             word | CHAR(8) | 'a'; ''; 'A b'
             ci | VARCHAR(8) | 'a'; 'A '; 'á'; '🙂'; 'a\\t'; '\\\\'''; '\\0'
-            uca | VARCHAR(8) COLLATE utf8mb4_unicode_ci | 'ß'; 'ss'; 's'
+            uca | VARCHAR(8) COLLATE utf8mb4_unicode_ci | 'ß'; 'st'; 'sr'
             latin | VARCHAR(8) CHARSET latin1 | 'ä'; 'z'; x'81'
             wide16 | VARCHAR(8) CHARSET utf16 | '🙂'; '\\\\'; '✧'
             jp | VARCHAR(8) CHARSET cp932 | x'955c'; x'ed40'; x'fa5c'
@@ -74,11 +76,12 @@ class StagedValuesIT {
 
     private static final String MARIADB_COLUMNS = """
             uu | UUID | '00000002-0000-1000-8000-000000000001'; '00000001-0000-1000-8000-000000000002'
+            packed | VARCHAR(500) COMPRESSED | REPEAT('ab', 200); ''
             ip | INET6 | '::2'; '::10'
             modern | VARCHAR(8) COLLATE utf8mb4_uca1400_as_cs | 'a'; 'A'; 'b'
             """;
 
-    private static final int ROWS = 10;
+    private static final int ROWS = 40;
     private static final int MAX_PACKET = 1 << 20;
     private static final int DESCRIBING_FLAGS = ColumnDefinition.NOT_NULL
             | ColumnDefinition.UNSIGNED
@@ -155,14 +158,13 @@ class StagedValuesIT {
     void connect() throws IOException {
         sharded = new WireClient(proxy.port(), TestCluster.APP, "shop");
         single = new WireClient(cluster.reference().port(), DatabaseServer.ADMIN, "shop");
+        set("NAMES utf8mb4");
     }
 
     @AfterEach
     void disconnect() throws IOException {
         sharded.close();
         single.close();
-        softly.errorsCollected()
-                .forEach(e -> System.out.println("@@" + e.getMessage().replaceAll("\\s+", " "))); // TMP
         softly.assertAll();
     }
 
@@ -179,7 +181,7 @@ class StagedValuesIT {
     void aTablesColumnsArriveUnchanged(String setting) throws IOException {
         set(setting);
         String join = " FROM t JOIN u ON u.ref = t.id ";
-        for (String rows : List.of("", "WHERE u.id = 6 ", "WHERE u.name = 'none' ")) {
+        for (String rows : List.of("", "WHERE u.id + 0 = 7 ", "WHERE u.name = 'none' ")) {
             assertSameDescription("SELECT t.*, t.hidden, u.id" + join + rows + "ORDER BY t.id + u.id, t.id");
         }
         for (Column column : columns) {
@@ -262,6 +264,16 @@ class StagedValuesIT {
     void rowsThatNoPacketOrRowCouldHoldArrive() throws IOException {
         assertSame("SELECT x.a, x.b, x.c, y.c, u.id FROM big x JOIN big y ON y.id = x.id JOIN u ON u.ref = x.id"
                 + " AND LENGTH(x.c) + LENGTH(y.c) + LENGTH(x.b) > u.id - 10 ORDER BY u.id");
+    }
+
+    @Test
+    void everyTypeJoinsAsOnOneServer() throws IOException {
+        for (Column column : columns) {
+            if (!column.name.equals("geo")) {
+                assertSame("SELECT x.id, y.id, y.%1$s FROM t x JOIN t y ON y.%1$s = x.%1$s ORDER BY 1, 2"
+                        .formatted(column.name));
+            }
+        }
     }
 
     @Test

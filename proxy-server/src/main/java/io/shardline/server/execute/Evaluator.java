@@ -42,9 +42,13 @@ final class Evaluator {
     }
 
     static CompletableFuture<OkPacket> run(StatementExecutor executor, Evaluation evaluation, Call call) {
-        if (evaluation.needsSchema() && executor.session().inTransaction()) {
+        Session session = executor.session();
+        boolean ownState = session.inTransaction()
+                || session.lockedTables() != null
+                || !session.context().temporaryTables().isEmpty();
+        if (evaluation.needsSchema() && ownState) {
             throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
-                    "a stored function over gathered rows would run outside the transaction");
+                    "a stored function over gathered rows would run without the session's transaction, table locks and temporary tables");
         }
         Evaluator evaluator = new Evaluator(executor, evaluation, call);
         Execution first = executor.newExecution(false);

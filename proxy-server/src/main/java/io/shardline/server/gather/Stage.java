@@ -2,6 +2,7 @@ package io.shardline.server.gather;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.MapMaker;
+import com.google.common.primitives.Bytes;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
@@ -61,10 +62,17 @@ public final class Stage {
             "max_heap_table_size",
             Long.toString(4 * Evaluation.MAX_MEMORY_BYTES));
 
+    /** By default a server groups on disk beyond 16 MB, which takes several times as long. */
+    private static final Map<String, String> FOR_MANY_ROWS = Map.of(
+            "tmp_table_size", Long.toString(Evaluation.MAX_MEMORY_BYTES),
+            "max_heap_table_size", Long.toString(Evaluation.MAX_MEMORY_BYTES));
+
     private final List<Evaluation.Table> tables;
     /** A stored function must not write here, where no commit or replica's position would know of it. */
     private final boolean readOnly;
 
+    private final boolean few;
+    private final boolean readsVariables;
     private final ServerProfile profile;
     private final BackendConnection connection;
     private final Owner owner;
@@ -73,6 +81,8 @@ public final class Stage {
         this.tables = evaluation.tables();
         this.readOnly = evaluation.needsSchema();
         this.profile = profile;
+        this.few = tables.stream().mapToLong(Evaluation.Table::bytes).sum() <= FEW_BYTES;
+        this.readsVariables = Bytes.indexOf(evaluation.sql(), new byte[] {'@', '@'}) >= 0;
         this.connection = connection;
         this.owner = owner;
     }
@@ -80,8 +90,10 @@ public final class Stage {
     /** The settings that the connection must have at first. */
     public static Settings forLoading(Settings session, ServerProfile profile) {
         Settings loading = session.with(FOR_LOADING);
-        // MariaDB declares JSON by a constraint, which the rows need not pass again.
-        return profile.version().mariaDb() ? loading.with(Map.of("check_constraint_checks", "0")) : loading;
+        // MariaDB declares JSON by a constraint, which the rows need not pass again, and frets about their width.
+        return profile.version().mariaDb()
+                ? loading.with(Map.of("check_constraint_checks", "0", "innodb_strict_mode", "0"))
+                : loading;
     }
 
     /**
@@ -99,14 +111,15 @@ public final class Stage {
         Iterator<Evaluation.Load> loads =
                 Iterators.concat(Iterators.transform(tables.iterator(), table -> table.loads(maxBytes, zone)));
         CompletableFuture<Void> sent = new CompletableFuture<>();
-        if (tables.stream().mapToLong(Evaluation.Table::bytes).sum() <= FEW_BYTES) {
+        if (few) {
             loads.forEachRemaining(this::send);
             sent.complete(null);
         } else {
             stream(loads, DONE, sent, workers, loop);
         }
         return sent.thenRun(() -> {
-            CompletableFuture<OkPacket> adopted = connection.adopt(session);
+            CompletableFuture<OkPacket> adopted =
+                    connection.adopt(few || readsVariables ? session : session.with(FOR_MANY_ROWS));
             if (adopted != null) {
                 watch(adopted);
             }

@@ -119,7 +119,7 @@ final class Definition {
 
         parts.add(SqlText.quoteName(column.name())
                 + " " + type.sqlType()
-                + (type.collation() == null ? "" : " COLLATE " + type.collation())
+                + (type.collation() == null ? "" : " COLLATE " + SqlText.quoteName(type.collation()))
                 + (type.nullable() ? " NULL" : " NOT NULL")
                 + (column.invisible() ? invisible : "")
                 + (type.document() == ValueType.Document.YES
@@ -139,6 +139,8 @@ final class Definition {
                     || (bytes + width > MAX_KEY_BYTES && width > PREFIX_CHARACTERS * 4);
             bytes += prefix ? PREFIX_CHARACTERS * 4 : width;
             if (UNORDERED.matcher(type.sqlType()).matches()
+                    // An index tells an ENUM's invalid value from an empty member, which a comparison does not.
+                    || type.form() == Form.NUMBERED_LABEL
                     || width == 0
                     || bytes > MAX_KEY_BYTES
                     || keyParts.size() == MAX_KEY_PARTS) {
