@@ -124,3 +124,43 @@ LOCK TABLES mine WRITE;
 SELECT COUNT(*) FROM users;
 UNLOCK TABLES;
 SELECT COUNT(*) FROM mine;
+
+-- case: temporary-table-of-awkward-columns
+CREATE TEMPORARY TABLE `we ird``é` (`a b` INT PRIMARY KEY, ts TIMESTAMP(3) DEFAULT CURRENT_TIMESTAMP(3), e ENUM('x','y') DEFAULT 'y', b BIT(3) DEFAULT b'101', g INT AS (`a b` + 1) VIRTUAL, f FLOAT DEFAULT 1.1, u VARCHAR(5) CHARSET latin1 DEFAULT 'é');
+INSERT INTO `we ird``é` (`a b`, ts) VALUES (1, '2026-01-01'), (2, '2026-01-02');
+SELECT w.*, name FROM `we ird``é` w JOIN users ON user_id = `a b`;
+UPDATE `we ird``é` w JOIN users ON user_id = `a b` SET w.e = DEFAULT, w.u = LENGTH(name), w.ts = w.ts;
+SELECT * FROM `we ird``é`;
+SHOW INDEX FROM `we ird``é`;
+CREATE TEMPORARY TABLE t2 (LIKE `we ird``é`);
+CREATE TEMPORARY TABLE t3 AS WITH c AS (SELECT user_id FROM users) SELECT * FROM c;
+CREATE TEMPORARY TABLE t4 (SELECT 1 AS a) UNION (SELECT merchant_id FROM merchants);
+SELECT COUNT(*) FROM t3 JOIN t4 ON a = user_id;
+CREATE TEMPORARY TABLE t5 ENGINE=MEMORY AS SELECT 1 AS x;
+REPLACE INTO t5 SELECT user_id FROM users;
+DELETE t5 FROM t5 JOIN merchants ON merchant_id = x;
+SELECT COUNT(*) FROM t5;
+
+-- case: temporary-table-and-prepared-statements
+PREPARE s FROM 'SELECT COUNT(*) FROM users';
+CREATE TEMPORARY TABLE users (a INT);
+EXECUTE s;
+DROP TEMPORARY TABLE users;
+EXECUTE s;
+PREPARE c FROM 'CREATE TEMPORARY TABLE z AS SELECT ? AS v';
+SET @v = 5;
+EXECUTE c USING @v;
+SELECT * FROM z;
+PREPARE l FROM 'LOCK TABLES users READ';
+EXECUTE l;
+UNLOCK TABLES;
+
+-- case: temporary-table-without-autocommit
+SET autocommit = 0;
+CREATE TEMPORARY TABLE z AS SELECT user_id FROM users;
+CREATE TEMPORARY TABLE y (id INT AUTO_INCREMENT PRIMARY KEY, KEY (user_id)) SELECT user_id FROM users ORDER BY user_id LIMIT 4;
+SELECT LAST_INSERT_ID(), ROW_COUNT();
+ROLLBACK;
+SELECT COUNT(*) FROM z;
+SELECT * FROM y;
+CREATE TEMPORARY TABLE w AS SELECT name + 0 AS n FROM users WHERE user_id = 123456;

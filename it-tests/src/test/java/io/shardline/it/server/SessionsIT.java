@@ -105,6 +105,18 @@ class SessionsIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"id = @id", "id IN (@id, @text)", "id = LAST_INSERT_ID()"})
+    void aSessionsValueNarrowsTheShards(String condition) throws SQLException {
+        try (Connection client = proxy.connect()) {
+            Sql.execute(client, "SET @id = LAST_INSERT_ID(6), @text = '6'");
+
+            assertThat(Sql.rows(client, "EXPLAIN ROUTE SELECT amount FROM items WHERE " + condition))
+                    .extracting(row -> row.get(1))
+                    .containsExactly("s2");
+        }
+    }
+
     @Test
     void aFailedSetChangesNothing() throws SQLException {
         try (Connection connection = proxy.connect()) {

@@ -41,6 +41,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out a CALL, on the default shard. Whatever the procedure leaves on its connection becomes the session's. */
 final class CallRun {
@@ -60,8 +61,9 @@ final class CallRun {
     private final Routine procedure;
     private final RoutineBody body;
     private boolean transactionEnded;
+    private @Nullable SqlException ownFailure;
 
-    CallRun(StatementExecutor executor, Control.CallProcedure call, Tokens tokens, ResultStream out) {
+    private CallRun(StatementExecutor executor, Control.CallProcedure call, Tokens tokens, ResultStream out) {
         this.executor = executor;
         this.session = executor.session();
         this.transactions = session.transactions();
@@ -80,7 +82,24 @@ final class CallRun {
         this.body = RoutineBody.of(found, database, tokens.dialect().version());
     }
 
-    CompletableFuture<OkPacket> run() {
+    /** A procedure that is not known may just have been made on the server. */
+    static CompletableFuture<OkPacket> run(
+            StatementExecutor executor, Control.CallProcedure call, Tokens tokens, ResultStream out) {
+        Session session = executor.session();
+        LogicalDatabase database = Names.database(
+                session.generation().topology(),
+                session.context(),
+                call.procedure().database());
+        CompletableFuture<Void> known = DONE;
+        if (database.routine(Routine.Kind.PROCEDURE, call.procedure().name()) == null) {
+            Execution waiting = executor.newExecution(false);
+            known = waiting.onLoop(waiting.services().control().refresh())
+                    .thenRun(() -> session.follow(waiting.services().newest().get()));
+        }
+        return known.thenCompose(done -> new CallRun(executor, call, tokens, out).run());
+    }
+
+    private CompletableFuture<OkPacket> run() {
         if (body.objection() != null) {
             throw refusal(body.objection());
         }
@@ -149,19 +168,30 @@ final class CallRun {
                 true,
                 Demand.Concurrency.NONE,
                 body.temporaryTables().isEmpty() ? null : Pins.Use.TEMPORARY_TABLES);
-        return WriteRun.writing(
-                        execution,
-                        List.of(piece),
-                        demand,
-                        true,
-                        () -> Failures.always(
-                                Failures.attempt(() -> onConnection(execution, piece)),
-                                failure -> takeOver(execution, piece)))
+        CompletableFuture<Void> called = WriteRun.writing(
+                execution,
+                List.of(piece),
+                demand,
+                true,
+                () -> Failures.always(Failures.attempt(() -> onConnection(execution, piece)), failure -> {
+                    ownFailure = failure;
+                    return takeOver(execution, piece);
+                }));
+        return Failures.always(called, failure -> TemporaryTables.letGo(session, home.server()))
                 .thenCompose(done -> transactionEnded ? transactions.commit() : DONE)
                 .thenApply(done -> {
                     execution.keepWarnings(List.of(piece));
                     session.history().affected(piece.result().affectedRows());
                     return piece.result();
+                })
+                .exceptionallyCompose(failure -> {
+                    // Once sent, it may have committed a part of its work, and is never repeated.
+                    SqlException error = ownFailure != null ? ownFailure : Failures.toError(failure);
+                    if (!error.equals(Execution.STALE_ROUTE)) {
+                        throw error;
+                    }
+                    session.follow(execution.services().newest().get());
+                    return call(statement);
                 });
     }
 

@@ -51,7 +51,7 @@ final class ControlRun {
         } else if (control instanceof Control.Temporary) {
             return inTime(new TemporaryRun(executor, out).run(tokens), executor);
         } else if (control instanceof Control.CallProcedure call) {
-            return inTime(new CallRun(executor, call, tokens, out).run(), executor);
+            return inTime(CallRun.run(executor, call, tokens, out), executor);
         }
         return change(control, executor).thenApply(done -> changed(session, 0));
     }

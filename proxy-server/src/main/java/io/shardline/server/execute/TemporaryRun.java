@@ -2,15 +2,18 @@ package io.shardline.server.execute;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
+import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.DdlTargets;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.session.TemporaryDdl;
 import io.shardline.server.backend.Failures;
+import io.shardline.server.session.Assignments;
 import io.shardline.server.session.History;
 import io.shardline.server.session.Pins;
 import io.shardline.server.session.Session;
@@ -56,20 +59,28 @@ final class TemporaryRun {
         }
         Tokens rest = ddl.rest();
         return (ddl.commits() ? session.transactions().commit() : CompletableFuture.<Void>completedFuture(null))
-                .thenCompose(committed -> apply(ddl.statement()))
+                .thenCompose(committed -> apply(ddl.statement(), new Cursor(statement).seek("SELECT")))
                 .thenCompose(ok -> rest == null ? CompletableFuture.completedFuture(ok) : executor.execute(rest, out));
     }
 
-    private CompletableFuture<OkPacket> apply(ShardStatement statement) {
+    private CompletableFuture<OkPacket> apply(ShardStatement statement, boolean fills) {
         Piece piece = Piece.of(List.of(statement)).get(0);
         Execution execution = executor.newExecution(true);
-        return execution
-                .withConnections(
-                        List.of(piece),
-                        Demand.pinning(session.settings(), Pins.Use.TEMPORARY_TABLES),
-                        () -> Failures.always(
-                                execution.runPieces(Leg.Pace.STEPWISE),
-                                failure -> TemporaryTables.refresh(session, piece.connection(), statement.tables())))
+        CompletableFuture<Void> applied = execution.withConnections(
+                List.of(piece),
+                Demand.pinning(session.settings(), Pins.Use.TEMPORARY_TABLES),
+                () -> Failures.always(
+                        // Rows that are copied in may be given ids.
+                        Assignments.around(
+                                session,
+                                piece.connection(),
+                                fills ? List.of(Traits.LAST_INSERT_ID) : List.of(),
+                                () -> execution.runPieces(Leg.Pace.STEPWISE)),
+                        failure -> TemporaryTables.refresh(session, piece.connection(), statement.tables())));
+        return Failures.always(
+                        applied,
+                        failure ->
+                                TemporaryTables.letGo(session, statement.shard().server()))
                 .thenApply(done -> {
                     execution.keepWarnings(List.of(piece));
                     session.history().affected(piece.result().affectedRows());

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 final class TemporaryTables {
     private TemporaryTables() {}
 
-    /** Looks at the tables that a statement may have changed, and lets the connection go if none is left on it. */
+    /** Looks at the tables that a statement may have changed. */
     static CompletableFuture<Void> refresh(Session session, BackendConnection connection, List<PhysicalTable> tables) {
         CompletableFuture<?> adopted = connection.adopt(session.settings().with(StepResults.forStoring(session)));
         CompletableFuture<?> done = adopted == null ? CompletableFuture.completedFuture(null) : adopted;
@@ -35,21 +35,22 @@ final class TemporaryTables {
             done = done.thenCompose(previous -> read(connection, table))
                     .thenAccept(schema -> replace(session, table, schema));
         }
-        String server = connection.endpoint().server();
         return done.whenComplete((read, failure) -> {
                     if (failure != null) {
                         // It may hold a table that the session does not know of.
                         connection.close();
                     }
                 })
-                .thenCompose(read -> session.context().temporaryTables().stream()
-                                .anyMatch(table -> table.physicalTables()
-                                        .get(0)
-                                        .shard()
-                                        .server()
-                                        .equals(server))
-                        ? CompletableFuture.completedFuture(null)
-                        : session.pins().release(server, Pins.Use.TEMPORARY_TABLES));
+                .thenRun(() -> {});
+    }
+
+    /** Stops keeping a server's connection for temporary tables if it has none. */
+    static CompletableFuture<Void> letGo(Session session, String server) {
+        return session.context().temporaryTables().stream()
+                        .anyMatch(table ->
+                                table.physicalTables().get(0).shard().server().equals(server))
+                ? CompletableFuture.completedFuture(null)
+                : session.pins().release(server, Pins.Use.TEMPORARY_TABLES);
     }
 
     private static void replace(Session session, PhysicalTable table, Optional<TableSchema> schema) {

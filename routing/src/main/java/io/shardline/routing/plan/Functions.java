@@ -124,7 +124,7 @@ public final class Functions {
             if (UNSAFE.contains(name)) {
                 throw ErrorCode.UNSUPPORTED.exception(name + "()");
             }
-            boolean query = tokens.is(0, "SELECT") || tokens.is(0, "DO");
+            boolean query = tokens.is(0, "SELECT") || tokens.is(0, "DO") || tokens.is(0, "WITH") || tokens.is(0, "(");
             if (NAMED_LOCKS.contains(name) && !query) {
                 throw ErrorCode.UNSUPPORTED.exception(name + "() outside SELECT, DO and SET");
             }
