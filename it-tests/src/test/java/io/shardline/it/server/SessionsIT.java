@@ -205,8 +205,7 @@ class SessionsIT {
             Sql.execute(connection, "SELECT id FROM items WHERE id = 1 AND (SELECT 1 LIMIT 0, 1)");
             assertThat(Sql.value(connection, "SELECT FOUND_ROWS()")).isEqualTo("1");
             Sql.execute(connection, "SELECT id FROM items LIMIT 50, 2");
-            assertThat(Sql.error(connection, "SELECT FOUND_ROWS()").getErrorCode())
-                    .isEqualTo(9001);
+            assertThat(Sql.value(connection, "SELECT FOUND_ROWS()")).isEqualTo("8");
         }
     }
 
