@@ -7,6 +7,7 @@ import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,9 @@ class GatherCostIT {
                 layouts:
                   by-buyer: {function: hash, shards: [s0, s1, s2, s3]}
                   by-shop: {function: mod, shards: [s0, s1, s2, s3]}
+                  on-db1: {function: mod, shards: [s2, s3]}
                 tables:
+                  far: {layout: on-db1, key: id}
                   buyers: {layout: by-buyer, key: buyer}
                   orders: {layout: by-buyer, key: buyer}
                   shops: {layout: by-shop, key: shop}
@@ -122,6 +125,24 @@ class GatherCostIT {
                     .hasSize(6000);
             // Each is probed twice; then the orders of those shops are fetched.
             assertThat(gathered() - before).isLessThanOrEqualTo(2 * 1001 + 30_001 + 1500 + 6000);
+        }
+    }
+
+    @Test
+    void aQueryOnTablesThatShareNoServerIsDescribed() throws SQLException {
+        proxy.execute(
+                "CREATE TABLE near (id INT PRIMARY KEY, kind ENUM('a', 'b'), score FLOAT, flags BIT(3), note JSON)",
+                "CREATE TABLE far (id INT UNSIGNED PRIMARY KEY, name VARCHAR(9), seen TIMESTAMP NULL, place POINT, tags SET('x'))",
+                "INSERT INTO near (id, kind) VALUES (1, 'b')",
+                "INSERT INTO far (id, name) VALUES (1, 'one')");
+        try (Connection client = proxy.connect("useServerPrepStmts=true", "emulateUnsupportedPstmts=false");
+                PreparedStatement query =
+                        client.prepareStatement("SELECT * FROM near JOIN far USING (id) WHERE id = ?")) {
+            assertThat(query.getMetaData().getColumnCount()).isEqualTo(9);
+            assertThat(query.getMetaData().getColumnTypeName(3)).isEqualTo("FLOAT");
+
+            query.setInt(1, 1);
+            assertThat(Sql.rows(query.executeQuery()).get(0)).contains("b", "one");
         }
     }
 

@@ -49,11 +49,15 @@ record ReadPlan(
         try {
             targets = dispatch.distribution().targets(execution, holding);
         } catch (SqlException reason) {
-            Route route = tiers.beforeGather(execution, reason, why -> gather(execution));
-            // Partial groups would have to keep apart all the values that a subquery is compared with.
-            return route instanceof Route.Instead
-                    ? gather.plan(statement).unlessSimplified(route, statement, execution.session(), reads(statement))
-                    : route;
+            if (!reason.is(ErrorCode.UNSUPPORTED_ACROSS_SHARDS)) {
+                throw reason;
+            }
+            return gather.plan(statement)
+                    .bind(
+                            statement,
+                            execution.session(),
+                            reads(statement),
+                            rest -> tiers.beforeGather(execution, reason, why -> rest.get()));
         }
         if (onlyShard != null
                 && targets.all().stream().anyMatch(target -> !target.shard().equals(onlyShard))) {

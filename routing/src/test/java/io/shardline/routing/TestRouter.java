@@ -90,13 +90,17 @@ final class TestRouter implements SessionView {
     }
 
     TestRouter(String user, @Nullable String database, SqlMode... modes) {
+        this(new ServerVersion(true, 101119), user, database, modes);
+    }
+
+    TestRouter(ServerVersion version, String user, @Nullable String database, SqlMode... modes) {
         Rules rules = RulesParser.parse(RULES, Map.of());
         Set<String> indexes =
                 Topology.build(rules, catalog(Set.of())).database("shop").table("orders").indexes().stream()
                         .map(GlobalIndex::name)
                         .collect(Collectors.toSet());
         Topology topology = Topology.build(rules, catalog(indexes));
-        Dialect dialect = new Dialect(CharacterSet.UTF8MB4, Set.of(modes), new ServerVersion(true, 101119));
+        Dialect dialect = new Dialect(CharacterSet.UTF8MB4, Set.of(modes), version);
         router = new Router(topology);
         context = new PlanContext(
                 topology.rules().users().get(user), database, dialect, "utf8mb4_general_ci", CharacterSet.UTF8MB4);

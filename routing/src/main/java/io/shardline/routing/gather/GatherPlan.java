@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -106,28 +107,25 @@ public final class GatherPlan {
     }
 
     public Route bind(Tokens statement, SessionView session, ReadMode reads) {
+        return bind(statement, session, reads, Supplier::get);
+    }
+
+    /**
+     * @param cheaper may choose another route than the one it is given. It is asked only after the values of subqueries
+     *     have been tried, which may make the statement one that merges.
+     */
+    public Route bind(Tokens statement, SessionView session, ReadMode reads, Function<Supplier<Route>, Route> cheaper) {
         Execution execution = unedited.bind(statement, session);
-        Gathering gathering = new Gathering(this, execution, reads);
-        Route first = values.isEmpty() || asksForNoRows(execution)
-                ? gathering.next()
-                : withValues(execution, known -> {
-                    known.forEach(gathering::add);
-                    return gathering.next();
-                });
-        return check == null ? together(first, reads) : check.checkBefore(together(first, reads), execution, reads);
-    }
-
-    /** Another route for the statement, unless it can be routed with the values of its subqueries in their places. */
-    public Route unlessSimplified(Route other, Tokens statement, SessionView session, ReadMode reads) {
-        return values.isEmpty()
-                ? other
-                : together(withValues(unedited.bind(statement, session), known -> other), reads);
-    }
-
-    private Route together(Route first, ReadMode reads) {
+        Function<Map<Input, Fetched>, Route> gather =
+                known -> cheaper.apply(() -> new Gathering(this, execution, reads, known).next());
         Traits traits = remainder.traits();
-        return new Route.Together(
-                tables, reads, traits.locking() || remainder.text().needsSchema(), traits.usesClock(), first);
+        Route steps = new Route.Together(
+                tables,
+                reads,
+                traits.locking() || remainder.text().needsSchema(),
+                traits.usesClock(),
+                values.isEmpty() || asksForNoRows(execution) ? gather.apply(Map.of()) : withValues(execution, gather));
+        return check == null ? steps : check.checkBefore(steps, execution, reads);
     }
 
     /** @param otherwise given the inputs that were fetched, if no subquery can be replaced */

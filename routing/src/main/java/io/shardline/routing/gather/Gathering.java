@@ -51,11 +51,12 @@ final class Gathering {
     /** What was known before those were fetched, if there may be more. */
     private @Nullable Narrowing beforeTopRows;
 
-    Gathering(GatherPlan plan, Execution execution, ReadMode reads) {
+    Gathering(GatherPlan plan, Execution execution, ReadMode reads, Map<Input, Fetched> fetched) {
         this.plan = plan;
         this.execution = execution;
         this.reads = reads;
         this.known = new Narrowing(plan.links(), execution.tokens().dialect());
+        fetched.forEach(known::add);
         TopRows top = plan.top();
         long needed = top == null ? 0 : RowCounts.reach(top.limit(), execution);
         if (top != null && (top.trial() == null || top.table().locks())) {
@@ -63,10 +64,6 @@ final class Gathering {
         } else if (needed > 0 && needed <= MANY) {
             topRows = Math.max(2 * needed, FIRST_TOP_ROWS);
         }
-    }
-
-    void add(Input input, Fetched rows) {
-        known.add(input, rows);
     }
 
     Route next() {
