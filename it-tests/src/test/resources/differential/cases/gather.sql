@@ -222,3 +222,11 @@ SELECT * FROM (SELECT user_id, COUNT(*) AS n FROM orders WITH ROLLUP) d;
 -- case: gather-branch-right-after-an-unread-common-table
 WITH c AS (SELECT user_id FROM users) SELECT DISTINCT region_id FROM merchants UNION SELECT 1 FROM orders;
 WITH c AS (SELECT user_id FROM users) SELECT COUNT(*) FROM c UNION SELECT merchant_id FROM orders;
+
+-- case: gather-values-computed-from-subqueries
+SELECT order_id FROM orders WHERE created_at > (SELECT MAX(created_at) FROM orders) - INTERVAL 3 DAY;
+SELECT COUNT(*) FROM order_items WHERE quantity * 1000000 > 1000000 * (SELECT AVG(quantity) FROM order_items);
+SELECT COUNT(*) FROM orders WHERE amount NOT BETWEEN (SELECT AVG(amount) FROM orders) AND COALESCE((SELECT MAX(balance) FROM users WHERE 0), 600);
+SELECT COUNT(*) FROM users WHERE (SELECT COUNT(*) FROM orders) > (SELECT COUNT(*) FROM merchants);
+SELECT COUNT(*) FROM users WHERE user_id < ALL (SELECT MAX(merchant_id) FROM merchants) AND name > CONCAT((SELECT MIN(name) FROM merchants), 'x');
+SELECT COUNT(*) FROM users WHERE joined BETWEEN (SELECT MIN(visit_time) FROM page_views) AND '2027-01-01';

@@ -281,7 +281,7 @@ public final class Analysis {
         }
         ShardPruner pruner = new ShardPruner(use.placement(), KeyFilter.of(use, colocation.factsAbout(use)));
         if (!colocation.isDriven(use)) {
-            return new Distribution.Role.Pruned(use.table(), pruner, colocation.whyNotDriven(use, query, top));
+            return new Distribution.Role.Pruned(use.table(), pruner);
         }
         List<KeyFilter.Listed> lists = new ArrayList<>();
         if (use.source().block().equals(top)) {

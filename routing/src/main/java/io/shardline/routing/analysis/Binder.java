@@ -51,7 +51,7 @@ final class Binder {
     final List<TableUse> uses = new ArrayList<>();
     final List<Block> blocks = new ArrayList<>();
 
-    final Map<Query.Select, Block> blockOf = new IdentityHashMap<>();
+    final IdentityHashMap<Query.Select, Block> blockOf = new IdentityHashMap<>();
 
     /** Each name in a FROM clause that means a common table. */
     final Map<From.Table, Query.CommonTable> commonReads = new LinkedHashMap<>();

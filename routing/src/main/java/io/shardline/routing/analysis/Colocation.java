@@ -1,6 +1,5 @@
 package io.shardline.routing.analysis;
 
-import io.shardline.routing.model.Query;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -94,19 +93,5 @@ final class Colocation {
 
     boolean isDriven(TableUse use) {
         return driven.contains(use);
-    }
-
-    /** Why a table that is not driven must come down to one physical table. */
-    String whyNotDriven(TableUse use, Query query, Block top) {
-        String name = "'" + use.table().name() + "'";
-        if (query instanceof Query.Compound) {
-            return "it is a UNION or another compound query, and needs " + name + " from several shards";
-        }
-        if (!use.source().block().equals(top)) {
-            return "a subquery or derived table needs " + name + " from several shards at once";
-        }
-        return driver == null
-                ? name + " is on the optional side of an outer join to a table that is not sharded with it"
-                : name + " and '" + driver.table().name() + "' are not joined by the shard keys of one layout";
     }
 }

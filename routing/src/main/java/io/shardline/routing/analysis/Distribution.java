@@ -36,8 +36,8 @@ public final class Distribution {
         /** The driving table, or one that follows it. */
         record Driven(LogicalTable table, ShardPruner pruner, List<KeyFilter.Listed> lists) implements Role {}
 
-        /** Any other sharded table. If more than one physical table is left, the refusal says why that fails. */
-        record Pruned(LogicalTable table, ShardPruner pruner, String refusal) implements Role {}
+        /** Any other sharded table. It must come down to one physical table. */
+        record Pruned(LogicalTable table, ShardPruner pruner) implements Role {}
 
         /** The target of an insert whose key is constant. */
         record Placed(LogicalTable table, ToIntFunction<Execution> index) implements Role {}
@@ -113,7 +113,8 @@ public final class Distribution {
             if (role instanceof Role.Pruned pruned) {
                 ShardPruner.Reach reach = pruned.pruner().reach(execution);
                 if (reach.tables().cardinality() > 1) {
-                    throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(pruned.refusal());
+                    throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
+                            "it needs '" + role.table().name() + "' from several shards at once");
                 }
                 index = reach.tables().nextSetBit(0);
                 slots.add(reach.slot());

@@ -18,7 +18,9 @@ import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -38,7 +40,11 @@ public record TokenQuery(List<Mention> tables, Detached text) {
             CROSS EXCEPT FETCH FOR FORCE GROUP HAVING IGNORE INNER INTERSECT INTO JOIN LEFT LIMIT LOCK NATURAL OFFSET ON
             ORDER PROCEDURE RIGHT STRAIGHT_JOIN UNION USE USING WHERE WINDOW""");
 
-    /** @throws io.shardline.protocol.SqlException if it names what the user cannot reach, or cannot be taken apart */
+    /**
+     * Finds the tables of a query, and what else must change in its text.
+     *
+     * @throws io.shardline.protocol.SqlException if it names what the user cannot reach, or cannot be taken apart
+     */
     public static TokenQuery of(Tokens tokens, PlanContext context, Topology topology) {
         List<Definition> definitions = definitions(tokens);
         List<Mention> tables = new ArrayList<>();
@@ -49,6 +55,15 @@ public record TokenQuery(List<Mention> tables, Detached text) {
             known.set(span.from(), name.end());
             if (name.database() != null || definitions.stream().noneMatch(each -> means(each, span.from(), tokens))) {
                 tables.add(new Mention(name, Names.existing(topology, context, name.database(), name.name())));
+            }
+        }
+        Map<String, String> databases = new HashMap<>();
+        for (Mention mention : tables) {
+            String name = mention.syntax().exposedName();
+            if (!databases
+                    .computeIfAbsent(name, first -> mention.table().database())
+                    .equals(mention.table().database())) {
+                throw ErrorCode.UNREADABLE_STATEMENT.exception("tables of several databases are named '" + name + "'");
             }
         }
         List<Edit> edits = new ArrayList<>(Edits.sessionValues(tokens));

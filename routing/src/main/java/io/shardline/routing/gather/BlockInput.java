@@ -149,12 +149,6 @@ final class BlockInput implements Input {
         return value != null && items.values.get(value).position() == output ? output : -1;
     }
 
-    /** The column that its first item is, if that is nothing more. */
-    @Nullable
-    SourceColumn selectedColumn() {
-        return Objects.requireNonNull(block.outputs()).get(0).column();
-    }
-
     int alsoFetch(Sql item) {
         return items.alsoFetch(item);
     }

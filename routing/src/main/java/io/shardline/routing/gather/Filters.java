@@ -11,6 +11,7 @@ import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Nulls;
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.rewrite.Execution;
@@ -45,7 +46,7 @@ final class Filters {
     private final Tokens tokens;
     private final Source source;
     private final Function<SourceColumn, Sql> naming;
-    private final Map<Expression, View> views = new IdentityHashMap<>();
+    private final IdentityHashMap<Expression, View> views = new IdentityHashMap<>();
 
     /** For each column that equals one of the source's, those that it equals. */
     private final Multimap<SourceColumn, SourceColumn> equal = LinkedHashMultimap.create();
@@ -157,13 +158,14 @@ final class Filters {
         if (!subject.hasWord(span, "AGAINST") || (use != null && !use.table().isSharded())) {
             return true;
         }
-        return condition instanceof Expression.And
-                        || condition instanceof Expression.Or
-                        || condition instanceof Expression.Not
-                ? condition.children().stream().allMatch(this::searchesAlike)
-                : tokens.is(span.from(), "MATCH")
-                        && condition instanceof Expression.Call
-                        && tokens.is(span.to() - 3, "BOOLEAN");
+        if (condition instanceof Expression.And
+                || condition instanceof Expression.Or
+                || condition instanceof Expression.Not) {
+            return condition.children().stream().allMatch(this::searchesAlike);
+        }
+        return tokens.is(span.from(), "MATCH")
+                && condition instanceof Expression.Call
+                && tokens.is(span.to() - 3, "BOOLEAN");
     }
 
     private Sql substituted(Expression condition, Map<SourceColumn, SourceColumn> columns) {

@@ -48,7 +48,11 @@ public final class GatherPlan {
         this.unedited = unedited;
     }
 
-    /** @throws io.shardline.protocol.SqlException if no server could evaluate it apart from its tables */
+    /**
+     * Plans for every statement of this shape.
+     *
+     * @throws io.shardline.protocol.SqlException if no server could evaluate it apart from its tables
+     */
     public static GatherPlan of(Analysis analysis, Tokens tokens, PlanContext context) {
         Subject subject = new Subject(analysis, tokens, context);
         InputPlanner planner = new InputPlanner(subject);
@@ -65,7 +69,7 @@ public final class GatherPlan {
                 analysis.unedited());
         LinkPlanner linker = new LinkPlanner(subject, inputs, planner::isLive);
         inputs.forEach(input -> plan.links.put(input, linker.linksOf(input)));
-        plan.values = SubqueryValue.plan(subject, planner, inputs);
+        plan.values = ValuePlanner.plan(subject, inputs, planner::isLive);
         plan.top = TopRows.plan(subject, inputs);
         Limit limit = analysis.query().limit();
         plan.limit = limit != null && limit.plain() && !analysis.traits().countsFoundRows() ? limit : null;
@@ -111,6 +115,8 @@ public final class GatherPlan {
     }
 
     /**
+     * The steps of one execution.
+     *
      * @param cheaper may choose another route than the one it is given. It is asked only after the values of subqueries
      *     have been tried, which may make the statement one that merges.
      */
@@ -131,7 +137,7 @@ public final class GatherPlan {
     /** @param otherwise given the inputs that were fetched, if no subquery can be replaced */
     private Route withValues(Execution execution, Function<Map<Input, Fetched>, Route> otherwise) {
         List<Tokens> queries =
-                values.stream().map(value -> value.query(execution)).toList();
+                values.stream().map(value -> value.query().toTokens(execution)).toList();
         return new Route.Queries(
                 queries, "route the statement with these values in place of its subqueries", results -> {
                     List<Edit> edits = new ArrayList<>();
@@ -142,8 +148,8 @@ public final class GatherPlan {
                                 value.edit(results.get(i), execution.tokens().dialect());
                         if (edit != null) {
                             edits.add(edit);
-                        } else if (value.staged()) {
-                            known.put(value.query(), new Fetched(queries.get(i), results.get(i)));
+                        } else if (value.staged() != null) {
+                            known.put(value.staged(), new Fetched(queries.get(i), results.get(i)));
                         }
                     }
                     ShardSql simpler = new ShardSql(unedited.with(edits), execution, null);

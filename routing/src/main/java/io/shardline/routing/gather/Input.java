@@ -29,9 +29,6 @@ sealed interface Input extends KeySource permits TableInput, BlockInput {
     /** The tokens that its staged rows replace. */
     Span span();
 
-    /** As EXPLAIN ROUTE calls it. */
-    String name();
-
     /** The sources that conditions can be added for. */
     List<Source> narrowable();
 

@@ -10,6 +10,7 @@ import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
+import io.shardline.routing.model.Nulls;
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.schema.ColumnSchema;

@@ -30,9 +30,9 @@ final class Narrowing {
     private final Set<KeySource> whole = new HashSet<>();
 
     /** Empty for a derivation that gave too many rows to be of use. */
-    private final Map<Derivation, Optional<StoredRows>> derived = new IdentityHashMap<>();
+    private final IdentityHashMap<Derivation, Optional<StoredRows>> derived = new IdentityHashMap<>();
 
-    private final Map<KeyPath, Optional<Keys>> keys = new IdentityHashMap<>();
+    private final IdentityHashMap<KeyPath, Optional<Keys>> keys = new IdentityHashMap<>();
 
     Narrowing(Map<Input, Links> links, Dialect dialect) {
         this.links = links;

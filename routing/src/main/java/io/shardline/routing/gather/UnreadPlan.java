@@ -1,6 +1,5 @@
 package io.shardline.routing.gather;
 
-import com.google.common.collect.Iterables;
 import io.shardline.config.ReadMode;
 import io.shardline.routing.analysis.Detached;
 import io.shardline.routing.analysis.TokenQuery;
@@ -50,7 +49,8 @@ public final class UnreadPlan implements Plan {
         this.tokens = tokens;
         this.query = query;
         NeededColumns needed = NeededColumns.of(tokens);
-        Span locking = Iterables.getLast(Locks.clauses(tokens), new Span(0, 0));
+        List<Span> clauses = Locks.clauses(tokens);
+        Span locking = clauses.isEmpty() ? new Span(0, 0) : clauses.get(clauses.size() - 1);
         for (TokenQuery.Mention mention : query.tables()) {
             TableSchema schema = Objects.requireNonNull(mention.table().schema());
             TableInput input = new TableInput(
@@ -67,7 +67,11 @@ public final class UnreadPlan implements Plan {
         }
     }
 
-    /** @throws io.shardline.protocol.SqlException if it names what the user cannot reach, or cannot be taken apart */
+    /**
+     * Plans from the tokens.
+     *
+     * @throws io.shardline.protocol.SqlException if it names what the user cannot reach, or cannot be taken apart
+     */
     public static UnreadPlan of(Tokens tokens, PlanContext context, Topology topology) {
         return new UnreadPlan(tokens, TokenQuery.of(tokens, context, topology));
     }

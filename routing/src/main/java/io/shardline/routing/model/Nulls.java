@@ -1,15 +1,12 @@
-package io.shardline.routing.gather;
+package io.shardline.routing.model;
 
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.Operator;
-import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
 import java.util.List;
 import java.util.Set;
 
 /** Tells, for expressions over the columns of one table, what they give when an outer join makes all of those NULL. */
-final class Nulls {
+public final class Nulls {
     /** Functions that give NULL if their first argument is. */
     private static final Set<String> STRICT = Functions.words("""
             ABS CAST CEIL CEILING CHAR_LENGTH CONCAT CONVERT DATE DATE_ADD DATE_FORMAT DATE_SUB DATEDIFF DAY DAYOFMONTH
@@ -21,7 +18,7 @@ final class Nulls {
     private Nulls() {}
 
     /** Whether a condition is then certainly not true. */
-    static boolean rejects(Expression condition, Tokens tokens) {
+    public static boolean rejects(Expression condition, Tokens tokens) {
         if (condition instanceof Expression.And) {
             return condition.children().stream().anyMatch(child -> rejects(child, tokens));
         }
@@ -34,7 +31,7 @@ final class Nulls {
     }
 
     /** Whether an expression is then certainly NULL. */
-    static boolean propagates(Expression expression, Tokens tokens) {
+    public static boolean propagates(Expression expression, Tokens tokens) {
         if (expression instanceof Expression.Binary binary) {
             return binary.operator() != Operator.NULL_SAFE_EQUAL
                     && (propagates(binary.left(), tokens) || propagates(binary.right(), tokens));
