@@ -147,7 +147,7 @@ public record TemporaryDdl(
      * @param gather puts the query's rows into a table of another name
      */
     public record ViaAnother(Tokens gather, Tokens create, Tokens drop) {
-        /** @param query the token that starts it */
+        /** The query is given by the token that starts it. */
         public static ViaAnother of(Tokens create, TableName name, int query) {
             Dialect dialect = create.dialect();
             String other = (name.database() == null ? "" : SqlText.quoteName(name.database()) + ".") + UNFILLED;
