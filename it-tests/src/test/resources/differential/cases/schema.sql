@@ -90,6 +90,19 @@ INSERT INTO levels (level) VALUES ('gold');
 DELETE FROM levels;
 DROP VIEW gold, gold_years, places, levels;
 
+-- case: create-table-select
+CREATE TABLE totals (note VARCHAR(9) DEFAULT 'n', n INT NOT NULL, PRIMARY KEY (merchant_id)) AS SELECT merchant_id, m.name, COUNT(*) AS n, SUM(amount), 'é' AS e FROM orders JOIN merchants m USING (merchant_id) GROUP BY merchant_id, m.name;
+SHOW CREATE TABLE totals;
+SELECT * FROM totals;
+CREATE TABLE IF NOT EXISTS totals SELECT 1;
+-- error
+CREATE TABLE failed (UNIQUE (status)) SELECT status FROM orders;
+-- error
+SELECT * FROM failed;
+CREATE TABLE copied LIKE merchants;
+SHOW CREATE TABLE copied;
+DROP TABLE totals, copied;
+
 -- case: table-maintenance
 CHECKSUM TABLE orders, merchants, regions, categories, nothing;
 CHECK TABLE merchants, regions, categories QUICK;

@@ -36,7 +36,6 @@ class GlobalIndexInsertsIT {
     static final TestCluster cluster = new TestCluster();
 
     private static final int ROUNDS = Integer.getInteger("shardline.rounds", 10);
-    private static final String UNSUPPORTED = "error " + ErrorCode.UNSUPPORTED.code();
 
     private static TestProxy proxy;
     private static Connection sharded;
@@ -136,18 +135,14 @@ class GlobalIndexInsertsIT {
                 "REPLACE INTO %s VALUES %s",
                 upsert + "n = n + 1, id = id",
                 upsert + column + " = VALUES(" + column + ")");
-        int served = 0;
+
         for (int round = 0; round < ROUNDS; round++) {
             // In a transaction, a statement that fails must undo its own steps and no others.
             Sql.execute(sharded, "BEGIN");
             for (int step = 0; step < 8; step++) {
                 String rows = Stream.generate(row).limit(1 + random.nextInt(3)).collect(Collectors.joining(","));
                 String sql = pick(random, forms).formatted(table, rows);
-                String outcome = outcome(sharded, sql);
-                if (!outcome.equals(UNSUPPORTED)) {
-                    assertThat(outcome).as(sql).isEqualTo(outcome(single, sql));
-                    served++;
-                }
+                assertThat(outcome(sharded, sql)).as(sql).isEqualTo(outcome(single, sql));
                 assertThat(Sql.lines(sharded, "SELECT * FROM " + table))
                         .as(sql)
                         .containsExactlyInAnyOrderElementsOf(Sql.lines(single, "SELECT * FROM " + table));
@@ -158,7 +153,6 @@ class GlobalIndexInsertsIT {
                 empty();
             }
         }
-        assertThat(served).isGreaterThan(ROUNDS * 3);
     }
 
     @Test
@@ -177,8 +171,8 @@ class GlobalIndexInsertsIT {
                 .isEqualTo(2);
         assertThat(Sql.update(sharded, "INSERT IGNORE INTO orders VALUES (5, 3, 7, 0), (6, 3, 7, 0)"))
                 .isEqualTo(1);
-        assertThat(outcome(sharded, "REPLACE INTO orders VALUES (5, 2, 7, 0)")).isEqualTo(UNSUPPORTED);
-        assertThat(Sql.lines(sharded, "SELECT * FROM orders ORDER BY id")).containsExactly("5|1|9|0", "6|3|7|0");
+        assertThat(outcome(sharded, "REPLACE INTO orders VALUES (5, 2, 7, 0)")).isEqualTo("rows 2");
+        assertThat(Sql.lines(sharded, "SELECT * FROM orders ORDER BY id")).containsExactly("5|2|7|0", "6|3|7|0");
         assertIndexed();
     }
 
@@ -253,7 +247,7 @@ class GlobalIndexInsertsIT {
     }
 
     @Test
-    void withoutGapLocksOnlyClaimedKeysMayChangeEntries() throws SQLException {
+    void conflictsAreResolvedWithoutGapLocks() throws SQLException {
         try (Connection client = proxy.connect()) {
             Sql.execute(client, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             assertThat(outcome(client, "REPLACE INTO orders VALUES (1, 1, 1, 0)"))
@@ -263,7 +257,7 @@ class GlobalIndexInsertsIT {
             assertThat(outcome(client, "INSERT INTO people VALUES (2, 'c', 0) ON DUPLICATE KEY UPDATE id = id"))
                     .isEqualTo("rows 1");
             assertThat(outcome(client, "REPLACE INTO people VALUES (1, 'b', 0)"))
-                    .isEqualTo(UNSUPPORTED);
+                    .isEqualTo("rows 2");
         }
     }
 

@@ -218,7 +218,14 @@ class SchemaIT {
                         "CREATE VIEW shop_0.partial AS SELECT id FROM shop_0.parent_0 UNION ALL SELECT id FROM shop_1.parent_1");
         assertThat(Sql.column(sharded, "SELECT id FROM direct")).containsExactlyInAnyOrder("100", "101", "102");
         assertThat(Sql.error(sharded, "SELECT * FROM partial").getMessage()).contains("reads a table of one shard");
-        Sql.execute(sharded, "DELETE FROM direct", "DROP VIEW direct, partial");
+        Sql.execute(sharded, "DELETE FROM direct");
+        dropOnTheServer("DROP VIEW shop_0.direct, shop_0.partial");
+    }
+
+    /** MySQL lets only a privileged account drop what such an account has made. */
+    private static void dropOnTheServer(String... statements) throws SQLException {
+        cluster.db0().execute(statements);
+        Sql.execute(sharded, "SHOW SCHEMA DRIFT");
     }
 
     @Test
@@ -241,7 +248,7 @@ class SchemaIT {
                 .contains("the trigger 'g'");
         assertThat(Sql.rows(sharded, "SHOW CREATE FUNCTION parents").get(0).get(2))
                 .startsWith("CREATE DEFINER=`app`@`%` FUNCTION `parents`()");
-        Sql.execute(sharded, "DROP FUNCTION parents", "DROP TRIGGER g", "DELETE FROM `Plain ü`");
+        dropOnTheServer("DROP FUNCTION shop_0.parents", "DROP TRIGGER shop_0.g");
     }
 
     @Test

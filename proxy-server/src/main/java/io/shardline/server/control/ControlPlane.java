@@ -153,10 +153,13 @@ public final class ControlPlane implements AutoCloseable {
      */
     public CompletableFuture<Void> afterDdl(Route.Ddl ddl) {
         DdlSteps steps = new DdlSteps(ddl, keeper, inForce);
+        long start = System.nanoTime();
         return submit(steps::announce)
                 .thenCompose(announced -> repeat(steps::completeIndexes, Edit.LONGEST_WAIT))
                 .thenCompose(built -> submit(steps::finishIndexes))
-                .thenCompose(finished -> repeat(steps::othersAreCurrent, DDL_WAIT))
+                // The others need about as long as this proxy did to read a large catalog.
+                .thenCompose(finished ->
+                        repeat(steps::othersAreCurrent, DDL_WAIT.plusNanos(2 * (System.nanoTime() - start))))
                 .thenCompose(seen -> submit(steps::checkEnforced));
     }
 

@@ -14,6 +14,7 @@ import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.SqlBuffer;
 import io.shardline.routing.scan.Cursor;
+import io.shardline.routing.scan.DdlTargets;
 import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.TableNames;
@@ -58,16 +59,8 @@ final class CreateAs {
 
     /** Null if no query follows the table's name and definition. */
     static @Nullable CreateAs read(Tokens tokens, TableName name) {
-        int query = Syntax.find(tokens, new Span(name.to(), tokens.count()), i -> startsQuery(tokens, i));
-        return query == tokens.count() ? null : new CreateAs(tokens, name, query);
-    }
-
-    private static boolean startsQuery(Tokens tokens, int from) {
-        int at = from;
-        while (tokens.is(at, "(")) {
-            at++;
-        }
-        return tokens.is(at, "SELECT") || (tokens.is(at, "WITH") && !tokens.is(at + 1, "SYSTEM"));
+        int query = DdlTargets.queryAfter(tokens, name);
+        return query < 0 ? null : new CreateAs(tokens, name, query);
     }
 
     Route route(LogicalDatabase database, SessionView session, Topology topology) {

@@ -3,6 +3,7 @@ package io.shardline.routing.scan;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.TableScan;
@@ -27,6 +28,9 @@ public final class TableNames {
     public static final Set<String> WRITE_TAIL = Functions.words("WHERE ORDER LIMIT RETURNING");
 
     private static final Set<String> DELETE_OPTIONS = Functions.words("LOW_PRIORITY QUICK IGNORE");
+
+    /** Far more than a server takes. What reads a statement by its tokens does so again for each level. */
+    private static final int MAX_QUERY_DEPTH = 200;
 
     /** A common table, and the token at which its name stops meaning it. */
     private record Common(String name, int from, int to) {}
@@ -54,6 +58,10 @@ public final class TableNames {
         return names;
     }
 
+    public static boolean opensQuery(Tokens tokens, int i) {
+        return tokens.is(i, "(") && (tokens.is(i + 1, "SELECT") || tokens.is(i + 1, "WITH"));
+    }
+
     private static String key(String name, Tokens tokens) {
         return tokens.dialect().version().mariaDb() ? name.toLowerCase(Locale.ROOT) : name;
     }
@@ -61,11 +69,17 @@ public final class TableNames {
     private static ListMultimap<String, Common> commonTables(Tokens tokens) {
         ListMultimap<String, Common> common = ArrayListMultimap.create();
         Deque<Integer> opens = new ArrayDeque<>();
+        int queries = 0;
         for (int i = 0; i < tokens.count(); i++) {
             if (tokens.is(i, "(")) {
                 opens.push(i);
+                queries += opensQuery(tokens, i) ? 1 : 0;
+                if (queries > MAX_QUERY_DEPTH) {
+                    throw ErrorCode.LIMIT_EXCEEDED.exception(
+                            "its queries are nested more than " + MAX_QUERY_DEPTH + " deep");
+                }
             } else if (tokens.is(i, ")")) {
-                opens.poll();
+                queries -= !opens.isEmpty() && opensQuery(tokens, opens.pop()) ? 1 : 0;
             } else if (tokens.is(i, "WITH")) {
                 int end = opens.isEmpty() ? tokens.count() : tokens.closing(opens.element());
                 declared(tokens, i, end).forEach(table -> common.put(key(table.name(), tokens), table));

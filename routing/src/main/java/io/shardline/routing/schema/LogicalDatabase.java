@@ -206,17 +206,6 @@ public final class LogicalDatabase {
         return !objects.views().isEmpty();
     }
 
-    /** The tables of this database that a view reads, if it is {@linkplain View#expanded expanded}; else the one named. */
-    public List<LogicalTable> tablesBehind(String name) {
-        View view = view(name);
-        return view == null || !view.expanded()
-                ? List.of(table(name))
-                : view.tables().stream()
-                        .filter(table -> table.database().equals(name()))
-                        .map(table -> table(table.name()))
-                        .toList();
-    }
-
     public @Nullable Routine routine(Routine.Kind kind, String name) {
         return objects.routines().stream()
                 .filter(routine -> routine.kind() == kind && routine.name().equalsIgnoreCase(name))

@@ -18,6 +18,9 @@ import java.util.Objects;
 
 /** The views that statements of one shape name, with their queries written for one context. */
 final class Expansion {
+    private static final int MAX_USES = 2000;
+    private static final int MAX_ADDED_LENGTH = 16 << 20;
+
     private final Topology topology;
     private final PlanContext context;
     private final Map<View.Table, ViewQuery> queries = new HashMap<>();
@@ -25,6 +28,8 @@ final class Expansion {
     Expansion(Tokens statement, PlanContext context, Topology topology) {
         this.topology = topology;
         this.context = context;
+        int uses = 0;
+        long added = 0;
         for (TableName name : TableNames.of(statement)) {
             LogicalDatabase database = topology.database(databaseOf(name, context));
             View view = database == null ? null : database.view(name.name());
@@ -34,6 +39,11 @@ final class Expansion {
                     && context.temporaryTable(database.name(), view.name()) == null) {
                 Names.database(topology, context, database.name());
                 requireUsable(view, database);
+                added += view.query().length();
+                if (++uses > MAX_USES || added > MAX_ADDED_LENGTH) {
+                    throw ErrorCode.LIMIT_EXCEEDED.exception(
+                            "it names views more than " + MAX_USES + " times, or their queries add up to over 16 MiB");
+                }
                 queries.computeIfAbsent(
                         new View.Table(database.name(), view.name()), key -> ViewQuery.of(view, context));
             }

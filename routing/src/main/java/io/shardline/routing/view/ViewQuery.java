@@ -5,6 +5,7 @@ import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.View;
 import java.util.HashMap;
 import java.util.List;
@@ -67,17 +68,13 @@ record ViewQuery(
     /** Whether the span has an aggregate or a window function outside its subqueries. */
     static boolean groups(Tokens tokens, Span span) {
         for (int i = span.from(); i < span.to(); i++) {
-            if (opensSubquery(tokens, i)) {
+            if (TableNames.opensQuery(tokens, i)) {
                 i = tokens.closing(i);
             } else if (tokens.is(i, "OVER") || (tokens.is(i + 1, "(") && Functions.isAggregate(tokens.word(i)))) {
                 return true;
             }
         }
         return false;
-    }
-
-    static boolean opensSubquery(Tokens tokens, int i) {
-        return tokens.is(i, "(") && (tokens.is(i + 1, "SELECT") || tokens.is(i + 1, "WITH"));
     }
 
     String text(Span span) {

@@ -9,6 +9,7 @@ import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.TableName;
+import io.shardline.routing.scan.TableNames;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -46,7 +47,7 @@ final class ViewRead {
     private static int endOfQuery(Tokens statement, int inside) {
         int closed = 0;
         for (int i = inside; i >= 0; i--) {
-            if (closed == 0 && ViewQuery.opensSubquery(statement, i)) {
+            if (closed == 0 && TableNames.opensQuery(statement, i)) {
                 return statement.closing(i);
             }
             closed += statement.is(i, ")") ? 1 : statement.is(i, "(") && closed > 0 ? -1 : 0;

@@ -6,6 +6,8 @@ import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Syntax;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.TableName;
@@ -108,12 +110,19 @@ public final class ViewReader {
             cursor.seek("SECURITY");
             cursor.skip();
             String security = cursor.name();
-            cursor.seek("AS");
+            cursor.expect("VIEW");
+            cursor.tableName();
+            List<String> declared = cursor.sees("(")
+                    ? cursor.group().split().stream().map(Cursor::name).toList()
+                    : List.of();
             int from = cursor.position() + 1;
             boolean checked = tokens.is(tokens.count() - 1, "OPTION") && tokens.is(tokens.count() - 4, "WITH");
             int to = tokens.count() - (checked ? 4 : 0);
 
             TableNames.of(tokens).forEach(this::table);
+            if (!declared.isEmpty()) {
+                nameColumns(declared, new Span(from, to));
+            }
             for (int i = from; i < to; i++) {
                 otherName(i);
             }
@@ -142,6 +151,43 @@ public final class ViewReader {
                             problem),
                     Math.min(length, 2 * MAX_EXPANDED_LENGTH),
                     readsOtherSchemas);
+        }
+
+        /** MySQL prints a view's column list, where MariaDB has put those names in the query. Only aliases are unqualified. */
+        private void nameColumns(List<String> declared, Span query) {
+            int select = query.from();
+            while (!tokens.is(select, "SELECT") && select < query.to()) {
+                boolean commonTable = tokens.is(select, "(")
+                        && !tokens.is(select - 1, ")")
+                        && !tokens.is(select - 1, "(")
+                        && select > query.from();
+                select = commonTable ? tokens.closing(select) + 1 : select + 1;
+            }
+            Map<String, String> names = new HashMap<>();
+            int at = select;
+            for (String column : declared) {
+                at = Syntax.find(tokens, new Span(at, query.to()), i -> tokens.is(i, "AS")) + 1;
+                names.put(tokens.name(at), column);
+                logical.replace(at, at + 1, SqlText.quoteName(column));
+            }
+            int sorting = Syntax.find(
+                    tokens,
+                    new Span(at, query.to()),
+                    i -> tokens.is(i, "GROUP") || tokens.is(i, "HAVING") || tokens.is(i, "ORDER"));
+            for (int i = sorting; i < query.to(); i++) {
+                if (TableNames.opensQuery(tokens, i)) {
+                    i = tokens.closing(i);
+                } else if (tokens.is(i, "SELECT")) {
+                    // A later branch of a union has aliases of its own.
+                    i = Syntax.find(tokens, new Span(i, query.to()), next -> tokens.is(next, "ORDER"));
+                } else if (tokens.kind(i) == TokenKind.QUOTED_NAME
+                        && names.containsKey(tokens.name(i))
+                        && !tokens.is(i - 1, ".")
+                        && !tokens.is(i + 1, ".")
+                        && !tokens.is(i + 1, "(")) {
+                    logical.replace(i, i + 1, SqlText.quoteName(names.get(tokens.name(i))));
+                }
+            }
         }
 
         private void table(TableName physical) {

@@ -44,8 +44,7 @@ public final class ViewText {
         Dialect dialect = context.dialect();
         String collation = view.options().collation();
         String charset = collation.replaceFirst("_.*", "");
-        boolean sameCharset =
-                context.connectionCollation().replaceFirst("_.*", "").equals(charset);
+        boolean sameCollation = context.connectionCollation().equals(collation);
         Rewrite sql = new Rewrite(printed);
         for (int i = 0; i < printed.count(); i++) {
             if (printed.kind(i) != TokenKind.STRING) {
@@ -57,12 +56,21 @@ public final class ViewText {
             boolean ascii = CharMatcher.ascii().matchesAllOf(value);
             if (introduced && !ascii) {
                 sql.replace(i, i + 1, hex(value, printed.name(i - 1).substring(1)));
-            } else if (introduced || BEFORE_BARE_STRING.contains(printed.word(i - 1)) || (sameCharset && survives)) {
+            } else if (introduced
+                    || BEFORE_BARE_STRING.contains(printed.word(i - 1))
+                    || printed.is(i + 1, "COLUMNS")
+                    || (sameCollation && survives)) {
                 sql.replace(i, i + 1, SqlText.quoteString(value, dialect));
             } else if (printed.is(i - 1, "SEPARATOR")) {
                 sql.replace(i, i + 1, survives ? SqlText.quoteString(value, dialect) : hex(value, charset));
             } else {
-                sql.replace(i, i + 1, "_" + charset + " " + hex(value, charset));
+                sql.replace(
+                        i,
+                        i + 1,
+                        "_" + charset + " "
+                                + (ascii && !charset.matches("ucs2|utf16.*|utf32")
+                                        ? SqlText.quoteString(value, dialect)
+                                        : hex(value, charset)));
             }
         }
         return Lexer.lex(sql.text(0, printed.count()), dialect);

@@ -34,6 +34,9 @@ final class ViewWrite {
     /** The table that the view reads, as a name in the view's query. */
     private final TableName base;
 
+    /** Whether the statement has another table that goes by the view's name or its table's. */
+    private final boolean namesClash;
+
     /** By the name of the view's column. */
     private final Map<String, Span> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -48,6 +51,9 @@ final class ViewWrite {
         int alias = inserts() ? -1 : target.aliasAt(tokens);
         this.exposedName = alias < 0 ? viewName : tokens.name(alias);
         this.base = onlyTable();
+        List<String> taken = List.of(base.name(), exposedName);
+        this.namesClash = TableNames.of(tokens).stream()
+                .anyMatch(other -> !other.equals(target) && taken.contains(exposed(other)));
         for (int item = 0; item < query.items().size(); item++) {
             columns.put(query.columnName(item), query.items().get(item));
         }
@@ -126,7 +132,7 @@ final class ViewWrite {
         int duplicate = Syntax.find(tokens, rest, i -> tokens.is(i, "ON") && tokens.is(i + 1, "DUPLICATE"));
         if (tokens.is(at, "SET")) {
             assignments(new Span(at + 1, duplicate));
-        } else if (tokens.is(at, "(") && !ViewQuery.opensSubquery(tokens, at) && !tokens.is(at + 1, "(")) {
+        } else if (tokens.is(at, "(") && !TableNames.opensQuery(tokens, at) && !tokens.is(at + 1, "(")) {
             Syntax.split(tokens, Syntax.inside(tokens, at)).forEach(this::assigned);
             rows(tokens.closing(at) + 1, duplicate);
         } else {
@@ -172,7 +178,7 @@ final class ViewWrite {
     private void expressions(Span span) {
         int subqueryEnd = -1;
         for (int i = span.from(); i < span.to(); i++) {
-            if (i > subqueryEnd && ViewQuery.opensSubquery(tokens, i)) {
+            if (i > subqueryEnd && TableNames.opensQuery(tokens, i)) {
                 subqueryEnd = tokens.closing(i);
             } else if (tokens.kind(i).isName()) {
                 Span name = new Span(i, Syntax.endOfName(tokens, i));
@@ -214,9 +220,7 @@ final class ViewWrite {
     /** Which table a name in a subquery belongs to is not known here, so the statement must not depend on it. */
     private void checkSubquery(String column, @Nullable Span expression, boolean qualified) {
         boolean unclear = qualified
-                ? TableNames.of(tokens).stream()
-                        .anyMatch(other -> !other.equals(target)
-                                && Set.of(base.name(), exposedName).contains(exposed(other)))
+                ? namesClash
                 : expression != null && !SqlText.quoteName(column).equalsIgnoreCase(baseColumn(expression));
         if (unclear) {
             throw refusal(
