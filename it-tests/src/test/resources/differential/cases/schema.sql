@@ -101,7 +101,9 @@ CREATE TABLE failed (UNIQUE (status)) SELECT status FROM orders;
 SELECT * FROM failed;
 CREATE TABLE copied LIKE merchants;
 SHOW CREATE TABLE copied;
-DROP TABLE totals, copied;
+CREATE TABLE listed SELECT table_name, DATABASE() AS db FROM information_schema.tables WHERE table_schema = 'shop' AND table_name LIKE 'o%';
+SELECT * FROM listed;
+DROP TABLE totals, copied, listed;
 
 -- case: table-maintenance
 CHECKSUM TABLE orders, merchants, regions, categories, nothing;

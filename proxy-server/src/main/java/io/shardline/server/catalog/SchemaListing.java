@@ -3,6 +3,7 @@ package io.shardline.server.catalog;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -10,8 +11,13 @@ import java.util.Set;
  * The names in one schema, which are cheap to read and compare.
  *
  * @param viewsByName for each table, whether it is a view
+ * @param programs a line for each routine and trigger, which changes when it does
  */
-record SchemaListing(String collation, Map<String, Boolean> viewsByName, Set<String> sequences) {
+record SchemaListing(String collation, Map<String, Boolean> viewsByName, Set<String> sequences, Set<String> programs) {
+    private static final List<String> PROGRAMS = List.of(
+            "SELECT routine_schema, CONCAT_WS(' ', routine_type, routine_name, last_altered) FROM information_schema.routines WHERE routine_schema IN ",
+            "SELECT event_object_schema, CONCAT_WS(' ', 'TRIGGER', trigger_name, created) FROM information_schema.triggers WHERE event_object_schema IN ");
+
     /** Schemas that do not exist are left out. */
     static Map<String, SchemaListing> readAll(Jdbc jdbc, Set<String> schemas) throws SQLException {
         Map<String, SchemaListing> listings = new HashMap<>();
@@ -23,7 +29,8 @@ record SchemaListing(String collation, Map<String, Boolean> viewsByName, Set<Str
                 "SELECT schema_name, default_collation_name FROM information_schema.schemata WHERE schema_name IN "
                         + among,
                 row -> listings.put(
-                        row.getString(1), new SchemaListing(row.getString(2), new HashMap<>(), new HashSet<>())),
+                        row.getString(1),
+                        new SchemaListing(row.getString(2), new HashMap<>(), new HashSet<>(), new HashSet<>())),
                 schemas.toArray());
         jdbc.forEach(
                 "SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema IN "
@@ -39,6 +46,17 @@ record SchemaListing(String collation, Map<String, Boolean> viewsByName, Set<Str
                     }
                 },
                 schemas.toArray());
+        for (String programs : PROGRAMS) {
+            jdbc.forEach(
+                    programs + among,
+                    row -> {
+                        SchemaListing listing = listings.get(row.getString(1));
+                        if (listing != null) {
+                            listing.programs.add(row.getString(2));
+                        }
+                    },
+                    schemas.toArray());
+        }
         // MariaDB compares these names without regard to case, also where it keeps such schemas apart.
         listings.keySet().retainAll(schemas);
         return listings;

@@ -74,7 +74,7 @@ final class CreateAs {
         Rewrite sql = new Rewrite(tokens);
         StandIns standIns = new StandIns(topology, session.context(), home);
         standIns.apply(tokens, query, sql);
-        sql.useSessionValues(session);
+
         sql.keepLabels(column -> null);
         // A derived table would lose the columns' defaults, and MariaDB takes no WITH inside these parentheses.
         int body = !tokens.is(query, "WITH")

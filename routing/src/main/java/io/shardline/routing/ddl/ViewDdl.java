@@ -3,11 +3,13 @@ package io.shardline.routing.ddl;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.TableName;
+import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -28,6 +30,10 @@ final class ViewDdl {
         TableName name = cursor.tableName();
         LogicalDatabase database = change.databaseOf(name);
         PhysicalTable view = physical(name, database, change);
+        if (TableNames.of(tokens).stream()
+                .anyMatch(read -> Names.inInformationSchema(change.context(), read.database()))) {
+            throw ErrorCode.UNSUPPORTED.exception("information_schema in a view");
+        }
         Rewrite sql = new Rewrite(tokens);
         Definers.drop(tokens, sql);
         sql.replace(name.from(), name.to(), view.qualifiedName(tokens.dialect().charset()));

@@ -9,7 +9,6 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
-import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.rewrite.SqlBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.NavigableMap;
@@ -79,15 +78,6 @@ public final class Rewrite {
                     && tokens.is(i + 3, ".")
                     && databaseAndTable.test(tokens.name(i), tokens.name(i + 2))) {
                 replace(i, i + 3, SqlText.quoteName(tokens.name(i + 2)));
-            }
-        }
-    }
-
-    public void useSessionValues(SessionView session) {
-        for (int i = 0; i < tokens.count(); i++) {
-            SessionReference reference = SessionReference.at(tokens, i);
-            if (reference != null) {
-                replace(i, i + reference.tokenCount(), session.sqlFor(reference));
             }
         }
     }

@@ -49,7 +49,8 @@ public final class StandIns {
                 continue;
             }
             if (Names.inInformationSchema(context, name.database())) {
-                throw ErrorCode.UNSUPPORTED.exception("information_schema in a view or in CREATE TABLE ... SELECT");
+                sql.replace(name.from(), name.to(), Names.INFORMATION_SCHEMA + "." + SqlText.quoteName(name.name()));
+                continue;
             }
             LogicalTable table = TableNames.tableOrView(topology, context, name.database(), name.name());
             PhysicalTable standIn = standIn(table);
