@@ -19,6 +19,7 @@ import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.session.LockedTables;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
+import io.shardline.server.backend.Settings;
 import io.shardline.server.session.Client;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
@@ -96,8 +97,16 @@ public final class StatementExecutor {
     CompletableFuture<OkPacket> route(Tokens statement, ResultStream out) {
         Call call = new Call(statement, out);
         failedMidResult = false;
-        CompletableFuture<OkPacket> routed =
-                despiteDeadlocks(DEADLOCK_ATTEMPTS, () -> underStableRules(() -> route(call)));
+        Settings before = session.settings();
+        CompletableFuture<OkPacket> routed = despiteDeadlocks(
+                DEADLOCK_ATTEMPTS,
+                () -> underStableRules(() -> {
+                    // An attempt that was undone may have assigned variables.
+                    if (!session.settings().equals(before)) {
+                        session.setSettings(before);
+                    }
+                    return route(call);
+                }));
         return activity.within(
                 session.context().user().queryTimeout(),
                 session.transactions().isActive() ? DdlRun.committingOnFailure(statement, routed, session) : routed);
