@@ -37,6 +37,8 @@ final class CanonicalWriter {
     private static final Set<String> ARGUMENT_OPTIONS =
             Functions.words("AS AT DEFAULT ERROR GROUPS LEVEL NULL OFFSET RANGE RETURNING ROWS USING WITH");
 
+    private static final Set<String> OPERATORS = Functions.words("+ - * / % DIV MOD | & ^ << >> COLLATE");
+
     private static final Set<String> PREFIXES = Set.of("+", "-", "~", "!", "BINARY", "NOT");
 
     /** How far the current operand of AND has come. JSqlParser takes one comparison in it, MySQL any number. */
@@ -236,7 +238,10 @@ final class CanonicalWriter {
         return switch (keyword) {
             case "(" -> {
                 int listEnd = Syntax.afterConstantList(tokens, i);
-                yield listEnd > i ? atom(Atom.Kind.CONSTANT_LIST, i, listEnd) : group(i);
+                if (listEnd > i) {
+                    yield atom(Atom.Kind.CONSTANT_LIST, i, listEnd);
+                }
+                yield startsComputedBound(i) ? opaqueGroup(i, i) : group(i);
             }
             case "*" -> atom(Atom.Kind.STAR, i, i + 1);
             case "{" -> {
@@ -253,7 +258,7 @@ final class CanonicalWriter {
                                         > 1
                         ? name(i)
                         : begin(i, 1);
-            case "EXISTS", "ANY", "SOME", "ALL", "ROW" -> parenthesis ? quantifier(i) : name(i);
+            case "EXISTS", "ANY", "SOME", "ALL", "ROW" -> parenthesis ? opaqueGroup(i, i + 1) : name(i);
             case "\\" -> atom(Atom.Kind.OPAQUE, i, i + 2);
             // MariaDB does not reserve LATERAL.
             case "LATERAL" -> parenthesis && !tokens.dialect().version().mariaDb() ? i + 1 : name(i);
@@ -336,11 +341,19 @@ final class CanonicalWriter {
         return inside.to() + 1;
     }
 
-    /** A word that applies to the subquery or row in the parentheses after it. */
-    private int quantifier(int i) {
+    /** JSqlParser takes a subquery at the start of a bound of BETWEEN for the whole bound. */
+    private boolean startsComputedBound(int i) {
+        return term != Term.PLAIN
+                && (tokens.is(i - 1, "BETWEEN") || tokens.is(i - 1, "AND"))
+                && (tokens.is(i + 1, "SELECT") || tokens.is(i + 1, "WITH") || tokens.is(i + 1, "("))
+                && OPERATORS.contains(Syntax.keyword(tokens, Syntax.afterGroup(tokens, i)));
+    }
+
+    /** A subquery or row in parentheses, from any word before it that applies to it. */
+    private int opaqueGroup(int i, int parenthesis) {
         text.placeholder(i);
         text.append("(", i);
-        int end = group(i + 1);
+        int end = group(parenthesis);
         text.append(")", end - 1);
         text.define(Atom.Kind.OPAQUE, new Span(i, end));
         return end;
