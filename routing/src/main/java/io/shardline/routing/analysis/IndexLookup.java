@@ -33,9 +33,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A write or a locking read locks the entries, so it sees the latest and holds them. A plain read sees entries and
  * rows in snapshots of different servers, which may disagree. So it asks every shard after all when a unique value
  * has no entry. The entry may also be out of date by the time that its row is read. A query for one row is then empty,
- * and is repeated on all shards. Any other reads entries and rows from one snapshot per server; within a transaction,
- * whose snapshots may be far apart, it checks that the rows are where the entries say, and does not use an index that
- * is not unique.
+ * and is repeated on all shards. Any other checks that the rows are where the entries say, in the snapshots that it
+ * then reads; within a transaction, whose snapshots may be far apart, it does not use an index that is not unique.
  */
 public final class IndexLookup {
     /** With more entries than this, the rows are probably everywhere. */
@@ -159,16 +158,19 @@ public final class IndexLookup {
             if (oneRow) {
                 return new Route.UnlessEmpty(next.apply(holding), () -> next.apply(null));
             }
-            return oldSnapshots ? confirmed(holding, wanted, execution, reads, next) : next.apply(holding);
+            return locking.isEmpty() && !entries.isEmpty()
+                    ? confirmed(holding, entries.size(), wanted, execution, reads, next)
+                    : next.apply(holding);
         });
         return oneRow || oldSnapshots || !locking.isEmpty()
                 ? lookup
                 : new Route.Together(read, reads, false, usesClock, lookup);
     }
 
-    /** Looks for the unique values in the tables that their entries name, in the snapshots that the query will read. */
+    /** Looks for the values in the tables that their entries name, in the snapshots that the query will read. */
     private Route confirmed(
             BitSet holding,
+            int entries,
             List<List<Span>> wanted,
             Execution execution,
             ReadMode reads,
@@ -179,11 +181,7 @@ public final class IndexLookup {
                         table.shard(), query(table, wanted, execution), List.of(table), ShardStatement.NO_KEY, false))
                 .toList();
         return Route.Fetch.of(
-                probes,
-                reads,
-                false,
-                "go to these rows",
-                rows -> next.apply(rows.size() < wanted.size() ? null : holding));
+                probes, reads, false, "go to these rows", rows -> next.apply(rows.size() < entries ? null : holding));
     }
 
     /** Each value that is looked for, as this execution's tokens for each column. */
