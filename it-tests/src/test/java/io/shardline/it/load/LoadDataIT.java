@@ -220,7 +220,7 @@ class LoadDataIT {
                 "\0",
                 "\u00d5\\",
                 "\u00b0|",
-                "\u00c3\u00a9");
+                "\u00d5a");
         for (int round = 0; round < Integer.getInteger("files", 150); round++) {
             String fieldEnd = pick(random, fieldEnds);
             String lineEnd = pick(random, lineEnds);
@@ -358,6 +358,7 @@ class LoadDataIT {
                 "INTO TABLE members (id, team, email)",
                 "\t1\tblank\n900000\t2\tgiven\n0\t3\tzero\n".getBytes(UTF_8),
                 rows);
+        loadsAlike("INTO TABLE members (email, team)", "short\nnull\t\\N\nbad\tx".getBytes(UTF_8), rows);
         assertThat(sharded.lines("SELECT team FROM members WHERE email = 'm7@example.com'"))
                 .containsExactly("5");
     }

@@ -6,11 +6,12 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.load.Batch;
 import io.shardline.routing.load.Batches;
 import io.shardline.routing.load.LoadStatement;
+import io.shardline.routing.plan.Changed;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.transfer.Counts;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Condition;
 import io.shardline.server.session.Session;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -27,8 +28,10 @@ final class LoadRun {
     private final Call call;
     private final LoadStatement load;
     private final Batches batches;
-    private final LoadTotals totals;
     private final CompletableFuture<Void> inserted = new CompletableFuture<>();
+    private long records;
+    private long affected;
+    private long generatedId;
 
     LoadRun(StatementExecutor executor, Services services, StepResults results, Route.Load route, Call call) {
         this.executor = executor;
@@ -39,7 +42,6 @@ final class LoadRun {
         this.load = route.statement();
         this.batches = new Batches(
                 load, route.charset(), session.generation().profile().maxAllowedPacket(), Condition.MAX_KEPT);
-        this.totals = new LoadTotals(load.replace(), batches.caveat());
     }
 
     /** Gives the step that ends the statement. */
@@ -47,14 +49,15 @@ final class LoadRun {
         if (!(call.out() instanceof FileSource client)) {
             throw ErrorCode.UNSUPPORTED.exception("LOAD DATA in this place");
         }
+        SqlException caveat = batches.caveat();
+        if (caveat != null) {
+            results.warn(List.of(LoadWarnings.warning(caveat)), 1);
+        }
         // The client sends its file only once.
         executor.activity().becomeUnrepeatable();
         IntFunction<CompletableFuture<byte[]>> file = client.requestFile(load.fileName());
         insertFrom(nextBatch(file), file);
-        return inserted.thenCompose(all -> assignVariables()).thenApply(done -> {
-            results.warn(totals.conditions(), totals.warnings());
-            return totals.reply();
-        });
+        return inserted.thenCompose(all -> assignVariables()).thenApply(done -> reply());
     }
 
     private void insertFrom(CompletableFuture<Optional<Batch>> coming, IntFunction<CompletableFuture<byte[]>> file) {
@@ -95,27 +98,37 @@ final class LoadRun {
     private CompletableFuture<Void> insert(Batch batch) {
         // A load can take hours, and cannot start over as other statements do when the rules change.
         session.follow(services.newest().get());
-        Call insert = call.step(batch.statement(), call.out());
-        List<Condition> conditions = new ArrayList<>();
-        return results.unseen(
-                        false,
-                        () -> executor.route(insert).thenApply(ok -> {
-                            conditions.addAll(
-                                    ok.warnings() == 0
-                                            ? List.of()
-                                            : session.history().conditions());
-                            return ok;
-                        }))
+        results.startBatch();
+        Runnable forgetWarnings = results.markWarnings();
+        long before = results.warnings();
+        int keptBefore = results.conditions().size();
+        return results.unseen(true, () -> executor.route(call.step(batch.statement(), call.out())))
                 .handle((changed, failure) -> {
                     if (failure != null) {
                         SqlException error = Failures.toError(failure);
-                        throw error.equals(Execution.STALE_ROUTE)
-                                ? ErrorCode.DEFINITION_CHANGED.exception()
-                                : LoadTotals.inFile(error, batch);
+                        throw error.equals(Execution.STALE_ROUTE) ? ErrorCode.DEFINITION_CHANGED.exception() : error;
                     }
-                    totals.add(batch, changed, conditions);
+                    List<Condition> given = results.conditions();
+                    long count = results.warnings() - before - batch.echoes() + batch.warningCount();
+                    forgetWarnings.run();
+                    results.warn(LoadWarnings.of(batch, given.subList(keptBefore, given.size())), count);
+                    add(batch, changed);
                     return null;
                 });
+    }
+
+    private void add(Batch batch, Changed changed) {
+        affected += changed.affectedRows();
+        generatedId = generatedId == 0 ? changed.generatedId() : generatedId;
+        // A row that fails a CHECK is no record, and is not among the INSERT's duplicates either.
+        records += load.replace() ? batch.rows() : changed.affectedRows() + Counts.of(changed.info())[1];
+    }
+
+    /** A server sets LAST_INSERT_ID(), but reports no id. */
+    private Route reply() {
+        String info = "Records: " + records + "  Deleted: " + (load.replace() ? affected - records : 0) + "  Skipped: "
+                + (load.replace() ? 0 : records - affected) + "  Warnings: ";
+        return new Route.Done(affected, 0, generatedId, warnings -> info + warnings);
     }
 
     private CompletableFuture<?> assignVariables() {

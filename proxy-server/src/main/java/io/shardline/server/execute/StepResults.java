@@ -148,6 +148,11 @@ final class StepResults implements AutoCloseable {
         };
     }
 
+    /** The warnings that have been kept so far. */
+    List<Condition> conditions() {
+        return List.copyOf(conditions);
+    }
+
     long warnings() {
         return warnings;
     }

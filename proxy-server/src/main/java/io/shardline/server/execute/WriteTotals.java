@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  * @param rowNumbers see {@link io.shardline.routing.plan.WriteReply#rowNumbers}
  */
 record WriteTotals(List<Piece> pieces, List<int[]> rowNumbers, Tokens statement) {
-    private static final Pattern AT_ROW = Pattern.compile("(?<= at row )\\d{1,9}$");
+    static final Pattern AT_ROW = Pattern.compile("(?<= at row )\\d{1,9}$");
 
     /** A warning, and the row that it is of or comes after. */
     private record Placed(int row, Condition condition) {}

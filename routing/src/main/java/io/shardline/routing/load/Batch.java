@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Consecutive lines of a file, as one statement.
  *
- * @param rowsBefore how many rows of the file precede these
  * @param warnings the first of those that only the proxy can give, in order
  * @param warningCount how many of those there are
  * @param echoes how many of the statement's warnings will only repeat those, in other words
  */
-public record Batch(
-        Tokens statement, long rowsBefore, int rows, List<Warning> warnings, long warningCount, long echoes) {
+public record Batch(Tokens statement, int rows, List<Warning> warnings, long warningCount, long echoes) {
     /**
+     * A warning of one line.
+     *
      * @param row in the file, from 1
      * @param echoedFor the column of which the statement will warn too
      */

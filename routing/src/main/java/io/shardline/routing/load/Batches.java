@@ -120,6 +120,9 @@ public final class Batches {
         private long echoes;
 
         Builder() {
+            // So the INSERT numbers its rows as the file does, and is never taken for one of a single row.
+            sql.writeCharSequence(
+                    "/* shardline: rows=many first=" + (rowsRead + 1) + " */ ", StandardCharsets.US_ASCII);
             template.writeHead(sql);
         }
 
@@ -171,12 +174,9 @@ public final class Batches {
         }
 
         Batch build() {
-            if (rows == 1) {
-                sql.writeCharSequence(" /* shardline: rows=many */", StandardCharsets.US_ASCII);
-            }
             Tokens statement =
                     Lexer.lex(ByteBufUtil.getBytes(sql), 0, load.tokens().dialect());
-            return new Batch(statement, rowsRead - rows, rows, warnings, warningCount, echoes);
+            return new Batch(statement, rows, warnings, warningCount, echoes);
         }
     }
 }
