@@ -72,7 +72,7 @@ public final class Batches {
         return Math.max(BYTES, reader.pendingBytes());
     }
 
-    /** @param part empty at the end of the file */
+    /** Takes the next part, which is empty at the end of the file. */
     public void add(byte[] part) {
         if (reader.pendingBytes() > maxBytes) {
             throw tooLong(rowsRead + 1);

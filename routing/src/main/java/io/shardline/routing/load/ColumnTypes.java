@@ -72,7 +72,7 @@ final class ColumnTypes {
             BigInteger limit = BigInteger.ONE.shiftLeft(unsigned ? bits : bits - 1);
             return new Cast(
                     "CAST(LEAST(GREATEST(CAST(",
-                    " AS DECIMAL(65)), %d), %d) AS %s)"
+                    " AS DECIMAL(65)), %s), %s) AS %s)"
                             .formatted(
                                     unsigned ? BigInteger.ZERO : limit.negate(),
                                     limit.subtract(BigInteger.ONE),
