@@ -65,7 +65,12 @@ final class Joins {
         return both.as(dice.either("", 24, () -> joined + on(left, right, both))
                 .orIf(!shared.isEmpty(), 3, () -> joined + " USING (" + dice.pick(shared) + ")")
                 .or(1, () -> left.sql() + " STRAIGHT_JOIN " + right.sql() + on(left, right, both))
-                .orIf(isTable(left) && isTable(right), 1, () -> left.sql() + " NATURAL LEFT JOIN " + right.sql())
+                .orIf(
+                        isTable(left) && isTable(right),
+                        1,
+                        () -> left.sql()
+                                + dice.pick(" NATURAL LEFT JOIN ", " NATURAL RIGHT JOIN ", " NATURAL JOIN ")
+                                + right.sql())
                 .orIf(draft.mayGrow(), 1, () -> {
                     draft.multiplyWork(0);
                     return "(" + left.sql() + " CROSS JOIN " + right.sql() + ")";

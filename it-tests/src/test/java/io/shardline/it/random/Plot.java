@@ -17,6 +17,8 @@ final class Plot {
     List<Episode.Step> steps() {
         return dice.either("steps", 42, this::work)
                 .or(6, () -> under(dice.pick(Session.SETTINGS), work()))
+                // On one server a view's literals keep the collation that it was created under; see docs/statements.md.
+                .or(1, () -> under(Session.OTHER_COLLATION, new Plot(dice, world.withoutViews()).work()))
                 .or(1, () -> under("sql_select_limit = 3", List.of(read(Selects.Place.SORTED_TOP))))
                 .make();
     }

@@ -63,7 +63,15 @@ final class Selects {
                                 .or(1, constant)
                                 .make()),
                 place);
-        Query query = sorted("SELECT " + items.sql() + rows.sql(), items, place, () -> {
+        List<Value> aliased = items.columns().stream()
+                .filter(column -> !column.sql().isEmpty())
+                .toList();
+        String having = dice.maybe(
+                15,
+                () -> aliased.isEmpty()
+                        ? ""
+                        : " HAVING " + new Conditions(draft, new Scope(aliased, List.of())).condition());
+        Query query = sorted("SELECT " + items.sql() + rows.sql() + having, items, place, () -> {
             List<String> keys = new ArrayList<>(
                     dice.some(0, 2, () -> expressions.valueOrSubquery().sql()));
             keys.addAll(items.totalOrder(dice));
@@ -75,8 +83,9 @@ final class Selects {
 
     private Query star(Joins.Rows rows, Place place) {
         Expressions expressions = new Expressions(draft, rows.scope());
+        String table = dice.pick(rows.scope().correlatable()).sql().replaceFirst("\\..*", "");
         return sorted(
-                "SELECT *" + rows.sql(),
+                "SELECT " + dice.pick("*", table + ".*", "1, " + table + ".*") + rows.sql(),
                 new Items(List.of(), List.of()),
                 place,
                 () -> Stream.concat(dice.some(0, 2, expressions::value).stream(), rows.identity().stream())

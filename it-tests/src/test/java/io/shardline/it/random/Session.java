@@ -12,8 +12,9 @@ final class Session {
             "sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES'",
             "div_precision_increment = 9",
             "character_set_results = latin1",
-            "character_set_results = binary",
-            "NAMES utf8mb4 COLLATE utf8mb4_unicode_ci");
+            "character_set_results = binary");
+
+    static final String OTHER_COLLATION = "NAMES utf8mb4 COLLATE utf8mb4_unicode_ci";
 
     static final String DEFAULTS =
             "SET NAMES utf8mb4 COLLATE utf8mb4_general_ci, time_zone = '+00:00', sql_mode = DEFAULT,"

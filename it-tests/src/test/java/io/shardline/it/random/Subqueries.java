@@ -2,6 +2,7 @@ package io.shardline.it.random;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Makes up subqueries, correlated or not, for the expressions of one query block. */
 final class Subqueries {
@@ -32,6 +33,7 @@ final class Subqueries {
                     Value aggregate = new Aggregates(draft, rows.scope()).aggregate();
                     return aggregate.as("(SELECT " + aggregate + rows.sql() + ")");
                 })
+                .or(1, () -> overAggregates(rows))
                 .or(1, () -> {
                     Expressions inner = new Expressions(draft, rows.scope());
                     Value column = inner.column();
@@ -43,9 +45,30 @@ final class Subqueries {
                 .make();
     }
 
+    /** Computes with aggregates and the outer row, and may drop its one group. */
+    private Value overAggregates(Joins.Rows rows) {
+        List<Value> totals = dice.some(1, 2, new Aggregates(draft, rows.scope())::aggregate);
+        Scope visible = new Scope(
+                Stream.concat(totals.stream(), outer.correlatable().stream()).toList(), List.of());
+        Value value = new Expressions(draft, visible).number().in("# + COUNT(*)", Domain.NUM);
+        String having =
+                dice.maybe(3, () -> " HAVING " + new Conditions(draft, new Scope(totals, List.of())).condition());
+        return value.as("(SELECT " + value + rows.sql() + having + ")");
+    }
+
     private String exists() {
-        return dice.pick("EXISTS (SELECT ", "EXISTS (SELECT ", "NOT EXISTS (SELECT ") + dice.pick("1", "*")
-                + rows(8).sql() + ")";
+        Joins.Rows rows = rows(8);
+        String query = dice.either("", 10, () -> dice.pick("1", "*") + rows.sql())
+                .or(
+                        1,
+                        () -> dice.pick("COUNT(*)%s", "1%s LIMIT 1", "1%s HAVING COUNT(*) > 1")
+                                .formatted(rows.sql()))
+                .or(
+                        1,
+                        () -> "1" + rows.sql() + " GROUP BY " + new Expressions(draft, rows.scope()).number()
+                                + " HAVING COUNT(*) > 1")
+                .make();
+        return dice.pick("EXISTS (SELECT ", "EXISTS (SELECT ", "NOT EXISTS (SELECT ") + query + ")";
     }
 
     private String membership() {

@@ -47,6 +47,10 @@ record World(long seed, List<Layout> layouts, List<Table> tables, List<View> vie
         return new World(seed, layouts, tables, views);
     }
 
+    World withoutViews() {
+        return new World(seed, layouts, tables, List.of());
+    }
+
     String database() {
         return "world" + Long.toUnsignedString(seed);
     }
