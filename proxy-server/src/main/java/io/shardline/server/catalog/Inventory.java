@@ -1,6 +1,5 @@
 package io.shardline.server.catalog;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
@@ -125,7 +124,7 @@ final class Inventory {
                             .computeIfAbsent(outline, first -> new LinkedHashSet<>())
                             .add(physical.shard().name()));
         }
-        List<String> first = Iterables.getFirst(shardsByOutline.keySet(), List.of());
+        List<String> first = shardsByOutline.keySet().stream().findFirst().orElse(List.of());
         List<Drift.Difference> differences = shardsByOutline.entrySet().stream()
                 .skip(1)
                 .map(group -> new Drift.Difference(List.copyOf(group.getValue()), describe(first, group.getKey())))

@@ -18,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -112,8 +113,8 @@ final class DdlRun {
                 Failures.attempt(() -> clearance.mends() ? mend(demand, clock != null) : apply(demand));
         return Failures.always(applied, failure -> announce())
                 .thenCompose(announced -> requireAgreement())
-                .handle((agreed, failure) -> failure == null ? sweep() : sweepDespite(Failures.toError(failure)))
-                .thenCompose(swept -> swept)
+                .handle((agreed, failure) -> Optional.ofNullable(failure).map(Failures::toError))
+                .thenCompose(error -> error.isEmpty() ? sweep() : sweepDespite(error.get()))
                 .thenApply(swept -> {
                     outcome = ChangeClaim.Outcome.COMPLETE;
                     return summary();

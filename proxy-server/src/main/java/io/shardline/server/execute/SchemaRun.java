@@ -1,6 +1,5 @@
 package io.shardline.server.execute;
 
-import com.google.common.collect.Iterables;
 import io.netty.buffer.ByteBuf;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ColumnDefinition;
@@ -66,7 +65,7 @@ final class SchemaRun {
     }
 
     private CompletableFuture<String> probe(SchemaTask.CreateAs task, BackendConnection connection) {
-        ShardStatement probe = Iterables.getLast(task.probe());
+        ShardStatement probe = task.probe().get(task.probe().size() - 1);
         CompletableFuture<?> created = connection.use(probe.shard().schema());
         for (ShardStatement statement : task.probe()) {
             created = created.thenCompose(ready -> {

@@ -27,8 +27,10 @@ public record TableOptions(TextOptions text) {
                 checkEngine(cursor.optionValue(), table);
             } else if (cursor.sees("DATA", "DIRECTORY") || cursor.sees("INDEX", "DIRECTORY") || cursor.sees("UNION")) {
                 throw ErrorCode.UNSUPPORTED.exception("table options that name a server's files or other tables");
-            } else if (cursor.sees("VALUES", "(") || cursor.sees("SEQUENCE")) {
-                throw ErrorCode.UNSUPPORTED.exception("making a table from VALUES, or as a sequence");
+            } else if (cursor.sees("VALUES", "(")) {
+                throw ErrorCode.UNSUPPORTED.exception("making a table from VALUES");
+            } else if (cursor.sees("SEQUENCE") && !table.isUnsharded()) {
+                throw ErrorCode.UNSAFE_DDL.exception(table.name(), "each shard would have a sequence of its own");
             } else if (cursor.sees("SYSTEM", "VERSIONING") && !table.isUnsharded()) {
                 throw ErrorCode.UNSAFE_DDL.exception(table.name(), "each shard would keep a history of its own");
             } else if (!text.accept(cursor) && !cursor.accept("(")) {

@@ -1,6 +1,5 @@
 package io.shardline.routing.view;
 
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Bytes;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
@@ -88,7 +87,7 @@ final class ViewRead {
             order.add(alias + "." + SqlText.quoteName(column) + (descending ? " DESC" : ""));
         }
         if (!hidden.isEmpty()) {
-            body.addAfter(Iterables.getLast(query.items()).to() + 1, hidden.toString());
+            body.addAfter(query.items().get(query.items().size() - 1).to() + 1, hidden.toString());
             spellOutStars(statement, name, query, alias, sql);
         }
 

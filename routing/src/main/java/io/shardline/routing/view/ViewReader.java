@@ -185,7 +185,7 @@ public final class ViewReader {
                         && !tokens.is(i - 1, ".")
                         && !tokens.is(i + 1, ".")
                         && !tokens.is(i + 1, "(")) {
-                    logical.replace(i, i + 1, SqlText.quoteName(names.get(tokens.name(i))));
+                    logical.replace(i, i + 1, SqlText.quoteName(Objects.requireNonNull(names.get(tokens.name(i)))));
                 }
             }
         }
