@@ -65,30 +65,30 @@ DROP VIEW IF EXISTS counted, rated;
 SELECT * FROM counted;
 
 -- case: view-writes
-CREATE VIEW gold (id, who, level, joined) AS SELECT u.user_id, u.name, level, joined FROM users u WHERE level = 'gold';
-CREATE VIEW gold_years AS SELECT id, who, YEAR(joined) AS year FROM gold;
-CREATE VIEW places AS SELECT * FROM regions WHERE parent_id IS NOT NULL;
+CREATE VIEW gold_users (id, who, level, joined) AS SELECT u.user_id, u.name, level, joined FROM users u WHERE level = 'gold';
+CREATE VIEW gold_years AS SELECT id, who, YEAR(joined) AS year FROM gold_users;
+CREATE VIEW inner_regions AS SELECT * FROM regions WHERE parent_id IS NOT NULL;
 CREATE VIEW levels AS SELECT level, COUNT(*) AS n FROM users GROUP BY level;
-INSERT INTO gold VALUES (9001, 'a', 'gold', '2020-01-01'), (9002, 'b', 'none', '2021-01-01');
-INSERT INTO gold (joined, who, id) VALUES ('2020-01-01', 'c', 9001) ON DUPLICATE KEY UPDATE who = CONCAT(who, VALUES(who));
-REPLACE gold SET id = 9003, who = 'd', level = 'gold', joined = '2022-02-02';
-UPDATE gold SET who = CONCAT(gold.who, '!') WHERE id > 9000 OR id < 20;
+INSERT INTO gold_users VALUES (9001, 'a', 'gold', '2020-01-01'), (9002, 'b', 'none', '2021-01-01');
+INSERT INTO gold_users (joined, who, id) VALUES ('2020-01-01', 'c', 9001) ON DUPLICATE KEY UPDATE who = CONCAT(who, VALUES(who));
+REPLACE gold_users SET id = 9003, who = 'd', level = 'gold', joined = '2022-02-02';
+UPDATE gold_users SET who = CONCAT(gold_users.who, '!') WHERE id > 9000 OR id < 20;
 UPDATE gold_years y SET who = year WHERE y.year = 2022 AND id IN (SELECT user_id FROM orders);
 DELETE FROM gold_years WHERE id > 9000 ORDER BY year DESC LIMIT 1;
-UPDATE places SET name = 'x';
+UPDATE inner_regions SET name = 'x';
 SELECT * FROM users;
 SELECT r.name, COUNT(*) FROM users JOIN regions r USING (region_id) GROUP BY r.name;
 -- error
-UPDATE gold SET balance = 1;
+UPDATE gold_users SET balance = 1;
 -- error
-DELETE FROM gold WHERE balance > 0;
+DELETE FROM gold_users WHERE balance > 0;
 -- error
 UPDATE gold_years SET year = 1;
 -- error
 INSERT INTO levels (level) VALUES ('gold');
 -- error
 DELETE FROM levels;
-DROP VIEW gold, gold_years, places, levels;
+DROP VIEW gold_users, gold_years, inner_regions, levels;
 
 -- case: create-table-select
 CREATE TABLE totals (note VARCHAR(9) DEFAULT 'n', n INT NOT NULL, PRIMARY KEY (merchant_id)) AS SELECT merchant_id, m.name, COUNT(*) AS n, SUM(amount), 'é' AS e FROM orders JOIN merchants m USING (merchant_id) GROUP BY merchant_id, m.name;

@@ -9,17 +9,11 @@ import io.shardline.config.RulesStore;
 import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
-import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.plan.Route;
-import io.shardline.routing.schema.Drift;
-import io.shardline.routing.schema.Topology;
 import io.shardline.server.catalog.CatalogKeeper;
 import io.shardline.server.catalog.CatalogKeeper.Depth;
-import io.shardline.server.catalog.ChangeClaim;
 import io.shardline.server.catalog.UnreachableException;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,11 +22,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,8 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class ControlPlane implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
     private static final Duration TICK = Duration.ofMillis(200);
-    private static final Duration DDL_WAIT = Duration.ofSeconds(2);
-    private static final Duration DDL_LOOK = Duration.ofMillis(25);
+
     private static final int TICKS_PER_RETRY = 5;
     private static final int TICKS_PER_FULL_READ = 150;
 
@@ -57,6 +47,7 @@ public final class ControlPlane implements AutoCloseable {
     private final CatalogKeeper keeper = new CatalogKeeper();
     private final Primaries primaries;
     private final RulesInForce inForce;
+    private final SchemaChanges changes;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
     private final Set<Call> unfinished = ConcurrentHashMap.newKeySet();
 
@@ -78,6 +69,7 @@ public final class ControlPlane implements AutoCloseable {
         this.metrics = metrics;
         this.primaries = new Primaries(metrics, this::tickSoon);
         this.inForce = new RulesInForce(primaries, keeper, pools, listener, new DriftReport(metrics));
+        this.changes = new SchemaChanges(keeper, inForce, this::submit);
     }
 
     /**
@@ -110,72 +102,8 @@ public final class ControlPlane implements AutoCloseable {
         return plane;
     }
 
-    /**
-     * Empty while another change runs on one of its tables. Fails with {@link SqlException} if the statement could not
-     * reach all its tables, or the rules have moved them.
-     *
-     * @param clock the timestamp that it is to run under
-     */
-    public CompletableFuture<Optional<DdlClearance>> beforeDdl(Route.Ddl ddl, Tokens statement, String clock) {
-        return ask(() -> new DdlSteps(ddl, keeper, inForce).before(statement, clock));
-    }
-
-    /** After {@link #afterDdl}: how the physical tables of the statement's tables differ from each other. */
-    public CompletableFuture<List<Drift.Difference>> differences(Route.Ddl ddl) {
-        return ask(new DdlSteps(ddl, keeper, inForce)::differences);
-    }
-
-    /** Lets the next change to the statement's tables begin. */
-    public CompletableFuture<Void> endDdl(Route.Ddl ddl, DdlClearance clearance, ChangeClaim.Outcome outcome) {
-        DdlSteps steps = new DdlSteps(ddl, keeper, inForce);
-        return ask(() -> steps.end(clearance.claim(), outcome))
-                .thenCompose(news -> news
-                        ? submit(steps::announce).thenCompose(announced -> repeat(steps::othersAreCurrent, DDL_WAIT))
-                        : CompletableFuture.completedFuture(null));
-    }
-
-    /** Reads every definition on the servers, which finds what was changed there directly. */
-    public CompletableFuture<Topology> survey() {
-        return ask(() -> {
-            inForce.reload(Depth.EVERYTHING);
-            return inForce.snapshot().topology();
-        });
-    }
-
-    private <T> CompletableFuture<T> ask(Supplier<T> question) {
-        CompletableFuture<T> answer = new CompletableFuture<>();
-        return submit(() -> answer.complete(question.get())).thenCompose(asked -> answer);
-    }
-
-    /**
-     * Follows a DDL statement, failed or not. Completes once the listener has its effect, and so have all other proxies
-     * that answer in time: the client's next statement may go to any of them.
-     */
-    public CompletableFuture<Void> afterDdl(Route.Ddl ddl) {
-        DdlSteps steps = new DdlSteps(ddl, keeper, inForce);
-        long start = System.nanoTime();
-        return submit(steps::announce)
-                .thenCompose(announced -> repeat(steps::completeIndexes, Edit.LONGEST_WAIT))
-                .thenCompose(built -> submit(steps::finishIndexes))
-                // The others need about as long as this proxy did to read a large catalog.
-                .thenCompose(finished ->
-                        repeat(steps::othersAreCurrent, DDL_WAIT.plusNanos(2 * (System.nanoTime() - start))))
-                .thenCompose(seen -> submit(steps::checkEnforced));
-    }
-
-    private CompletableFuture<Void> repeat(BooleanSupplier step, Duration limit) {
-        return repeatUntil(step, System.nanoTime() + limit.toNanos());
-    }
-
-    /** Leaves the thread free between tries, since other proxies may be waiting for this one too. */
-    private CompletableFuture<Void> repeatUntil(BooleanSupplier step, long deadlineNanos) {
-        AtomicBoolean done = new AtomicBoolean();
-        return submit(() -> done.set(step.getAsBoolean() || System.nanoTime() - deadlineNanos > 0))
-                .thenCompose(tried -> done.get()
-                        ? CompletableFuture.completedFuture(null)
-                        : new CompletableFuture<Boolean>()
-                                .completeOnTimeout(true, DDL_LOOK.toMillis(), TimeUnit.MILLISECONDS)
-                                .thenCompose(paused -> repeatUntil(step, deadlineNanos)));
+    public SchemaChanges changes() {
+        return changes;
     }
 
     /** Completes once the listener has every table that existed at the call. Cheap when nothing has changed. */

@@ -5,7 +5,7 @@ import io.shardline.server.catalog.ChangeClaim;
 import java.util.List;
 
 /**
- * Leave to run a schema change, which {@link ControlPlane#endDdl} must follow.
+ * Leave to run a schema change, which {@link SchemaChanges#endDdl} must follow.
  *
  * @param statements those that have yet to run
  * @param mends whether its physical tables differ, so that some may have the change already

@@ -84,13 +84,15 @@ final class DdlRun {
         // One clock, for the defaults that a new column gives the copies of a broadcast row.
         Settings settings = execution.settingsAtOneTime();
         return execution
-                .onLoop(services.control().beforeDdl(route, call.statement(), settings.text(Settings.TIMESTAMP)))
+                .onLoop(services.control()
+                        .changes()
+                        .beforeDdl(route, call.statement(), settings.text(Settings.TIMESTAMP)))
                 .thenCompose(clearance -> clearance.isEmpty()
                         ? routeAgainShortly()
                         : Failures.always(
                                 Failures.attempt(() -> carryOut(clearance.get(), settings)),
-                                failure ->
-                                        execution.onLoop(services.control().endDdl(route, clearance.get(), outcome))));
+                                failure -> execution.onLoop(
+                                        services.control().changes().endDdl(route, clearance.get(), outcome))));
     }
 
     /** The change that this one waits for may alter what it was checked against. */
@@ -191,7 +193,7 @@ final class DdlRun {
         if (doubt == null) {
             return CompletableFuture.completedFuture(null);
         }
-        return execution.onLoop(services.control().differences(route)).thenAccept(differences -> {
+        return execution.onLoop(services.control().changes().differences(route)).thenAccept(differences -> {
             if (!differences.isEmpty()) {
                 throw incomplete(doubt.getMessage() + "; " + differences.get(0));
             }
@@ -202,7 +204,8 @@ final class DdlRun {
         WrittenRows written = new WrittenRows();
         route.statements().forEach(statement -> written.add(statement, true));
         return written.publish(services.balancer(), execution.loop())
-                .thenCompose(pinned -> execution.onLoop(services.control().afterDdl(route)))
+                .thenCompose(
+                        pinned -> execution.onLoop(services.control().changes().afterDdl(route)))
                 .thenCompose(known -> execution.onLoop(services.ids().afterDdl(route)));
     }
 

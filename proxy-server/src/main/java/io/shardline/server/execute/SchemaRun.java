@@ -138,7 +138,7 @@ final class SchemaRun {
     private CompletableFuture<OkPacket> survey(SchemaTask.Survey task) {
         Execution execution = executor.newExecution(false);
         return execution
-                .onLoop(execution.services().control().survey())
+                .onLoop(execution.services().control().changes().survey())
                 .thenApply(topology -> send(task.report().apply(topology)));
     }
 
