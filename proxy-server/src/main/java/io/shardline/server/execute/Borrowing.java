@@ -45,6 +45,10 @@ final class Borrowing {
     private final List<BackendConnection> borrowed = new ArrayList<>(2);
 
     private CompletableFuture<Void> prepared = DONE;
+    /** Steps that the pieces follow without waiting. One that fails closes its connection, and so fails them too. */
+    private CompletableFuture<Void> ahead = DONE;
+
+    private boolean harmless;
     private boolean choseReplica;
     private Consumer<SqlException> giveUp = error -> {};
 
@@ -59,6 +63,8 @@ final class Borrowing {
 
     /** Completes when every piece has a connection, with the right settings and in the right transaction. */
     CompletableFuture<Void> acquire(List<Piece> pieces) {
+        harmless = demand.concurrency() == Demand.Concurrency.SNAPSHOTS
+                && !pieces.get(0).statement().needsSchema();
         if (!session.pins().isEmpty()) {
             beginAtTemporaryTables();
         }
@@ -192,7 +198,9 @@ final class Borrowing {
     private BackendConnection take(BackendConnection connection, ServerPools server) {
         adopt(connection);
         if (transaction != null && joins()) {
-            await(session.transactions().join(transaction, server, connection));
+            // A later branch may have to wait for its xid before it is even queued.
+            boolean queued = !transaction.hasBranches();
+            await(session.transactions().join(transaction, server, connection), queued);
         } else {
             borrowed.add(connection);
         }
@@ -203,12 +211,24 @@ final class Borrowing {
     private void adopt(BackendConnection connection) {
         CompletableFuture<?> adopted = connection.adopt(demand.settings());
         if (adopted != null) {
-            await(adopted);
+            await(adopted, true);
         }
     }
 
-    private void await(CompletableFuture<?> step) {
-        prepared = CompletableFuture.allOf(prepared, step);
+    /** A plain read does no harm under the wrong settings or outside its transaction, as long as nobody sees its rows. */
+    private void await(CompletableFuture<?> step, boolean queued) {
+        if (harmless && queued) {
+            ahead = CompletableFuture.allOf(ahead, step);
+        } else {
+            prepared = CompletableFuture.allOf(prepared, step);
+        }
+    }
+
+    /** The work's outcome, unless it failed because a step ahead of it did. */
+    <T> CompletableFuture<T> explaining(CompletableFuture<T> work) {
+        return ahead.isDone() && !ahead.isCompletedExceptionally()
+                ? work
+                : Failures.always(ahead, failure -> work).thenCompose(done -> work);
     }
 
     private CompletableFuture<Void> assign(

@@ -7,6 +7,7 @@ import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.TableScan;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.ServerPools;
@@ -71,10 +72,10 @@ final class Execution {
         CompletableFuture<T> worked = Failures.attempt(() -> connections.acquire(pieces))
                 .thenCompose(ready -> {
                     requireNoFailure();
-                    if (demand.mayWrite() && !services.newest().get().isSameAs(generation)) {
+                    if (demand.mayWrite() && isStale(pieces)) {
                         throw STALE_ROUTE;
                     }
-                    return work.get();
+                    return connections.explaining(work.get());
                 });
         CompletableFuture<T> cleaned = Failures.always(worked, error -> cleanUp(connections, error));
         return demand.mayWrite()
@@ -82,6 +83,21 @@ final class Execution {
                     throw rerouteIfDemoted(Failures.toError(failure), connections);
                 })
                 : cleaned;
+    }
+
+    /** A long write must not start over at every schema change, so in a transaction only its own tables count. */
+    private boolean isStale(List<Piece> pieces) {
+        Generation newest = services.newest().get();
+        if (newest.isSameAs(generation)) {
+            return false;
+        }
+        List<PhysicalTable> tables = pieces.stream()
+                .flatMap(piece -> piece.statement().tables().stream())
+                .toList();
+        return session.transactions().current() == null
+                || tables.isEmpty()
+                || pieces.get(0).statement().needsSchema()
+                || !tables.stream().allMatch(table -> newest.agreesWith(generation, table));
     }
 
     /** Borrows a connection outside any transaction, for the caller to release. */

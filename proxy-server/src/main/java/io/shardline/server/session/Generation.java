@@ -3,10 +3,15 @@ package io.shardline.server.session;
 import io.netty.handler.ssl.SslContext;
 import io.shardline.config.Rules;
 import io.shardline.routing.Router;
+import io.shardline.routing.schema.GlobalIndex;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.control.ServerProfile;
 import io.shardline.server.flavor.Flavor;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +32,28 @@ public record Generation(
     @SuppressWarnings("ReferenceEquality")
     public boolean isSameAs(Generation other) {
         return this == other;
+    }
+
+    /** Whether both write the logical table behind this one in the same way. Index entries follow their table. */
+    public boolean agreesWith(Generation other, PhysicalTable table) {
+        String name = table.shard().database();
+        LogicalDatabase here = topology.database(name);
+        LogicalDatabase there = other.topology.database(name);
+        return here != null
+                && there != null
+                && here.rule().equals(there.rule())
+                && here.triggers().equals(there.triggers())
+                && outline(here, table.logicalName()).equals(outline(there, table.logicalName()));
+    }
+
+    private static List<?> outline(LogicalDatabase database, String name) {
+        return database.tables().stream()
+                .filter(table -> table.name().equals(name))
+                .map(table -> Arrays.asList(
+                        table.schema(),
+                        table.problem(),
+                        table.completeIndexes().stream().map(GlobalIndex::name).toList()))
+                .toList();
     }
 
     public Rules rules() {
