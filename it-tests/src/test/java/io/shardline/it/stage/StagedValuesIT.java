@@ -102,6 +102,9 @@ class StagedValuesIT {
     static void load() throws SQLException {
         for (DatabaseServer server : List.of(cluster.db0(), cluster.db1(), cluster.reference())) {
             cluster.setGlobal(server, "max_allowed_packet", Integer.toString(MAX_PACKET));
+            if (!isMariaDb()) {
+                cluster.setGlobal(server, "sql_require_primary_key", "1");
+            }
         }
         AutumnZone.add(cluster);
         columns = (COLUMNS + (isMariaDb() ? MARIADB_COLUMNS : ""))
@@ -274,6 +277,12 @@ class StagedValuesIT {
                         .formatted(column.name));
             }
         }
+    }
+
+    @Test
+    void aCommonTableCanBeReadTwice() throws IOException {
+        assertSame("WITH c AS (SELECT t.id, t.en, u.id AS k FROM t JOIN u ON u.ref = t.id)"
+                + " SELECT x.id, y.en FROM c x JOIN c y ON y.k = x.id ORDER BY y.en, x.id");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.shardline.server.execute;
 
 import io.shardline.config.Address;
 import io.shardline.config.ReadMode;
+import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
@@ -31,14 +32,13 @@ final class Evaluator {
     private final Session session;
     private final Evaluation evaluation;
     private final Call call;
-    private final StagedResult out;
+    private boolean resultStarted;
 
     private Evaluator(StatementExecutor executor, Evaluation evaluation, Call call) {
         this.executor = executor;
         this.session = executor.session();
         this.evaluation = evaluation;
         this.call = call;
-        this.out = new StagedResult(evaluation, call.out(), session.resultEncoding());
     }
 
     static CompletableFuture<OkPacket> run(StatementExecutor executor, Evaluation evaluation, Call call) {
@@ -82,7 +82,7 @@ final class Evaluator {
             SqlException error = Failures.toError(failure);
             List<Shard> others = node.isReplica() ? shards : shards.subList(1, shards.size());
             boolean lost = error.is(ErrorCode.SERVER_UNAVAILABLE) || error.is(ErrorCode.CONNECTION_LOST);
-            if (!lost || others.isEmpty() || out.hasStarted()) {
+            if (!lost || others.isEmpty() || resultStarted) {
                 throw LogicalNames.in(error, statement(shard, evaluation.sql(), Evaluation.Table::logicalName));
             }
             return attempt(executor.newExecution(false), others, ReadMode.PRIMARY);
@@ -115,7 +115,7 @@ final class Evaluator {
                         evaluation.assignedVariables(),
                         evaluation.countsFoundRows(),
                         false),
-                out);
+                new Relabelled.Stream(call.out(), this::withLogicalNames));
         List<Piece> pieces = new ArrayList<>();
         if (evaluation.change() != null) {
             pieces.addAll(Piece.of(List.of(statement(shard, evaluation.change(), Evaluation.Table::logicalName))));
@@ -138,7 +138,7 @@ final class Evaluator {
 
     /**
      * As a shard's tables, the temporary ones have their names replaced as any others do. The query's keep theirs for
-     * {@link StagedResult}, since the columns of one may come from several logical tables.
+     * {@link #withLogicalNames}, since the columns of one may come from several logical tables.
      */
     private ShardStatement statement(Shard shard, byte[] sql, Function<Evaluation.Table, String> shownAs) {
         Shard stage = new Shard(shard.database(), shard.name(), shard.server(), Evaluation.SCHEMA);
@@ -146,6 +146,13 @@ final class Evaluator {
                 .map(table -> new PhysicalTable(stage, table.name(), shownAs.apply(table)))
                 .toList();
         return new ShardStatement(shard, sql, tables, ShardStatement.NO_KEY, evaluation.needsSchema());
+    }
+
+    private List<ColumnDefinition> withLogicalNames(List<ColumnDefinition> columns) {
+        resultStarted = true;
+        return columns.stream()
+                .map(column -> evaluation.withLogicalNames(column, session.resultEncoding()))
+                .toList();
     }
 
     private CompletableFuture<Void> staged(Execution execution, ReadRun read, Settings settings) {

@@ -37,6 +37,17 @@ public record Evaluation(
     /** About the most that the tables of one evaluation keep in the server's memory. */
     public static final long MAX_MEMORY_BYTES = 128L << 20;
 
+    /** A column of the result, as the logical tables would give it. */
+    public ColumnDefinition withLogicalNames(ColumnDefinition column, Charset encoding) {
+        String origin = new String(column.originalTable(), encoding);
+        for (Table table : tables) {
+            if (table.name().equals(origin)) {
+                return table.withLogicalNames(column, encoding);
+            }
+        }
+        return column;
+    }
+
     /** A temporary table. Its SQL is for a utf8mb4 connection in UTC, under {@link #LOAD_MODE}. */
     public interface Table {
         /** ASCII, and in no need of quotes. */
