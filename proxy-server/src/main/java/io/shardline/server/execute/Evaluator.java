@@ -16,6 +16,7 @@ import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.gather.Stage;
+import io.shardline.server.session.Condition;
 import io.shardline.server.session.Session;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -118,7 +119,8 @@ final class Evaluator {
                 new Relabelled.Stream(call.out(), this::withLogicalNames));
         List<Piece> pieces = new ArrayList<>();
         if (evaluation.change() != null) {
-            pieces.addAll(Piece.of(List.of(statement(shard, evaluation.change(), Evaluation.Table::logicalName))));
+            pieces.addAll(
+                    Piece.of(List.of(statement(shard, evaluation.change().sql(), Evaluation.Table::logicalName))));
         }
         pieces.addAll(read.pieces());
         // Temporary tables cannot be made in a read-only transaction.
@@ -133,6 +135,10 @@ final class Evaluator {
                                 settings, execution.generation().profile())),
                         () -> staged(execution, read, settings))
                 .whenComplete((done, failure) -> execution.services().metrics().evaluated(System.nanoTime() - start))
+                .exceptionally(failure -> {
+                    SqlException error = Failures.toError(failure);
+                    throw new SqlException(error.code(), error.sqlState(), renumbered(error.getMessage()));
+                })
                 .thenApply(done -> summary(execution, read, pieces));
     }
 
@@ -179,8 +185,22 @@ final class Evaluator {
 
     private OkPacket summary(Execution execution, ReadRun read, List<Piece> pieces) {
         OkPacket ok = read.summary();
-        return pieces.size() == 1
-                ? ok
-                : new OkPacket(ok.affectedRows(), 0, ok.status(), execution.keepWarnings(pieces), ok.info());
+        if (evaluation.change() == null) {
+            return ok;
+        }
+        Piece change = pieces.get(0);
+        change.warned(change.conditions().stream()
+                .map(condition -> new Condition(condition.level(), condition.code(), renumbered(condition.message())))
+                .toList());
+        return new OkPacket(ok.affectedRows(), 0, ok.status(), execution.keepWarnings(pieces), ok.info());
+    }
+
+    private String renumbered(String message) {
+        Evaluation.Change change = evaluation.change();
+        return change == null
+                ? message
+                : WriteTotals.AT_ROW
+                        .matcher(message)
+                        .replaceFirst(row -> Long.toString(Long.parseLong(row.group()) + change.rowsBefore()));
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Evaluation(
         byte[] sql,
-        byte @Nullable [] change,
+        @Nullable Change change,
         List<Table> tables,
         Shard home,
         ReadMode reads,
@@ -47,6 +47,13 @@ public record Evaluation(
         }
         return column;
     }
+
+    /**
+     * A write, in the client's character set.
+     *
+     * @param rowsBefore what to add to the row numbers in its messages, if it is one batch of a longer statement
+     */
+    public record Change(byte[] sql, long rowsBefore) {}
 
     /** A temporary table. Its SQL is for a utf8mb4 connection in UTC, under {@link #LOAD_MODE}. */
     public interface Table {

@@ -119,12 +119,20 @@ final class Definition {
 
         parts.add(SqlText.quoteName(column.name())
                 + " " + type.sqlType()
-                + (type.collation() == null ? "" : " COLLATE " + SqlText.quoteName(type.collation()))
+                + collation(type)
                 + (type.nullable() ? " NULL" : " NOT NULL")
                 + (column.invisible() ? invisible : "")
                 + (type.document() == ValueType.Document.YES
                         ? " CHECK (json_valid(" + SqlText.quoteName(column.name()) + "))"
                         : ""));
+    }
+
+    private static String collation(ValueType type) {
+        if (type.collation() != null) {
+            return " COLLATE " + SqlText.quoteName(type.collation());
+        }
+        // MySQL's catalog shows no collation for a binary ENUM or SET.
+        return type.form() == Form.LABEL || type.form() == Form.NUMBERED_LABEL ? " CHARSET binary" : "";
     }
 
     /** As much of a key as a server can index, which is unique only if that is all of it; empty for none. */

@@ -104,7 +104,7 @@ public final class Literals {
     }
 
     /** The empty string is not, because of EMPTY_STRING_IS_NULL. */
-    static boolean isPlain(String charset, byte[] value) {
+    private static boolean isPlain(String charset, byte[] value) {
         for (byte next : value) {
             if (next < ' ' || next == '\'' || next == '\\') {
                 return false;
@@ -133,7 +133,7 @@ public final class Literals {
         return "'" + text + "'";
     }
 
-    static boolean isRealDay(String text) {
+    private static boolean isRealDay(String text) {
         int year = Integer.parseInt(text, 0, 4, 10);
         int month = Integer.parseInt(text, 5, 7, 10);
         int day = Integer.parseInt(text, 8, 10, 10);

@@ -28,14 +28,6 @@ public record StagedTable(
         return parts.stream().mapToLong(StoredRows::bytes).sum();
     }
 
-    /**
-     * The rows as SQL for a FROM clause, which must be given an alias; null if a type or value would not arrive
-     * unchanged. Every column is nullable there, and none is indexed.
-     */
-    public @Nullable String inline() {
-        return InlineRows.of(this);
-    }
-
     Iterable<List<byte @Nullable []>> rows() {
         return Iterables.concat(parts);
     }

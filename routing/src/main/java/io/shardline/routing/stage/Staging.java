@@ -45,7 +45,20 @@ public final class Staging {
 
     /** A write to a {@link #declared} table, and then a query. Both are in the client's character set. */
     public Evaluation trial(byte[] change, byte[] sql, Shard home) {
-        return new Evaluation(sql, change, List.copyOf(tables), home, ReadMode.PRIMARY, false, List.of(), false);
+        return trial(change, sql, home, 0);
+    }
+
+    /** The same for one batch of a longer write: see {@link Evaluation.Change}. */
+    public Evaluation trial(byte[] change, byte[] sql, Shard home, long rowsBefore) {
+        return new Evaluation(
+                sql,
+                new Evaluation.Change(change, rowsBefore),
+                List.copyOf(tables),
+                home,
+                ReadMode.PRIMARY,
+                false,
+                List.of(),
+                false);
     }
 
     private String add(StagedTable table) {
