@@ -77,6 +77,12 @@ SELECT level, flags IS NULL, COUNT(*) + 0 FROM users, products WHERE user_id < 5
 SELECT level, SUM(balance) + 0 FROM users GROUP BY level DESC WITH ROLLUP;
 SELECT SUM(amount / 3) * 3, AVG(amount / 7) FROM orders;
 
+-- case: partial-groups-keep-their-columns
+SELECT level, COUNT(*) FROM users GROUP BY level WITH ROLLUP HAVING level IS NULL;
+SELECT flags, COUNT(*) FROM products GROUP BY flags WITH ROLLUP;
+SELECT MAX(amount) - MIN(amount), COUNT(*) FROM orders INTO @spread, @n;
+SELECT @spread, @n;
+
 -- case: partial-windows-over-groups
 SELECT merchant_id, RANK() OVER (ORDER BY SUM(amount) DESC), SUM(COUNT(*)) OVER (ORDER BY merchant_id), 100 * SUM(amount) / SUM(SUM(amount)) OVER () FROM orders GROUP BY merchant_id;
 SELECT merchant_id % 7, AVG(AVG(amount)) OVER (), AVG(amount) - LAG(AVG(amount)) OVER (ORDER BY MIN(order_id)) FROM orders GROUP BY 1;

@@ -2,7 +2,6 @@ package io.shardline.routing.partial;
 
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.model.Expression;
-import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.schema.ColumnSchema;
@@ -93,16 +92,7 @@ record AggregateSplit(Portion portion, PartialTable table, Terms terms, Averages
     private boolean isPartial(Term argument) {
         return terms.parts(argument)
                         .allMatch(part -> !(part.node() instanceof Expression.Column) || portion.has(part.column()))
-                && (!portion.nullExtended() || isNullWithItsColumns(argument.expression()));
-    }
-
-    private static boolean isNullWithItsColumns(@Nullable Expression expression) {
-        boolean strict = expression instanceof Expression.Negation
-                || (expression instanceof Expression.Binary binary && binary.operator() != Operator.NULL_SAFE_EQUAL);
-        return expression instanceof Expression.Column
-                || (strict
-                        && expression != null
-                        && expression.children().stream().anyMatch(AggregateSplit::isNullWithItsColumns));
+                && (!portion.nullExtended() || terms.isNullWithItsColumns(argument));
     }
 
     private boolean keepsExtremes(Term argument) {

@@ -4,6 +4,7 @@ import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Nulls;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Functions;
 import java.util.ArrayList;
@@ -112,6 +113,11 @@ public final class Terms {
 
     public String source(Span span) {
         return tokens.source(span.from(), span.to());
+    }
+
+    /** Whether it is certainly NULL where all its columns are. */
+    public boolean isNullWithItsColumns(Term term) {
+        return term.expression() == null || Nulls.propagates(term.expression(), tokens);
     }
 
     public boolean hasAggregate(Term term) {
