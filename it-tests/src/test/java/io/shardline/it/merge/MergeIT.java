@@ -1,6 +1,7 @@
 package io.shardline.it.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.shardline.it.harness.AutumnZone;
 import io.shardline.it.harness.Reply;
@@ -13,6 +14,8 @@ import io.shardline.local.DatabaseServer;
 import io.shardline.routing.merge.WeightOrder;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -118,6 +121,16 @@ class MergeIT {
                             "SELECT tiny, MIN(%1$s), MAX(%1$s), SUM(%1$s), AVG(%1$s), AVG(%1$s) * 3, SUM(%1$s) / 7 FROM t GROUP BY tiny ORDER BY tiny";
                     };
             assertSame(queries.formatted(column.name()));
+        }
+    }
+
+    @Test
+    void aPreparedStatementGetsAllTheDigitsOfAMergedDouble() throws SQLException {
+        try (Connection connection = proxy.connect("useServerPrepStmts=true");
+                PreparedStatement statement = connection.prepareStatement("SELECT VAR_POP(id) FROM t WHERE id <= 3");
+                ResultSet result = statement.executeQuery()) {
+            assertThat(result.next()).isTrue();
+            assertThat(result.getDouble(1)).isCloseTo(2.0 / 3, within(1e-12));
         }
     }
 

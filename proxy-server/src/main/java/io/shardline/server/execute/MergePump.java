@@ -46,7 +46,7 @@ final class MergePump implements Delivery {
     MergePump(Execution execution, List<Piece> pieces, Merge merge, ResultStream out) {
         this.execution = execution;
         this.pieces = pieces;
-        this.merge = merge;
+        this.merge = out.needsExactFloats() ? merge.withAllDigits() : merge;
         this.out = out;
         this.spillFile = new SpillFile(execution.services().files(), execution.loop());
     }

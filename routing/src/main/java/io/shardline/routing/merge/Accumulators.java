@@ -6,8 +6,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Makes the accumulator for an aggregate, once the types of the shards' columns are known. */
-record Accumulators(List<ColumnDefinition> columns, int divPrecisionIncrement, MemoryBudget budget) {
+/**
+ * Makes the accumulator for an aggregate, once the types of the shards' columns are known.
+ *
+ * @param allDigits see {@link Merge#withAllDigits}
+ */
+record Accumulators(List<ColumnDefinition> columns, int divPrecisionIncrement, boolean allDigits, MemoryBudget budget) {
     Accumulator of(Aggregate aggregate) {
         if (aggregate instanceof Aggregate.Count count) {
             return new Counter(count.result().column());
@@ -21,10 +25,10 @@ record Accumulators(List<ColumnDefinition> columns, int divPrecisionIncrement, M
                     sum(average.sum()),
                     new Counter(average.count().result().column()),
                     divPrecisionIncrement,
-                    columns);
+                    decimals(average.result()));
         }
         if (aggregate instanceof Aggregate.Variance variance) {
-            return new Spread(variance, columns);
+            return new Spread(variance, decimals(variance.result()));
         }
         if (aggregate instanceof Aggregate.Extreme extreme) {
             return new Best(extreme, columns);
@@ -39,10 +43,15 @@ record Accumulators(List<ColumnDefinition> columns, int divPrecisionIncrement, M
         return distinct((Aggregate.Distinct) aggregate);
     }
 
+    private int decimals(Operand result) {
+        ColumnDefinition column = columns.get(result.column());
+        return allDigits && column.type() == ColumnType.DOUBLE ? ColumnDefinition.FLOATING_DECIMALS : column.decimals();
+    }
+
     private Summation sum(Aggregate.Sum sum) {
         return switch (columns.get(sum.result().column()).type()) {
             case DECIMAL, NEWDECIMAL -> new DecimalSum(sum);
-            case DOUBLE -> new DoubleSum(sum.result(), columns);
+            case DOUBLE -> new DoubleSum(sum.result(), columns, decimals(sum.result()));
             default -> throw ValueOrder.incomparable(sum.result(), "which is neither DECIMAL nor DOUBLE");
         };
     }
@@ -94,17 +103,12 @@ record Accumulators(List<ColumnDefinition> columns, int divPrecisionIncrement, M
         private final int divPrecisionIncrement;
         private final int decimals;
 
-        Mean(
-                Operand average,
-                Summation sum,
-                Counter counter,
-                int divPrecisionIncrement,
-                List<ColumnDefinition> columns) {
+        Mean(Operand average, Summation sum, Counter counter, int divPrecisionIncrement, int decimals) {
             this.average = average;
             this.sum = sum;
             this.counter = counter;
             this.divPrecisionIncrement = divPrecisionIncrement;
-            this.decimals = columns.get(average.column()).decimals();
+            this.decimals = decimals;
         }
 
         @Override

@@ -15,11 +15,11 @@ final class DoubleSum implements Summation {
     private boolean any;
     private double sum;
 
-    DoubleSum(Operand operand, List<ColumnDefinition> columns) {
+    DoubleSum(Operand operand, List<ColumnDefinition> columns, int shownDecimals) {
         this.operand = operand;
         this.column = operand.column();
         this.allDigits = ValueOrder.allDigits(operand, columns);
-        this.shownDecimals = columns.get(column).decimals();
+        this.shownDecimals = shownDecimals;
     }
 
     @Override

@@ -11,6 +11,11 @@ public interface Merge {
      */
     boolean needsEveryInput();
 
+    /** The same for the binary protocol, in which a DOUBLE has all its digits whatever its type shows. */
+    default Merge withAllDigits() {
+        return this;
+    }
+
     /** Whether it may still decline after its first row. Its rows must then be held back until it has ended. */
     default boolean isTentative() {
         return false;

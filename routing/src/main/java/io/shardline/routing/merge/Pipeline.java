@@ -30,7 +30,7 @@ public record Pipeline(
     }
 
     public Merge bind(Limit limit, FoundRows found, int divPrecisionIncrement) {
-        return new Bound(this, limit, found, divPrecisionIncrement);
+        return new Bound(this, limit, found, divPrecisionIncrement, false);
     }
 
     /** Whether it compares or computes values, and so may meet some that it must decline. */
@@ -38,7 +38,13 @@ public record Pipeline(
         return !shardOrder.isEmpty() || !steps.isEmpty();
     }
 
-    private record Bound(Pipeline pipeline, Limit limit, FoundRows found, int divPrecisionIncrement) implements Merge {
+    private record Bound(Pipeline pipeline, Limit limit, FoundRows found, int divPrecisionIncrement, boolean allDigits)
+            implements Merge {
+        @Override
+        public Merge withAllDigits() {
+            return new Bound(pipeline, limit, found, divPrecisionIncrement, true);
+        }
+
         /**
          * Pages without ORDER BY and floating-point totals also take their inputs in a fixed order, so that the same
          * data gives the same answer each time.
@@ -74,7 +80,7 @@ public record Pipeline(
 
         private RowSource open(
                 Step step, RowSource input, List<ColumnDefinition> columns, long wanted, MemoryBudget budget) {
-            Accumulators accumulators = new Accumulators(columns, divPrecisionIncrement, budget);
+            Accumulators accumulators = new Accumulators(columns, divPrecisionIncrement, allDigits, budget);
             if (step instanceof Step.Group group) {
                 return new GroupedRows(input, group, accumulators);
             }

@@ -1,7 +1,6 @@
 package io.shardline.routing.merge;
 
 import io.shardline.protocol.ColumnDefinition;
-import java.util.List;
 
 /** Combines variances by Chan's formula, which is as stable as the server's own recurrence. */
 final class Spread implements Accumulator {
@@ -20,9 +19,9 @@ final class Spread implements Accumulator {
     private double mean;
     private double squares;
 
-    Spread(Aggregate.Variance variance, List<ColumnDefinition> columns) {
+    Spread(Aggregate.Variance variance, int decimals) {
         this.variance = variance;
-        this.decimals = columns.get(variance.result().column()).decimals();
+        this.decimals = decimals;
     }
 
     @Override
