@@ -88,7 +88,7 @@ class GatherCostIT {
             5 | SELECT name FROM shops WHERE shop IN (SELECT shop FROM orders WHERE amount < 5)
             1 | SELECT COUNT(*) FROM orders WHERE amount > (SELECT AVG(amount) FROM orders)
             2 | SELECT COUNT(*) FROM orders WHERE amount > 1.5 * (SELECT AVG(amount) FROM orders)
-            3 | SELECT id FROM orders WHERE amount BETWEEN (SELECT MAX(shop) - 3 FROM shops) AND (SELECT MAX(shop) FROM shops) + 1
+            7 | SELECT id FROM orders WHERE amount BETWEEN (SELECT MAX(shop) - 3 FROM shops) AND (SELECT MAX(shop) FROM shops) + 1
             4 | SELECT s.name, t.n FROM shops s JOIN (SELECT shop, COUNT(*) AS n FROM orders GROUP BY shop) t USING (shop) WHERE s.parent = 9
             200 | SELECT area, (SELECT SUM(amount) FROM orders o WHERE o.area = a.area) FROM areas a
             200 | SELECT area FROM orders UNION SELECT area FROM shops

@@ -5,10 +5,8 @@ import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.placement.Literal;
-import io.shardline.routing.plan.Functions;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Set;
 
 /**
  * Writes the {@link CanonicalText} of the tokens within one pair of parentheses, in the small part of SQL that
@@ -22,24 +20,6 @@ final class CanonicalWriter {
     private static final int MAX_DEPTH = 200;
 
     private static final int NOT_HANDLED = -1;
-
-    private static final Set<String> UNITS = Functions.words("""
-            MICROSECOND SECOND MINUTE HOUR DAY WEEK MONTH QUARTER YEAR SECOND_MICROSECOND MINUTE_MICROSECOND
-            MINUTE_SECOND HOUR_MICROSECOND HOUR_SECOND HOUR_MINUTE DAY_MICROSECOND DAY_SECOND DAY_MINUTE DAY_HOUR
-            YEAR_MONTH""");
-
-    /** Reserved words that are values without parentheses. */
-    private static final Set<String> VALUE_WORDS = Functions.words("""
-            CURRENT_DATE CURRENT_ROLE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DEFAULT LOCALTIME LOCALTIMESTAMP
-            UTC_DATE UTC_TIME UTC_TIMESTAMP""");
-
-    /** After an argument, these start a type, a character set, a frame or an option, and no further expression. */
-    private static final Set<String> ARGUMENT_OPTIONS =
-            Functions.words("AS AT DEFAULT ERROR GROUPS LEVEL NULL OFFSET RANGE RETURNING ROWS USING WITH");
-
-    private static final Set<String> OPERATORS = Functions.words("+ - * / % DIV MOD | & ^ << >> COLLATE");
-
-    private static final Set<String> PREFIXES = Set.of("+", "-", "~", "!", "BINARY", "NOT");
 
     /** How far the current operand of AND has come. JSqlParser takes one comparison in it, MySQL any number. */
     private enum Term {
@@ -187,7 +167,7 @@ final class CanonicalWriter {
 
     /** After an operand, a word that is not reserved is an operator or an alias, depending on its neighbours. */
     private int unreservedWord(String keyword, int i, Span span) {
-        if ((keyword.equals("END") && inside("CASE")) || (UNITS.contains(keyword) && inside("INTERVAL"))) {
+        if ((keyword.equals("END") && inside("CASE")) || (Vocabulary.UNITS.contains(keyword) && inside("INTERVAL"))) {
             Open closed = open.pop();
             text.append(")", i);
             text.define(Atom.Kind.OPAQUE, new Span(closed.token(), i + 1));
@@ -202,7 +182,7 @@ final class CanonicalWriter {
             afterLike = false;
             return infix("+", i, 1);
         }
-        if (arguments && ARGUMENT_OPTIONS.contains(keyword)) {
+        if (arguments && Vocabulary.ARGUMENT_OPTIONS.contains(keyword)) {
             return Syntax.find(tokens, new Span(i, span.to()), at -> tokens.is(at, ","));
         }
         return alias(i);
@@ -228,7 +208,7 @@ final class CanonicalWriter {
         if (literalEnd > i) {
             return atom(Atom.Kind.CONSTANT, i, literalEnd);
         }
-        if (PREFIXES.contains(keyword)) {
+        if (Vocabulary.PREFIXES.contains(keyword)) {
             return prefix(keyword, i);
         }
         if (tokens.kind(i + 1).isLiteral() && (keyword.equals("TIME") || keyword.startsWith("_"))) {
@@ -263,19 +243,15 @@ final class CanonicalWriter {
             // MariaDB does not reserve LATERAL.
             case "LATERAL" -> parenthesis && !tokens.dialect().version().mariaDb() ? i + 1 : name(i);
             // VALUES(column) is a function.
-            case "VALUES" -> parenthesis && isColumn(i + 2) ? name(i) : rows(i);
+            case "VALUES" -> parenthesis && Vocabulary.isColumn(tokens, i + 2) ? name(i) : rows(i);
             default -> {
                 boolean variable =
                         tokens.kind(i) == TokenKind.USER_VARIABLE || tokens.kind(i) == TokenKind.SYSTEM_VARIABLE;
-                yield variable || (VALUE_WORDS.contains(keyword) && !parenthesis)
+                yield variable || (Vocabulary.VALUE_WORDS.contains(keyword) && !parenthesis)
                         ? atom(Atom.Kind.OPAQUE, i, Syntax.endOfName(tokens, i))
                         : name(i);
             }
         };
-    }
-
-    private boolean isColumn(int i) {
-        return Syntax.isName(tokens, i) && tokens.is(Syntax.endOfName(tokens, i), ")") && Literal.end(tokens, i) == i;
     }
 
     /** VALUES as a table is written as a SELECT of one opaque item, so its rows must not name anything. */
@@ -292,7 +268,7 @@ final class CanonicalWriter {
     }
 
     private int prefix(String keyword, int i) {
-        boolean repeated = PREFIXES.contains(Syntax.keyword(tokens, i + 1));
+        boolean repeated = Vocabulary.PREFIXES.contains(Syntax.keyword(tokens, i + 1));
         prefixes = repeated ? prefixes + 1 : 0;
         checkDepth();
         if (keyword.equals("+")) {
@@ -346,7 +322,7 @@ final class CanonicalWriter {
         return term != Term.PLAIN
                 && (tokens.is(i - 1, "BETWEEN") || tokens.is(i - 1, "AND"))
                 && (tokens.is(i + 1, "SELECT") || tokens.is(i + 1, "WITH") || tokens.is(i + 1, "("))
-                && OPERATORS.contains(Syntax.keyword(tokens, Syntax.afterGroup(tokens, i)));
+                && Vocabulary.OPERATORS.contains(Syntax.keyword(tokens, Syntax.afterGroup(tokens, i)));
     }
 
     /** A subquery or row in parentheses, from any word before it that applies to it. */
@@ -390,7 +366,7 @@ final class CanonicalWriter {
         text.placeholder(i);
         text.append("(", parenthesis);
         CanonicalWriter inner = new CanonicalWriter(text, depth + open.size() + 1, true);
-        inner.write(expressionsOf(Syntax.keyword(tokens, i), inside));
+        inner.write(Vocabulary.expressionsOf(tokens, Syntax.keyword(tokens, i), inside));
         int end = inside.to() + 1;
         if (tokens.is(i, "MATCH") && tokens.is(end, "AGAINST")) {
             inner.nextArgument(end, 1);
@@ -407,17 +383,6 @@ final class CanonicalWriter {
         text.define(Atom.Kind.CALL, new Span(i, end));
         afterOperand = true;
         return end;
-    }
-
-    /** A function's arguments, less those that are keywords. */
-    private Span expressionsOf(String function, Span inside) {
-        return switch (function) {
-            case "EXTRACT", "TIMESTAMPADD", "TIMESTAMPDIFF", "GET_FORMAT" ->
-                new Span(Math.min(inside.from() + 2, inside.to()), inside.to());
-            case "CONVERT", "JSON_TABLE" ->
-                new Span(inside.from(), Syntax.find(tokens, inside, at -> tokens.is(at, ",")));
-            default -> inside;
-        };
     }
 
     private int window(int parenthesis) {
