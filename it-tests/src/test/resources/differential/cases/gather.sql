@@ -166,8 +166,9 @@ SELECT COUNT(*) FROM regions r JOIN merchants m JOIN users u ON u.region_id = r.
 SELECT COUNT(*) FROM regions r LEFT JOIN merchants m JOIN orders o USING (merchant_id) ON m.region_id = r.region_id;
 
 -- case: gather-tables-of-values
-WITH k (id) AS (VALUES (1), (7), (999)) SELECT u.name FROM k LEFT JOIN users u ON u.user_id = k.id;
-SELECT name FROM users WHERE user_id IN (VALUES (1), (2));
+-- MariaDB misreads parameters in VALUES, so these rows have none that could become one.
+WITH k (id) AS (VALUES (TRUE), (FALSE), (NULL)) SELECT u.name FROM k LEFT JOIN users u ON u.user_id = k.id;
+SELECT name FROM users WHERE user_id IN (VALUES (TRUE), (FALSE));
 SELECT j.id, m.name FROM JSON_TABLE('[1, 2, 99]', '$[*]' COLUMNS (id INT PATH '$')) j LEFT JOIN merchants m ON m.merchant_id = j.id;
 SELECT p.sku, j.k, c.name FROM products p JOIN categories c USING (category_id), JSON_TABLE(JSON_KEYS(p.attributes), '$[*]' COLUMNS (k VARCHAR(20) PATH '$')) j;
 

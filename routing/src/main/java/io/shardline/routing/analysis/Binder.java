@@ -147,7 +147,7 @@ final class Binder {
             // Under RECURSIVE a table sees itself, and on MariaDB the later ones too.
             CommonTables visible = !each.table().recursive() ? each.earlier() : isMariaDb() ? all : each;
             Block first = query(each.table().query(), new Surroundings(visible, around.outer(), null));
-            keepLabels(first, true);
+            keepLabels(first, isMariaDb());
         }
         return all;
     }
@@ -208,7 +208,7 @@ final class Binder {
             Source source = new Source(block, derived.alias(), from);
             Scope outer = derived.lateral() ? new Scope(before, around.outer()) : around.outer();
             Block first = query(derived.query(), new Surroundings(around.common(), outer, null));
-            keepLabels(first, !isMariaDb());
+            keepLabels(first, false);
             read(source, derived.query(), !derived.lateral(), derived.columns());
             return Relation.of(source);
         }
