@@ -108,7 +108,7 @@ DROP TABLE totals, copied, listed;
 -- case: table-maintenance
 CHECKSUM TABLE orders, merchants, regions, categories, nothing;
 CHECK TABLE merchants, regions, categories QUICK;
-SELECT COUNT(*) FROM information_schema.files;
+SELECT COUNT(*) FROM information_schema.files WHERE table_name = 'orders';
 
 -- case: information-schema-joins
 SELECT t.table_name, table_type, COUNT(*), MAX(c.ordinal_position) FROM information_schema.tables t JOIN information_schema.columns c USING (table_schema, table_name) WHERE t.table_schema = DATABASE() GROUP BY 1, 2;
