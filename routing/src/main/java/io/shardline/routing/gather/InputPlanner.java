@@ -299,7 +299,9 @@ final class InputPlanner {
                             : "it has DEFAULT() of a derived table's column");
         }
         String value = table.compute(Sql.copy(call.span()));
-        edits.add(
-                Edit.Text.of(call.span(), search ? " IFNULL(" + value + ", 0) " : " " + value + " ", tokens.dialect()));
+        // To MySQL's ONLY_FULL_GROUP_BY a default is a constant, and a staged column is not.
+        String constant = subject.isMariaDb() ? value : "ANY_VALUE(" + value + ")";
+        edits.add(Edit.Text.of(
+                call.span(), " " + (search ? "IFNULL(" + value + ", 0)" : constant) + " ", tokens.dialect()));
     }
 }
