@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans UPDATE, DELETE, and inserts that have a query in them. */
 final class WritePlanner {
+    /** Rows of more tokens than this are not worth parsing: they can hardly all go to one shard as they are. */
+    private static final int LONG_VALUES = 1000;
+
     private static final Span NO_WHERE = new Span(0, 0);
 
     private final Tokens tokens;
@@ -73,6 +76,9 @@ final class WritePlanner {
         Plan unsharded = returning.isEmpty() ? null : unsharded();
         if (unsharded != null) {
             return new QueryPlanner.Planned(unsharded, true);
+        }
+        if (inserts && tokens.count() > LONG_VALUES && InsertPlanner.headLength(tokens) >= 0) {
+            return new QueryPlanner.Planned(unreadInsert(), false);
         }
         Tokens main = returning.isEmpty()
                 ? tokens
@@ -134,16 +140,21 @@ final class WritePlanner {
         return execution -> values.bind(execution.tokens(), execution.session());
     }
 
-    /** An INSERT's query is planned on its own, so it need not be understood here. */
     private Plan unread(SqlException reason) {
-        Plan unsharded = unsharded();
-        if (unsharded != null) {
-            return unsharded;
+        if (inserts && !reason.is(ErrorCode.SYNTAX)) {
+            return unreadInsert();
         }
-        if (!inserts || reason.is(ErrorCode.SYNTAX)) {
+        Plan unsharded = unsharded();
+        if (unsharded == null) {
             throw reason;
         }
-        return new WritePlan(noEdits(), null, NO_WHERE, inserting(null));
+        return unsharded;
+    }
+
+    /** An INSERT's queries are planned on their own, so they need not be understood here. */
+    private Plan unreadInsert() {
+        Plan unsharded = unsharded();
+        return unsharded != null ? unsharded : new WritePlan(noEdits(), null, NO_WHERE, inserting(null));
     }
 
     /** A plan for a statement of which only the tables are known, and so the worst is assumed; null unless all are unsharded. */
