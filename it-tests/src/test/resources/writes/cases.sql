@@ -80,6 +80,8 @@ UPDATE t JOIN parent p ON p.k = t.grp SET p.n = p.n + 10, t.grp = p.k + 1
 UPDATE parent p LEFT JOIN t ON t.id = p.k + 3 SET p.name = IFNULL(t.code, 'none'), t.n = 1
 UPDATE parent SET n = n + 1, d = n + (SELECT COUNT(*) FROM t WHERE t.grp = parent.n), e = d / 3
 UPDATE parent SET n = (SELECT MAX(id) FROM t), name = (SELECT code FROM t WHERE id = parent.n) WHERE k IN (SELECT k FROM t WHERE grp = 3)
+UPDATE parent p SET n = 1, d = (SELECT COUNT(*) FROM t JOIN child USING (n) WHERE t.k = p.k)
+SET sql_mode = '' ;; UPDATE t SET n = IF(id = 1, 1e20, id / 2), code = CONCAT(id, 'much too long'), grp = (SELECT COUNT(*) + LENGTH(t.code) FROM parent WHERE k + 2147483640 <= t.n OR k = t.n)
 UPDATE parent SET n = (SELECT AVG(n) FROM parent p WHERE p.k <> parent.k)
 UPDATE shop.parent SET shop.parent.n = DEFAULT, name = CONCAT(shop.parent.name, n, DATABASE()) ORDER BY name LIMIT 3
 ! UPDATE parent SET n = (SELECT id FROM t)

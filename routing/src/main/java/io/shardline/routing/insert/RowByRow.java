@@ -203,6 +203,11 @@ final class RowByRow {
                     && (column.autoIncrement() || column.equals(given.target().uuid()))) {
                 throw ErrorCode.UNSUPPORTED.exception("VALUES(" + column.name() + ") of a generated id in this upsert");
             }
+            if (TableCopy.hasDoubtfulDefault(column)
+                    && given.body()
+                            .isDefault((int) tally.records(), given.columns().position(column.name()))) {
+                throw TableCopy.doubted(column);
+            }
             values.add(new Passage.Patch(span, " (" + literal + ")"));
         });
         Tokens update = Passage.text("UPDATE " + ignore() + copy.logicalName() + " SET")

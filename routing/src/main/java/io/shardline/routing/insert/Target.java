@@ -80,7 +80,7 @@ final class Target {
         if (text == null) {
             return Literal.NULL;
         }
-        if (TableCopy.hasDoubtfulDefault(column) || text.startsWith("0x")) {
+        if (TableCopy.hasDoubtfulDefault(column)) {
             return null;
         }
         Tokens tokens = Lexer.lex(text, catalog);

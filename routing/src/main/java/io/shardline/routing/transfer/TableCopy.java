@@ -3,6 +3,7 @@ package io.shardline.routing.transfer;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.lex.SqlText;
@@ -92,8 +93,13 @@ public final class TableCopy {
     /** Whether the catalog may have lost part of a column's default, so that only a real table can give it. */
     public static boolean hasDoubtfulDefault(ColumnSchema column) {
         String text = column.defaultValue();
-        // information_schema shows binary defaults inexactly, and characters beyond utf8mb3 as question marks.
-        return text != null && (text.contains("?") || (column.dataType().endsWith("binary") && text.endsWith("'")));
+        // information_schema shows a question mark for what utf8mb3 lacks, and MySQL's cuts binary strings at a zero.
+        return text != null && (text.contains("?") || text.startsWith("0x"));
+    }
+
+    public static SqlException doubted(ColumnSchema column) {
+        return ErrorCode.UNSUPPORTED.exception("the default of '" + column.name()
+                + "' here, since information_schema may show it inexactly; give the value");
     }
 
     /**

@@ -80,6 +80,13 @@ final class Moves {
         if (target.settings.stream().anyMatch(setting -> setting.column().generated())) {
             throw ErrorCode.UNSUPPORTED.exception("setting a generated column together with a key");
         }
+        Tokens tokens = execution.tokens();
+        for (ColumnSchema column : columns) {
+            if (TableCopy.hasDoubtfulDefault(column)
+                    && IntStream.range(0, tokens.count()).anyMatch(i -> tokens.is(i, "DEFAULT"))) {
+                throw TableCopy.doubted(column);
+            }
+        }
         if (target.ignores && batch.size() > 1 && target.ordered) {
             throw target.withoutKey("with IGNORE, if it changes a unique key");
         }

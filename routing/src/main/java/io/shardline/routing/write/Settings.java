@@ -1,5 +1,6 @@
 package io.shardline.routing.write;
 
+import com.google.common.base.CharMatcher;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.Traits;
@@ -16,6 +17,7 @@ import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.transfer.Passage;
 import io.shardline.routing.transfer.Transfer;
 import io.shardline.routing.transfer.WriteReads;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,10 @@ import org.jspecify.annotations.Nullable;
  * gets their values in place of their columns. With several, a server may well give every value the old row.
  */
 final class Settings {
+    private static final Map<String, Integer> INTEGER_BITS =
+            Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
+    private static final Set<String> BEFORE_OTHER_NAMES = Functions.words(". AS JOIN");
+
     private final WrittenTables names;
     private final WrittenTables.Written table;
     private final Tokens tokens;
@@ -163,14 +170,22 @@ final class Settings {
 
     /** In a subquery on a table whose columns are not known, a name may be the outer row's. */
     private boolean mayReadAssignedUnseen(Span value) {
-        return IntStream.range(value.from(), value.to())
-                .filter(i -> tokens.kind(i).isName() && names.meaning(i) == null)
-                .filter(i -> !tokens.is(i - 1, ".")
-                        && !tokens.is(i + 1, ".")
-                        && !tokens.is(i + 1, "(")
-                        && !tokens.is(i - 1, "AS"))
-                .anyMatch(i -> assigned.keySet().stream()
-                        .anyMatch(column -> column.name().equalsIgnoreCase(tokens.name(i))));
+        for (int i = value.from(); i < value.to(); i++) {
+            if (tokens.is(i, "USING") && tokens.is(i + 1, "(")) {
+                i = tokens.closing(i + 1);
+            } else if (tokens.kind(i).isName() && names.meaning(i) == null && mayBeColumn(i)) {
+                if (assigned.keySet().stream().map(ColumnSchema::name).anyMatch(tokens.name(i)::equalsIgnoreCase)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private boolean mayBeColumn(int i) {
+        return !BEFORE_OTHER_NAMES.contains(Syntax.keyword(tokens, i - 1))
+                && !tokens.is(i + 1, ".")
+                && !tokens.is(i + 1, "(");
     }
 
     /** What a column holds once it is given a value. A strict write fails where the two would differ. */
@@ -187,8 +202,28 @@ final class Settings {
             case "char" -> "(RTRIM(CONVERT(%s USING " + column.charset() + ")) COLLATE " + column.collation() + ")";
             default -> "";
         };
-        return template.isEmpty() || !WriteReads.isStrict(tokens)
+        if (!WriteReads.isStrict(tokens)) {
+            template = lenient(template, column);
+        }
+        return template.isEmpty()
                 ? Optional.empty()
                 : Optional.of(value.within(" " + template.replace("%s", Passage.HOLE)));
+    }
+
+    /** A lenient write clamps a number, cuts text, and stores zero for NULL. Empty for the other types. */
+    private static String lenient(String strict, ColumnSchema column) {
+        int bits = INTEGER_BITS.getOrDefault(column.dataType(), 0);
+        if (bits > 0) {
+            boolean unsigned = column.columnType().contains("unsigned");
+            BigInteger limit = BigInteger.ONE.shiftLeft(unsigned ? bits : bits - 1);
+            String clamped = "GREATEST(LEAST(ROUND(%s), " + limit.subtract(BigInteger.ONE) + "), "
+                    + (unsigned ? 0 : limit.negate()) + ")";
+            return strict.replace("%s", column.nullable() ? clamped : "IFNULL(" + clamped + ", 0)");
+        }
+        if (!column.dataType().endsWith("char")) {
+            return "";
+        }
+        String cut = "LEFT(%s, " + CharMatcher.inRange('0', '9').retainFrom(column.columnType()) + ")";
+        return strict.replace("%s", column.nullable() ? cut : "IFNULL(" + cut + ", SPACE(0))");
     }
 }
