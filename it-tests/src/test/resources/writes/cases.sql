@@ -129,6 +129,8 @@ UPDATE parent SET k = k * 2 - k, seen = seen
 UPDATE child SET k = k + 4, line = line + k
 ! UPDATE child SET k = k + 7
 UPDATE dated SET at = at + INTERVAL 1 HOUR
+UPDATE t SET k = 9, id = id + 100, code = IF(id = 1, NULL, code) WHERE k = 1
+UPDATE copied SET id = id + 1, name = (SELECT MAX(code) FROM t WHERE t.grp = copied.n) ORDER BY id DESC
 UPDATE typed SET k = k + 5
 UPDATE numbered SET id = id + 100 WHERE id > 2 ;; ! UPDATE numbered SET id = 1 WHERE id = 2
 UPDATE numbered SET id = 90000 WHERE id = 1 ;; INSERT INTO numbered (k) VALUES (1) ;; SELECT LAST_INSERT_ID() > 90000

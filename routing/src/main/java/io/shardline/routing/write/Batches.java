@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Batches extends AbstractIterator<List<FoundRow>> {
     private static final int MAX_BYTES = 1 << 20;
 
+    /** Rows that move are held whole, whatever their size. */
+    private static final int LARGE_MOVES = 50;
+
     /** Without a key each statement reads its whole table, so there should be few. */
     private static final int KEYLESS_DELETES = 20_000;
 
@@ -61,9 +64,12 @@ final class Batches extends AbstractIterator<List<FoundRow>> {
         // IGNORE skips single rows: those that would be duplicates on another shard, or that one copy must keep.
         boolean singly = target.ignores
                 && (target.table.isBroadcast() || (target.ordered && !target.deletes && target.table.isSharded()));
-        return singly || (target.table.isUnsharded() && target.losesIdentityEarly(target.settings))
-                ? 1
-                : Entries.VALUES_PER_CONDITION;
+        if (singly || (target.table.isUnsharded() && target.losesIdentityEarly(target.settings))) {
+            return 1;
+        }
+        boolean large = target.schema.columns().stream()
+                .anyMatch(column -> column.dataType().matches("(medium|long)(text|blob)|json"));
+        return large && target.mayMove(target.settings) ? LARGE_MOVES : Entries.VALUES_PER_CONDITION;
     }
 
     @Override

@@ -26,6 +26,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * deleted, and inserted where they belong. Foreign keys judge either as they would the UPDATE.
  */
 final class Moves {
-    private static final int MAX_INSERT_CHARACTERS = 1 << 20;
+    private static final int MAX_CHARACTERS = 1 << 20;
 
     /** One row, as the copy's select list gives it before and after. */
     private record Move(
@@ -176,10 +177,8 @@ final class Moves {
         for (List<FoundRow> rows : Batches.byTable(keyed ? Lists.transform(leaving, Move::found) : batch)) {
             add(rows.get(0).table(), "DELETE FROM ", where(rows));
         }
-        Objects.requireNonNull(staying.get(true)).forEach(this::update);
-        leaving.stream()
-                .collect(Collectors.groupingBy(this::home, TreeMap::new, Collectors.toList()))
-                .forEach(this::insert);
+        byHome(Objects.requireNonNull(staying.get(true))).values().forEach(this::update);
+        byHome(leaving).forEach(this::insert);
         statements.addAll(IndexUpkeep.changes(
                 target.table,
                 Lists.transform(changed, move -> move.found().image()),
@@ -194,12 +193,39 @@ final class Moves {
         return target.tableOf(move.image(), dialect);
     }
 
-    private void update(Move move) {
-        String assignments = IntStream.range(0, columns.size())
-                .filter(i -> move.changes(i) || columns.get(i).onUpdate())
-                .mapToObj(i -> SqlText.quoteName(columns.get(i).name()) + " = " + copy.literal(move.after(), i))
+    private Map<Integer, List<Move>> byHome(List<Move> moves) {
+        return moves.stream().collect(Collectors.groupingBy(this::home, TreeMap::new, Collectors.toList()));
+    }
+
+    /** Each row's values are chosen by its identity, so the one column of that which changes is set last. */
+    private void update(List<Move> moves) {
+        List<ColumnSchema> identity = target.identity.columns();
+        List<Integer> written = IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).onUpdate() || moves.stream().anyMatch(move -> move.changes(i)))
+                .boxed()
+                .sorted(Comparator.comparing(i -> identity.contains(columns.get(i))))
+                .toList();
+        List<FoundRow> rows = Lists.transform(moves, Move::found);
+        IdentityHashMap<FoundRow, Move> moveOf = new IdentityHashMap<>();
+        moves.forEach(move -> moveOf.put(move.found(), move));
+        String assignments = written.stream()
+                .map(i -> SqlText.quoteName(columns.get(i).name()) + " = "
+                        + target.identity.choice(
+                                rows,
+                                row -> copy.literal(
+                                        Objects.requireNonNull(moveOf.get(row)).after(), i)))
                 .collect(Collectors.joining(", ", " SET ", ""));
-        add(move.found().table(), "UPDATE ", assignments + where(List.of(move.found())));
+        boolean losesIdentity =
+                written.stream().filter(i -> identity.contains(columns.get(i))).count() > 1;
+        if (moves.size() > 1 && (losesIdentity || assignments.length() > MAX_CHARACTERS)) {
+            moves.forEach(move -> update(List.of(move)));
+            return;
+        }
+        String order = moves.size() > 1 ? " ORDER BY " + target.identity.position(rows, batch) : "";
+        add(
+                rows.get(0).table(),
+                "UPDATE ",
+                assignments + " WHERE " + target.identity.matching(rows) + order + " LIMIT " + rows.size());
     }
 
     private void insert(int table, List<Move> moves) {
@@ -211,7 +237,7 @@ final class Moves {
                 .collect(Collectors.joining(",", " (", ") VALUES "));
         StringJoiner rows = new StringJoiner(",");
         for (Move move : moves) {
-            if (rows.length() > MAX_INSERT_CHARACTERS) {
+            if (rows.length() > MAX_CHARACTERS) {
                 add(table, "INSERT INTO ", list + rows);
                 rows = new StringJoiner(",");
             }
