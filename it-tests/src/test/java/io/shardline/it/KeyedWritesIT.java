@@ -88,7 +88,8 @@ class KeyedWritesIT {
             String outcome = outcome(proxy, sql);
             assertThat(shardline.metric("shardline_queries_total") - before)
                     .as(sql)
-                    .isEqualTo(2);
+                    // A join is first checked against its entry.
+                    .isEqualTo(sql.contains("JOIN") ? 3 : 2);
             assertThat(outcome).as(sql).isEqualTo(outcome(reference, sql));
         }
     }

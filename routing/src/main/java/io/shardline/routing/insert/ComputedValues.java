@@ -1,6 +1,5 @@
 package io.shardline.routing.insert;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
@@ -111,7 +110,8 @@ final class ComputedValues {
         Map<List<Integer>, List<Passage.Patch>> computed = new HashMap<>();
         Iterator<Item> remaining = items.iterator();
         for (StoredRows result : results) {
-            List<byte @Nullable []> values = Iterables.getOnlyElement(WriteReads.checked(result, tokens));
+            List<byte @Nullable []> values =
+                    WriteReads.checked(result, tokens).iterator().next();
             for (int i = 0; i < values.size(); i++) {
                 Item item = remaining.next();
                 String literal = item.transfer()

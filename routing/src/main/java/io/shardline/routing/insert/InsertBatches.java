@@ -1,7 +1,5 @@
 package io.shardline.routing.insert;
 
-import com.google.common.collect.Iterators;
-import com.google.common.collect.PeekingIterator;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
@@ -10,6 +8,7 @@ import io.shardline.routing.rewrite.SqlBuffer;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Inserts any number of rows by logical INSERTs of bounded size, which are routed like a client's. Only inside an Atomic. */
 public final class InsertBatches {
@@ -30,9 +29,10 @@ public final class InsertBatches {
     private final Dialect dialect;
     private final byte[] head;
     private final Portion portion;
-    private final PeekingIterator<Row> rows;
+    private final Iterator<Row> rows;
     private final boolean onlyChangedDuplicates;
     private final InsertTally tally = new InsertTally();
+    private @Nullable Row upcoming;
 
     /** @param onlyChangedDuplicates whether the batches count the duplicates that they match, and the reply must not */
     public InsertBatches(
@@ -48,27 +48,36 @@ public final class InsertBatches {
                 .text(" (" + Columns.quoted(columns) + ") VALUES ")
                 .toBytes();
         this.portion = portion;
-        this.rows = Iterators.peekingIterator(rows);
+        this.rows = rows;
+        this.upcoming = advance();
         this.onlyChangedDuplicates = onlyChangedDuplicates;
     }
 
+    private @Nullable Row advance() {
+        return rows.hasNext() ? rows.next() : null;
+    }
+
     public Route next() {
-        if (!rows.hasNext()) {
+        Row first = upcoming;
+        if (first == null) {
             if (onlyChangedDuplicates) {
                 tally.countOnlyChangedDuplicates();
             }
             return tally.done(portion);
         }
-        Row first = rows.next();
+
         SqlBuffer sql = new SqlBuffer(dialect.charset(), 0)
                 .text(portion.comment(tally.records()))
                 .append(head)
                 .append(first.values());
         int count = 1;
-        for (long bytes = first.values().length; count < MAX_ROWS && continues(first, bytes); count++) {
-            byte[] values = rows.next().values();
-            bytes += values.length;
-            sql.text(",").append(values);
+        long bytes = first.values().length;
+        for (upcoming = advance();
+                upcoming != null && count < MAX_ROWS && continues(first, upcoming, bytes);
+                upcoming = advance()) {
+            count++;
+            bytes += upcoming.values().length;
+            sql.text(",").append(upcoming.values());
         }
         int inserted = count;
         return new Route.Change(Lexer.lex(sql.append(first.tail()).toBytes(), 0, dialect), true, changed -> {
@@ -77,10 +86,9 @@ public final class InsertBatches {
         });
     }
 
-    private boolean continues(Row first, long bytes) {
-        return rows.hasNext()
-                && !rows.peek().startsBatch()
-                && bytes + rows.peek().values().length <= MAX_BYTES
-                && Arrays.equals(first.tail(), rows.peek().tail());
+    private static boolean continues(Row first, Row next, long bytes) {
+        return !next.startsBatch()
+                && bytes + next.values().length <= MAX_BYTES
+                && Arrays.equals(first.tail(), next.tail());
     }
 }

@@ -1,7 +1,6 @@
 package io.shardline.routing.insert;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.StoredRows;
@@ -17,6 +16,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Has a server insert the rows into a {@linkplain TableCopy copy} of the table, and so tell exactly what they store. */
@@ -55,10 +55,10 @@ final class RehearsedRows {
     Route route() {
         return rehearse(stored -> {
             byte[] tail = given.tail();
-            Iterator<InsertBatches.Row> rows = Streams.mapWithIndex(
-                            Streams.stream(stored),
-                            (row, index) -> new InsertBatches.Row(
-                                    values(row, (int) index).getBytes(StandardCharsets.US_ASCII), tail, false))
+            Iterator<List<byte @Nullable []>> each = stored.iterator();
+            Iterator<InsertBatches.Row> rows = IntStream.range(0, given.body().rows())
+                    .mapToObj(row -> new InsertBatches.Row(
+                            values(each.next(), row).getBytes(StandardCharsets.US_ASCII), tail, false))
                     .iterator();
             Portion portion = given.portion().at(Portion.Stage.STORED);
             return new InsertBatches(given.tokens(), given.head(), names(), portion, rows, false).next();

@@ -1,6 +1,5 @@
 package io.shardline.routing.write;
 
-import com.google.common.collect.AbstractIterator;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.index.Entries;
 import io.shardline.routing.index.RowImage;
@@ -19,7 +18,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the result of a {@link ChangedTable#query}, a batch at a time. Each row comes once, however often it was joined. */
-final class Batches extends AbstractIterator<List<FoundRow>> {
+final class Batches {
     private static final int MAX_BYTES = 1 << 20;
 
     /** Rows that move are held whole, whatever their size. */
@@ -72,8 +71,8 @@ final class Batches extends AbstractIterator<List<FoundRow>> {
         return large && target.mayMove(target.settings) ? LARGE_MOVES : Entries.VALUES_PER_CONDITION;
     }
 
-    @Override
-    protected @Nullable List<FoundRow> computeNext() {
+    /** Empty after the last. */
+    List<FoundRow> next() {
         List<FoundRow> batch = new ArrayList<>();
         long bytes = 0;
         while (batch.size() < size && (bytes < MAX_BYTES || !target.identity.unique()) && rows.hasNext()) {
@@ -87,7 +86,7 @@ final class Batches extends AbstractIterator<List<FoundRow>> {
                         + target.table.name() + "' in steps, and that table has no primary key");
             }
         }
-        return batch.isEmpty() ? endOfData() : batch;
+        return batch;
     }
 
     /** Null for the row of NULLs that an outer join adds. */

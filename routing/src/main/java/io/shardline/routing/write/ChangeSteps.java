@@ -25,12 +25,12 @@ final class ChangeSteps {
     }
 
     Route next() {
-        while (current < tables.size() && !batches.get(current).hasNext()) {
-            current++;
-        }
-        if (current < tables.size()) {
-            wrote = true;
-            return write(tables.get(current), batches.get(current).next());
+        for (; current < tables.size(); current++) {
+            List<FoundRow> batch = batches.get(current).next();
+            if (!batch.isEmpty()) {
+                wrote = true;
+                return write(tables.get(current), batch);
+            }
         }
         ChangedTable first = tables.get(0);
         boolean unjudged = !returning.isEmpty()
