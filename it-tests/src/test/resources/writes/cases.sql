@@ -9,6 +9,9 @@ INSERT INTO t (id, k) WITH RECURSIVE c (i) AS (SELECT MAX(k) + 100 FROM parent U
 INSERT INTO t (id, k) SELECT k, k FROM parent WHERE k < 0
 ! INSERT INTO t (id) SELECT k FROM parent WHERE k < 0
 ! INSERT INTO t (id, k) SELECT k FROM parent
+INSERT INTO t (id, k) (VALUES (20, 1), (21, 2))
+! INSERT INTO t (id, id) SELECT k, k FROM parent WHERE k < 0
+! INSERT INTO t (id, k) SELECT FROM parent
 ! INSERT INTO t (id, nope) SELECT k, k FROM parent
 ! INSERT INTO t (id, k) SELECT k + 5, k + 5 FROM parent
 ! INSERT INTO t (id, k) SELECT k + 100, k DIV (k - 4) FROM parent

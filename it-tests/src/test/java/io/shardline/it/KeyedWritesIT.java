@@ -289,6 +289,30 @@ class KeyedWritesIT {
         }
     }
 
+    @Test
+    void concurrentMovesLoseNoRowAndNoUpdate() throws Exception {
+        List<FutureTask<Long>> clients = new ArrayList<>();
+        for (int seed = 0; seed < 3; seed++) {
+            Random random = new Random(seed);
+            clients.add(started(() -> {
+                long moved = 0;
+                try (Connection client = shardline.connect()) {
+                    for (int step = 0; step < 25; step++) {
+                        moved += Sql.update(
+                                client,
+                                "UPDATE t SET k = k + " + random.nextInt(8) + ", n = n + 1 WHERE id = "
+                                        + random.nextInt(3));
+                    }
+                }
+                return moved;
+            }));
+        }
+        for (FutureTask<Long> client : clients) {
+            assertThat(client.get()).isEqualTo(25);
+        }
+        assertThat(Sql.lines(proxy, "SELECT COUNT(*), SUM(n) FROM t")).containsExactly(ROWS + "|75");
+    }
+
     private static <T> FutureTask<T> started(Callable<T> work) {
         FutureTask<T> task = new FutureTask<>(work);
         new Thread(task).start();

@@ -141,7 +141,7 @@ final class WritePlanner {
     }
 
     private Plan unread(SqlException reason) {
-        if (inserts && !reason.is(ErrorCode.SYNTAX)) {
+        if (inserts) {
             return unreadInsert();
         }
         Plan unsharded = unsharded();

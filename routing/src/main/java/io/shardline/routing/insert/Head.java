@@ -40,7 +40,10 @@ public record Head(
             cursor.skip();
         }
         int listAt = cursor.position();
-        boolean hasList = cursor.sees("(") && !cursor.sees("(", "(") && !InsertPlanner.startsQuery(tokens, listAt + 1);
+        boolean hasList = cursor.sees("(")
+                && !cursor.sees("(", "(")
+                && !cursor.sees("(", "VALUES")
+                && !InsertPlanner.startsQuery(tokens, listAt + 1);
         List<String> listed = hasList ? columnList(cursor.group()) : List.of();
         boolean assignments = !hasList && cursor.accept("SET");
         if (!assignments && !cursor.acceptAny("VALUES", "VALUE") && InsertPlanner.headLength(tokens) >= 0) {

@@ -16,7 +16,7 @@ public final class InsertPlanner {
             if (tokens.kind(at) != TokenKind.WORD || tokens.is(at - 1, ".")) {
                 continue;
             }
-            if (startsQuery(tokens, at)) {
+            if (startsQuery(tokens, at) || (tokens.is(at, "VALUES") && tokens.is(at - 1, "("))) {
                 return -1;
             }
             if (tokens.is(at, "VALUES") || tokens.is(at, "SET") || isValueKeyword(tokens, at)) {

@@ -72,6 +72,7 @@ final class RehearsedRows {
                 column -> column.equals(target.uuid())
                         || (lenient && column.defaultValue() == null && !stated.contains(column)),
                 this::insert,
+                given.portion().firstRow() - 1,
                 given.tokens().dialect());
         return new Route.Atomic(
                 new Route.Stored(trial, "insert the rows as a server has stored them in this copy", next));

@@ -43,12 +43,7 @@ public final class Staging {
         return temporary.qualifiedName();
     }
 
-    /** A write to a {@link #declared} table, and then a query. Both are in the client's character set. */
-    public Evaluation trial(byte[] change, byte[] sql, Shard home) {
-        return trial(change, sql, home, 0);
-    }
-
-    /** The same for one batch of a longer write: see {@link Evaluation.Change}. */
+    /** A write to a {@link #declared} table, and then a query. Both are in the client's character set; see {@link Evaluation.Change}. */
     public Evaluation trial(byte[] change, byte[] sql, Shard home, long rowsBefore) {
         return new Evaluation(
                 sql,

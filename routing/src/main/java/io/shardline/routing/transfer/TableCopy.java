@@ -107,8 +107,10 @@ public final class TableCopy {
      *
      * @param optional the columns that need no value here
      * @param insert makes the statement, given the copy's name
+     * @param rowsBefore what is added to the number of a row in a warning or an error
      */
-    public Route inserted(Predicate<ColumnSchema> optional, Function<String, byte[]> insert, Dialect dialect) {
+    public Route inserted(
+            Predicate<ColumnSchema> optional, Function<String, byte[]> insert, long rowsBefore, Dialect dialect) {
         List<String> definitions = new ArrayList<>();
         for (ColumnSchema column : schema.columns()) {
             if (column.autoIncrement()) {
@@ -120,7 +122,7 @@ public final class TableCopy {
             }
         }
         definitions.add("PRIMARY KEY (" + ROW + ")");
-        return trial(List.of(), definitions, insert, selectList(), dialect);
+        return trial(List.of(), definitions, insert, selectList(), rowsBefore, dialect);
     }
 
     /**
@@ -154,6 +156,7 @@ public final class TableCopy {
                         .text(" WHERE " + ROW + " > 0 ORDER BY " + POSITION + " LIMIT " + Long.MAX_VALUE)
                         .toBytes(),
                 alsoSelected.isEmpty() ? selectList() : selectList() + ", " + alsoSelected,
+                0,
                 dialect);
     }
 
@@ -166,6 +169,7 @@ public final class TableCopy {
             List<String> definitions,
             Function<String, byte[]> write,
             String selected,
+            long rowsBefore,
             Dialect dialect) {
         List<StagedColumn> columns =
                 new ArrayList<>(Lists.transform(schema.columns(), each -> StagedColumn.of(table, each)));
@@ -180,7 +184,7 @@ public final class TableCopy {
         byte[] query = ("SELECT " + selected + " FROM " + name + " ORDER BY " + ROW)
                 .getBytes(dialect.charset().java());
         return new Route.Evaluate(staging.trial(
-                write.apply(name), query, table.physicalTables().get(0).shard()));
+                write.apply(name), query, table.physicalTables().get(0).shard(), rowsBefore));
     }
 
     private static String typed(ColumnSchema column) {

@@ -81,6 +81,9 @@ public final class InsertedQuery {
             if (column == null) {
                 throw ErrorCode.UNKNOWN_COLUMN.exception(name, "INSERT INTO");
             }
+            if (columns.contains(column)) {
+                throw ErrorCode.COLUMN_SPECIFIED_TWICE.exception(column.name());
+            }
             columns.add(column);
         }
         this.returning = Returning.start(tokens, head.length());
