@@ -28,7 +28,7 @@ record Instant(String local, @Nullable String epochSeconds, boolean readsBack) {
     }
 
     /** For one that was not fetched bare. */
-    String inUtc() {
+    private String inUtc() {
         if (epochSeconds == null) {
             return local;
         }

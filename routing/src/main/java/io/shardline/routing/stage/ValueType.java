@@ -88,17 +88,6 @@ public final class ValueType {
         return literals.literal(value);
     }
 
-    /**
-     * A fetched value as SQL that stores it again in a column of this type, on a connection in UTC and under {@link
-     * io.shardline.routing.plan.Evaluation#LOAD_MODE}. Unlike a {@link #literal}, every value has one.
-     */
-    public String storable(byte @Nullable [] value) {
-        if (value != null && form == Form.TIMESTAMP) {
-            return Literals.quoted(Instant.of(value).inUtc());
-        }
-        return value != null && form == Form.NUMBERED_LABEL ? Literals.number(value) : literal(value);
-    }
-
     ValueType declaredAs(String otherType) {
         return new ValueType(form, otherType, collation, coercibility, document, nullable);
     }
