@@ -231,3 +231,23 @@ SELECT COUNT(*) FROM orders WHERE amount NOT BETWEEN (SELECT AVG(amount) FROM or
 SELECT COUNT(*) FROM users WHERE (SELECT COUNT(*) FROM orders) > (SELECT COUNT(*) FROM merchants);
 SELECT COUNT(*) FROM users WHERE user_id < ALL (SELECT MAX(merchant_id) FROM merchants) AND name > CONCAT((SELECT MIN(name) FROM merchants), 'x');
 SELECT COUNT(*) FROM users WHERE joined BETWEEN (SELECT MIN(visit_time) FROM page_views) AND '2027-01-01';
+
+-- case: gather-trailing-limit-is-the-unions
+SELECT user_id FROM users UNION ALL SELECT merchant_id FROM merchants LIMIT 0;
+SELECT 1 FROM users UNION ALL SELECT 1 FROM merchants LIMIT 10;
+SELECT 1 FROM users UNION ALL SELECT 1 FROM merchants LIMIT 210, 100;
+SELECT 1 FROM users UNION ALL SELECT 1 FROM merchants LIMIT 3 FOR UPDATE;
+SELECT 1 FROM merchants UNION ALL (SELECT 1 FROM users) LIMIT 3;
+SELECT 1 FROM merchants UNION ALL (SELECT 1 FROM users LIMIT 3);
+SELECT 1 FROM merchants UNION ALL (SELECT 1 FROM users LIMIT 3) LIMIT 21;
+(SELECT 1 FROM users LIMIT 9) LIMIT 3;
+SELECT COUNT(*) FROM (SELECT user_id FROM users UNION SELECT order_id FROM orders LIMIT 250) t;
+SELECT COUNT(*) FROM (SELECT user_id FROM users EXCEPT SELECT merchant_id FROM merchants LIMIT 3) t;
+SELECT COUNT(*) FROM (SELECT user_id FROM users INTERSECT SELECT merchant_id FROM orders GROUP BY 1 LIMIT 15) t;
+WITH c AS (SELECT 1 FROM users UNION ALL SELECT 1 FROM merchants FETCH FIRST 4 ROWS ONLY) SELECT * FROM c;
+-- ordered
+SELECT user_id FROM users UNION SELECT COUNT(*) FROM merchants ORDER BY 1 DESC;
+-- ordered
+SELECT user_id FROM users UNION (SELECT merchant_id FROM merchants) ORDER BY 1 DESC LIMIT 2;
+-- ordered
+SELECT user_id FROM users UNION SELECT DISTINCT merchant_id FROM orders ORDER BY 1 DESC LIMIT 2 FOR UPDATE;

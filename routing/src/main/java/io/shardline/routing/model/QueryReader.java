@@ -59,6 +59,7 @@ final class QueryReader {
         List<Query.SetOperator> operators = new ArrayList<>();
         Span span;
         if (node instanceof SetOperationList compound) {
+            takeTrailingClauses(compound);
             compound.getSelects().forEach(branch -> branches.add(read(branch)));
             span = branches.get(0).span();
             branches.stream()
@@ -85,6 +86,20 @@ final class QueryReader {
                         : new Query.Compound(
                                 with, branches.stream().map(Located::query).toList(), operators, orderBy, limit),
                 withToken < 0 ? span : new Span(withToken, span.to()));
+    }
+
+    /** ORDER BY and LIMIT after a last branch without parentheses are the whole's. JSqlParser may leave them in it. */
+    private static void takeTrailingClauses(SetOperationList compound) {
+        if (compound.getSelects().get(compound.getSelects().size() - 1) instanceof PlainSelect last) {
+            if (compound.getOrderByElements() == null) {
+                compound.setOrderByElements(last.getOrderByElements());
+                last.setOrderByElements(null);
+            }
+            if (compound.getLimit() == null) {
+                compound.setLimit(last.getLimit());
+                last.setLimit(null);
+            }
+        }
     }
 
     private Query.SetOperator operatorBefore(int branch) {
