@@ -49,11 +49,11 @@ final class AcrossShards {
                 SlowLink link = new SlowLink(server.port())) {
             Endpoint distant = rig.shardline(Rig.resource("rules.yaml"), link.port());
             Pace.Load join = join(rig, distant, 1);
-            join.apply(1);
-            double near = join.apply(1).latencyMicros();
+            join.run(1);
+            double near = join.run(1).latencyMicros();
             link.setDelay(DELAY);
-            join.apply(1);
-            double trips = (join.apply(rig.pace().seconds()).latencyMicros() - near) * 1e3 / DELAY.toNanos();
+            join.run(1);
+            double trips = (join.run(rig.pace().seconds()).latencyMicros() - near) * 1e3 / DELAY.toNanos();
             report.accept(new Finding("Indexed join, 100 rows", "round trips", Math.rint(trips)).atMost(3));
             Objects.requireNonNull(distant.proxy()).close();
         }

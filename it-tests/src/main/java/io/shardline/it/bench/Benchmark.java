@@ -31,17 +31,14 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--scale", paramLabel = "FACTOR", description = "Multiplies the size of every table.")
     private double scale = 1;
 
-    @Option(
-            names = "--warmup",
-            paramLabel = "SECONDS",
-            description = "Uncounted load on Shardline before each comparison.")
-    private int warmupSeconds = 15;
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "The most uncounted load before a comparison.")
+    private int warmupSeconds = 30;
 
     @Option(names = "--rounds", paramLabel = "N", description = "Measurements of each endpoint; the median is printed.")
     private int rounds = 3;
 
     @Option(names = "--seconds", paramLabel = "N", description = "The length of one measurement.")
-    private int seconds = 3;
+    private int seconds = 2;
 
     @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the findings that have a target, as SVG.")
     private @Nullable Path chart;

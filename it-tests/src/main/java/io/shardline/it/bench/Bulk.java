@@ -4,7 +4,6 @@ import io.shardline.local.Programs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -61,7 +60,7 @@ final class Bulk {
     }
 
     private static Finding load(Rig rig, String work, String table, int rows, Consumer<Endpoint> loading) {
-        Function<Endpoint, DoubleSupplier> rate = endpoint -> () -> {
+        Function<Endpoint, Pace.Figure> rate = endpoint -> () -> {
             endpoint.execute(Tables.createEvents(table));
             return rows / Pace.secondsOf(() -> loading.accept(endpoint));
         };

@@ -26,13 +26,13 @@ final class Crowds {
         Endpoint proxy = rig.sharded();
         int rows = Tables.sysbench(rig, proxy);
         Pace.Load cached = pointSelects(rig, proxy, rows, Oltp.CLIENTS);
-        cached.apply(1);
+        cached.run(1);
         double before = Memory.liveKilobytes(proxy);
         Pace.Load flood = rig.load(proxy, NEW_SHAPE, rows, Oltp.CLIENTS, Protocol.TEXT);
         Pace.Load oneClient = rig.load(proxy, NEW_SHAPE, rows, 1, Protocol.TEXT);
         List<Cost> costs = rig.pace().costs(flood, cached, seconds -> {
-            CompletableFuture<Cost> beside = CompletableFuture.supplyAsync(() -> oneClient.apply(seconds));
-            Cost cost = cached.apply(seconds);
+            CompletableFuture<Cost> beside = CompletableFuture.supplyAsync(() -> oneClient.run(seconds));
+            Cost cost = cached.run(seconds);
             beside.join();
             return cost;
         });
@@ -51,7 +51,7 @@ final class Crowds {
         try (DatabaseServer server = rig.startServer()) {
             Endpoint proxy = rig.shardline(Rig.resource("rules.yaml"), server.port());
             Pace.Load busy = pointSelects(rig, proxy, Tables.sysbench(rig, proxy), BUSY_CLIENTS);
-            busy.apply(1);
+            busy.run(1);
             double before = Memory.liveKilobytes(proxy);
             List<Connection> idle = new ArrayList<>();
             while (idle.size() < rig.pace().rows(IDLE_CLIENTS)) {
@@ -122,7 +122,7 @@ final class Crowds {
                         Pace.secondsOf(() -> proxy.source(script)) * 1e3 / others.size()));
             }
             Pace.Load usual = pointSelects(rig, rig.sharded(), rows, Oltp.CLIENTS);
-            usual.apply(Math.max(1, rig.pace().warmupSeconds()));
+            rig.pace().warmUp(usual);
             List<Cost> costs = rig.pace().costs(pointSelects(rig, proxy, rows, Oltp.CLIENTS), usual);
             report.accept(new Finding(
                             "Point selects, " + work, "queries/s", costs.get(0).queriesPerSecond())

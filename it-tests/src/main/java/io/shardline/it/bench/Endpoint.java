@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +75,7 @@ record Endpoint(int port, String database, @Nullable ChildProcess proxy) {
         return command;
     }
 
-    DoubleSupplier timed(String statements) {
+    Pace.Figure timed(String statements) {
         return () -> Pace.secondsOf(() -> execute(statements));
     }
 }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 
 /** The costs of features that have no target. */
@@ -147,7 +146,7 @@ final class Features {
                         load.apply(proxy),
                         load.apply(direct)));
             }
-            Function<Endpoint, DoubleSupplier> stream = at -> () -> Pace.secondsOf(
+            Function<Endpoint, Pace.Figure> stream = at -> () -> Pace.secondsOf(
                     () -> at.source(Path.of("/dev/null"), "--ssl", "--execute=" + "SELECT * FROM events;".repeat(10)));
             List<Double> seconds = rig.pace().medians(stream.apply(proxy), stream.apply(direct));
             report.accept(new Finding("Stream 1M rows, TLS on both sides", "s", seconds.get(0))

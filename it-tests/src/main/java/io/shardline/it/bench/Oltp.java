@@ -10,7 +10,6 @@ final class Oltp {
     static final int CLIENTS = 32;
 
     private static final List<String> MIXED = List.of("oltp_read_only", "oltp_read_write");
-    private static final int SHARDINGSPHERE_WARMUP_SECONDS = 30;
 
     private Oltp() {}
 
@@ -51,7 +50,7 @@ final class Oltp {
         int rows = Tables.sysbench(rig, rig.sharded(), rival);
         for (String workload : MIXED) {
             Pace.Load theirs = load(rival, workload, rows, CLIENTS, Protocol.PREPARED);
-            theirs.apply(rig.pace().warmupSeconds() == 0 ? 1 : SHARDINGSPHERE_WARMUP_SECONDS);
+            theirs.run(Math.max(1, rig.pace().warmupSeconds()));
             List<Cost> costs =
                     rig.pace().costs(load(rig.sharded(), workload, rows, CLIENTS, Protocol.PREPARED), theirs);
             report.accept(new Finding(

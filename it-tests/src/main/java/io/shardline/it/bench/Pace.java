@@ -3,9 +3,7 @@ package io.shardline.it.bench;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.DoubleSupplier;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /**
@@ -15,7 +13,16 @@ import java.util.stream.Stream;
  */
 record Pace(int rounds, int seconds, int warmupSeconds, double scale) {
     /** Puts load on something for so many seconds. */
-    interface Load extends IntFunction<Cost> {}
+    interface Load {
+        Cost run(int seconds);
+    }
+
+    interface Figure {
+        double measure();
+    }
+
+    private static final int WARMUP_STEP_SECONDS = 2;
+    private static final double STEADY = 0.97;
 
     int rows(int usual) {
         return Math.max(1, (int) (usual * scale));
@@ -23,18 +30,27 @@ record Pace(int rounds, int seconds, int warmupSeconds, double scale) {
 
     /** The median cost of each. Only the first, which is Shardline, has a compiler to warm up. */
     List<Cost> costs(Load... rivals) {
-        if (warmupSeconds > 0) {
-            rivals[0].apply(warmupSeconds);
-        }
-        return inTurns(List.of(rivals), load -> load.apply(seconds)).stream()
+        warmUp(rivals[0]);
+        return inTurns(List.of(rivals), load -> load.run(seconds)).stream()
                 .map(Cost::median)
                 .toList();
     }
 
-    /** The median of each figure, after one uncounted round. */
-    List<Double> medians(DoubleSupplier... rivals) {
-        Arrays.stream(rivals).forEach(DoubleSupplier::getAsDouble);
-        return inTurns(List.of(rivals), DoubleSupplier::getAsDouble).stream()
+    /** Runs a load until its cost has twice in a row not fallen, or for as long as is allowed. */
+    void warmUp(Load load) {
+        double lowest = Double.MAX_VALUE;
+        for (int spent = 0, steady = 0; spent < warmupSeconds && steady < 2; spent += WARMUP_STEP_SECONDS) {
+            double cost = load.run(WARMUP_STEP_SECONDS).cpuMicrosPerQuery();
+            steady = cost < lowest * STEADY ? 0 : steady + 1;
+            lowest = Math.min(lowest, cost);
+        }
+    }
+
+    /** The median of each figure, after an uncounted round, and one more for the first. */
+    List<Double> medians(Figure... rivals) {
+        Arrays.stream(rivals).forEach(Figure::measure);
+        rivals[0].measure();
+        return inTurns(List.of(rivals), Figure::measure).stream()
                 .map(figures -> Cost.median(figures, Double::doubleValue))
                 .toList();
     }

@@ -1,14 +1,17 @@
 package io.shardline.it.bench;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 
 /** Relays connections to a port, and can delay what is sent to it, so that round trips show in the time. */
+@SuppressWarnings("FutureReturnValueIgnored") // A write fails only once its link has ended.
 final class SlowLink implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 64, InetAddress.getLoopbackAddress());
     private volatile Duration delay = Duration.ZERO;
@@ -28,16 +31,25 @@ final class SlowLink implements AutoCloseable {
         });
     }
 
+    /** What is on its way does not hold up what follows, as on a long wire. */
     private void copy(Socket from, Socket to, boolean delayed) throws IOException {
+        ScheduledExecutorService wire = Executors.newSingleThreadScheduledExecutor();
         try (from;
                 to) {
             to.setTcpNoDelay(true);
-            InputStream in = from.getInputStream();
-            byte[] bytes = new byte[1 << 20];
-            for (int length = in.read(bytes); length > 0; length = in.read(bytes)) {
-                Uninterruptibles.sleepUninterruptibly(delayed ? delay : Duration.ZERO);
-                to.getOutputStream().write(bytes, 0, length);
+            byte[] bytes = new byte[1 << 16];
+            for (int length; (length = from.getInputStream().read(bytes)) > 0; ) {
+                byte[] read = Arrays.copyOf(bytes, length);
+                wire.schedule(
+                        () -> {
+                            to.getOutputStream().write(read);
+                            return read;
+                        },
+                        delayed ? delay.toNanos() : 0,
+                        TimeUnit.NANOSECONDS);
             }
+        } finally {
+            wire.shutdownNow();
         }
     }
 

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     private long idleSinceNanos;
     private int otherHolders;
     private boolean outsidePool;
+    private boolean holdsLock;
     private @Nullable CompletableFuture<?> tidying;
 
     BackendConnection(Channel channel, Pool pool, RowCounting counting) {
@@ -322,6 +324,17 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
         if (!outsidePool) {
             pool.excuse(this);
             outsidePool = true;
+            holdsLock = false;
+        }
+    }
+
+    /** Queues the taking of the proxy's one named lock for this connection, unless it is known to be held. */
+    public void holdLock(Supplier<String> name) {
+        if (!holdsLock) {
+            queue("DO GET_LOCK('" + name.get() + "', 0)")
+                    .whenComplete((ok, error) ->
+                            // A session that keeps the connection may release all its locks.
+                            holdsLock = error == null && !outsidePool);
         }
     }
 

@@ -38,10 +38,9 @@ final class Branch {
         return connection.queue("SET autocommit = 0");
     }
 
-    /** See {@link Xid#ownerLock}. Taking it again only counts it up. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Nobody else asks for this name, so it is free.
+    /** See {@link Xid#ownerLock}. Nobody else asks for this name, so it is free. */
     void queueOwnerLock(Xid global) {
-        connection.queue("DO GET_LOCK('" + global.ownerLock(connection.threadId()) + "', 0)");
+        connection.holdLock(() -> global.ownerLock(connection.threadId()));
     }
 
     CompletableFuture<OkPacket> prepare(Xid global) {
