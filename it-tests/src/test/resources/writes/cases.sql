@@ -12,6 +12,9 @@ INSERT INTO t (id, k) SELECT k, k FROM parent WHERE k < 0
 INSERT INTO t (id, k) (VALUES (20, 1), (21, 2))
 ! INSERT INTO t (id, id) SELECT k, k FROM parent WHERE k < 0
 ! INSERT INTO t (id, k) SELECT FROM parent
+! INSERT INTO t (id, k) DELETE FROM child
+! INSERT INTO t (id, k) DROP TABLE child
+! INSERT INTO t (id, k) SELECT 20, 1 INTO @a, @b
 ! INSERT INTO t (id, nope) SELECT k, k FROM parent
 ! INSERT INTO t (id, k) SELECT k + 5, k + 5 FROM parent
 ! INSERT INTO t (id, k) SELECT k + 100, k DIV (k - 4) FROM parent

@@ -14,6 +14,7 @@ import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
+import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
@@ -61,6 +62,9 @@ public final class InsertedQuery {
     private static final Pattern EXACT_COLUMN =
             Pattern.compile("\\w*int(?:\\(\\d+\\))?( unsigned)?|decimal\\(\\d+,(\\d+)\\)");
 
+    private static final Set<String> QUERY_STARTS = Functions.words("SELECT WITH TABLE (");
+    private static final Set<String> NOT_IN_QUERY = Functions.words("UPDATE DELETE INTO");
+
     private final Head head;
     private final LogicalTable table;
     private final List<ColumnSchema> columns = new ArrayList<>();
@@ -92,8 +96,21 @@ public final class InsertedQuery {
                 tokens,
                 new Span(head.length(), returning),
                 i -> tokens.is(i, "ON") && tokens.is(i + 1, "DUPLICATE") && tokens.is(i + 2, "KEY"));
+        requireQuery(tokens, new Span(head.length(), end));
         this.tail = new Span(end, tokens.count());
         this.values = new QueryValues(tokens, new Span(head.length(), end), columns, names);
+    }
+
+    /** The tokens will run as a statement of their own, so they must be nothing but a query. */
+    private static void requireQuery(Tokens tokens, Span query) {
+        if (!QUERY_STARTS.contains(Syntax.keyword(tokens, query.from()))) {
+            throw tokens.syntaxError(query.from());
+        }
+        int other = Syntax.find(
+                tokens, query, i -> NOT_IN_QUERY.contains(Syntax.keyword(tokens, i)) && !tokens.is(i - 1, "FOR"));
+        if (other < query.to()) {
+            throw tokens.syntaxError(other);
+        }
     }
 
     public Route route(Execution execution) {
