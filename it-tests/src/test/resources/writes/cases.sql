@@ -43,6 +43,8 @@ INSERT INTO t (id, k, code) VALUES (10 + 1, ABS(-2), UPPER('k')), (12, id + 1, C
 INSERT INTO t SET id = (SELECT MAX(k) + 1 FROM parent), k = id + (SELECT COUNT(*) FROM plain), n = EXISTS (SELECT 1 FROM child WHERE n = 4)
 INSERT INTO plain (id, n) VALUES (20, (SELECT SUM(n) FROM parent)), (21, 3 IN (SELECT k FROM t))
 ! INSERT INTO t (id, k) VALUES (20, (SELECT k FROM parent))
+! INSERT INTO t (id, k) VALUES (20, 1 FROM plain)
+! INSERT INTO t (id, k) VALUES (20, SELECT 1)
 ! INSERT INTO t (id, k) VALUES (20, 1 / 0)
 ! INSERT INTO t (id, k) VALUES (20, 1), (21, CONCAT('x', 1))
 SET @k = 6, @c = 'zz' ;; INSERT INTO t (id, k, code) VALUES (20, @k, @c), (21, @k + 1, @unset)

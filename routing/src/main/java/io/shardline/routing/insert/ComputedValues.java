@@ -90,7 +90,12 @@ final class ComputedValues {
     }
 
     private void add(int row, int position, Span span, Transfer transfer) {
-        items.add(new Item(row, position, span, transfer.select(WriteReads.locking(tokens, span)), transfer));
+        if (InsertPlanner.startsQuery(tokens, span.from())) {
+            throw tokens.syntaxError(span.from());
+        }
+        // In parentheses, only an expression is accepted, and not an alias or a FROM after it.
+        Passage value = WriteReads.locking(tokens, span).within("(" + Passage.HOLE + ")");
+        items.add(new Item(row, position, span, transfer.select(value), transfer));
     }
 
     boolean isEmpty() {
