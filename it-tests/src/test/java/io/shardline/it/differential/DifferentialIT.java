@@ -2,6 +2,7 @@ package io.shardline.it.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.shardline.it.harness.TestCluster;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Pattern;
@@ -66,6 +68,10 @@ class DifferentialIT {
 
     private void check(String id, Protocol protocol, Verdict verdict) {
         String outcome = id + " (" + protocol + "): " + verdict;
+        Product product = cluster.reference().product();
+        String onThisProduct =
+                knownDifferences.getProperty(id + "/" + product.name().toLowerCase(Locale.ROOT));
+        assumeTrue(onThisProduct == null || verdict.equals(Verdict.SAME), onThisProduct);
         String reason = knownDifferences.getProperty(id + "/" + protocol, knownDifferences.getProperty(id));
         if (reason != null) {
             assertThat(verdict)
@@ -81,7 +87,7 @@ class DifferentialIT {
             SEEN.add(id, protocol, refused);
         }
         // The list is pinned on MariaDB. MySQL may need fewer refusals, but no others.
-        if (!PINNING && (code.isPresent() || cluster.reference().product() == Product.MARIADB)) {
+        if (!PINNING && (code.isPresent() || product == Product.MARIADB)) {
             assertThat(code)
                     .withFailMessage("%s; refused.txt says otherwise. If the change is meant, run ./dev pin", outcome)
                     .isEqualTo(pinned.code(id, protocol));

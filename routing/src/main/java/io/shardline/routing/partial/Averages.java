@@ -1,6 +1,7 @@
 package io.shardline.routing.partial;
 
 import io.shardline.routing.analysis.Block;
+import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
@@ -23,7 +24,7 @@ final class Averages {
     private final Set<Span> irreplaceable = new HashSet<>();
     private final Set<Span> floating = new HashSet<>();
 
-    Averages(Block block, Terms terms) {
+    Averages(Block block, Terms terms, Dialect dialect) {
         Query.Select select = block.select();
         List<Expression> nodes =
                 select.outputExpressions().flatMap(Expression::walk).toList();
@@ -35,6 +36,9 @@ final class Averages {
         boolean stores = inTurn
                 && !select.groupBy().isEmpty()
                 && (block.hasWindows() || !select.orderBy().isEmpty());
+        // MySQL stores the groups before its windows read them, and keeps other digits of a quotient than of an
+        // average.
+        stores |= block.hasWindows() && !dialect.version().mariaDb();
         for (Expression node : nodes) {
             if (stores || isCall(node, TO_INTEGER)) {
                 node.walk().skip(1).forEach(inner -> irreplaceable.add(inner.span()));

@@ -136,7 +136,7 @@ final class Rewrite {
     }
 
     private boolean aggregates() {
-        AggregateSplit split = new AggregateSplit(portion, table, terms, new Averages(block, terms));
+        AggregateSplit split = new AggregateSplit(portion, table, terms, new Averages(block, terms, tokens.dialect()));
         List<Expression.Aggregate> calls = select.outputExpressions()
                 .flatMap(Expression::walk)
                 .flatMap(node -> node instanceof Expression.Aggregate call ? Stream.of(call) : Stream.empty())

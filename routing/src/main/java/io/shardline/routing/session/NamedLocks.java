@@ -89,8 +89,10 @@ public final class NamedLocks {
 
     /** A holder without marks is no client of a proxy, and keeps the server's id. */
     private static String client() {
+        // MySQL checks the names even where there is no holder, and refuses NULL for one.
+        String holder = "IFNULL(@" + HOLDER + ", 0)";
         return IntStream.range(0, ID_BITS)
-                .mapToObj(bit -> "(IS_USED_LOCK(" + MARK.formatted("@" + HOLDER, bit) + ") IS NOT NULL) << " + bit)
+                .mapToObj(bit -> "(IS_USED_LOCK(" + MARK.formatted(holder, bit) + ") IS NOT NULL) << " + bit)
                 .collect(Collectors.joining(" | ", "CAST(IFNULL(NULLIF(", ", 0), @" + HOLDER + ") AS UNSIGNED)"));
     }
 
