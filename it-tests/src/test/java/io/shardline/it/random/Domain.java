@@ -18,7 +18,9 @@ record Domain(String name, String type, Family family, List<String> literals) {
     static final Domain CODE = numbered("code", "VARCHAR(12)", Family.SPELLED, "'c%d'", "'C%d'", "'ç%d '");
     static final Domain NUM = of("num", "INT", Family.NUMBER, "1;2;3;0;5;7;-1");
     static final Domain WORD = of("word", "VARCHAR(8)", Family.WORD, WORDS);
-    static final Domain DIGITS = of("digits", "VARCHAR(8)", Family.WORD, "'1';'01';'2';'2.0';'3';'7';'-1'");
+    /** No fractions: looking one up in an integer index warns, and comparing it in a scan does not. */
+    static final Domain DIGITS = of("digits", "VARCHAR(8)", Family.WORD, "'1';'01';'2';'+2';'3';'7';'-1'");
+
     static final Domain BIG =
             of("big", "BIGINT", Family.WIDE, "1;2;5;-9223372036854775807;9007199254740993;9007199254740992");
     static final Domain DOUBLE = of("dbl", "DOUBLE", Family.REAL, "1e0;0e0;5e-1;3e0;-125e-3;-10245e-1");

@@ -62,7 +62,8 @@ final class Expressions {
         Domain spelled = same.computed(Family.SPELLED);
         return switch (value.family()) {
             case NUMBER -> arithmetic(value);
-            case WIDE -> value.in(dice.pick("SIGN(#)", "(# % 5 + 0.0)"), Domain.NUM);
+            // No remainder: given "u = -1 AND u % 5", which some plans derive, MariaDB computes -1 % 5 and overflows.
+            case WIDE -> value.in(dice.pick("SIGN(#)", "(# > 2)"), Domain.NUM);
             case REAL -> value.in(dice.pick("(# + 1)", "(# * 2)", "ABS(#)"), same);
             case ROUGH -> value.in("SIGN(#)", Domain.NUM);
             case WORD, SPELLED ->

@@ -82,8 +82,11 @@ final class Inserts {
                 + dice.number(1, 12);
     }
 
+    /** Setting NULL to NULL affects no row, except that MariaDB counts one if the column has another default. */
     private String update() {
-        Table.Column column = dice.pick(table.columns());
+        Table.Column column = dice.pick(table.columns().stream()
+                .filter(each -> !each.nullable() || each.options().isEmpty())
+                .toList());
         String target = table.name() + "." + column.name();
         return target + " = "
                 + dice.either("", 2, () -> dice.literal(column.domain().literals()))

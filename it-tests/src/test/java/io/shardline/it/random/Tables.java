@@ -125,7 +125,11 @@ final class Tables {
     private Table.Column column(String name, Domain domain, boolean primary) {
         boolean nullable = domain.isLarge() || (!primary && !dice.oneIn(4));
         boolean hasDefault = !domain.isLarge() && (!nullable || dice.oneIn(4));
-        return new Table.Column(name, domain, nullable, hasDefault ? " DEFAULT " + dice.pick(domain.literals()) : "");
+        // information_schema shows these as '?', so the proxy refuses a write that needs one: see docs/writes.md.
+        List<String> defaults = domain.literals().stream()
+                .filter(literal -> !literal.matches("'[🙂🙃]'|x'ff'"))
+                .toList();
+        return new Table.Column(name, domain, nullable, hasDefault ? " DEFAULT " + dice.pick(defaults) : "");
     }
 
     private String value(Table.Column column, int id) {
