@@ -279,6 +279,9 @@ final class BlockItems {
             return null;
         }
         if (aggregate.name().equals("AVG")) {
+            if (subject.has(subject.all(), i -> Syntax.TO_INTEGER.contains(Syntax.keyword(tokens, i)))) {
+                return null;
+            }
             // The division gives the same hidden digits as AVG does.
             return "(" + value(alsoFetch(Sql.text("SUM").then(Sql.copy(arguments))), null) + " / "
                     + value(alsoFetch(Sql.text("COUNT").then(Sql.copy(arguments))), null) + ")";

@@ -13,6 +13,8 @@ import java.util.function.IntPredicate;
 
 /** Small pieces of MySQL's grammar that can be read from tokens alone. */
 public final class Syntax {
+    /** Functions whose type is an integer for an average, and DECIMAL for the equal but wider quotient of two sums. */
+    public static final Set<String> TO_INTEGER = Set.of("CEIL", "CEILING", "FLOOR");
 
     private static final Set<String> SELECT_OPTIONS = Functions.words("""
             ALL DISTINCT DISTINCTROW HIGH_PRIORITY STRAIGHT_JOIN SQL_SMALL_RESULT SQL_BIG_RESULT SQL_BUFFER_RESULT

@@ -5,6 +5,7 @@ import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.term.Terms;
 import io.shardline.routing.term.ValueKind;
@@ -15,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a query's averages as quotients, which have the same hidden digits, except in a few places. */
 final class Averages {
-    /** Their type is an integer for a narrow operand, and a quotient of sums is wide. */
-    private static final Set<String> TO_INTEGER = Functions.words("CEIL CEILING FLOOR");
-
     private static final Set<String> OF_DOUBLES = Functions.words(
             "ACOS ASIN ATAN ATAN2 COS COT DEGREES EXP LN LOG LOG10 LOG2 POW POWER RADIANS SIN SQRT TAN");
 
@@ -40,7 +38,7 @@ final class Averages {
         // average.
         stores |= block.hasWindows() && !dialect.version().mariaDb();
         for (Expression node : nodes) {
-            if (stores || isCall(node, TO_INTEGER)) {
+            if (stores || isCall(node, Syntax.TO_INTEGER)) {
                 node.walk().skip(1).forEach(inner -> irreplaceable.add(inner.span()));
             } else if (inTurn && (isCall(node, OF_DOUBLES) || hasDoubleOperand(node, terms))) {
                 node.children().forEach(child -> floating.add(child.span()));
