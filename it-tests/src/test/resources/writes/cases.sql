@@ -90,6 +90,8 @@ UPDATE parent SET n = n + 1, d = n + (SELECT COUNT(*) FROM t WHERE t.grp = paren
 UPDATE parent SET n = (SELECT MAX(id) FROM t), name = (SELECT code FROM t WHERE id = parent.n) WHERE k IN (SELECT k FROM t WHERE grp = 3)
 UPDATE parent p SET n = 1, d = (SELECT COUNT(*) FROM t JOIN child USING (n) WHERE t.k = p.k)
 SET sql_mode = '' ;; UPDATE t SET n = IF(id = 1, 1e20, id / 2), code = CONCAT(id, 'much too long'), grp = (SELECT COUNT(*) + LENGTH(t.code) FROM parent WHERE k + 2147483640 <= t.n OR k = t.n)
+UPDATE parent p SET n = n + 1, d = n, n = n + 100 WHERE EXISTS (SELECT 1 FROM parent q WHERE q.k = p.k + 1)
+UPDATE parent p SET n = n + 1, d = n WHERE n > (SELECT a FROM (SELECT AVG(n) AS a FROM parent) q)
 UPDATE parent SET n = (SELECT AVG(n) FROM parent p WHERE p.k <> parent.k)
 UPDATE shop.parent SET shop.parent.n = DEFAULT, name = CONCAT(shop.parent.name, n, DATABASE()) ORDER BY name LIMIT 3
 ! UPDATE parent SET n = (SELECT id FROM t)

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which tables and columns an UPDATE, DELETE or INSERT writes, and what its names mean. */
@@ -93,17 +94,19 @@ public final class WrittenTables {
                         && !delete.targets().isEmpty()
                         && version.number() < MARIADB_READS_TARGETS
                 : statement instanceof Statement.Change;
-        for (TableUse use : forbidden ? analysis.names.uses : List.<TableUse>of()) {
-            Block block = use.source().block().enclosing();
-            while (block != null && !block.equals(analysis.top)) {
-                block = block.enclosing();
-            }
-            for (Written target : block == null ? List.<Written>of() : written.values()) {
-                if (target.table().equals(use.table())) {
-                    throw ErrorCode.UPDATE_TABLE_USED.exception(target.name());
-                }
+        for (Written target : written.values()) {
+            if (forbidden && isReadBySubquery(target.table())) {
+                throw ErrorCode.UPDATE_TABLE_USED.exception(target.name());
             }
         }
+    }
+
+    /** Whether a subquery reads a table, other than through a derived table. */
+    public boolean isReadBySubquery(LogicalTable table) {
+        return analysis.names.uses.stream()
+                .filter(use -> use.table().equals(table))
+                .flatMap(use -> Stream.iterate(use.source().block().enclosing(), Objects::nonNull, Block::enclosing))
+                .anyMatch(analysis.top::equals);
     }
 
     private Written add(Source source) {

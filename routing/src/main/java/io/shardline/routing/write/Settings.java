@@ -43,6 +43,7 @@ final class Settings {
     private final WrittenTables.Written table;
     private final Tokens tokens;
     private final boolean assignsVariables;
+    private final boolean seesOldRow;
 
     /** The value that each column has been given so far; none where no SELECT can compute it. */
     private final Map<ColumnSchema, Optional<Passage>> assigned = new HashMap<>();
@@ -51,6 +52,8 @@ final class Settings {
         this.names = names;
         this.table = table;
         this.tokens = tokens;
+        // MariaDB runs an UPDATE whose subquery reads its table as one of several tables.
+        this.seesOldRow = names.joins() || names.isReadBySubquery(table.table());
         this.assignsVariables = !Traits.assignedVariables(tokens).isEmpty();
     }
 
@@ -59,7 +62,7 @@ final class Settings {
         for (Statement.Assignment assignment : table.assignments()) {
             ColumnSchema column = schemaOf(names.assigned(assignment));
             Expression value = assignment.value();
-            boolean fetched = !isLocal(value) || (names.joins() && readsAssigned(value.span()));
+            boolean fetched = !isLocal(value) || (seesOldRow && readsAssigned(value.span()));
             Optional<Passage> selected = selected(value.span());
             if (fetched) {
                 Transfer transfer = transfer(value, column);
@@ -142,12 +145,12 @@ final class Settings {
     /** A value as a select item of the query on the unchanged rows; none if that cannot be written. */
     private Optional<Passage> selected(Span value) {
         List<Passage.Patch> patches = new ArrayList<>(WriteReads.locks(tokens, value));
-        if (!names.joins() && mayReadAssignedUnseen(value)) {
+        if (!seesOldRow && mayReadAssignedUnseen(value)) {
             return Optional.empty();
         }
         for (Map.Entry<Span, ColumnSchema> read : ownColumns(value).entrySet()) {
             Span span = read.getKey();
-            boolean current = !names.joins() && !tokens.is(span.from() - 2, "DEFAULT");
+            boolean current = !seesOldRow && !tokens.is(span.from() - 2, "DEFAULT");
             Optional<Passage> earlier = current ? assigned.get(read.getValue()) : null;
             if (earlier != null && (earlier.isEmpty() || isShadowed())) {
                 return Optional.empty();
