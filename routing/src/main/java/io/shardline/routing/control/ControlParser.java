@@ -205,7 +205,10 @@ public final class ControlParser {
     }
 
     private int valueEnd() {
-        while (at < tokens.count() && !tokens.is(at, ",") && !tokens.is(at, ")") && !tokens.is(at, "FOR")) {
+        while (at < tokens.count()
+                && !tokens.is(at, ",")
+                && !tokens.is(at, ")")
+                && (!tokens.is(at, "FOR") || tokens.is(at - 1, "VALUE"))) {
             at = (tokens.is(at, "(") ? tokens.closing(at) : at) + 1;
         }
         return at;

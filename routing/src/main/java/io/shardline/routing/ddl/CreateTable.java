@@ -1,6 +1,7 @@
 package io.shardline.routing.ddl;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.ServerVersion;
@@ -41,7 +42,18 @@ final class CreateTable {
         if (cursor.accept("LIKE") || cursor.accept("(", "LIKE")) {
             return like(table, name, cursor.tableName());
         }
-        define(table, cursor);
+        try {
+            define(table, cursor);
+        } catch (SqlException refusal) {
+            // One server does not look at the definition of a table that it has.
+            if (table.schema() == null || !change.isPlainCreate() || !refusal.is(ErrorCode.UNSAFE_DDL)) {
+                throw refusal;
+            }
+            if (!ifMissing) {
+                throw ErrorCode.TABLE_EXISTS.exception(table.name());
+            }
+            return alreadyThere(table);
+        }
         return change.everywhere(table);
     }
 

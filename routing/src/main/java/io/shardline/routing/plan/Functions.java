@@ -89,10 +89,13 @@ public final class Functions {
         return CLOCK_WORDS.contains(name) || (CLOCK_CALLS.contains(name) && tokens.is(i + 1, "("));
     }
 
-    /** Whether the token, which stands in an expression, names a function that the server does not have built in. */
+    /**
+     * Whether the token, which stands in an expression, names a function that the server does not have built in, or
+     * takes a value from a sequence. Both lie in a schema, and may write.
+     */
     public static boolean isStoredFunction(Tokens tokens, int i) {
         if (!isCall(tokens, i)) {
-            return false;
+            return sequenceNameAt(tokens, i) >= 0;
         }
         if (tokens.is(i - 1, ".")) {
             return true;
@@ -102,6 +105,17 @@ public final class Functions {
                 || (tokens.dialect().version().mariaDb() ? MARIADB : MYSQL).contains(name)
                 || name.startsWith("ST_")
                 || (tokens.kind(i) == TokenKind.WORD && SYNTAX.contains(name)));
+    }
+
+    /** Where the sequence's name is, if NEXT VALUE FOR, NEXTVAL or SETVAL starts at a token; otherwise -1. */
+    public static int sequenceNameAt(Tokens tokens, int i) {
+        if (!tokens.dialect().version().mariaDb() || tokens.is(i - 1, ".")) {
+            return -1;
+        }
+        if (tokens.is(i + 1, "(")) {
+            return tokens.is(i, "NEXTVAL") || tokens.is(i, "SETVAL") ? i + 2 : -1;
+        }
+        return tokens.is(i, "NEXT") && tokens.is(i + 1, "VALUE") && tokens.is(i + 2, "FOR") ? i + 3 : -1;
     }
 
     /** The name, in upper case, of the named-lock function that a token calls; null if it calls none. */
@@ -119,6 +133,10 @@ public final class Functions {
 
     /** The same check, for what starts at one token. */
     public static void refuseUnsafe(Tokens tokens, int i) {
+        int sequence = sequenceNameAt(tokens, i);
+        if (sequence >= 0 && (tokens.is(sequence + 1, ".") || definesOrShows(tokens))) {
+            throw ErrorCode.UNSUPPORTED.exception("a sequence in a definition, or named with its database here");
+        }
         if (isCall(tokens, i)) {
             String name = upperCase(tokens, i);
             if (UNSAFE.contains(name)) {
@@ -128,28 +146,14 @@ public final class Functions {
             if (NAMED_LOCKS.contains(name) && !query) {
                 throw ErrorCode.UNSUPPORTED.exception(name + "() outside SELECT, DO and SET");
             }
-            if (name.equals("NEXTVAL") || name.equals("SETVAL")) {
-                checkSequence(tokens, i + 2);
-            }
+
             if (definesOrShows(tokens) && SessionReference.setsLastInsertId(tokens, i)) {
                 throw ErrorCode.UNSUPPORTED.exception("LAST_INSERT_ID() with an argument in " + tokens.word(0));
             }
         } else if (tokens.is(i, "INTO") && (tokens.is(i + 1, "OUTFILE") || tokens.is(i + 1, "DUMPFILE"))) {
             throw ErrorCode.UNSUPPORTED.exception("INTO " + upperCase(tokens, i + 1));
-        } else if ((tokens.is(i, "NEXT") || tokens.is(i, "PREVIOUS"))
-                && tokens.is(i + 1, "VALUE")
-                && tokens.is(i + 2, "FOR")) {
-            if (tokens.is(i, "PREVIOUS")) {
-                throw ErrorCode.UNSUPPORTED.exception("PREVIOUS VALUE FOR");
-            }
-            checkSequence(tokens, i + 3);
-        }
-    }
-
-    /** Like a stored function, a sequence is found in the schema of the shard that runs the statement. */
-    private static void checkSequence(Tokens tokens, int name) {
-        if (tokens.is(name + 1, ".") || definesOrShows(tokens)) {
-            throw ErrorCode.UNSUPPORTED.exception("a sequence in a definition, or named with its database");
+        } else if (tokens.is(i, "PREVIOUS") && tokens.is(i + 1, "VALUE") && tokens.is(i + 2, "FOR")) {
+            throw ErrorCode.UNSUPPORTED.exception("PREVIOUS VALUE FOR");
         }
     }
 

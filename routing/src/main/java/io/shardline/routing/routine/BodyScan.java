@@ -59,6 +59,8 @@ final class BodyScan {
     private @Nullable String doubt;
     private boolean commits;
     private boolean callsRoutines;
+    private boolean inserted;
+    private boolean readsCallersId;
 
     BodyScan(LogicalDatabase database, ServerVersion version) {
         this.database = database;
@@ -86,7 +88,8 @@ final class BodyScan {
                 Set.copyOf(variables),
                 Set.copyOf(temporaryTables),
                 commits,
-                callsRoutines);
+                callsRoutines,
+                readsCallersId);
     }
 
     private void read(Routine routine) {
@@ -174,7 +177,8 @@ final class BodyScan {
             table(mentions.get(i).database(), mentions.get(i).name(), changes || (inserts && i == 0));
         }
         switch (verb) {
-            case "INSERT", "REPLACE", "UPDATE", "DELETE", "WITH" -> {}
+            case "INSERT", "REPLACE" -> inserted = true;
+            case "UPDATE", "DELETE", "WITH" -> {}
             case "DECLARE" -> declare(statement, scopes.element());
             case "SET" -> new Cursor(statement, 1, statement.count()).split().forEach(item -> set(item, scopes));
             case "CALL" -> call(statement);
@@ -261,7 +265,17 @@ final class BodyScan {
             if (reference != null && CLIENTS_OWN.contains(reference.value())) {
                 doubt("it reads " + tokens.source(i, i + reference.tokenCount()) + ", which only the proxy knows");
             }
-            if (Functions.isStoredFunction(tokens, i)) {
+            readsCallersId |= !inserted && reference != null && reference.value() == SessionValue.LAST_INSERT_ID;
+            if (tokens.is(i, "TYPE")
+                    && tokens.is(i + 1, "OF")
+                    && tokens.is(tokens.is(i - 1, "ROW") ? i + 3 : i + 5, ".")) {
+                isOwn(tokens.name(i + 2));
+            }
+            int sequence = Functions.sequenceNameAt(tokens, i);
+            if (sequence >= 0) {
+                TableName name = new Cursor(tokens, sequence, tokens.count()).tableName();
+                table(name.database(), name.name(), false);
+            } else if (Functions.isStoredFunction(tokens, i)) {
                 called(Routine.Kind.FUNCTION, tokens.is(i - 1, ".") ? tokens.name(i - 2) : null, tokens.name(i));
             }
             try {

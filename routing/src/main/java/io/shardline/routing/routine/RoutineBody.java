@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param temporaryTables those that it may create, change or drop
  * @param commits whether it may begin or end a transaction
  * @param callsRoutines whether it calls another procedure or stored function
+ * @param readsCallersId whether it reads LAST_INSERT_ID() before any INSERT of its own
  */
 public record RoutineBody(
         @Nullable String shardedTableObjection,
@@ -38,7 +39,8 @@ public record RoutineBody(
         Set<String> variables,
         Set<String> temporaryTables,
         boolean commits,
-        boolean callsRoutines) {
+        boolean callsRoutines,
+        boolean readsCallersId) {
     private static final Set<String> CALLERS =
             Functions.words("CALL DELETE DO INSERT REPLACE SELECT TABLE UPDATE VALUES WITH");
 
@@ -89,6 +91,9 @@ public record RoutineBody(
     /** Why it cannot be a function or a trigger; null if it can. */
     public @Nullable String objectionInExpression() {
         String found = harmInExpression();
+        if (found == null && readsCallersId) {
+            return "it reads its caller's LAST_INSERT_ID(), which only a procedure may";
+        }
         return found != null ? found : doubt;
     }
 

@@ -42,6 +42,10 @@ public final class LockAliases {
             return statement;
         }
         Tokens tokens = Lexer.lex(statement.sql(), 0, dialect);
+        // A schema change has no aliases, and finds its table by name.
+        if (tokens.is(0, "ALTER") || tokens.is(0, "TRUNCATE") || tokens.is(0, "DROP") || tokens.is(0, "RENAME")) {
+            return statement;
+        }
         Insertions sql = new Insertions(tokens);
         Map<String, String> suffixes = new HashMap<>();
         for (TableName mention : TableNames.of(tokens)) {

@@ -211,6 +211,8 @@ public final class ViewReader {
                 renamed.putIfAbsent(List.of(schema, tokens.name(alias)), SqlText.quoteName(tokens.name(alias)));
             }
             View.Table read = new View.Table(table.database(), table.name());
+            // The server would read another database for users who may not.
+            expanded |= !table.database().equals(database.name());
             if (!sources.containsKey(read)) {
                 tables.add(read);
                 expanded |= !table.isUnsharded()
