@@ -42,6 +42,10 @@ public final class Router {
         return plans.getIfPresent(shapeOf(statement, session.context()));
     }
 
+    public void forget(Tokens statement, SessionView session) {
+        plans.invalidate(shapeOf(statement, session.context()));
+    }
+
     /**
      * Plans a statement, and caches the plan if it holds for others of its shape. Runs on a worker thread.
      *
@@ -96,7 +100,7 @@ public final class Router {
         return Shape.of(statement, count, context);
     }
 
-    private static boolean isPlainInsert(Tokens statement) {
+    static boolean isPlainInsert(Tokens statement) {
         return (statement.is(0, "INSERT") || statement.is(0, "REPLACE")) && InsertPlanner.handles(statement);
     }
 }

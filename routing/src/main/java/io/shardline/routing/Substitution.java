@@ -1,6 +1,5 @@
 package io.shardline.routing;
 
-import io.shardline.routing.insert.InsertPlanner;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.metadata.MetadataPlan;
 import io.shardline.routing.plan.Plan;
@@ -21,9 +20,7 @@ final class Substitution {
         PlanContext context = session.context();
         Triggers.check(statement, context, topology);
         // The rows of a plain INSERT are no part of its shape. They take their values by a query, which comes here.
-        Plan plan = ((statement.is(0, "INSERT") || statement.is(0, "REPLACE")) && InsertPlanner.handles(statement))
-                ? null
-                : SequenceCalls.plan(statement, context, topology, planner);
+        Plan plan = Router.isPlainInsert(statement) ? null : SequenceCalls.plan(statement, context, topology, planner);
         plan = plan != null ? plan : MetadataPlan.of(statement, context, topology);
         return plan != null ? plan : ViewPlan.of(statement, context, topology, planner);
     }

@@ -90,12 +90,8 @@ final class CallRun {
                 session.generation().topology(),
                 session.context(),
                 call.procedure().database());
-        CompletableFuture<Void> known = DONE;
-        if (database.routine(Routine.Kind.PROCEDURE, call.procedure().name()) == null) {
-            Execution waiting = executor.newExecution(false);
-            known = waiting.onLoop(waiting.services().control().refresh())
-                    .thenRun(() -> session.follow(waiting.services().newest().get()));
-        }
+        CompletableFuture<Void> known =
+                database.routine(Routine.Kind.PROCEDURE, call.procedure().name()) == null ? executor.refresh() : DONE;
         return known.thenCompose(done -> new CallRun(executor, call, tokens, out).run());
     }
 

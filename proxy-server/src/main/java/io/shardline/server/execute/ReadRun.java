@@ -4,6 +4,7 @@ import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.merge.Merge;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
@@ -98,6 +99,11 @@ final class ReadRun {
         int warnings = execution.keepWarnings(pieces);
         OkPacket first = pieces.get(0).result();
         if (delivery.rows() == Delivery.NO_RESULT) {
+            // SELECT ... INTO finds the row that it reports as affected.
+            if (!Lexer.lex(route.statements().get(0).sql(), 0, session.dialect())
+                    .is(0, "DO")) {
+                session.history().found(foundRows < 0 ? first.affectedRows() : foundRows);
+            }
             session.history().affected(first.affectedRows());
         } else if (delivery instanceof MergePump pump && pump.found().isPresent()) {
             session.history().found(pump.found().getAsLong());

@@ -15,6 +15,7 @@ import io.shardline.routing.plan.Evaluation;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.routine.RoutineBody;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.session.LockedTables;
 import io.shardline.server.backend.BackendConnection;
@@ -45,6 +46,7 @@ public final class StatementExecutor {
     private final Services services;
     private final Session session;
     private final Activity activity;
+    private final UnionCount unionCount;
 
     /** Those of the running statement, if it has several. */
     private @Nullable StepsRun steps;
@@ -69,6 +71,7 @@ public final class StatementExecutor {
             session.use(client.login().database());
         }
         this.activity = new Activity(session, disconnect);
+        this.unionCount = new UnionCount(session, this::dispatch);
         services.sessions().add(activity);
     }
 
@@ -83,6 +86,10 @@ public final class StatementExecutor {
     }
 
     public CompletableFuture<OkPacket> execute(Tokens statement, ResultStream out) {
+        return unionCount.execute(statement, out);
+    }
+
+    private CompletableFuture<OkPacket> dispatch(Tokens statement, ResultStream out) {
         activity.requireNotInterrupted();
         Control control = ControlParser.parse(statement);
         if (control != null) {
@@ -100,7 +107,7 @@ public final class StatementExecutor {
         Settings before = session.settings();
         CompletableFuture<OkPacket> routed = despiteDeadlocks(
                 DEADLOCK_ATTEMPTS,
-                () -> underStableRules(() -> {
+                () -> underStableRules(statement, () -> {
                     // An attempt that was undone may have assigned variables.
                     if (!session.settings().equals(before)) {
                         session.setSettings(before);
@@ -135,12 +142,14 @@ public final class StatementExecutor {
         if (locked != null) {
             locked.check(statement, session.context());
         }
-        return underStableRules(() -> plan(statement).thenCompose(plan -> {
-            ShardStatement sample = plan.describe(statement, session);
-            return sample == null
-                    ? CompletableFuture.completedFuture(List.of())
-                    : onConnection(sample, connection -> Describing.on(connection, sample, session));
-        }));
+        return underStableRules(
+                statement,
+                () -> plan(statement).thenCompose(plan -> {
+                    ShardStatement sample = plan.describe(statement, session);
+                    return sample == null
+                            ? CompletableFuture.completedFuture(List.of())
+                            : onConnection(sample, connection -> Describing.on(connection, sample, session));
+                }));
     }
 
     /** Plans and runs the client's statement, or a step of it. */
@@ -176,9 +185,13 @@ public final class StatementExecutor {
      * Starts over if the rules changed before a write was sent, or if a table is missing and the schema has changed:
      * another proxy may just have created it, or dropped the index whose entries it held.
      */
-    private <T> CompletableFuture<T> underStableRules(Supplier<CompletableFuture<T>> attempt) {
+    private <T> CompletableFuture<T> underStableRules(Tokens statement, Supplier<CompletableFuture<T>> attempt) {
         return Failures.attempt(attempt).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
+            if (error.is(ErrorCode.NO_SUCH_ROUTINE)) {
+                // The next attempt must look for the function again.
+                session.generation().router().forget(statement, session);
+            }
             boolean stale = error.equals(Execution.STALE_ROUTE);
             if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && activity.isRepeatable())) {
                 throw error;
@@ -195,19 +208,40 @@ public final class StatementExecutor {
                             throw error;
                         }
                         session.follow(newest);
-                        return underStableRules(attempt);
+                        return underStableRules(statement, attempt);
                     });
         });
     }
 
     private CompletableFuture<Plan> plan(Tokens statement) {
+        Plan cached = session.generation().router().cached(statement, session);
+        if (cached != null) {
+            return CompletableFuture.completedFuture(cached);
+        }
+        // A function that has just been made on a server must have its body checked before it runs.
+        return steps == null
+                        && RoutineBody.callsUnknown(
+                                statement,
+                                session.context(),
+                                session.generation().topology())
+                ? refresh().thenCompose(refreshed -> planAnew(statement))
+                : planAnew(statement);
+    }
+
+    private CompletableFuture<Plan> planAnew(Tokens statement) {
         Router router = session.generation().router();
-        Plan cached = router.cached(statement, session);
-        return cached != null
-                ? CompletableFuture.completedFuture(cached)
-                : CompletableFuture.supplyAsync(() -> router.plan(statement, session), services.planners())
-                        .whenCompleteAsync(
-                                (plan, failure) -> {}, session.client().loop());
+        return CompletableFuture.supplyAsync(() -> router.plan(statement, session), services.planners())
+                .whenCompleteAsync((plan, failure) -> {}, session.client().loop());
+    }
+
+    /** Has the session follow what has been made directly on the servers. */
+    CompletableFuture<Void> refresh() {
+        return services.control()
+                .refresh()
+                .handleAsync(
+                        (done, notRefreshed) -> services.newest().get(),
+                        session.client().loop())
+                .thenAccept(session::follow);
     }
 
     CompletableFuture<OkPacket> run(Route route, Call call) {

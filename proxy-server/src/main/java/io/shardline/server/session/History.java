@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a session can ask about its earlier statements. */
 public final class History {
+    /** What {@link #foundRows} gives while the rows of the last query have not been counted. */
+    public static final long UNCOUNTED = -1;
+
     /** That of the statement which this is a step of. */
     private @Nullable History whole;
 

@@ -182,6 +182,16 @@ public final class Tokens {
         throw syntaxError(count);
     }
 
+    /** Whether one of the last few tokens is the word LIMIT. */
+    public boolean endsWithLimit() {
+        for (int i = count - 2; i >= Math.max(0, count - TOKENS_AFTER_LIMIT); i--) {
+            if (is(i, "LIMIT")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** The offset of a LIMIT at the statement's end, outside any parentheses; 0 if there is none. */
     public long finalOffset() {
         for (int i = count - 4; i >= Math.max(0, count - TOKENS_AFTER_LIMIT); i--) {

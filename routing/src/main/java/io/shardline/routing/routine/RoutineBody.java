@@ -8,6 +8,7 @@ import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.PhysicalTable;
@@ -44,6 +45,9 @@ public record RoutineBody(
     private static final Set<String> CALLERS =
             Functions.words("CALL DELETE DO INSERT REPLACE SELECT TABLE UPDATE VALUES WITH");
 
+    /** After these, a name with a parenthesis is a table's, with its columns. */
+    private static final Set<String> BEFORE_TABLES = Functions.words("IGNORE INSERT INTO RECURSIVE REPLACE WITH");
+
     /** A database is one snapshot of rules and routines, so what is found holds for as long as it is in use. */
     private static final LoadingCache<LogicalDatabase, Map<Routine, RoutineBody>> READ =
             Caffeine.newBuilder().weakKeys().build(database -> new ConcurrentHashMap<>());
@@ -67,7 +71,7 @@ public record RoutineBody(
     public static void checkFunctions(ShardStatement statement, Dialect dialect, Topology topology) {
         LogicalDatabase database = topology.database(statement.shard().database());
         Tokens tokens = Lexer.lex(statement.sql(), 0, dialect);
-        if (database == null || !(tokens.is(0, "(") || CALLERS.contains(tokens.word(0)))) {
+        if (database == null || !mayCall(tokens)) {
             return;
         }
         for (int i = 0; i < tokens.count(); i++) {
@@ -81,6 +85,31 @@ public record RoutineBody(
                 throw ErrorCode.UNSUPPORTED.exception("the function '" + tokens.name(i) + "', since " + harm);
             }
         }
+    }
+
+    /** Whether a client's statement seems to call a stored function that the catalog lacks. */
+    public static boolean callsUnknown(Tokens tokens, PlanContext context, Topology topology) {
+        if (!mayCall(tokens)) {
+            return false;
+        }
+        for (int i = 0; i < tokens.count(); i++) {
+            if (!Functions.isStoredFunction(tokens, i) || Functions.sequenceNameAt(tokens, i) >= 0) {
+                continue;
+            }
+            boolean qualified = tokens.is(i - 1, ".");
+            int before = i - (qualified ? 3 : 1);
+            String name = qualified ? tokens.name(i - 2) : context.database();
+            LogicalDatabase database = name == null ? null : topology.database(name);
+            boolean table = BEFORE_TABLES.contains(tokens.word(before));
+            if (database != null && !table && database.routine(Routine.Kind.FUNCTION, tokens.name(i)) == null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean mayCall(Tokens tokens) {
+        return tokens.is(0, "(") || CALLERS.contains(tokens.word(0));
     }
 
     /** Why it cannot be a procedure; null if it can. */
