@@ -5,6 +5,7 @@ import io.shardline.routing.metadata.MetadataPlan;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.routine.Triggers;
 import io.shardline.routing.schema.Topology;
 import io.shardline.routing.view.ViewPlan;
 import java.util.function.Function;

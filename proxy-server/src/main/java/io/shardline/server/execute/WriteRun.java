@@ -6,6 +6,7 @@ import io.shardline.protocol.OkPacket;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.plan.ExplicitIds;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.routine.Triggers;
 import io.shardline.routing.transfer.Counts;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.CollectedRows;
@@ -67,7 +68,7 @@ final class WriteRun {
 
     private CompletableFuture<Void> runPieces() {
         BackendConnection first = pieces.get(0).connection();
-        List<String> assigned = route.reply().assignedVariables();
+        List<String> assigned = assignedVariables();
         // Where the statement sets LAST_INSERT_ID(), that is read back anyway.
         boolean asksForId = route.serverIds() && !assigned.contains(Traits.LAST_INSERT_ID);
         CompletableFuture<Void> run =
@@ -78,6 +79,20 @@ final class WriteRun {
             });
         }
         return route.copies() ? run.thenRun(this::requireCopiesAgree) : run;
+    }
+
+    /** With those that triggers assign. The session takes the first server's values, and no other client gets any. */
+    private List<String> assignedVariables() {
+        List<String> byTriggers = Triggers.variables(
+                pieces.get(0).statement(),
+                execution.generation().topology(),
+                session.dialect().version());
+        if (byTriggers.isEmpty()) {
+            return route.reply().assignedVariables();
+        }
+        pieces.forEach(piece -> Assignments.forget(piece.connection(), byTriggers));
+        return Stream.concat(route.reply().assignedVariables().stream(), byTriggers.stream())
+                .toList();
     }
 
     private CompletableFuture<Void> runStatements() {

@@ -34,13 +34,9 @@ public final class Assignments {
         if (names.contains(Traits.NAMED_LOCKS)) {
             throw ErrorCode.UNSUPPORTED.exception("named-lock functions in a query across shards; call them alone");
         }
-        List<String> keys = names.stream()
-                .filter(name -> !name.equals(Traits.LAST_INSERT_ID))
-                .map(Settings::userVariable)
-                .distinct()
-                .toList();
-        // Should the statement fail, the next borrower's settings overwrite whatever it left.
-        connection.noteVariables(keys.stream().collect(Collectors.toMap(key -> key, key -> Settings.UNKNOWN)));
+        List<String> keys = keys(names);
+        // In case they cannot be read back.
+        forget(connection, names);
         boolean setsId = names.contains(Traits.LAST_INSERT_ID);
         CompletableFuture<?> ready = setsId
                 ? connection.execute("DO LAST_INSERT_ID("
@@ -50,6 +46,19 @@ public final class Assignments {
                 ready.thenCompose(done -> statement.get()),
                 // What a failed statement has assigned stays assigned.
                 failure -> read(session, connection, keys, setsId));
+    }
+
+    /** Has the next borrower's settings overwrite whatever a statement leaves in these variables. */
+    public static void forget(BackendConnection connection, List<String> names) {
+        connection.noteVariables(Maps.toMap(keys(names), key -> Settings.UNKNOWN));
+    }
+
+    private static List<String> keys(List<String> names) {
+        return names.stream()
+                .filter(name -> !name.equals(Traits.LAST_INSERT_ID))
+                .map(Settings::userVariable)
+                .distinct()
+                .toList();
     }
 
     private static CompletableFuture<Void> read(

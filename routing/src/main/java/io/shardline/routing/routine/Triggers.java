@@ -1,31 +1,34 @@
-package io.shardline.routing;
+package io.shardline.routing.routine;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
-import io.shardline.routing.routine.RoutineBody;
+import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.Routine;
 import io.shardline.routing.schema.Topology;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Refuses writes that would fire a trigger which sees one shard's part of a table, such as one made on a server. */
-final class Triggers {
+/** What the triggers that a write fires may do. Those made directly on a server have passed no check. */
+public final class Triggers {
     private static final Set<String> WRITES = Functions.words("DELETE INSERT REPLACE UPDATE");
 
     private Triggers() {}
 
-    static void check(Tokens statement, PlanContext context, Topology topology) {
+    /** Refuses a write that would fire a trigger which sees one shard's part of a table. */
+    public static void check(Tokens statement, PlanContext context, Topology topology) {
         if (!WRITES.contains(statement.word(0))
                 || topology.databases().stream()
                         .allMatch(database -> database.triggers().isEmpty())) {
@@ -45,6 +48,31 @@ final class Triggers {
     }
 
     private static void check(LogicalDatabase database, String written, ServerVersion version) {
+        for (Routine trigger : fired(database, written, version)) {
+            String objection = RoutineBody.of(trigger, database, version).shardedTableObjection();
+            if (objection != null) {
+                throw ErrorCode.UNSUPPORTED.exception(
+                        "writes that fire the trigger '" + trigger.name() + "', since " + objection);
+            }
+        }
+    }
+
+    /** The user variables that a shard's write may assign through triggers. */
+    public static List<String> variables(ShardStatement write, Topology topology, ServerVersion version) {
+        LogicalDatabase database = topology.database(write.shard().database());
+        if (database == null || database.triggers().isEmpty()) {
+            return List.of();
+        }
+        return write.tables().stream()
+                .flatMap(table -> fired(database, table.logicalName(), version).stream())
+                .flatMap(trigger -> RoutineBody.of(trigger, database, version).variables().stream())
+                .filter(name -> !name.equals(Traits.LAST_INSERT_ID))
+                .distinct()
+                .toList();
+    }
+
+    private static List<Routine> fired(LogicalDatabase database, String written, ServerVersion version) {
+        List<Routine> fired = new ArrayList<>();
         Set<String> seen = new HashSet<>();
         Deque<String> reached = new ArrayDeque<>(List.of(written));
         while (!reached.isEmpty()) {
@@ -56,13 +84,10 @@ final class Triggers {
                     .flatMap(view -> view.tables().stream())
                     .forEach(behind -> reached.add(behind.name()));
             for (Routine trigger : database.triggers().getOrDefault(table, Set.of())) {
-                RoutineBody body = RoutineBody.of(trigger, database, version);
-                if (body.shardedTableObjection() != null) {
-                    throw ErrorCode.UNSUPPORTED.exception("writes that fire the trigger '" + trigger.name()
-                            + "', since " + body.shardedTableObjection());
-                }
-                body.tables().forEach(next -> reached.add(next.logicalName()));
+                fired.add(trigger);
+                RoutineBody.of(trigger, database, version).tables().forEach(next -> reached.add(next.logicalName()));
             }
         }
+        return fired;
     }
 }
