@@ -13,3 +13,9 @@ SELECT LAG(n) OVER (ORDER BY t.merchant_id, t.n), COUNT(*) OVER (PARTITION BY n)
 -- case: bits-stay-bits-in-groups
 SELECT DISTINCT flags FROM products;
 SELECT flags, COUNT(*) + 1 FROM products GROUP BY flags;
+
+-- case: row-number-is-no-stored-function
+BEGIN;
+UPDATE regions SET name = 'first' WHERE region_id IN (SELECT id FROM (SELECT merchant_id id, ROW_NUMBER() OVER (ORDER BY merchant_id) n FROM merchants) t WHERE n < 3);
+SELECT region_id, name FROM regions;
+ROLLBACK;

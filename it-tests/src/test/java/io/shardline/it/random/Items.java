@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A select list.
@@ -63,7 +64,8 @@ record Items(List<Value> values, List<String> labels) {
         String sql = values.get(index).sql();
         return dice.either("", 1, () -> Integer.toString(index + 1))
                 .orIf(!labels.get(index).isEmpty(), 3, () -> labels.get(index))
-                .orIf(!sql.contains(" OVER ") && !sql.contains("SELECT"), 3, () -> sql)
+                // MariaDB loses rows of a DISTINCT that is ordered by a NULLIF's text, and none by its position.
+                .orIf(Stream.of(" OVER ", "SELECT", "NULLIF").noneMatch(sql::contains), 3, () -> sql)
                 .make();
     }
 }
