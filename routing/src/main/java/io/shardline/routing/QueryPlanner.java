@@ -14,7 +14,6 @@ import io.shardline.routing.model.StatementReader;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
-import io.shardline.routing.scatter.ScatterTiers;
 import io.shardline.routing.schema.Topology;
 
 /** Plans queries and DO, and hands writes to {@link WritePlanner}. */
@@ -44,16 +43,9 @@ final class QueryPlanner {
 
     private static ReadPlan read(Analysis analysis, Tokens tokens, PlanContext context, Topology topology) {
         Dispatch dispatch = analysis.dispatch();
-        ScatterTiers tiers = ScatterTiers.plan(analysis, tokens);
-        GatherTier gather = new GatherTier(context, topology);
-        boolean sharded = analysis.uses().stream().anyMatch(use -> use.table().isSharded());
-        if (sharded && !(tiers.merges() && dispatch.distribution().isSeparable())) {
-            gather.prepare(analysis, tokens);
-        }
         return new ReadPlan(
                 dispatch,
-                tiers,
-                gather,
+                WiderTiers.plan(analysis, dispatch.distribution(), tokens, context, topology),
                 analysis.onlyShard(),
                 analysis.lookup(),
                 analysis.reads(),
@@ -75,15 +67,7 @@ final class QueryPlanner {
 
     /** A plan for a statement of which only the tables are known, and so the worst is assumed. */
     private static Plan unread(Dispatch dispatch, Tokens tokens, PlanContext context, Topology topology) {
-        SqlException never = ErrorCode.INTERNAL.exception("an unsharded query has several targets");
         return new ReadPlan(
-                dispatch,
-                ScatterTiers.none(never),
-                new GatherTier(context, topology),
-                null,
-                null,
-                ReadMode.PRIMARY,
-                Traits.of(tokens),
-                false);
+                dispatch, WiderTiers.unread(context, topology), null, null, ReadMode.PRIMARY, Traits.of(tokens), false);
     }
 }

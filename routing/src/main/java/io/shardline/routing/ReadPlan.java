@@ -14,7 +14,6 @@ import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.scatter.Scatter;
-import io.shardline.routing.scatter.ScatterTiers;
 import io.shardline.routing.schema.Shard;
 import java.util.BitSet;
 import java.util.List;
@@ -26,8 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ReadPlan(
         Dispatch dispatch,
-        ScatterTiers tiers,
-        GatherTier gather,
+        WiderTiers wider,
         @Nullable Shard onlyShard,
         @Nullable IndexLookup lookup,
         ReadMode reads,
@@ -52,21 +50,22 @@ record ReadPlan(
             if (!reason.is(ErrorCode.UNSUPPORTED_ACROSS_SHARDS)) {
                 throw reason;
             }
-            return gather.plan(statement)
+            return wider.gather(statement)
                     .bind(
                             statement,
                             execution.session(),
                             reads(statement),
-                            rest -> tiers.beforeGather(execution, reason, why -> rest.get()));
+                            rest -> wider.scatter().beforeGather(execution, reason, why -> rest.get()));
         }
         if (onlyShard != null
                 && targets.all().stream().anyMatch(target -> !target.shard().equals(onlyShard))) {
             return gather(execution);
         }
         if (targets.all().size() > 1) {
-            return tiers.route(
-                    new Scatter(execution, dispatch, targets.all(), reads(statement), traits),
-                    why -> gather(execution));
+            return wider.scatter()
+                    .route(
+                            new Scatter(execution, dispatch, targets.all(), reads(statement), traits),
+                            why -> gather(execution));
         }
         return new Route.Read(
                 List.of(dispatch.statement(execution, targets.all().get(0), targets.keySlot())),
@@ -81,7 +80,7 @@ record ReadPlan(
 
     private Route gather(Execution execution) {
         Tokens statement = execution.tokens();
-        return gather.plan(statement).bind(statement, execution.session(), reads(statement));
+        return wider.gather(statement).bind(statement, execution.session(), reads(statement));
     }
 
     private ReadMode reads(Tokens statement) {
@@ -102,6 +101,6 @@ record ReadPlan(
     public ShardStatement describe(Tokens statement, SessionView session) {
         return dispatch.distribution().sharesAServer()
                 ? dispatch.anywhere(statement, session)
-                : gather.describe(statement, session);
+                : wider.describe(statement, session);
     }
 }

@@ -217,6 +217,13 @@ public final class Distribution {
         return allDriven;
     }
 
+    /** Whether it has one target for all values but odd ones, such as a key of another type. */
+    public boolean isPoint() {
+        return driver == null
+                ? roles.stream().allMatch(Role.Whole.class::isInstance)
+                : allDriven && driver.pruner().hasPoint();
+    }
+
     /** Whether one server has a physical table of each of its tables. */
     public boolean sharesAServer() {
         return commonShard() != null;

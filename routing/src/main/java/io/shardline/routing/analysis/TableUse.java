@@ -7,6 +7,7 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One mention of a logical table in a statement.
@@ -42,5 +43,16 @@ public record TableUse(int number, From.Table syntax, LogicalTable table, Source
                         key.stream().map(schema()::column).allMatch(column -> column != null && !column.nullable()))
                 .map(this::columns)
                 .toList();
+    }
+
+    /** Each mention has a source of its own, so the names need no comparing. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof TableUse that && source.equals(that.source);
+    }
+
+    @Override
+    public int hashCode() {
+        return number;
     }
 }

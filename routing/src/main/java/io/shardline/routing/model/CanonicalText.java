@@ -2,15 +2,15 @@ package io.shardline.routing.model;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.ParseException;
+import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.statement.select.Select;
 
 /**
@@ -23,10 +23,9 @@ final class CanonicalText {
     private static final int MAX_ATOMS = 200_000;
 
     private final Tokens tokens;
-    private final StringBuilder text = new StringBuilder();
+    private final List<Token> words = new ArrayList<>();
     private final Map<Integer, Atom> unread = new HashMap<>();
     private final BitSet omittedPluses = new BitSet();
-    private final NavigableMap<Integer, Integer> tokenAtOffset = new TreeMap<>();
 
     CanonicalText(Tokens tokens) {
         this.tokens = tokens;
@@ -36,14 +35,26 @@ final class CanonicalText {
         return tokens;
     }
 
-    /** Appends canonical words that stand for the client's token. */
-    void append(String words, int token) {
-        tokenAtOffset.put(text.length(), token);
-        text.append(words).append(' ');
+    /** Appends a canonical keyword or symbol that stands for the client's token. */
+    void append(String word, int token) {
+        add(ParserFeed.kindOf(word), word, token);
     }
 
     void placeholder(int token) {
-        append("n" + token, token);
+        add(CCJSqlParserConstants.S_IDENTIFIER, "n" + token, token);
+    }
+
+    /** A LIMIT clause, whose number leads back to the client's. */
+    void limit(int token) {
+        append("LIMIT", token);
+        add(CCJSqlParserConstants.S_LONG, Integer.toString(token), token);
+    }
+
+    private void add(int kind, String image, int token) {
+        Token word = new Token(kind, image);
+        // JSqlParser does not read positions, so this one can count in the tokens of the client.
+        word.absoluteBegin = token;
+        words.add(word);
     }
 
     /** Says what the placeholder of the span's first token stands for. */
@@ -81,12 +92,13 @@ final class CanonicalText {
     }
 
     Select parse() {
-        if (text.isEmpty()) {
+        if (words.isEmpty()) {
             throw tokens.syntaxError(tokens.count());
         }
-        CCJSqlParser parser = CCJSqlParserUtil.newParser(text.toString());
+        CCJSqlParser parser = ParserFeed.parserOf(words);
         try {
-            if (parser.Statement() instanceof Select select && parser.getToken(1).kind == CCJSqlParserConstants.EOF) {
+            Select select = parser.Select();
+            if (parser.getToken(1).kind == CCJSqlParserConstants.EOF) {
                 return select;
             }
             throw tokens.syntaxError(stoppedAt(parser));
@@ -96,8 +108,7 @@ final class CanonicalText {
     }
 
     private int stoppedAt(CCJSqlParser parser) {
-        var next = parser.getToken(1);
-        Map.Entry<Integer, Integer> entry = tokenAtOffset.floorEntry(next.absoluteBegin - 1);
-        return next.kind == CCJSqlParserConstants.EOF || entry == null ? tokens.count() : entry.getValue();
+        Token next = parser.getToken(1);
+        return next.kind == CCJSqlParserConstants.EOF ? tokens.count() : next.absoluteBegin;
     }
 }

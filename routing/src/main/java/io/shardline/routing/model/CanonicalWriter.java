@@ -77,7 +77,7 @@ final class CanonicalWriter {
 
     private int clause(String keyword, int i) {
         if (afterOperand && Clauses.startsLimit(tokens, i)) {
-            text.append("LIMIT " + i, i);
+            text.limit(i);
             return Clauses.limit(tokens, i).span().to();
         }
         return switch (keyword) {
@@ -87,7 +87,10 @@ final class CanonicalWriter {
             case "STRAIGHT_JOIN" -> separator("JOIN", i, 1);
             case "LEFT", "RIGHT" -> tokens.is(i + 1, "(") ? NOT_HANDLED : separator(keyword, i, 1);
             case "INNER", "CROSS", "OUTER", "ASC", "DESC" -> i + 1;
-            case "GROUP", "ORDER" -> separator(keyword + " BY", i, 2);
+            case "GROUP", "ORDER" -> {
+                text.append(keyword, i);
+                yield separator("BY", i, 2);
+            }
             case "UNION", "INTERSECT", "EXCEPT" ->
                 separator("UNION", i, tokens.is(i + 1, "ALL") || tokens.is(i + 1, "DISTINCT") ? 2 : 1);
             case "WITH" ->
