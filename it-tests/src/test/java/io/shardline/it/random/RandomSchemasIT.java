@@ -20,12 +20,14 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -41,7 +43,7 @@ class RandomSchemasIT {
     private static final int SHRUNK_OF_A_KIND = Integer.getInteger("shrink", 3);
     private static final Pattern SHRUNK_KINDS = Pattern.compile(System.getProperty("kinds", ""));
     private static final int WORLDS_AT_ONCE = 2;
-    private static final int PER_WORLD = Ints.constrainToRange(STATEMENTS / 4, 1, 1000);
+    private static final int PER_WORLD = Ints.constrainToRange(STATEMENTS / 4, 1, 2500);
     private static final Report REPORT = new Report();
 
     @RegisterExtension
@@ -58,7 +60,8 @@ class RandomSchemasIT {
     }
 
     @AfterEach
-    void removeZone() {
+    void endRound() {
+        System.out.println(REPORT.progress());
         AutumnZone.remove(cluster);
     }
 
@@ -70,6 +73,7 @@ class RandomSchemasIT {
                 .isGreaterThan(0.5);
     }
 
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
     @ParameterizedTest(name = "worlds from seed {0}")
     @MethodSource("seeds")
     void theProxyAnswersAsOneServer(long seed) throws InterruptedException, ExecutionException {

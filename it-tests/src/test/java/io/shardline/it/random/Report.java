@@ -74,16 +74,19 @@ final class Report {
         return differences.merge(difference.kind(), 1, Integer::sum);
     }
 
+    synchronized String progress() {
+        return statements + " statements in " + watch;
+    }
+
     synchronized double effectiveShare() {
         return (double) effective / statements;
     }
 
     @Override
     public synchronized String toString() {
-        return "%d statements in %s, of which %d gave or changed rows%nmix: %s%ndifferences:%s"
+        return "%s, of which %d gave or changed rows%nmix: %s%ndifferences:%s"
                 .formatted(
-                        statements,
-                        watch,
+                        progress(),
                         effective,
                         mix,
                         differences.isEmpty()
