@@ -82,17 +82,16 @@ public final class NamedLocks {
             case "RELEASE_LOCK" -> sql.around(call, "(CASE ", counted.formatted("-"));
             case "RELEASE_ALL_LOCKS" ->
                 sql.around(call, " IF(", " + " + marks(clientId) + ", @" + HELD + " - (@" + HELD + " := 0), 0)");
-            case "IS_USED_LOCK" -> sql.around(call, " IF((@" + HOLDER + " := ", ") IS NULL, NULL, " + client() + ")");
+            // Not IS NULL, which MySQL evaluates beforehand, so that a later call would overwrite the holder.
+            case "IS_USED_LOCK" -> sql.around(call, " IF((@" + HOLDER + " := ", ") > 0, " + client() + ", NULL)");
             default -> {}
         }
     }
 
     /** A holder without marks is no client of a proxy, and keeps the server's id. */
     private static String client() {
-        // MySQL checks the names even where there is no holder, and refuses NULL for one.
-        String holder = "IFNULL(@" + HOLDER + ", 0)";
         return IntStream.range(0, ID_BITS)
-                .mapToObj(bit -> "(IS_USED_LOCK(" + MARK.formatted(holder, bit) + ") IS NOT NULL) << " + bit)
+                .mapToObj(bit -> "(IS_USED_LOCK(" + MARK.formatted("@" + HOLDER, bit) + ") IS NOT NULL) << " + bit)
                 .collect(Collectors.joining(" | ", "CAST(IFNULL(NULLIF(", ", 0), @" + HOLDER + ") AS UNSIGNED)"));
     }
 
