@@ -21,7 +21,7 @@ final class Admission {
     private final Rules rules;
     private final @Nullable Rules previous;
     private final Servers servers;
-    private final Collations collations;
+    private final Surveyor surveyor;
 
     /** Tables that cannot be served as things stand. An edit that leaves them so is not to blame. */
     private final Map<TableName, String> knownProblems;
@@ -30,19 +30,19 @@ final class Admission {
             Rules rules,
             @Nullable Rules previous,
             Servers servers,
-            Collations collations,
+            Surveyor surveyor,
             Map<TableName, String> knownProblems) {
         this.rules = rules;
         this.previous = previous;
         this.servers = servers;
-        this.collations = collations;
+        this.surveyor = surveyor;
         this.knownProblems = knownProblems;
     }
 
     /** True once the rules can be served; false while proxies have yet to withdraw a table that is to move. */
     boolean run() throws SQLException {
         rules.databases().values().forEach(database -> ShardSchemas.check(database, servers));
-        Survey survey = new Survey(rules, servers, collations, true);
+        Survey survey = surveyor.survey(rules, servers, true);
         checkAbandonedDatabases(survey.holdings());
         checkEditedTables(survey);
         boolean ready = survey.findings().isEmpty()
@@ -83,7 +83,7 @@ final class Admission {
     }
 
     private boolean prepare() throws SQLException {
-        Survey survey = new Survey(rules, servers, collations, true);
+        Survey survey = surveyor.survey(rules, servers, true);
         Ledger ledger = new Ledger(servers, survey);
         List<TablePlacement> toRecord = new ArrayList<>();
         List<TablePlacement> toEstablish = new ArrayList<>();

@@ -22,14 +22,6 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps one proxy's knowledge of the servers current, and admits rules against it. Belongs to one thread. */
 public final class CatalogKeeper implements AutoCloseable {
-    /** How far {@link #load} goes. */
-    public enum Depth {
-        /** Definitions are read only where a server's generation or its table names have changed. */
-        CHANGES,
-        /** All definitions are read, which finds what was altered directly on a server. */
-        EVERYTHING
-    }
-
     private record Key(String server, Endpoint endpoint) {}
 
     /** All that a catalog is derived from. */
@@ -47,7 +39,7 @@ public final class CatalogKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CatalogKeeper.class);
 
     private final Map<Key, Link> links = new HashMap<>();
-    private final Collations collations = new Collations();
+    private final Surveyor surveyor = new Surveyor();
     private final Set<TableName> claimed = new HashSet<>();
     private Map<TableName, String> problems = Map.of();
     private Map<TableName, String> unindexed = Map.of();
@@ -74,16 +66,17 @@ public final class CatalogKeeper implements AutoCloseable {
 
     /** The catalog under accepted rules. A server that is down counts as unchanged. */
     public Catalog load(Rules rules, Depth depth) {
-        Servers servers = new Servers(linksOf(rules), List.of(), List.of(rules));
-        servers.read(depth == Depth.CHANGES);
-        if (depth == Depth.CHANGES
+        Servers servers = new Servers(
+                linksOf(rules), List.of(), List.of(rules), depth instanceof Depth.Tables ? depth : Depth.Whole.CHANGES);
+        servers.read(depth);
+        if (depth != Depth.Whole.EVERYTHING
                 && settled
                 && loaded != null
                 && loaded.basis().equals(Basis.of(rules, servers))) {
             return loaded.catalog();
         }
         try {
-            Upkeep.Result result = new Upkeep(rules, servers, collations, liftFences).run();
+            Upkeep.Result result = new Upkeep(rules, servers, surveyor, liftFences).run();
             result.problems().forEach((table, reason) -> {
                 if (!reason.equals(problems.get(table))) {
                     LOG.warn("Table {} cannot be served: {}", table, reason);
@@ -122,7 +115,7 @@ public final class CatalogKeeper implements AutoCloseable {
         links.values().stream()
                 .filter(link -> !opened.contains(link) || !unchanged.contains(link))
                 .forEach(Link::awaitConnection);
-        servers.read(true);
+        servers.reread();
         for (Link link : servers.ruled()) {
             boolean known = link.state() != null;
             boolean dispensable = previous != null
@@ -196,7 +189,7 @@ public final class CatalogKeeper implements AutoCloseable {
      */
     public boolean admit(Rules rules, @Nullable Rules previous) {
         try {
-            boolean admitted = new Admission(rules, previous, serversOf(rules, previous), collations, problems).run();
+            boolean admitted = new Admission(rules, previous, serversOf(rules, previous), surveyor, problems).run();
             mayHaveFenced |= !admitted;
             return admitted;
         } catch (SQLException e) {
@@ -222,9 +215,8 @@ public final class CatalogKeeper implements AutoCloseable {
         }
         Servers servers = serversOf(rules, null);
         try {
-            return servers.locked(
-                    () -> Relayout.forIndexes(names, servers, new Survey(rules, servers, collations, false))
-                            .advance());
+            return servers.locked(() -> Relayout.forIndexes(names, servers, surveyor.survey(rules, servers, false))
+                    .advance());
         } catch (SQLException | UnreachableException | RulesException e) {
             LOG.warn("Cannot build the global indexes of {}: {}", names, e.getMessage());
             return true;
@@ -274,7 +266,7 @@ public final class CatalogKeeper implements AutoCloseable {
     public boolean hasRows(Rules rules, List<PhysicalTable> tables) {
         Servers servers = serversOf(rules, null);
         try {
-            Survey survey = new Survey(rules, servers, collations, false);
+            Survey survey = surveyor.survey(rules, servers, false);
             return new Ledger(servers, survey)
                     .firstWithRows(
                             tables.stream().map(survey.holdings()::locate).toList())
@@ -305,10 +297,15 @@ public final class CatalogKeeper implements AutoCloseable {
     }
 
     /** Makes every proxy read these servers again. One that is down is read when it comes back. */
-    public void announceChange(Rules rules, Set<String> serverNames) {
+    public void announceChange(Rules rules, Set<String> serverNames, Depth extent) {
         linksOf(rules).forEach((name, link) -> {
             try {
-                if (serverNames.contains(name) && link.awaitConnection()) {
+                if (!serverNames.contains(name) || !link.awaitConnection()) {
+                    return;
+                }
+                if (extent instanceof Depth.Tables changed) {
+                    link.announce(changed.on(name));
+                } else {
                     ShardlineSchema.advanceGeneration(link.jdbc());
                 }
             } catch (SQLException e) {
@@ -327,12 +324,12 @@ public final class CatalogKeeper implements AutoCloseable {
     private Servers serversOf(Rules rules, @Nullable Rules previous) {
         Map<String, Link> ruled = linksOf(rules);
         if (previous == null) {
-            return new Servers(ruled, List.of(), List.of(rules));
+            return new Servers(ruled, List.of(), List.of(rules), Depth.Whole.CHANGES);
         }
         List<Link> dropped = linksOf(previous).values().stream()
                 .filter(link -> !ruled.containsValue(link))
                 .toList();
-        return new Servers(ruled, dropped, List.of(rules, previous));
+        return new Servers(ruled, dropped, List.of(rules, previous), Depth.Whole.CHANGES);
     }
 
     private Map<String, Link> linksOf(Rules rules) {

@@ -3,8 +3,11 @@ package io.shardline.server.catalog;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
+import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.Routine;
 import io.shardline.routing.schema.TableSchema;
@@ -14,9 +17,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,35 +54,90 @@ record Definitions(
         if (listings.isEmpty()) {
             return NONE;
         }
-        TableReading reading = new TableReading(jdbc, listings.keySet());
+        Set<String> withPrograms = Maps.filterValues(
+                        listings, listing -> !listing.programs().isEmpty())
+                .keySet();
         Definitions read = new Definitions(
                 new HashMap<>(),
                 new HashMap<>(),
                 new HashMap<>(),
                 new HashMap<>(),
-                Routines.read(jdbc, listings.keySet()),
-                Routines.triggers(jdbc, listings.keySet()));
-        Interner<TableSchema> schemas = Interners.newStrongInterner();
-        Interner<List<String>> outlines = Interners.newStrongInterner();
-        for (Map.Entry<String, SchemaListing> listing : listings.entrySet()) {
-            for (Map.Entry<String, Boolean> table :
-                    listing.getValue().viewsByName().entrySet()) {
-                Key key = new Key(listing.getKey(), table.getKey());
-                boolean view = table.getValue();
-                ViewSource source = view ? source(jdbc, key) : null;
-                if (view ? source == null : !reading.has(key)) {
-                    read.keep(key, earlier);
-                    continue;
-                }
-                read.tables.put(key, schemas.intern(reading.schema(key, view)));
-                read.outlines.put(key, outlines.intern(reading.outline(key)));
-                read.markedNames.put(key, reading.markedNames(key));
-                if (source != null) {
-                    read.views.put(key, source);
-                }
+                withPrograms.isEmpty() ? Map.of() : Routines.read(jdbc, withPrograms),
+                withPrograms.isEmpty() ? NONE.triggers : Routines.triggers(jdbc, withPrograms));
+        read.add(jdbc, Selection.allIn(listings.keySet()), listings, earlier);
+        return read;
+    }
+
+    /** These definitions after a change to some tables that have no triggers. */
+    Definitions reread(Jdbc jdbc, Map<String, SchemaListing> listings, Set<Key> changed) throws SQLException {
+        Definitions read = replace(jdbc, listings, changed);
+        Set<Key> dependants = changed.isEmpty() ? Set.of() : Sets.difference(dependants(changed, read), changed);
+        return read.replace(jdbc, listings, dependants);
+    }
+
+    /** A view's columns follow its tables', and a foreign key follows a column that is renamed. */
+    private Set<Key> dependants(Set<Key> changed, Definitions after) {
+        Set<String> lostColumns = new HashSet<>();
+        changed.forEach(key -> lostColumns.addAll(Sets.difference(columnNames(key), after.columnNames(key))));
+        Set<Key> dependants = new HashSet<>(views.keySet());
+        outlines.forEach((key, lines) -> {
+            if (lostColumns.stream()
+                    .anyMatch(column -> lines.stream().anyMatch(line -> TableReading.refersTo(line, column)))) {
+                dependants.add(key);
             }
+        });
+        return dependants;
+    }
+
+    private Set<String> columnNames(Key key) {
+        return Stream.ofNullable(tables.get(key))
+                .flatMap(table -> table.columns().stream())
+                .map(ColumnSchema::name)
+                .collect(Collectors.toSet());
+    }
+
+    private Definitions replace(Jdbc jdbc, Map<String, SchemaListing> listings, Set<Key> keys) throws SQLException {
+        if (keys.isEmpty()) {
+            return this;
+        }
+        Definitions read = new Definitions(
+                new HashMap<>(tables),
+                new HashMap<>(outlines),
+                new HashMap<>(markedNames),
+                new HashMap<>(views),
+                routines,
+                triggers);
+        keys.forEach(key -> read.keep(key, NONE));
+        for (Selection selection : Selection.of(keys)) {
+            read.add(jdbc, selection, listings, this);
         }
         return read;
+    }
+
+    private void add(Jdbc jdbc, Selection selection, Map<String, SchemaListing> listings, Definitions earlier)
+            throws SQLException {
+        Map<Key, Boolean> listed = selection.among(listings);
+        if (listed.isEmpty()) {
+            return;
+        }
+        TableReading reading = new TableReading(jdbc, selection);
+        Interner<TableSchema> sharedSchemas = Interners.newStrongInterner();
+        Interner<List<String>> sharedOutlines = Interners.newStrongInterner();
+        for (Map.Entry<Key, Boolean> table : listed.entrySet()) {
+            Key key = table.getKey();
+            boolean view = table.getValue();
+            ViewSource source = view ? source(jdbc, key) : null;
+            if (view ? source == null : !reading.has(key)) {
+                keep(key, earlier);
+                continue;
+            }
+            tables.put(key, sharedSchemas.intern(reading.schema(key, view)));
+            outlines.put(key, sharedOutlines.intern(reading.outline(key)));
+            markedNames.put(key, reading.markedNames(key));
+            if (source != null) {
+                views.put(key, source);
+            }
+        }
     }
 
     private void keep(Key key, Definitions earlier) {

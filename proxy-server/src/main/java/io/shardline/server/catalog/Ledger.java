@@ -91,10 +91,16 @@ final class Ledger {
 
     /** Writes the record on each of the table's servers. */
     void record(TablePlacement placement, boolean fenced) throws SQLException {
-        for (Jdbc jdbc : servers.holders(placement.locations())) {
+        // Fails before anything is written if a server is down.
+        servers.holders(placement.locations());
+        for (String serverId : placement.locations().stream()
+                .map(Location::serverId)
+                .distinct()
+                .toList()) {
+            Jdbc jdbc = servers.withId(serverId);
             Collations.store(jdbc, survey.collations());
             PlacementRecord.write(jdbc, placement, fenced);
-            ShardlineSchema.advanceGeneration(jdbc);
+            servers.announceRecords(serverId);
         }
     }
 
@@ -107,7 +113,7 @@ final class Ledger {
     void forget(String serverId, TableName name) throws SQLException {
         Jdbc jdbc = servers.withId(serverId);
         PlacementRecord.delete(jdbc, name);
-        ShardlineSchema.advanceGeneration(jdbc);
+        servers.announceRecords(serverId);
     }
 
     /** Deletes the records of dropped tables, so that their names are free for any layout. */

@@ -35,6 +35,7 @@ final class Link implements AutoCloseable {
     private @Nullable String failure;
     private boolean wrongServer;
     private @Nullable ServerState state;
+    private OwnChanges own = OwnChanges.NONE;
     private @Nullable String readerId;
     private long polledGeneration;
     private long acknowledgedGeneration;
@@ -117,7 +118,7 @@ final class Link implements AutoCloseable {
     }
 
     /** Does nothing while the link is down, and takes it down if the server cannot be read. */
-    void read(Set<String> shardSchemas, boolean trustEarlier) {
+    void read(Set<String> shardSchemas, Depth depth) {
         if (connection == null) {
             return;
         }
@@ -128,7 +129,9 @@ final class Link implements AutoCloseable {
             if (reconnected && identity.generation() > 0) {
                 readerId = Readers.register(jdbc());
             }
-            state = ServerState.read(jdbc(), identity, shardSchemas, state, trustEarlier && !reconnected);
+            state = ServerState.read(
+                    jdbc(), identity, shardSchemas, state, reconnected ? Depth.Whole.EVERYTHING : depth, own);
+            own = OwnChanges.NONE;
             if (failure != null) {
                 LOG.info("Reached {}", this);
                 failure = null;
@@ -136,6 +139,18 @@ final class Link implements AutoCloseable {
         } catch (SQLException e) {
             lose(e);
         }
+    }
+
+    /** Makes every proxy read the server again, after a change to no more than these tables. */
+    void announce(Set<Definitions.Key> tables) throws SQLException {
+        ShardlineSchema.advanceGeneration(jdbc());
+        own = own.andTables(tables);
+    }
+
+    /** Makes every proxy read the server again, after a change to no more than its placement records. */
+    void announceRecords() throws SQLException {
+        ShardlineSchema.advanceGeneration(jdbc());
+        own = own.andRecords();
     }
 
     /** Tells the server that this proxy's snapshot reflects what the last poll saw. */

@@ -27,9 +27,12 @@ final class Servers {
 
     private final Map<String, Link> byName;
     private final List<Link> all;
+    private final Depth rereading;
     private final Map<String, Set<String>> schemasByServer = new HashMap<>();
 
-    Servers(Map<String, Link> byName, List<Link> dropped, List<Rules> concerned) {
+    /** @param rereading how far the readings go that the work itself calls for */
+    Servers(Map<String, Link> byName, List<Link> dropped, List<Rules> concerned, Depth rereading) {
+        this.rereading = rereading;
         this.byName = byName;
         this.all = Stream.concat(byName.values().stream(), dropped.stream()).toList();
         concerned.stream()
@@ -40,8 +43,12 @@ final class Servers {
                         .add(shard.schema()));
     }
 
-    void read(boolean trustEarlier) {
-        all.forEach(link -> link.read(schemasByServer.getOrDefault(link.server(), Set.of()), trustEarlier));
+    void reread() {
+        read(rereading);
+    }
+
+    void read(Depth depth) {
+        all.forEach(link -> link.read(schemasByServer.getOrDefault(link.server(), Set.of()), depth));
     }
 
     Link named(String server) {
@@ -100,6 +107,11 @@ final class Servers {
         return Objects.requireNonNull(byId().get(serverId), serverId).jdbc();
     }
 
+    /** Makes every proxy read this server's records again. */
+    void announceRecords(String serverId) throws SQLException {
+        Objects.requireNonNull(byId().get(serverId), serverId).announceRecords();
+    }
+
     /** Runs work while no other proxy changes what these servers record, on a reading taken after the lock. */
     <T> T locked(Work<T> work) throws SQLException {
         String attempt = "shardline:attempt:" + UUID.randomUUID();
@@ -119,7 +131,7 @@ final class Servers {
                     throw new UnreachableException(link.toString(), "another proxy holds the lock '" + LOCK + "'");
                 }
             }
-            read(true);
+            reread();
             return work.run();
         } finally {
             for (Link link : held) {

@@ -1,6 +1,5 @@
 package io.shardline.server.catalog;
 
-import io.shardline.config.Rules;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.Catalog;
@@ -40,12 +39,12 @@ final class Survey {
     /** Names that the rules leave to unsharded tables, though what bears them belongs to another table. */
     private final Map<TableName, String> taken = new HashMap<>();
 
-    /** With {@code edit}, a table that lies only on the default shard is one whose rule is new, not half created. */
-    Survey(Rules rules, Servers servers, Collations knownCollations, boolean edit) throws SQLException {
+    /** @param ruled any topology of the rules, whatever its catalog was */
+    Survey(Topology ruled, Servers servers, Collations knownCollations, boolean edit) throws SQLException {
         holdings = new Holdings(servers);
-        Topology.build(rules, Catalog.EMPTY).databases().forEach(this::collectDefinitions);
-        collations = knownCollations.get(Topology.keyCollations(rules, tables), servers);
-        topology = Topology.tolerating(rules, new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
+        ruled.databases().forEach(this::collectDefinitions);
+        collations = knownCollations.get(ruled.keyCollations(tables), servers);
+        topology = ruled.next(ruled.rules(), new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
         for (LogicalDatabase database : topology.databases()) {
             for (LogicalTable table : database.tables()) {
                 examine(database, table, edit).ifPresent(finding -> findings.put(nameOf(table), finding));

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns, indexes and constraints of all tables in some schemas, read with a few queries. */
+/** The columns, indexes and constraints of some tables, read with a few queries. */
 final class TableReading {
     private static final String COLUMNS = "SELECT table_schema, table_name, column_name, data_type, column_type,"
             + " character_set_name, collation_name, is_nullable, column_default, extra, generation_expression"
@@ -40,6 +40,9 @@ final class TableReading {
     private static final String MYSQL_CHECKS = "SELECT table_schema, table_name, check_clause, constraint_name"
             + " FROM information_schema.table_constraints JOIN information_schema.check_constraints"
             + " USING (constraint_schema, constraint_name) WHERE constraint_type = 'CHECK' AND table_schema IN %s";
+
+    private static final String FOREIGN_KEY = "foreign key ";
+    private static final String TO = " to ";
 
     private static final class Table {
         final List<ColumnSchema> columns = new ArrayList<>();
@@ -61,22 +64,26 @@ final class TableReading {
     private final Map<Definitions.Key, Table> tables = new HashMap<>();
     private final boolean mariaDb;
 
-    TableReading(Jdbc jdbc, Set<String> schemaNames) throws SQLException {
+    TableReading(Jdbc jdbc, Selection selection) throws SQLException {
         mariaDb = jdbc.version().mariaDb();
-        Object[] schemas = schemaNames.toArray();
-        String among = Jdbc.placeholders(schemas.length);
-        jdbc.forEach(
-                (mariaDb ? MARIADB_CHECKS : MYSQL_CHECKS).formatted(among),
-                row -> table(row).addConstraint(check(row.getString(3)), row.getString(4)),
-                schemas);
-        jdbc.forEach(
-                FOREIGN_KEYS.formatted(among),
+        selection.forEach(
+                jdbc,
+                mariaDb ? MARIADB_CHECKS : MYSQL_CHECKS,
+                row -> table(row).addConstraint(check(row.getString(3)), row.getString(4)));
+        selection.forEach(
+                jdbc,
+                FOREIGN_KEYS,
                 row -> table(row)
-                        .addConstraint("foreign key " + row.getString(3) + " to " + row.getString(4), row.getString(5)),
-                schemas);
-        jdbc.forEach(COLUMNS.formatted(among), this::addColumn, schemas);
-        jdbc.forEach(INDEXES.formatted(among), this::addIndexPart, schemas);
-        jdbc.forEach(OPTIONS.formatted(among), this::addOptions, schemas);
+                        .addConstraint(FOREIGN_KEY + row.getString(3) + TO + row.getString(4), row.getString(5)));
+        selection.forEach(jdbc, COLUMNS, this::addColumn);
+        selection.forEach(jdbc, INDEXES, this::addIndexPart);
+        selection.forEach(jdbc, OPTIONS, this::addOptions);
+    }
+
+    /** Whether a line of an outline may be that of a foreign key to a column of this name. */
+    static boolean refersTo(String line, String column) {
+        return line.startsWith(FOREIGN_KEY)
+                && line.toLowerCase(Locale.ROOT).endsWith(TO + column.toLowerCase(Locale.ROOT));
     }
 
     private void addOptions(ResultSet row) throws SQLException {

@@ -31,7 +31,7 @@ final class Upkeep {
 
     private final Rules rules;
     private final Servers servers;
-    private final Collations collations;
+    private final Surveyor surveyor;
 
     /** Set after a rejected edit, whose fences need not run their time. */
     private final boolean liftsAllFences;
@@ -39,10 +39,10 @@ final class Upkeep {
     private final Set<TableName> untrusted = new HashSet<>();
     private final Map<TableName, String> failures = new HashMap<>();
 
-    Upkeep(Rules rules, Servers servers, Collations collations, boolean liftsAllFences) {
+    Upkeep(Rules rules, Servers servers, Surveyor surveyor, boolean liftsAllFences) {
         this.rules = rules;
         this.servers = servers;
-        this.collations = collations;
+        this.surveyor = surveyor;
         this.liftsAllFences = liftsAllFences;
     }
 
@@ -50,14 +50,16 @@ final class Upkeep {
         Survey survey = survey();
         if (needsRepair(survey)) {
             try {
-                survey = servers.locked(this::repair);
+                Survey unlocked = survey;
+                List<ServerState> surveyed = servers.states();
+                survey = servers.locked(() -> repair(surveyed.equals(servers.states()) ? unlocked : survey()));
             } catch (SQLException | UnreachableException e) {
                 LOG.warn("Cannot update the recorded placements: {}", e.getMessage());
                 survey = survey();
             }
         }
         if (OutlineUpkeep.run(survey.topology(), survey.holdings(), servers)) {
-            servers.read(true);
+            servers.reread();
             survey = survey();
         }
         Map<TableName, String> problems = new HashMap<>();
@@ -89,7 +91,7 @@ final class Upkeep {
     }
 
     private Survey survey() throws SQLException {
-        return new Survey(rules, servers, collations, false);
+        return surveyor.survey(rules, servers, false);
     }
 
     private boolean needsRepair(Survey survey) {
@@ -101,8 +103,7 @@ final class Upkeep {
                                 finding instanceof Finding.Unrecorded || finding instanceof Finding.Outdated);
     }
 
-    private Survey repair() throws SQLException {
-        Survey survey = survey();
+    private Survey repair(Survey survey) throws SQLException {
         Ledger ledger = new Ledger(servers, survey);
         ledger.forgetObsolete();
         for (PlacementRecord record : fences(survey).filter(this::isLiftable).toList()) {
@@ -127,7 +128,7 @@ final class Upkeep {
         for (Indexing table : survey.indexings()) {
             ledger.drop(table.broken());
         }
-        servers.read(true);
+        servers.reread();
         return survey();
     }
 

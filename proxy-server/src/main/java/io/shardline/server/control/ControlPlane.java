@@ -10,7 +10,7 @@ import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.CatalogKeeper.Depth;
+import io.shardline.server.catalog.Depth;
 import io.shardline.server.catalog.UnreachableException;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;
@@ -113,7 +113,7 @@ public final class ControlPlane implements AutoCloseable {
                 synchronized (this) {
                     queuedRefresh = null;
                 }
-                inForce.reload(Depth.CHANGES);
+                inForce.reload(Depth.Whole.CHANGES);
             });
         }
         return queuedRefresh.copy();
@@ -226,9 +226,9 @@ public final class ControlPlane implements AutoCloseable {
                 attempt(edit);
             }
             if (ticks % TICKS_PER_FULL_READ == 0) {
-                inForce.reload(Depth.EVERYTHING);
+                inForce.reload(Depth.Whole.EVERYTHING);
             } else if (changed || inForce.isBehind() || (!keeper.isSettled() && ticks % TICKS_PER_RETRY == 0)) {
-                inForce.reload(Depth.CHANGES);
+                inForce.reload(Depth.Whole.CHANGES);
             }
             keeper.acknowledge();
         } catch (RuntimeException e) {

@@ -10,8 +10,8 @@ import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.CatalogKeeper.Depth;
 import io.shardline.server.catalog.ChangeClaim;
+import io.shardline.server.catalog.Depth;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +26,7 @@ final class DdlSteps {
     private final CatalogKeeper keeper;
     private final RulesInForce inForce;
     private final Set<String> servers;
+    private final Depth extent;
     private boolean fenced;
 
     DdlSteps(Route.Ddl ddl, CatalogKeeper keeper, RulesInForce inForce) {
@@ -35,6 +36,12 @@ final class DdlSteps {
         this.servers = ddl.statements().stream()
                 .map(statement -> statement.shard().server())
                 .collect(Collectors.toSet());
+        // One that changes no table changes a stored program or a schema.
+        this.extent = ddl.tables().isEmpty()
+                ? Depth.Whole.CHANGES
+                : new Depth.Tables(ddl.statements().stream()
+                        .flatMap(statement -> statement.tables().stream())
+                        .collect(Collectors.toSet()));
     }
 
     /** Empty while another change runs on one of its tables. */
@@ -47,7 +54,7 @@ final class DdlSteps {
         }
         try {
             if (claim.followsUnfinished()) {
-                inForce.reload(Depth.EVERYTHING);
+                inForce.reload(Depth.Whole.EVERYTHING);
             }
             keeper.begin(inForce.rules(), claim, spread, statement, clock);
         } catch (RuntimeException e) {
@@ -87,7 +94,7 @@ final class DdlSteps {
     private List<LogicalTable> checkedTables() {
         keeper.poll(inForce.rules());
         keeper.requireUp(inForce.rules(), servers);
-        inForce.reload(Depth.CHANGES);
+        inForce.reload(extent);
         LogicalDatabase database = inForce.snapshot().topology().database(ddl.database());
         if (database == null) {
             throw ErrorCode.UNKNOWN_DATABASE.exception(ddl.database());
@@ -122,8 +129,8 @@ final class DdlSteps {
 
     void announce() {
         keeper.poll(inForce.rules());
-        keeper.announceChange(inForce.rules(), servers);
-        inForce.reload(Depth.CHANGES);
+        keeper.announceChange(inForce.rules(), servers, extent);
+        inForce.reload(extent);
     }
 
     /** False while proxies have yet to withdraw a table that is to get an index. */
@@ -132,7 +139,7 @@ final class DdlSteps {
         if (!done) {
             fenced = true;
             keeper.poll(inForce.rules());
-            inForce.reload(Depth.CHANGES);
+            inForce.reload(extent);
             keeper.acknowledge();
         }
         return done;
@@ -142,7 +149,7 @@ final class DdlSteps {
         if (fenced) {
             keeper.liftFences();
         }
-        inForce.reload(Depth.CHANGES);
+        inForce.reload(extent);
     }
 
     boolean othersAreCurrent() {

@@ -6,7 +6,7 @@ import io.shardline.config.ServerRule;
 import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.CatalogKeeper.Depth;
+import io.shardline.server.catalog.Depth;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -126,7 +126,7 @@ final class RulesInForce {
     }
 
     private void take(long version, Rules rules) {
-        publish(version, rules, keeper.load(rules, Depth.CHANGES));
+        publish(version, rules, keeper.load(rules, Depth.Whole.CHANGES));
         primaries.publish(rules);
         keeper.settleOn(rules);
         pools.retain(rules);
@@ -144,7 +144,10 @@ final class RulesInForce {
                 && rules().equals(rules)) {
             return;
         }
-        Snapshot snapshot = new Snapshot(version, Topology.tolerating(rules, catalog), profile);
+        Topology topology = published == null
+                ? Topology.tolerating(rules, catalog)
+                : published.snapshot().topology().next(rules, catalog);
+        Snapshot snapshot = new Snapshot(version, topology, profile);
         listener.accept(snapshot);
         published = new Published(snapshot, catalog);
     }

@@ -6,8 +6,8 @@ import io.shardline.routing.plan.Route;
 import io.shardline.routing.schema.Drift;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.CatalogKeeper.Depth;
 import io.shardline.server.catalog.ChangeClaim;
+import io.shardline.server.catalog.Depth;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +61,7 @@ public final class SchemaChanges {
     /** Reads every definition on the servers, which finds what was changed there directly. */
     public CompletableFuture<Topology> survey() {
         return ask(() -> {
-            inForce.reload(Depth.EVERYTHING);
+            inForce.reload(Depth.Whole.EVERYTHING);
             return inForce.snapshot().topology();
         });
     }

@@ -36,37 +36,59 @@ public final class LogicalDatabase {
     private final Map<String, String> unusable;
     private final Set<String> completeIndexes;
     private final @Nullable String defaultCollation;
-    private final Map<String, String> logicalNames = new HashMap<>();
-    private final Map<String, Shard> shardsByName = new LinkedHashMap<>();
+    private final Map<String, String> logicalNames;
+    private final Map<String, Shard> shardsByName;
     private final List<Shard> shards;
     private final Map<String, LogicalTable> tables = new TreeMap<>();
 
     /** By lower-case name, since a server may ignore the case of table names: the table that uses the name. */
-    private final Map<String, String> owners = new HashMap<>();
+    private final Map<String, String> owners;
 
-    LogicalDatabase(DatabaseRule rule, Catalog catalog) {
+    LogicalDatabase(DatabaseRule rule, Catalog catalog, @Nullable LogicalDatabase earlier) {
         this.rule = rule;
         this.objects = catalog.objects().getOrDefault(rule.name(), DatabaseObjects.NONE);
         this.collations = catalog.collations();
         this.unusable = catalog.unusable().getOrDefault(rule.name(), Map.of());
         this.completeIndexes = catalog.completeIndexes().getOrDefault(rule.name(), Set.of());
         this.defaultCollation = catalog.defaultCollations().get(rule.name());
-        rule.shards()
-                .forEach((name, shard) -> shardsByName.put(
-                        name, new Shard(rule.name(), name, shard.server(), shard.schema(), logicalNames)));
-        this.shards = List.copyOf(shardsByName.values());
         Map<String, TableSchema> schemas = catalog.tables().getOrDefault(rule.name(), Map.of());
-        for (TableRule listed : rule.tables().values()) {
-            LogicalTable table = build(listed, schemas.get(listed.name()));
-            tables.put(listed.name(), table);
-            reserve(listed.name(), table);
-            table.physicalTables().forEach(physical -> reserve(physical.name(), table));
+        if (earlier != null && earlier.rule.equals(rule)) {
+            this.logicalNames = earlier.logicalNames;
+            this.owners = earlier.owners;
+            this.shardsByName = earlier.shardsByName;
+            this.shards = earlier.shards;
+            rule.tables().forEach((name, listed) -> tables.put(name, rebuild(listed, schemas.get(name), earlier)));
+        } else {
+            this.logicalNames = new HashMap<>();
+            this.owners = new HashMap<>();
+            this.shardsByName = new LinkedHashMap<>();
+            rule.shards()
+                    .forEach((name, shard) -> shardsByName.put(
+                            name, new Shard(rule.name(), name, shard.server(), shard.schema(), logicalNames)));
+            this.shards = List.copyOf(shardsByName.values());
+            for (TableRule listed : rule.tables().values()) {
+                LogicalTable table = build(listed, schemas.get(listed.name()));
+                tables.put(listed.name(), table);
+                reserve(listed.name(), table);
+                table.physicalTables().forEach(physical -> reserve(physical.name(), table));
+            }
         }
         schemas.forEach((name, schema) -> {
             if (!tables.containsKey(name) && !isReserved(name)) {
                 tables.put(name, unlisted(name, schema));
             }
         });
+    }
+
+    /** Keeps the table of a database with the same rule, if all that {@link #build} reads is the same. */
+    private LogicalTable rebuild(TableRule listed, @Nullable TableSchema schema, LogicalDatabase earlier) {
+        LogicalTable built = earlier.tableToDrop(listed.name());
+        boolean same = Objects.equals(schema, built.schema())
+                && Objects.equals(unusable.get(listed.name()), earlier.unusable.get(listed.name()))
+                && collations.equals(earlier.collations)
+                && built.indexes().stream()
+                        .allMatch(index -> index.complete() == completeIndexes.contains(index.name()));
+        return same ? built : build(listed, schema);
     }
 
     private void reserve(String name, LogicalTable table) {
@@ -259,9 +281,8 @@ public final class LogicalDatabase {
     }
 
     /** The columns whose values the proxy compares: those that place rows or entries, and that find conflicts. */
-    List<String> comparedColumns(LogicalTable table) {
-        TableSchema schema = table.schema();
-        if (schema == null || !(table.rule() instanceof TableRule.Sharded sharded)) {
+    List<String> comparedColumns(String table, TableSchema schema) {
+        if (!(rule.tables().get(table) instanceof TableRule.Sharded sharded)) {
             return List.of();
         }
         List<String> placing = placingColumns(sharded);

@@ -16,14 +16,15 @@ public final class Topology {
     private final Rules rules;
     private final Map<String, LogicalDatabase> databases = new LinkedHashMap<>();
 
-    private Topology(Rules rules, Catalog catalog) {
+    private Topology(Rules rules, Catalog catalog, Map<String, LogicalDatabase> earlier) {
         this.rules = rules;
-        rules.databases().forEach((name, rule) -> databases.put(name, new LogicalDatabase(rule, catalog)));
+        rules.databases()
+                .forEach((name, rule) -> databases.put(name, new LogicalDatabase(rule, catalog, earlier.get(name))));
     }
 
     /** Throws {@link RulesException} where a rule does not fit an existing table. */
     public static Topology build(Rules rules, Catalog catalog) {
-        Topology topology = new Topology(rules, catalog);
+        Topology topology = new Topology(rules, catalog, Map.of());
         for (LogicalDatabase database : topology.databases()) {
             for (LogicalTable table : database.tables()) {
                 if (table.problem() != null
@@ -39,18 +40,23 @@ public final class Topology {
 
     /** Like {@link #build}, but a table that does not fit its rule fails only the statements that use it. */
     public static Topology tolerating(Rules rules, Catalog catalog) {
-        return new Topology(rules, catalog);
+        return new Topology(rules, catalog, Map.of());
+    }
+
+    /** The same as {@link #tolerating}, but shares with this topology the tables that it would build alike. */
+    public Topology next(Rules nextRules, Catalog catalog) {
+        return new Topology(nextRules, catalog, databases);
     }
 
     /** The collations whose weights a catalog of these tables must hold. */
-    public static Set<String> keyCollations(Rules rules, Map<String, Map<String, TableSchema>> tables) {
+    public Set<String> keyCollations(Map<String, Map<String, TableSchema>> tables) {
         Set<String> names = new TreeSet<>();
-        for (LogicalDatabase database :
-                new Topology(rules, new Catalog(tables, Map.of(), Map.of(), Map.of(), Map.of())).databases()) {
-            for (LogicalTable table : database.tables()) {
-                TableSchema schema = table.schema();
-                for (String name : database.comparedColumns(table)) {
-                    ColumnSchema column = schema == null ? null : schema.column(name);
+        for (LogicalDatabase database : databases()) {
+            for (Map.Entry<String, TableSchema> table :
+                    tables.getOrDefault(database.name(), Map.of()).entrySet()) {
+                TableSchema schema = table.getValue();
+                for (String name : database.comparedColumns(table.getKey(), schema)) {
+                    ColumnSchema column = schema.column(name);
                     String collation = column == null ? null : column.collation();
                     if (collation != null && Collation.isSupported(collation)) {
                         names.add(collation);

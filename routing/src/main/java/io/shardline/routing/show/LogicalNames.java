@@ -76,7 +76,9 @@ final class LogicalNames implements Merge {
         Map<String, String> logicalNames = new HashMap<>();
         for (LogicalTable each : database.tables()) {
             PhysicalTable first = each.physicalTables().get(0);
-            logicalNames.put(raw(first.name(), context), raw(each.name(), context));
+            if (!first.name().equals(each.name())) {
+                logicalNames.put(raw(first.name(), context), raw(each.name(), context));
+            }
         }
         String logical = raw(table.name(), context);
         // A server names an unnamed constraint after its table.
