@@ -58,3 +58,15 @@ ALTER TABLE merchants ADD note INT;
 SELECT COUNT(note) FROM merchants;
 ALTER TABLE merchants DROP note;
 UNLOCK TABLES;
+
+-- case: a-constant-warns-once-in-a-write
+BEGIN;
+DELETE FROM merchants WHERE rating = 'zz';
+SHOW WARNINGS;
+UPDATE IGNORE users SET balance = balance + 1 WHERE region_id > '3x';
+SHOW COUNT(*) WARNINGS;
+UPDATE IGNORE merchants SET name = NULL;
+SHOW COUNT(*) WARNINGS;
+UPDATE IGNORE merchants SET region_id = 'x' WHERE merchant_id < 9;
+SHOW COUNT(*) WARNINGS;
+ROLLBACK;

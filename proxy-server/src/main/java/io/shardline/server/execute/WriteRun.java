@@ -164,6 +164,9 @@ final class WriteRun {
             session.history().affected(0);
             return OkPacket.EMPTY;
         }
+        if (route.reply().rowNumbers().isEmpty() && pieces.size() > 1) {
+            RepeatedWarnings.drop(counted(), session);
+        }
         WriteTotals totals = totals();
         OkPacket total = totals.reply();
         session.history().warned(totals.conditions(), total.warnings());

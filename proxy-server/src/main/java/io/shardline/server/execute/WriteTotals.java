@@ -49,7 +49,8 @@ record WriteTotals(List<Piece> pieces, List<int[]> rowNumbers, Tokens statement)
             insertId = ok.insertId() == 0 ? insertId : ok.insertId();
             status |= ok.status();
             long[] counts = Counts.of(info(ok));
-            warnings += Math.max(ok.warnings(), counts[2])
+            // The packet's own count has 16 bits.
+            warnings += (counts[2] > 0xffff ? counts[2] : ok.warnings())
                     - piece.conditions().stream()
                             .filter(each -> repeats(piece, each))
                             .count();
