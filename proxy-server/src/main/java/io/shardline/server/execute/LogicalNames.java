@@ -82,6 +82,7 @@ final class LogicalNames {
     private static String withDatabase(String text, Shard shard) {
         return text.replace(SqlText.quoteName(shard.schema()) + ".", SqlText.quoteName(shard.database()) + ".")
                 .replace("'" + shard.schema() + ".", "'" + shard.database() + ".")
+                .replace("atabase '" + shard.schema() + "'", "atabase '" + shard.database() + "'")
                 .replace(" " + shard.schema() + ".", " " + shard.database() + ".");
     }
 }
