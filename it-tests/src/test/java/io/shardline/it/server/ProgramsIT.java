@@ -116,6 +116,18 @@ class ProgramsIT {
     }
 
     @Test
+    void aFunctionThatOnlyAnotherShardHasRunsThere() throws SQLException {
+        cluster.db1()
+                .execute(
+                        "CREATE FUNCTION shop_2.far() RETURNS INT DETERMINISTIC RETURN 5",
+                        "CREATE FUNCTION shop_3.far() RETURNS INT DETERMINISTIC RETURN 5");
+        try (Connection client = proxy.connect()) {
+            assertThat(Sql.value(client, "SELECT far() FROM items WHERE id = 2"))
+                    .isEqualTo("5");
+        }
+    }
+
+    @Test
     void whatATriggerOfTheServersAssignsIsTheWritersAlone() throws SQLException {
         cluster.db0()
                 .execute("CREATE TRIGGER shop_0.noting BEFORE INSERT ON shop_0.plain FOR EACH ROW SET @noted = NEW.id");

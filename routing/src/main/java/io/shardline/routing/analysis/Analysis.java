@@ -16,6 +16,7 @@ import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.rewrite.Edits;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.Routine;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
@@ -166,9 +167,16 @@ public final class Analysis {
     public @Nullable Shard onlyShard() {
         String name = functionDatabase(new ArrayList<>());
         LogicalDatabase database = name == null ? null : Names.database(topology, context, name);
-        return database == null || storedFunctions.stream().allMatch(call -> database.isOnEveryShard(call.name()))
+        return database == null || storedFunctions.stream().noneMatch(call -> isOnDefaultShardOnly(call, database))
                 ? null
                 : database.defaultShard();
+    }
+
+    /** One that the default shard lacks is a loadable function, or has been made on just the shards that call it. */
+    private boolean isOnDefaultShardOnly(Expression.Call call, LogicalDatabase database) {
+        return Functions.sequenceNameAt(tokens, call.span().from()) >= 0
+                || (database.routine(Routine.Kind.FUNCTION, call.name()) != null
+                        && !database.isOnEveryShard(call.name()));
     }
 
     /** No edits as yet, but those that are added keep the labels of the items that they touch. */
