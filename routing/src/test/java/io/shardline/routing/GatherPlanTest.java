@@ -79,6 +79,14 @@ class GatherPlanTest {
                 .endsWith("(`score` <> 4999)");
     }
 
+    @Test
+    void aConstantConditionDoesNotMakeATableLookSmall() {
+        assertThat(inputs("SELECT o.id FROM orders o JOIN merchants m ON m.rid = o.amount WHERE 1 = 1 AND m.mid > 5"))
+                .singleElement()
+                .asString()
+                .contains("FROM merchants");
+    }
+
     private Route first(String query) {
         return ((Route.Together) mysql.route(query)).first();
     }

@@ -12,6 +12,12 @@ public record Colocated(Analysis analysis) {
         return analysis.colocation.isDriven(use) || use.table().isBroadcast();
     }
 
+    /** Whether the shard of each row of a sharded table has the rows of another that go with it. */
+    public boolean liesBeside(TableUse other, TableUse use) {
+        return other.table().database().equals(use.table().database())
+                && (other.table().isBroadcast() || (other.table().isSharded() && analysis.follows(other, use)));
+    }
+
     public @Nullable TableUse driver() {
         return analysis.colocation.driver();
     }

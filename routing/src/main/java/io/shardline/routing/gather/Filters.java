@@ -78,7 +78,8 @@ final class Filters {
                 if (implied != null) {
                     boolean whole =
                             !view.seesNulls() && source.equals(subject.onlySourceOf(conjunct)) && fits(conjunct, view);
-                    filters.add(new Filter(implied.sql(), conjunct.span(), whole, implied.listed()));
+                    boolean constant = subject.columnsIn(conjunct.span()).isEmpty();
+                    filters.add(new Filter(implied.sql(), conjunct.span(), whole, implied.listed(), constant));
                 }
             }
         }

@@ -138,7 +138,9 @@ final class Gathering {
             }
         }
         if (!unprobed.isEmpty()) {
-            return probe(preferring(unprobed, input -> !input.summarizes()), MANY);
+            List<Input> plain = only(unprobed, input -> !input.summarizes());
+            // A summary reads all its rows whatever the limit, so the others wait for the keys of one that reads few.
+            return probe(plain.isEmpty() ? preferring(unprobed, known::hasSelectiveKeys) : plain, MANY);
         }
         List<TableInput> tables = candidates.stream()
                 .flatMap(input ->

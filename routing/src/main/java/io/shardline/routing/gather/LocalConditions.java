@@ -2,6 +2,7 @@ package io.shardline.routing.gather;
 
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
+import io.shardline.routing.analysis.Colocated;
 import io.shardline.routing.analysis.Source;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.TableUse;
@@ -66,7 +67,7 @@ final class LocalConditions {
                 && subject.commonReadsIn(span).isEmpty()
                 && !subject.hasWord(span, "AGAINST", "WINDOW")
                 && namesOnly(use.source(), span)
-                && inner.stream().allMatch(other -> liesBeside(other, use))
+                && inner.stream().allMatch(other -> new Colocated(subject.analysis).liesBeside(other, use))
                 && (inner.stream().noneMatch(other -> other.table().isSharded()) || isCorrelated(conjunct));
     }
 
@@ -88,10 +89,5 @@ final class LocalConditions {
             any |= column.source().equals(source);
         }
         return any;
-    }
-
-    private boolean liesBeside(TableUse other, TableUse use) {
-        return other.table().database().equals(use.table().database())
-                && (other.table().isBroadcast() || (other.table().isSharded() && subject.analysis.follows(other, use)));
     }
 }

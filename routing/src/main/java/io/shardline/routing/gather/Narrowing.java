@@ -141,7 +141,11 @@ final class Narrowing {
     }
 
     private boolean isFiltered(Input input) {
-        return !input.filters().isEmpty() || !selectiveKeys(input).isEmpty();
+        return !input.filters().stream().allMatch(Filter::constant) || hasSelectiveKeys(input);
+    }
+
+    boolean hasSelectiveKeys(Input input) {
+        return !selectiveKeys(input).isEmpty();
     }
 
     /** Those that restrict it, and have not given it their keys. */

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -191,13 +192,35 @@ record Portion(
 
         private List<Expression> within(List<Source> sources, List<Expression> conditions) {
             return conditions.stream()
-                    .filter(condition -> condition.walk().allMatch(node -> {
-                        SourceColumn column = analysis.columnAt(node.span().from());
-                        return node instanceof Expression.Column
-                                ? column != null && sources.contains(column.source())
-                                : !(node instanceof Expression.Subquery);
-                    }))
+                    .filter(condition -> condition
+                            .walk()
+                            .allMatch(node -> node instanceof Expression.Subquery
+                                    ? isBeside(node.span(), sources)
+                                    : !(node instanceof Expression.Column name) || belongs(name, sources::contains)))
                     .toList();
+        }
+
+        private boolean belongs(Expression.Column name, Predicate<Source> source) {
+            SourceColumn column = analysis.columnAt(name.span().from());
+            return column != null && source.test(column.source());
+        }
+
+        /** Whether a subquery needs no other row than theirs, and only tables that their shard has. */
+        private boolean isBeside(Span subquery, List<Source> sources) {
+            Colocated colocated = new Colocated(analysis);
+            return analysis.commonReads().keySet().stream().noneMatch(read -> subquery.contains(read.span()))
+                    && analysis.uses().stream()
+                            .filter(inner -> subquery.contains(inner.syntax().span()))
+                            .allMatch(inner -> sources.stream()
+                                    .anyMatch(source ->
+                                            colocated.liesBeside(inner, Objects.requireNonNull(source.use()))))
+                    && analysis.columns().stream()
+                            .filter(name -> subquery.contains(name.span()))
+                            .allMatch(name -> belongs(
+                                    name,
+                                    source -> sources.contains(source)
+                                            || subquery.contains(
+                                                    source.block().select().span())));
         }
 
         private List<Expression> where() {
