@@ -114,6 +114,22 @@ class EvaluationIT {
         assertAnswers(proxy, JOIN, JOINED);
     }
 
+    @Test
+    void keptTablesAreEmptyAndMadeAgainOnceEvicted() throws SQLException {
+        TestProxy proxy = start(RULES);
+        try (Connection connection = proxy.connect()) {
+            for (int round = 0; round < 80; round++) {
+                // Each alias makes another definition.
+                String query =
+                        "SELECT SUM(d.n%1$d * b.n) FROM (SELECT n AS n%1$d FROM a ORDER BY n LIMIT %2$d) d JOIN b ON b.n = d.n%1$d";
+                assertThat(Sql.value(connection, query.formatted(round % 40, 10)))
+                        .isEqualTo(JOINED);
+                assertThat(Sql.value(connection, query.formatted(round % 40, 3)))
+                        .isEqualTo("5");
+            }
+        }
+    }
+
     private void startSleeping(WireClient client) throws IOException {
         client.send(Payload.command(WireClient.COM_QUERY).text(SLOW));
         Wait.until("the evaluation runs", this::isSleeping);

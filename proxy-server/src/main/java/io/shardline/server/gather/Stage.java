@@ -11,8 +11,9 @@ import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.control.ServerProfile;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,8 +48,11 @@ public final class Stage {
     private static final String ANCHOR = "CREATE TEMPORARY TABLE IF NOT EXISTS " + Evaluation.SCHEMA
             + ".staged_anchor ENGINE = MEMORY SELECT UUID() AS id LIMIT 0";
 
-    private static final Set<BackendConnection> ANCHORED =
-            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+    private static final int MAX_KEPT_TABLES = 32;
+
+    /** The names of the empty tables that each connection has kept, the least recently used first. */
+    private static final Map<BackendConnection, Set<String>> KEPT =
+            new MapMaker().weakKeys().makeMap();
 
     private static final Map<String, String> FOR_LOADING = Map.of(
             Settings.CLIENT_CHARSET,
@@ -101,10 +105,15 @@ public final class Stage {
      * before any reply to that query.
      */
     public CompletableFuture<Void> fill(Settings session, Executor workers, Executor loop) {
-        if (profile.version().mariaDb() && ANCHORED.add(connection)) {
+        if (profile.version().mariaDb() && !KEPT.containsKey(connection)) {
             watch(connection.queue(ANCHOR));
         }
-        tables.forEach(table -> watch(connection.query(table.create(), null)));
+        Set<String> kept = kept();
+        for (Evaluation.Table table : tables) {
+            if (!kept.remove(table.name())) {
+                watch(connection.query(table.create(), null));
+            }
+        }
         int maxBytes = (int) profile.maxAllowedPacket() - PACKET_OVERHEAD;
         String zone =
                 session.text(TIME_ZONE).isEmpty() ? "@@global.time_zone" : Settings.literal(session.text(TIME_ZONE));
@@ -127,6 +136,10 @@ public final class Stage {
                 watch(connection.queue("START TRANSACTION READ ONLY"));
             }
         });
+    }
+
+    private Set<String> kept() {
+        return KEPT.computeIfAbsent(connection, first -> new LinkedHashSet<>());
     }
 
     /** While the server runs one statement, the next is on its way and a third is being written. */
@@ -169,17 +182,42 @@ public final class Stage {
         });
     }
 
-    /** Sees to it that the connection goes back to its pool without the tables, or not at all. */
+    /** Sees to it that the connection goes back to its pool without the rows, or not at all. */
     public void clear() {
-        CompletableFuture<?> ended = readOnly ? connection.execute("ROLLBACK") : DONE;
-        CompletableFuture<?> dropped = tables.isEmpty()
-                ? DONE
-                : connection.execute(tables.stream()
-                        .map(table -> Evaluation.SCHEMA + "." + table.name())
-                        .collect(Collectors.joining(", ", "DROP TEMPORARY TABLE IF EXISTS ", "")));
-        connection.tidyUp(CompletableFuture.allOf(ended, dropped).exceptionally(failure -> {
-            connection.close();
-            return null;
-        }));
+        List<CompletableFuture<?>> commands = new ArrayList<>();
+        if (readOnly) {
+            commands.add(connection.queue("ROLLBACK"));
+        }
+        Set<String> kept = kept();
+        List<String> dropped = new ArrayList<>();
+        for (Evaluation.Table table : tables) {
+            // After a failure, it may not have been made.
+            if (table.isReusable() && !owner.hasFailed()) {
+                // DELETE could leave a list of free places, from which the next rows would be read in another order.
+                commands.add(connection.queue("TRUNCATE " + qualified(table.name())));
+                kept.add(table.name());
+            } else {
+                kept.remove(table.name());
+                dropped.add(table.name());
+            }
+        }
+        for (Iterator<String> oldest = kept.iterator(); kept.size() > MAX_KEPT_TABLES; oldest.remove()) {
+            dropped.add(oldest.next());
+        }
+        if (!dropped.isEmpty()) {
+            commands.add(connection.queue(dropped.stream()
+                    .map(Stage::qualified)
+                    .collect(Collectors.joining(", ", "DROP TEMPORARY TABLE IF EXISTS ", ""))));
+        }
+        connection.flush();
+        connection.tidyUp(CompletableFuture.allOf(commands.toArray(CompletableFuture<?>[]::new))
+                .exceptionally(failure -> {
+                    connection.close();
+                    return null;
+                }));
+    }
+
+    private static String qualified(String table) {
+        return Evaluation.SCHEMA + "." + table;
     }
 }

@@ -65,6 +65,9 @@ public record Evaluation(
 
         byte[] create();
 
+        /** Whether it is worth emptying for a later evaluation. Tables of that name then all have one definition. */
+        boolean isReusable();
+
         /** The size of its rows, as they are stored. */
         long bytes();
 

@@ -13,6 +13,9 @@ public final class Staging {
     private static final String IN_MEMORY = " ENGINE = MEMORY";
     private static final String ON_DISK = " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
 
+    /** With more rows, making and dropping a table is a small part of its cost. */
+    private static final int REUSABLE_ROWS = 1000;
+
     private final boolean mariaDb;
     private final Exposure exposure;
     private final List<Evaluation.Table> tables = new ArrayList<>();
@@ -38,7 +41,7 @@ public final class Staging {
      * @param definition what CREATE TABLE has in parentheses: the table's columns, a primary key, and anything else
      */
     public String declared(StagedTable table, String definition) {
-        TemporaryTable temporary = new TemporaryTable(table, tables.size(), "(" + definition + ")" + ON_DISK);
+        TemporaryTable temporary = new TemporaryTable(table, tables.size(), "(" + definition + ")" + ON_DISK, false);
         tables.add(temporary);
         return temporary.qualifiedName();
     }
@@ -62,8 +65,11 @@ public final class Staging {
         // not.
         boolean inMemory = table.count() > 1 && definition.memoryBytes() <= memoryLeft;
         memoryLeft -= inMemory ? definition.memoryBytes() : 0;
-        TemporaryTable temporary =
-                new TemporaryTable(table, tables.size(), definition + (inMemory ? IN_MEMORY : ON_DISK));
+        TemporaryTable temporary = new TemporaryTable(
+                table,
+                tables.size(),
+                definition + (inMemory ? IN_MEMORY : ON_DISK),
+                mariaDb && inMemory && table.count() <= REUSABLE_ROWS);
         tables.add(temporary);
         return exposure.of(table, temporary.qualifiedName());
     }

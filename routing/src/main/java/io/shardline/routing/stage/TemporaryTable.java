@@ -1,5 +1,6 @@
 package io.shardline.routing.stage;
 
+import com.google.common.hash.Hashing;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.routing.plan.Evaluation;
 import java.nio.charset.Charset;
@@ -11,16 +12,28 @@ import java.util.Objects;
 /** A staged table as a server holds it. */
 final class TemporaryTable implements Evaluation.Table {
     private static final byte[] NONE = {};
+    private static final int DIGEST_DIGITS = 32;
 
     private final StagedTable table;
     private final String definition;
     private final String name;
+    private final boolean reusable;
 
     /** @param number tells it from the evaluation's other tables */
-    TemporaryTable(StagedTable table, int number, String definition) {
+    TemporaryTable(StagedTable table, int number, String definition, boolean reusable) {
         this.table = table;
         this.definition = definition;
-        this.name = "staged_" + number;
+        this.reusable = reusable;
+        this.name = "staged_" + number + (reusable ? "_" + digest(definition) : "");
+    }
+
+    private static String digest(String definition) {
+        return Hashing.sha256().hashUnencodedChars(definition).toString().substring(0, DIGEST_DIGITS);
+    }
+
+    @Override
+    public boolean isReusable() {
+        return reusable;
     }
 
     @Override
