@@ -7,15 +7,15 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Holds back a result's columns until it has a row, so that another query can answer in place of an empty one. */
-final class FirstRow implements ResultStream {
-    private final ResultStream out;
+final class FirstRow extends Relabelled.Stream {
     private List<ColumnDefinition> columns = List.of();
     private boolean arrived;
 
     private FirstRow(ResultStream out) {
-        this.out = out;
+        super(out, UnaryOperator.identity());
     }
 
     static CompletableFuture<OkPacket> awaited(
@@ -41,28 +41,8 @@ final class FirstRow implements ResultStream {
     public void row(ByteBuf row) {
         if (!arrived) {
             arrived = true;
-            out.columns(columns);
+            super.columns(columns);
         }
-        out.row(row);
-    }
-
-    @Override
-    public void caughtUp() {
-        out.caughtUp();
-    }
-
-    @Override
-    public boolean isReady() {
-        return out.isReady();
-    }
-
-    @Override
-    public void whenReady(Runnable action) {
-        out.whenReady(action);
-    }
-
-    @Override
-    public boolean needsExactFloats() {
-        return out.needsExactFloats();
+        super.row(row);
     }
 }

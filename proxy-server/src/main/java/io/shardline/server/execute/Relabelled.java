@@ -10,7 +10,7 @@ import java.util.function.UnaryOperator;
 /** Passes a result on with other column definitions. */
 sealed class Relabelled implements ResultSink {
     /** The same for a client's result. */
-    static final class Stream extends Relabelled implements ResultStream {
+    static sealed class Stream extends Relabelled implements ResultStream permits FirstRow {
         private final ResultStream stream;
 
         Stream(ResultStream stream, UnaryOperator<List<ColumnDefinition>> labels) {

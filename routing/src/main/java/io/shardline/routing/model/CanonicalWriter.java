@@ -98,20 +98,10 @@ final class CanonicalWriter {
                         ? i + 2
                         : separator(keyword, i, tokens.is(i + 1, "RECURSIVE") ? 2 : 1);
             case "AS" -> tokens.is(i + 1, "(") ? separator(keyword, i, 1) : alias(i + 1);
-            case "USE", "FORCE", "IGNORE", "PARTITION" -> Clauses.afterList(tokens, i);
-            case "INTO" -> Clauses.afterInto(tokens, i);
-            case "WINDOW" -> Clauses.afterWindows(tokens, i) > i ? Clauses.afterWindows(tokens, i) : NOT_HANDLED;
-            case "FOR", "LOCK" -> {
-                if (tokens.is(i + 1, "SYSTEM_TIME") || tokens.is(i + 1, "PORTION")) {
-                    throw ErrorCode.UNREADABLE_STATEMENT.exception("it has FOR " + Syntax.keyword(tokens, i + 1));
-                }
-                if (!Syntax.startsLocking(tokens, i)) {
-                    throw tokens.syntaxError(i);
-                }
-                yield Clauses.afterLocking(tokens, i);
+            default -> {
+                int after = Clauses.afterOmitted(tokens, keyword, i);
+                yield after > i ? after : NOT_HANDLED;
             }
-            case "PROCEDURE", "TABLE" -> throw ErrorCode.UNREADABLE_STATEMENT.exception("it has " + keyword);
-            default -> NOT_HANDLED;
         };
     }
 
@@ -259,13 +249,7 @@ final class CanonicalWriter {
 
     /** VALUES as a table is written as a SELECT of one opaque item, so its rows must not name anything. */
     private int rows(int values) {
-        int end = values;
-        do {
-            end = Syntax.afterConstantRow(tokens, tokens.is(end + 1, "ROW") ? end + 2 : end + 1);
-        } while (end > 0 && tokens.is(end, ","));
-        if (end < 0) {
-            throw ErrorCode.UNREADABLE_STATEMENT.exception("it has VALUES of more than constants as a table");
-        }
+        int end = Clauses.afterValues(tokens, values);
         separator("SELECT", values, 1);
         return atom(Atom.Kind.OPAQUE, values + 1, end);
     }

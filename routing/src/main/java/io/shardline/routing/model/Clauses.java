@@ -1,11 +1,44 @@
 package io.shardline.routing.model;
 
+import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 
 /** Reads the clauses that hold no expressions, and which JSqlParser therefore need not see. */
 public final class Clauses {
     private Clauses() {}
+
+    /** The token after a clause that canonical text leaves out; {@code i} itself if none starts at this keyword. */
+    static int afterOmitted(Tokens tokens, String keyword, int i) {
+        return switch (keyword) {
+            case "USE", "FORCE", "IGNORE", "PARTITION" -> afterList(tokens, i);
+            case "INTO" -> afterInto(tokens, i);
+            case "WINDOW" -> afterWindows(tokens, i);
+            case "FOR", "LOCK" -> {
+                if (tokens.is(i + 1, "SYSTEM_TIME") || tokens.is(i + 1, "PORTION")) {
+                    throw ErrorCode.UNREADABLE_STATEMENT.exception("it has FOR " + Syntax.keyword(tokens, i + 1));
+                }
+                if (!Syntax.startsLocking(tokens, i)) {
+                    throw tokens.syntaxError(i);
+                }
+                yield afterLocking(tokens, i);
+            }
+            case "PROCEDURE", "TABLE" -> throw ErrorCode.UNREADABLE_STATEMENT.exception("it has " + keyword);
+            default -> i;
+        };
+    }
+
+    /** The token after the rows of VALUES as a table. */
+    static int afterValues(Tokens tokens, int values) {
+        int end = values;
+        do {
+            end = Syntax.afterConstantRow(tokens, tokens.is(end + 1, "ROW") ? end + 2 : end + 1);
+        } while (end > 0 && tokens.is(end, ","));
+        if (end < 0) {
+            throw ErrorCode.UNREADABLE_STATEMENT.exception("it has VALUES of more than constants as a table");
+        }
+        return end;
+    }
 
     static boolean startsLimit(Tokens tokens, int i) {
         return switch (Syntax.keyword(tokens, i)) {
