@@ -13,6 +13,8 @@ public final class AutumnZone {
     private AutumnZone() {}
 
     public static void add(TestCluster cluster) {
+        // A server that was down at the end of an earlier test still has it.
+        remove(cluster);
         onEveryServer(
                 cluster,
                 Stream.of(

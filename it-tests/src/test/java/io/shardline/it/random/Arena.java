@@ -27,7 +27,7 @@ final class Arena implements AutoCloseable {
     private final TestCluster cluster;
     private final World world;
     private final WireClient proxy;
-    private final WireClient reference;
+    private WireClient reference;
     private final List<WireClient> primaries = new ArrayList<>();
     private final Map<String, Table> loaded = new HashMap<>();
     private final Map<String, Reply.Rows> contents = new HashMap<>();
@@ -40,12 +40,12 @@ final class Arena implements AutoCloseable {
         this.world = world;
         cluster.reference().execute("CREATE SCHEMA " + world.database());
         proxy = new WireClient(proxyPort, TestCluster.APP, world.database());
-        reference = new WireClient(cluster.reference().port(), DatabaseServer.ADMIN, world.database());
+        reference = connectToReference();
         for (DatabaseServer server : List.of(cluster.db0(), cluster.db1())) {
             primaries.add(new WireClient(server.port(), DatabaseServer.ADMIN, ""));
             require(Iterables.getLast(primaries), Session.DEFAULTS);
         }
-        onBoth(Session.DEFAULTS);
+        require(proxy, Session.DEFAULTS);
         for (Table table : world.tables()) {
             onBoth(table.create());
             load(table);
@@ -57,6 +57,12 @@ final class Arena implements AutoCloseable {
         }
     }
 
+    private WireClient connectToReference() throws IOException {
+        WireClient client = new WireClient(cluster.reference().port(), DatabaseServer.ADMIN, world.database());
+        require(client, Session.DEFAULTS);
+        return client;
+    }
+
     /** Gives a table these rows, for this episode and the later ones. */
     void load(Table table) throws IOException {
         loaded.put(table.name(), table);
@@ -65,7 +71,44 @@ final class Arena implements AutoCloseable {
         contents.put(table.name(), (Reply.Rows) reference.query(new Episode.Audit(table).sql()));
     }
 
-    Outcome play(Episode episode) throws IOException {
+    /** Empty if the reference crashed, on this episode or another world's, and so has no answer to compare with. */
+    Optional<Outcome> play(Episode episode) throws IOException {
+        try {
+            return Optional.of(compare(episode));
+        } catch (IOException e) {
+            if (referenceAnswers()) {
+                throw e;
+            }
+            restartReference();
+            for (Table table : episode.written()) {
+                load(loaded.get(table.name()));
+            }
+            return Optional.empty();
+        }
+    }
+
+    private boolean referenceAnswers() {
+        try {
+            return reference.query("DO 0") instanceof Reply.Ok;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private void restartReference() throws IOException {
+        reference.close();
+        synchronized (cluster) {
+            try {
+                reference = connectToReference();
+            } catch (IOException stillDown) {
+                cluster.reference().kill();
+                cluster.reference().start();
+                reference = connectToReference();
+            }
+        }
+    }
+
+    private Outcome compare(Episode episode) throws IOException {
         List<Exchange> exchanges = rehearse(episode);
         List<Reply> replies = new ArrayList<>();
         for (Exchange exchange : exchanges) {

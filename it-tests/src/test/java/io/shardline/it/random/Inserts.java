@@ -53,7 +53,9 @@ final class Inserts {
                 + String.join(
                         ", ",
                         dice.either("", 8, () -> dice.some(1, 5, () -> row(columns, assignments::constant)))
-                                .or(1, () -> dice.some(1, 2, () -> row(columns, this::literalOrSubquery)))
+                                // In a later row, MariaDB lets a subquery see the rows before it, which the SQL
+                                // standard and MySQL rule out.
+                                .or(1, () -> List.of(row(columns, this::literalOrSubquery)))
                                 .make());
     }
 

@@ -125,7 +125,12 @@ class RandomSchemasIT {
 
     private static Optional<String> play(Arena arena, World world, Episode episode, Roll roll, String where)
             throws IOException {
-        Arena.Outcome outcome = arena.play(episode);
+        Arena.Outcome outcome = arena.play(episode).orElse(null);
+        if (outcome == null) {
+            REPORT.note("episodes lost to a crash of the reference");
+            System.out.println("--- " + where + ": the reference crashed during\n" + episode.script());
+            return Optional.empty();
+        }
         REPORT.count(episode, outcome);
         if (outcome.difference().isEmpty()) {
             return Optional.empty();

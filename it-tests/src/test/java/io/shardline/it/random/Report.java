@@ -65,7 +65,7 @@ final class Report {
                 || (reply instanceof Reply.Ok ok && ok.affectedRows() > 0);
     }
 
-    private void note(String what) {
+    synchronized void note(String what) {
         mix.merge(what, 1, Integer::sum);
     }
 

@@ -134,6 +134,9 @@ final class Selects {
                         .filter(rows.scope().correlatable()::contains)
                         .toList());
         Expressions overGroups = new Expressions(draft, groups);
+        // Beside a window, MariaDB's values of these aggregates change with IGNORE INDEX.
+        boolean windowable = !keys.isEmpty()
+                && totals.stream().noneMatch(total -> total.sql().matches(".*(DISTINCT|GROUP_CONCAT).*"));
 
         List<Value> values = new ArrayList<>(dice.oneIn(6) ? List.of() : shownKeys);
         values.addAll(dice.some(
@@ -141,7 +144,7 @@ final class Selects {
                 3,
                 () -> dice.either("", 12, overGroups::valueOrSubquery)
                         .orIf(place != Place.INNER, 2, aggregates::shownOnly)
-                        .orIf(!keys.isEmpty(), 1, new Aggregates(draft, groups)::window)
+                        .orIf(windowable, 1, new Aggregates(draft, groups)::window)
                         .make()));
         // Without an aggregate among its items, a block with no GROUP BY would not be one group.
         if (keys.isEmpty()) {

@@ -106,10 +106,10 @@ final class Shrinker {
 
     private boolean stillFails(Episode candidate) throws IOException {
         plays++;
-        Arena.Outcome outcome = arena.play(candidate);
-        Optional<Difference> same = outcome.difference()
-                .filter(found ->
-                        found.kind().equals(kind) && outcome.disagreement().isEmpty());
+        Optional<Difference> same = arena.play(candidate)
+                .filter(outcome -> outcome.disagreement().isEmpty())
+                .flatMap(Arena.Outcome::difference)
+                .filter(found -> found.kind().equals(kind));
         same.ifPresent(found -> difference = found);
         return same.isPresent();
     }
