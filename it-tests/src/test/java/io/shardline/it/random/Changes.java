@@ -2,10 +2,13 @@ package io.shardline.it.random;
 
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Makes up UPDATE and DELETE for one table. */
 final class Changes {
+    private static final Pattern INNER_TABLE = Pattern.compile("(FROM|JOIN|,) \\(*([vw]\\b|SELECT)");
+
     private final Draft draft;
     private final Dice dice;
     private final Table table;
@@ -27,13 +30,12 @@ final class Changes {
         Scope scope = dice.oneIn(2)
                 ? Scope.of(target.columns())
                 : Scope.of(target.columns()).unqualified();
-        return dice.either("", 5, () -> "UPDATE " + target.sql() + set(() -> anyOrder(scope)) + where(scope))
+        return dice.either("", 5, () -> "UPDATE " + target.sql() + setAndWhere(() -> anyOrder(scope), scope))
                 .or(
                         3,
                         () -> dice.pick("UPDATE ", "UPDATE ", "UPDATE ", "UPDATE IGNORE ")
                                 + target.sql()
-                                + set(() -> inOrder(scope))
-                                + where(scope)
+                                + setAndWhere(() -> inOrder(scope), scope)
                                 + order(scope, target.identity()))
                 .or(3, this::joinedUpdate)
                 .make();
@@ -107,8 +109,15 @@ final class Changes {
                 .make();
     }
 
-    private String set(Supplier<String> assignment) {
-        return " SET " + String.join(", ", dice.some(1, 2, assignment));
+    /**
+     * One assignment only beside a view or derived table. If that reads this table, MariaDB shows a second assignment
+     * the old row where its plan merges the inner query, and the new row where it does not.
+     */
+    private String setAndWhere(Supplier<String> assignment, Scope scope) {
+        List<String> made = dice.some(1, 2, assignment);
+        String where = where(scope);
+        boolean nests = INNER_TABLE.matcher(made + where).find();
+        return " SET " + String.join(", ", nests ? made.subList(0, 1) : made) + where;
     }
 
     /** A unique column gets a constant, which makes a duplicate in every order of rows or in none. */
