@@ -236,6 +236,11 @@ public final class Session implements SessionView {
     }
 
     @Override
+    public boolean setsSortLength() {
+        return !settings.text("max_sort_length").isEmpty();
+    }
+
+    @Override
     public boolean locksGaps() {
         Isolation level = transactions.isolation();
         return level == Isolation.REPEATABLE_READ || level == Isolation.SERIALIZABLE;

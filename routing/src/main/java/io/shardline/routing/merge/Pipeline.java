@@ -33,6 +33,11 @@ public record Pipeline(
         return new Bound(this, limit, found, divPrecisionIncrement, false);
     }
 
+    /** For shards that may have sorted by less than the whole keys. */
+    public Pipeline doubtingOrder() {
+        return new Pipeline(shardOrder, steps, visibleColumns, hiddenColumns, tentative || !shardOrder.isEmpty());
+    }
+
     /** Whether it compares or computes values, and so may meet some that it must decline. */
     public boolean readsValues() {
         return !shardOrder.isEmpty() || !steps.isEmpty();

@@ -33,6 +33,11 @@ public interface SessionView {
         return false;
     }
 
+    /** Whether the session has its own max_sort_length, under which even short strings may be sorted by a prefix. */
+    default boolean setsSortLength() {
+        return false;
+    }
+
     /** Whether sql_safe_updates is on. */
     default boolean safeUpdates() {
         return false;

@@ -9,6 +9,7 @@ import io.shardline.routing.merge.Merge;
 import io.shardline.routing.merge.Pipeline;
 import io.shardline.routing.mergeplan.ShardSelect;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.rewrite.ShardSql;
@@ -36,7 +37,9 @@ public record Scatter(Execution execution, Dispatch dispatch, List<Target> targe
     }
 
     Merge merge(Pipeline pipeline, Limit limit, FoundRows found) {
-        return pipeline.bind(limit, found, execution.session().divPrecisionIncrement());
+        SessionView session = execution.session();
+        return (session.setsSortLength() ? pipeline.doubtingOrder() : pipeline)
+                .bind(limit, found, session.divPrecisionIncrement());
     }
 
     Merge concatenation() {
