@@ -251,3 +251,50 @@ SELECT user_id FROM users UNION SELECT COUNT(*) FROM merchants ORDER BY 1 DESC;
 SELECT user_id FROM users UNION (SELECT merchant_id FROM merchants) ORDER BY 1 DESC LIMIT 2;
 -- ordered
 SELECT user_id FROM users UNION SELECT DISTINCT merchant_id FROM orders ORDER BY 1 DESC LIMIT 2 FOR UPDATE;
+
+-- case: limit-under-in-is-the-servers-error
+-- error
+SELECT merchant_id FROM merchants WHERE merchant_id IN (SELECT merchant_id FROM orders LIMIT 3);
+-- error
+SELECT COUNT(*) FROM users WHERE user_id NOT IN ((SELECT user_id FROM orders ORDER BY 1 LIMIT 3));
+-- error
+SELECT merchant_id > ALL (SELECT merchant_id FROM orders ORDER BY 1 LIMIT 3) FROM merchants;
+-- error
+SELECT user_id FROM users WHERE user_id IN (SELECT 1 UNION (SELECT user_id FROM orders ORDER BY 1 LIMIT 1));
+
+-- case: floor-of-a-correlated-average-is-an-integer
+SELECT merchant_id, (SELECT CEIL(AVG(amount)) FROM orders o WHERE o.merchant_id = m.merchant_id) FROM merchants m;
+SELECT merchant_id, FLOOR((SELECT AVG(amount) FROM orders o WHERE o.merchant_id = m.merchant_id)) FROM merchants m;
+
+-- case: exists-needs-one-row
+SELECT EXISTS (SELECT user_id + 9223372036854775807 FROM users WHERE user_id > 5);
+SELECT EXISTS (SELECT * FROM orders JOIN merchants USING (merchant_id) WHERE rating > 4), EXISTS (SELECT 1 FROM users WHERE balance < -99), EXISTS (SELECT COUNT(*) FROM users WHERE balance < -99);
+SELECT name FROM merchants WHERE NOT EXISTS (SELECT status FROM orders GROUP BY status HAVING COUNT(*) > 1500);
+
+-- case: page-of-a-derived-join
+-- ordered
+SELECT t.*, one + 1 FROM (SELECT o.order_id, m.name, u.level, 1 AS one FROM orders o JOIN merchants m USING (merchant_id) JOIN users u USING (user_id)) t ORDER BY level DESC, 2, t.order_id LIMIT 7, 9;
+-- ordered
+WITH t (a, b) AS (SELECT m.name, o.order_id FROM orders o LEFT JOIN merchants m USING (merchant_id)) SELECT b AS a, a AS b FROM t ORDER BY a DESC LIMIT 4;
+-- ordered
+WITH t AS (SELECT o.order_id FROM orders o JOIN merchants m USING (merchant_id)) SELECT order_id, (SELECT COUNT(*) FROM t) FROM t ORDER BY 1 LIMIT 4;
+
+-- case: page-of-a-derived-union
+-- ordered
+SELECT * FROM (SELECT order_id AS id, created_at AS at FROM orders UNION ALL SELECT view_id, visit_time FROM page_views UNION ALL SELECT user_id, joined FROM users) t ORDER BY at, id LIMIT 20;
+-- ordered
+SELECT * FROM (SELECT 'order' AS kind, order_id AS id FROM orders UNION ALL SELECT 'view', view_id FROM page_views) t ORDER BY id DESC, kind LIMIT 3, 6;
+-- ordered
+SELECT * FROM (SELECT user_id FROM orders UNION SELECT user_id FROM page_views) t ORDER BY user_id LIMIT 6;
+-- ordered
+SELECT * FROM (SELECT user_id AS v FROM users UNION ALL SELECT sku FROM products) t ORDER BY v DESC LIMIT 50, 9;
+-- ordered
+WITH t AS (SELECT user_id FROM users UNION ALL SELECT view_id FROM page_views) SELECT user_id, (SELECT COUNT(*) FROM t) FROM t ORDER BY 1 LIMIT 4;
+
+-- case: strings-sorted-by-a-short-prefix
+BEGIN;
+UPDATE users SET name = CONCAT(REPEAT('z', 50), user_id % 7) WHERE user_id BETWEEN 100 AND 200;
+SET max_sort_length = 64;
+-- ordered
+SELECT user_id, REPEAT('.', 5000) FROM users ORDER BY name, user_id;
+ROLLBACK;

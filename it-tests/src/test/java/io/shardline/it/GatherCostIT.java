@@ -93,6 +93,9 @@ class GatherCostIT {
             200 | SELECT area, (SELECT SUM(amount) FROM orders o WHERE o.area = a.area) FROM areas a
             200 | SELECT area FROM orders UNION SELECT area FROM shops
             10 | SELECT id FROM orders UNION ALL SELECT shop FROM shops ORDER BY 1 DESC LIMIT 5
+            10 | SELECT * FROM (SELECT id FROM orders UNION ALL SELECT shop FROM shops) t ORDER BY id DESC LIMIT 5
+            211 | SELECT * FROM (SELECT o.amount, s.name FROM orders o JOIN shops s USING (shop)) t ORDER BY amount DESC LIMIT 10
+            202 | SELECT EXISTS (SELECT 1 FROM orders o JOIN shops s USING (shop) WHERE o.amount > 5)
             2 | SELECT 'orders', COUNT(*) FROM orders UNION ALL SELECT 'shops', COUNT(*) FROM shops
             30 | SELECT o.id, s.name FROM orders o LEFT JOIN shops s USING (shop) ORDER BY o.amount DESC LIMIT 5, 10
             201 | SELECT o.id, s.name FROM orders o JOIN shops s USING (shop) ORDER BY o.amount DESC LIMIT 10

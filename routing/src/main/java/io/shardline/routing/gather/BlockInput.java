@@ -6,7 +6,6 @@ import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.model.Limit;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
@@ -39,9 +38,6 @@ final class BlockInput implements Input {
     private final boolean inParts;
     private boolean distinct;
     private @Nullable Cut cut;
-
-    /** The ORDER BY and LIMIT that a UNION lets one of its branches take. */
-    record Cut(String orderBy, Limit limit) {}
 
     private BlockInput(Subject subject, Block block, Excerpt excerpt, BlockItems items, List<LogicalTable> tables) {
         Tokens tokens = subject.tokens;
@@ -126,6 +122,9 @@ final class BlockInput implements Input {
 
     void cut(Cut first) {
         cut = first;
+        if (first.distinct()) {
+            dropDuplicates();
+        }
     }
 
     @Override
@@ -210,20 +209,13 @@ final class BlockInput implements Input {
                 inParts ? Sql.text("SELECT * FROM ").then(rows.inParentheses()).then(" AS parts") : rows;
         return excerpt.with(Sql::copy)
                 .then(whole)
-                .then(cutClause())
+                .then(cut == null ? Sql.NONE : cut.clauses())
                 .then(request.tail())
                 .then(clause(select.locking().from(), select.locking().to()));
     }
 
     private static Sql clause(int from, int to) {
         return from >= to ? Sql.NONE : Sql.text(" ").then(Sql.copy(from, to));
-    }
-
-    private Sql cutClause() {
-        Cut first = cut;
-        return first == null
-                ? Sql.NONE
-                : out -> out.text(first.orderBy() + " LIMIT " + RowCounts.reach(first.limit(), out.execution()));
     }
 
     @Override

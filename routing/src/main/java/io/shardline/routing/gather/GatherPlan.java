@@ -2,11 +2,13 @@ package io.shardline.routing.gather;
 
 import io.shardline.config.ReadMode;
 import io.shardline.routing.analysis.Analysis;
+import io.shardline.routing.analysis.Block;
 import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Limit;
+import io.shardline.routing.model.Query;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
@@ -38,7 +40,7 @@ public final class GatherPlan {
     private @Nullable TopRows top;
     private @Nullable Limit limit;
 
-    /** The statement over tables without rows, if it has a name that a server is likely to reject. */
+    /** The statement over tables without rows, if a server is likely to reject it. */
     private @Nullable Remainder check;
 
     GatherPlan(List<Input> inputs, Remainder remainder, List<LogicalTable> tables, Edits unedited) {
@@ -73,8 +75,31 @@ public final class GatherPlan {
         plan.top = TopRows.plan(subject, inputs);
         Limit limit = analysis.query().limit();
         plan.limit = limit != null && limit.plain() && !analysis.traits().countsFoundRows() ? limit : null;
-        plan.check = hasDoubtfulName(subject) ? withoutRows(subject) : null;
+        plan.check = isDoubtful(subject) ? withoutRows(subject) : null;
         return plan;
+    }
+
+    private static boolean isDoubtful(Subject subject) {
+        return subject.isPure(subject.all())
+                && !subject.hasWord(subject.all(), "AGAINST", "DEFAULT", "DO")
+                && (hasDoubtfulName(subject) || limitsASet(subject));
+    }
+
+    /** Servers reject LIMIT under IN, ANY and ALL, but would not see it once the shards have applied it. */
+    private static boolean limitsASet(Subject subject) {
+        Tokens tokens = subject.tokens;
+        Stream<Query.Select> branches = subject.analysis.compounds().stream()
+                .filter(compound -> compound.branches().stream().anyMatch(branch -> branch.limit() != null))
+                .map(Query::first);
+        Stream<Query.Select> selects =
+                subject.analysis.blocks().stream().map(Block::select).filter(select -> select.limit() != null);
+        return Stream.concat(branches, selects).anyMatch(select -> {
+            int before = select.span().from() - 1;
+            while (tokens.is(before, "(")) {
+                before--;
+            }
+            return subject.isQuantifier(before);
+        });
     }
 
     private static boolean hasDoubtfulName(Subject subject) {
@@ -84,11 +109,9 @@ public final class GatherPlan {
                 .flatMap(output -> Stream.ofNullable(output.name()))
                 .map(name -> name.toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
-        return subject.isPure(subject.all())
-                && !subject.hasWord(subject.all(), "AGAINST", "DEFAULT", "DO")
-                && subject.analysis.columns().stream()
-                        .anyMatch(name -> subject.column(name) == null
-                                && !selected.contains(name.name().toLowerCase(Locale.ROOT)));
+        return subject.analysis.columns().stream()
+                .anyMatch(name -> subject.column(name) == null
+                        && !selected.contains(name.name().toLowerCase(Locale.ROOT)));
     }
 
     private static Remainder withoutRows(Subject subject) {

@@ -6,7 +6,6 @@ import io.shardline.routing.analysis.Block;
 import io.shardline.routing.analysis.Source;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.TableUse;
-import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
@@ -90,7 +89,7 @@ final class InputPlanner {
         if (analysis.hasOuterAggregate()) {
             return;
         }
-        Map<Block, Branches.Cutting> cuts = Branches.cuts(subject);
+        Map<Block, Cut> cuts = Cut.find(subject);
         Set<Block> materialized = analysis.blocks().stream()
                 .flatMap(block -> block.sources().stream())
                 .flatMap(source -> Stream.ofNullable(source.definition()))
@@ -100,9 +99,9 @@ final class InputPlanner {
         int covered = 0;
         for (Block block : inOrder) {
             Span span = block.select().span();
-            Branches.Cutting cutting = cuts.get(block);
-            boolean derived = materialized.contains(block);
-            boolean wanted = (BlockInput.reduces(block) || cutting != null)
+            Cut cut = cuts.get(block);
+            boolean derived = materialized.contains(block) && BlockInput.reduces(block);
+            boolean wanted = (BlockInput.reduces(block) || cut != null)
                     && span.from() >= covered
                     && !local.covers(span.from())
                     && !(analysis.query() instanceof Query.Select outermost
@@ -117,8 +116,8 @@ final class InputPlanner {
             if (input != null) {
                 blocks.add(input);
                 covered = span.to();
-                if (cutting != null) {
-                    cutting.apply(input);
+                if (cut != null) {
+                    input.cut(cut);
                 }
             }
         }
@@ -279,10 +278,19 @@ final class InputPlanner {
         return select.distinct()
                 ? block.sources().size() > 1
                 : select.limit() == null
-                        && (subject.isOperandOf(block, "EXISTS", "IN", "ANY", "SOME")
-                                || (subject.isOperandOf(block, "ALL")
-                                        && tokens.kind(select.span().from() - 3) == TokenKind.SYMBOL)
-                                || Branches.formsSet(subject, block));
+                        && (subject.isOperandOfExists(block)
+                                || subject.isOperandOf(block, subject::isQuantifier)
+                                || formsSet(block));
+    }
+
+    /** Whether the block is a branch of a UNION, INTERSECT or EXCEPT without ALL. */
+    private boolean formsSet(Block block) {
+        return analysis.compounds().stream()
+                .filter(compound -> !compound.operators().isEmpty()
+                        && compound.operators().stream().noneMatch(Query.SetOperator::all))
+                .flatMap(compound -> compound.branches().stream())
+                .anyMatch(branch -> branch instanceof Query.Select select
+                        && select.span().equals(block.select().span()));
     }
 
     /** A staged table has neither defaults nor a full-text index. */

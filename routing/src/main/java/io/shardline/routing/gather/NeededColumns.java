@@ -162,7 +162,7 @@ final class NeededColumns {
 
     private static boolean onlyExists(Subject subject, Block block) {
         Query.Select select = block.select();
-        return subject.isOperandOf(block, "EXISTS")
+        return subject.isOperandOfExists(block)
                 && select.source().to() == select.span().to()
                 && !select.distinct();
     }

@@ -13,6 +13,7 @@ import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.PlanContext;
 import java.util.BitSet;
@@ -171,11 +172,24 @@ final class Subject {
                 : null;
     }
 
-    /** Whether a block is all that stands in the parentheses of one of these operators. */
-    boolean isOperandOf(Block block, String... operators) {
+    /** Whether a token is IN, or the ANY, SOME or ALL of a comparison. */
+    boolean isQuantifier(int token) {
+        return Stream.of("IN", "ANY", "SOME").anyMatch(word -> tokens.is(token, word))
+                || (tokens.is(token, "ALL") && tokens.kind(token - 1) == TokenKind.SYMBOL);
+    }
+
+    /** Whether an average may be written as a quotient of sums; see {@link Syntax#TO_INTEGER}. */
+    boolean mayDivideAverages() {
+        return !has(all(), i -> Syntax.TO_INTEGER.contains(Syntax.keyword(tokens, i)));
+    }
+
+    boolean isOperandOfExists(Block block) {
+        return isOperandOf(block, i -> tokens.is(i, "EXISTS"));
+    }
+
+    /** Whether a block is all that stands in the parentheses after an operator. */
+    boolean isOperandOf(Block block, IntPredicate operator) {
         Span span = block.select().span();
-        return tokens.is(span.from() - 1, "(")
-                && tokens.is(span.to(), ")")
-                && Stream.of(operators).anyMatch(operator -> tokens.is(span.from() - 2, operator));
+        return tokens.is(span.from() - 1, "(") && tokens.is(span.to(), ")") && operator.test(span.from() - 2);
     }
 }

@@ -49,7 +49,8 @@ record Summary(List<Expression.Aggregate> aggregates) {
         ColumnSchema type = column == null ? null : column.schema();
         return switch (aggregate.name()) {
             case "COUNT" -> own || argument instanceof Expression.Star || argument instanceof Expression.Constant;
-            case "SUM", "AVG" -> own && !BlockItems.isInexact(subject, argument.span());
+            case "SUM" -> own && !BlockItems.isInexact(subject, argument.span());
+            case "AVG" -> own && !BlockItems.isInexact(subject, argument.span()) && subject.mayDivideAverages();
             case "MIN", "MAX" ->
                 own
                         && type != null
