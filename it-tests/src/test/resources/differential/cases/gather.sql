@@ -262,6 +262,10 @@ SELECT merchant_id > ALL (SELECT merchant_id FROM orders ORDER BY 1 LIMIT 3) FRO
 -- error
 SELECT user_id FROM users WHERE user_id IN (SELECT 1 UNION (SELECT user_id FROM orders ORDER BY 1 LIMIT 1));
 
+-- case: limit-before-union-needs-parentheses
+-- error
+SELECT user_id FROM users LIMIT 1 UNION SELECT merchant_id FROM merchants;
+
 -- case: floor-of-a-correlated-average-is-an-integer
 SELECT merchant_id, (SELECT CEIL(AVG(amount)) FROM orders o WHERE o.merchant_id = m.merchant_id) FROM merchants m;
 SELECT merchant_id, FLOOR((SELECT AVG(amount) FROM orders o WHERE o.merchant_id = m.merchant_id)) FROM merchants m;

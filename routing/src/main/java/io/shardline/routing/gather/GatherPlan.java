@@ -2,13 +2,10 @@ package io.shardline.routing.gather;
 
 import io.shardline.config.ReadMode;
 import io.shardline.routing.analysis.Analysis;
-import io.shardline.routing.analysis.Block;
 import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Limit;
-import io.shardline.routing.model.Query;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
@@ -20,12 +17,9 @@ import io.shardline.routing.schema.LogicalTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,43 +69,8 @@ public final class GatherPlan {
         plan.top = TopRows.plan(subject, inputs);
         Limit limit = analysis.query().limit();
         plan.limit = limit != null && limit.plain() && !analysis.traits().countsFoundRows() ? limit : null;
-        plan.check = isDoubtful(subject) ? withoutRows(subject) : null;
+        plan.check = Doubts.isDoubtful(subject) ? withoutRows(subject) : null;
         return plan;
-    }
-
-    private static boolean isDoubtful(Subject subject) {
-        return subject.isPure(subject.all())
-                && !subject.hasWord(subject.all(), "AGAINST", "DEFAULT", "DO")
-                && (hasDoubtfulName(subject) || limitsASet(subject));
-    }
-
-    /** Servers reject LIMIT under IN, ANY and ALL, but would not see it once the shards have applied it. */
-    private static boolean limitsASet(Subject subject) {
-        Tokens tokens = subject.tokens;
-        Stream<Query.Select> branches = subject.analysis.compounds().stream()
-                .filter(compound -> compound.branches().stream().anyMatch(branch -> branch.limit() != null))
-                .map(Query::first);
-        Stream<Query.Select> selects =
-                subject.analysis.blocks().stream().map(Block::select).filter(select -> select.limit() != null);
-        return Stream.concat(branches, selects).anyMatch(select -> {
-            int before = select.span().from() - 1;
-            while (tokens.is(before, "(")) {
-                before--;
-            }
-            return subject.isQuantifier(before);
-        });
-    }
-
-    private static boolean hasDoubtfulName(Subject subject) {
-        Set<String> selected = subject.analysis.blocks().stream()
-                .flatMap(block -> Stream.ofNullable(block.outputs()).flatMap(List::stream))
-                .filter(output -> output.column() != null || !(output.expression() instanceof Expression.Column))
-                .flatMap(output -> Stream.ofNullable(output.name()))
-                .map(name -> name.toLowerCase(Locale.ROOT))
-                .collect(Collectors.toSet());
-        return subject.analysis.columns().stream()
-                .anyMatch(name -> subject.column(name) == null
-                        && !selected.contains(name.name().toLowerCase(Locale.ROOT)));
     }
 
     private static Remainder withoutRows(Subject subject) {
