@@ -61,10 +61,10 @@ public final class Router {
             case "LOAD" -> LoadPlanner.plan(statement, context, topology);
             case "EXPLAIN", "DESCRIBE", "DESC" -> {
                 Plan explain = Explain.plan(statement, session, explained -> plan(explained, session));
-                yield explain != null ? explain : ShowPlanner.plan(statement, context, topology);
+                yield explain != null ? explain : cache(statement, context, ShowPlanner.plan(statement, topology));
             }
             case "SHOW", "ANALYZE", "OPTIMIZE", "CHECK", "CHECKSUM", "REPAIR" ->
-                ShowPlanner.plan(statement, context, topology);
+                cache(statement, context, ShowPlanner.plan(statement, topology));
             default -> {
                 if (statement.count() == 0) {
                     throw ErrorCode.EMPTY_QUERY.exception();

@@ -14,7 +14,6 @@ import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.TableNames;
-import io.shardline.routing.scan.UncachedPlan;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -43,9 +42,22 @@ public final class ShowPlanner {
         this.sql = new Splice(tokens, session);
     }
 
-    public static Plan plan(Tokens tokens, PlanContext context, Topology topology) {
+    /** The plan holds for every statement of this shape. */
+    public static Plan plan(Tokens tokens, Topology topology) {
         Filter.refuseUnsafe(tokens);
-        return new UncachedPlan(session -> new ShowPlanner(tokens, session, topology).route());
+        return new Showing(topology);
+    }
+
+    private record Showing(Topology topology) implements Plan {
+        @Override
+        public Route bind(Tokens statement, SessionView session) {
+            return new ShowPlanner(statement, session, topology).route();
+        }
+
+        @Override
+        public @Nullable ShardStatement describe(Tokens statement, SessionView session) {
+            return null;
+        }
     }
 
     private Route route() {
