@@ -93,3 +93,44 @@ SET @n = 0;
 UPDATE merchants SET region_id = (@n := @n + 1) ORDER BY name DESC, merchant_id;
 SELECT merchant_id, region_id, @n FROM merchants;
 ROLLBACK;
+
+-- case: complex-update-leading-table-sees-earlier-assignments
+BEGIN;
+UPDATE orders o JOIN merchants m USING (merchant_id) SET o.amount = m.rating, o.weight = o.amount WHERE o.order_id = 7;
+UPDATE merchants m JOIN orders o USING (merchant_id) SET o.amount = o.amount + m.rating, o.weight = o.amount WHERE o.order_id = 3;
+SELECT * FROM orders WHERE order_id <= 20;
+ROLLBACK;
+
+-- case: complex-update-simultaneous-assignment
+SET sql_mode = 'STRICT_ALL_TABLES,SIMULTANEOUS_ASSIGNMENT';
+BEGIN;
+UPDATE users SET balance = balance + 1, name = CONCAT(balance, (SELECT MAX(merchant_id) FROM merchants)) WHERE user_id IN (1, 2, 3);
+SELECT * FROM users WHERE user_id IN (1, 2, 3);
+ROLLBACK;
+
+-- case: complex-update-subquery-sees-assigned-float
+BEGIN;
+UPDATE merchants SET rating = rating + 0.1, name = CONCAT(rating, '/', (SELECT COUNT(*) FROM users)), region_id = rating * 1e8 + (SELECT COUNT(*) FROM orders);
+SELECT * FROM merchants;
+ROLLBACK;
+
+-- case: complex-update-stores-average-as-text
+BEGIN;
+UPDATE users SET email = (SELECT AVG(amount) FROM orders), name = (SELECT SUM(amount) / COUNT(*) FROM orders) WHERE user_id IN (1, 2);
+SELECT * FROM users WHERE user_id IN (1, 2);
+ROLLBACK;
+
+-- case: complex-update-swaps-shard-keys
+BEGIN;
+UPDATE orders a JOIN orders b ON a.order_id = 5 AND b.order_id = 7 SET a.user_id = b.user_id, b.user_id = a.user_id;
+SELECT * FROM orders WHERE order_id = 5;
+SELECT * FROM orders WHERE order_id = 7;
+SELECT order_id FROM orders WHERE user_id = 42;
+ROLLBACK;
+
+-- case: complex-update-sorted-only-warns-of-its-condition
+BEGIN;
+UPDATE orders SET amount = 1 WHERE coupon = 0 ORDER BY amount, order_id LIMIT 3;
+UPDATE products SET sku = CONCAT('was ', title) WHERE sku = 1e9;
+SELECT order_id FROM orders WHERE amount = 1;
+ROLLBACK;

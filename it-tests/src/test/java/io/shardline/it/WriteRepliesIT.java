@@ -1,14 +1,18 @@
 package io.shardline.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
+import io.shardline.local.Product;
 import io.shardline.protocol.ErrorCode;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -23,7 +27,17 @@ class WriteRepliesIT {
 
     @BeforeAll
     static void start() {
-        proxy = cluster.proxy(TestRules.fourShards("tables:\n  copied: {broadcast: true}\n"));
+        proxy = cluster.proxy(TestRules.fourShards("""
+                layouts:
+                  one: {function: mod, shards: [s0, s1, s2, s3]}
+                tables:
+                  copied: {broadcast: true}
+                  jobs: {layout: one, key: k}
+                  hosts: {layout: one, key: k}
+                  doubled: {layout: one, key: k}
+                  parents: {layout: one, key: k}
+                  children: {layout: one, key: k}
+                """));
     }
 
     @Test
@@ -47,6 +61,49 @@ class WriteRepliesIT {
                         .as(sql)
                         .isEqualTo(Sql.value(reference, "SELECT LAST_INSERT_ID()"));
             }
+        }
+    }
+
+    @Test
+    void anUpdateInStepsReportsTheIdThatItSets() throws SQLException {
+        proxy.execute("CREATE TABLE jobs (k INT PRIMARY KEY, v INT)", "INSERT INTO jobs VALUES (5, 0), (6, 0)");
+        try (Connection client = proxy.connect();
+                Statement update = client.createStatement()) {
+            update.executeUpdate(
+                    "UPDATE jobs SET v = LAST_INSERT_ID(k) ORDER BY k DESC LIMIT 1", Statement.RETURN_GENERATED_KEYS);
+            ResultSet keys = update.getGeneratedKeys();
+            assertThat(keys.next()).isTrue();
+            assertThat(keys.getLong(1)).isEqualTo(6);
+        }
+    }
+
+    @Test
+    void aBinaryClientMovesAnAddressAsItIs() throws SQLException {
+        assumeTrue(cluster.reference().product() == Product.MARIADB);
+        proxy.execute(
+                "CREATE TABLE hosts (k INT PRIMARY KEY, ip INET6)", "INSERT INTO hosts VALUES (1, '2001:db8::1:2:34')");
+        proxy.execute("SET NAMES binary", "UPDATE hosts SET k = 2");
+        try (Connection client = proxy.connect()) {
+            assertThat(Sql.column(client, "SELECT ip FROM hosts WHERE k = 2")).containsExactly("2001:db8::1:2:34");
+        }
+    }
+
+    @Test
+    void whatStepsWouldGetWrongIsRefused() throws SQLException {
+        proxy.execute(
+                "CREATE TABLE doubled (k INT PRIMARY KEY, v INT, twice INT AS (v * 2))",
+                "CREATE TABLE parents (k INT PRIMARY KEY)",
+                "CREATE TABLE children (k INT PRIMARY KEY, FOREIGN KEY (k) REFERENCES parents (k))",
+                "INSERT INTO doubled (k, v) VALUES (1, 1)",
+                "INSERT INTO parents VALUES (1), (2), (3)",
+                "INSERT INTO children VALUES (1)");
+        try (Connection client = proxy.connect()) {
+            for (String sql : List.of(
+                    "INSERT INTO doubled (k, v) VALUES (1, 5) ON DUPLICATE KEY UPDATE k = 2, v = VALUES(twice)",
+                    "DELETE IGNORE FROM parents ORDER BY k LIMIT 2")) {
+                assertThat(Sql.error(client, sql).getErrorCode()).as(sql).isEqualTo(ErrorCode.UNSUPPORTED.code());
+            }
+            assertThat(Sql.column(client, "SELECT k FROM parents")).hasSize(3);
         }
     }
 

@@ -4,9 +4,12 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
+import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Statement;
+import io.shardline.routing.placement.Placement;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -148,6 +151,38 @@ public final class WrittenTables {
     /** Whether an UPDATE or DELETE has more than one table in its own list. */
     public boolean joins() {
         return analysis.top.relation().sources().size() > 1;
+    }
+
+    /** Whether a server starts the statement's join with this table, being the first that WHERE gives a key of. */
+    public boolean leads(Written table) {
+        return analysis.top.relation().sources().stream()
+                .filter(this::isGivenKey)
+                .limit(1)
+                .anyMatch(table.use.source()::equals);
+    }
+
+    private boolean isGivenKey(Source source) {
+        TableUse use = source.use();
+        TableSchema schema = use == null ? null : use.table().schema();
+        Expression where = statement instanceof Statement.Change change
+                ? change.query().first().where()
+                : null;
+        if (schema == null || where == null) {
+            return false;
+        }
+        List<String> given = where.conjuncts().stream()
+                .filter(term -> term instanceof Expression.Binary binary
+                        && binary.operator() == Operator.EQUAL
+                        && term.children().stream().anyMatch(Expression.Constant.class::isInstance))
+                .flatMap(term -> term.children().stream())
+                .flatMap(side -> Stream.ofNullable(meaning(side)))
+                .filter(column -> column.source().equals(source))
+                .map(SourceColumn::name)
+                .toList();
+        Placement placement = Objects.requireNonNull(use).table().placement();
+        return schema.uniqueKeys().stream().anyMatch(given::containsAll)
+                || (placement != null
+                        && given.contains(placement.columns().get(0).name()));
     }
 
     /** Whether a table is mentioned more than once. */

@@ -199,9 +199,11 @@ final class RowByRow {
         List<Passage.Patch> values = new ArrayList<>();
         insertedValues.forEach((span, column) -> {
             String literal = copy.literal(row, column);
-            if (literal.equals("NULL")
-                    && (column.autoIncrement() || column.equals(given.target().uuid()))) {
-                throw ErrorCode.UNSUPPORTED.exception("VALUES(" + column.name() + ") of a generated id in this upsert");
+            boolean isId =
+                    column.autoIncrement() || column.equals(given.target().uuid());
+            if (column.generated() || (isId && literal.equals("NULL"))) {
+                throw ErrorCode.UNSUPPORTED.exception(
+                        "VALUES(" + column.name() + "), which is generated, in this upsert");
             }
             if (TableCopy.hasDoubtfulDefault(column)
                     && given.body()

@@ -52,7 +52,8 @@ public final class Literals {
             case NUMBERED_LABEL -> text(charset, label(value));
             case BYTES -> "x'" + HexFormat.of().formatHex(value) + "'";
             case JSON -> "CAST(" + text("utf8mb4", value) + " AS JSON)";
-            case PRINTED -> quoted(ascii(value));
+            // Under SET NAMES binary, a bare string would be taken for the type's own bytes.
+            case PRINTED -> "_ascii" + quoted(ascii(value));
             case TIME -> "TIME" + quoted(ascii(value));
             case DATE -> temporal("DATE", ascii(value));
             case DATETIME -> temporal("TIMESTAMP", ascii(value));

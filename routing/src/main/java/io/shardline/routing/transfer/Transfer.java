@@ -59,7 +59,7 @@ public final class Transfer {
 
     public static Transfer of(Tokens tokens, Span value, ColumnSchema target) {
         if (!isNumeric(target)) {
-            return target.collation() != null && isArithmeticQuotient(tokens, value)
+            return target.collation() != null && isArithmeticQuotient(tokens, unwrapped(tokens, value))
                     ? new Transfer(Kind.QUOTIENT_AS_TEXT, ALL_DIGITS, null)
                     : AS_SHOWN;
         }
@@ -82,6 +82,21 @@ public final class Transfer {
 
     private static boolean divides(Tokens tokens, int i) {
         return tokens.is(i, "/") || (tokens.is(i, "AVG") && tokens.is(i + 1, "("));
+    }
+
+    /** What is inside a value's parentheses; of a subquery that is one plain block, its item. */
+    private static Span unwrapped(Tokens tokens, Span whole) {
+        Span value = whole;
+        while (tokens.is(value.from(), "(") && tokens.closing(value.from()) == value.to() - 1) {
+            value = Syntax.inside(tokens, value.from());
+            if (tokens.is(value.from(), "SELECT")
+                    && Syntax.find(tokens, value, i -> WriteReads.isSetOperator(tokens, i)) == value.to()) {
+                value = new Span(
+                        Syntax.afterSelectOptions(tokens, value.from() + 1),
+                        Syntax.find(tokens, value, i -> tokens.is(i, "FROM")));
+            }
+        }
+        return value;
     }
 
     /** Whether a value is operands joined by + - * and /, with a division among them, and so certainly a number. */

@@ -65,7 +65,7 @@ public final class WriteReads {
         patches.add(new Passage.Patch(new Span(end, end), Passage.withGapLocks(SHARE + (branch ? ")" : ""))));
     }
 
-    private static boolean isSetOperator(Tokens tokens, int i) {
+    static boolean isSetOperator(Tokens tokens, int i) {
         return SET_OPERATORS.contains(Syntax.keyword(tokens, i));
     }
 

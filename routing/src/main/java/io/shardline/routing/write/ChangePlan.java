@@ -1,7 +1,9 @@
 package io.shardline.routing.write;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.WrittenTables;
+import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Limit;
@@ -11,9 +13,13 @@ import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.StoredRows;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.transfer.WriteReads;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An UPDATE or DELETE in steps: for each table that it writes, lock and read the rows; then write them by their keys. */
@@ -83,18 +89,30 @@ public final class ChangePlan {
                     "writing several tables under a condition with random values, assignments or stored functions");
         }
         for (ChangedTable one : tables) {
-            boolean twice = tables.stream()
-                            .filter(other -> other.table.equals(one.table))
-                            .count()
-                    > 1;
-            boolean needsOldRow = one.changesEntries(one.settings)
-                    || one.mayMove(one.settings)
-                    || one.identity.columns().stream().anyMatch(column -> one.changes(column, one.settings));
-            if (twice && !one.deletes && needsOldRow) {
-                throw ErrorCode.UNSUPPORTED.exception(
-                        "updating '" + one.table.name() + "' under two aliases, if that changes a key or an index");
+            boolean comparable = aliases(one)
+                    .allMatch(other -> other.identity.unique()
+                            && other.identity.equals(one.identity)
+                            && !other.changesIdentity(other.settings));
+            if (needsOldRows(one) && !comparable) {
+                throw underTwoAliases("'" + one.table.name() + "'");
             }
         }
+    }
+
+    private Stream<ChangedTable> aliases(ChangedTable one) {
+        return tables.stream().filter(other -> other.table.equals(one.table));
+    }
+
+    /** Whether an alias changes what another must know of a row to write it. */
+    private boolean needsOldRows(ChangedTable one) {
+        return !one.deletes
+                && aliases(one).count() > 1
+                && (one.changesEntries(one.settings) || one.mayMove(one.settings) || one.changesIdentity(one.settings));
+    }
+
+    private static SqlException underTwoAliases(String what) {
+        return ErrorCode.UNSUPPORTED.exception(
+                "updating " + what + " under two aliases, if that changes a key or an index");
     }
 
     public Route route(Execution execution) {
@@ -107,17 +125,44 @@ public final class ChangePlan {
                         : first);
     }
 
-    private Route lock(Execution execution, List<Batches> locked) {
+    private Route lock(Execution execution, List<StoredRows> locked) {
+        Tokens tokens = execution.tokens();
         if (locked.size() == tables.size()) {
-            return new ChangeSteps(tables, locked, execution, returning).next();
+            requireDisjoint(locked, tokens.dialect());
+            List<Batches> batches = IntStream.range(0, tables.size())
+                    .mapToObj(i -> batches(i, locked, tokens.dialect()))
+                    .toList();
+            return new ChangeSteps(tables, batches, execution, returning).next();
         }
         ChangedTable table = tables.get(locked.size());
-        Tokens tokens = execution.tokens();
         return new Route.Query(table.query.statement(execution), purpose(), true, rows -> {
-            Batches found = new Batches(table, WriteReads.checked(rows, tokens), !sortedByClient, tokens.dialect());
+            StoredRows found = table.findsLeniently ? rows : WriteReads.checked(rows, tokens);
             return lock(
                     execution, Stream.concat(locked.stream(), Stream.of(found)).toList());
         });
+    }
+
+    private Batches batches(int table, List<StoredRows> locked, Dialect dialect) {
+        return new Batches(tables.get(table), locked.get(table), !sortedByClient, dialect);
+    }
+
+    /** A row that one alias has moved, or given other entries, is no longer what the query of another found. */
+    private void requireDisjoint(List<StoredRows> locked, Dialect dialect) {
+        Set<List<Object>> seen = new HashSet<>();
+        for (int i = 0; i < tables.size(); i++) {
+            ChangedTable table = tables.get(i);
+            if (aliases(table).noneMatch(this::needsOldRows)) {
+                continue;
+            }
+            Batches found = batches(i, locked, dialect);
+            for (List<FoundRow> batch = found.next(); !batch.isEmpty(); batch = found.next()) {
+                for (FoundRow row : batch) {
+                    if (!seen.add(List.of(table.table.database(), table.table.name(), row.table(), row.identity()))) {
+                        throw underTwoAliases("a row of '" + table.table.name() + "'");
+                    }
+                }
+            }
+        }
     }
 
     private String purpose() {

@@ -1,10 +1,16 @@
 package io.shardline.routing.write;
 
+import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.analysis.Traits;
+import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.transfer.Counts;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Objects;
 
 /** Writes the locked rows of one execution, batch after batch, and adds up the reply. */
 final class ChangeSteps {
@@ -45,6 +51,11 @@ final class ChangeSteps {
                 .filter(setting -> !table.image.includes(setting.column().name()) || !setting.isIdle(batch, execution))
                 .toList();
         Outcome outcome = (found, written) -> {
+            if (table.deletes && table.limited && table.ignores && written < batch.size()) {
+                // A server's LIMIT counts only the rows that it could delete.
+                throw ErrorCode.UNSUPPORTED.exception(
+                        "DELETE IGNORE with LIMIT, if a foreign key keeps one of its rows");
+            }
             matched += found;
             changed += written;
             return next();
@@ -59,14 +70,13 @@ final class ChangeSteps {
         if (table.deletes || table.table.isUnsharded()) {
             return false;
         }
-        boolean losesIdentity = table.identity.columns().stream().anyMatch(column -> table.changes(column, active));
         // A server checks each row as it goes, so the order of the rows decides whether they collide.
         boolean mayCollide = (rows > 1 || table.ignores)
                 && table.table.completeIndexes().stream()
                         .anyMatch(index -> index.unique() && table.mayChange(index.columns(), active));
         return table.mayMove(active)
                 || mayCollide
-                || (losesIdentity && table.changesEntries(active))
+                || (table.changesIdentity(active) && table.changesEntries(active))
                 || (rows > 1 && table.losesIdentityEarly(active))
                 || table.usesVolatileDefault;
     }
@@ -75,9 +85,21 @@ final class ChangeSteps {
         if (tables.get(0).deletes) {
             return new Route.Done(changed, 0, 0, warnings -> "");
         }
+        Tokens tokens = execution.tokens();
+        if (matched == 0 || !Traits.assignedVariables(tokens).contains(Traits.LAST_INSERT_ID)) {
+            return updated(0);
+        }
+        return new Route.Query(
+                Lexer.lex("SELECT LAST_INSERT_ID()", tokens.dialect()), "report this id", false, rows -> {
+                    byte[] id = Objects.requireNonNull(rows.iterator().next().get(0));
+                    return updated(Long.parseUnsignedLong(new String(id, StandardCharsets.US_ASCII)));
+                });
+    }
+
+    private Route updated(long insertId) {
         return new Route.Done(
                 execution.session().countsMatchedRows() ? matched : changed,
-                0,
+                insertId,
                 0,
                 warnings -> Counts.ofUpdate(matched, changed, warnings));
     }

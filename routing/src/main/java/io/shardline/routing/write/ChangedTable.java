@@ -9,7 +9,6 @@ import io.shardline.routing.index.RowImage;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
@@ -34,7 +33,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What an UPDATE or DELETE does to one of its tables, and the query that locks those rows. */
 final class ChangedTable {
@@ -56,6 +54,9 @@ final class ChangedTable {
 
     /** Whether the statement may take some, but not all, of the rows that are alike. */
     final boolean splitsTwins;
+
+    /** Whether the query's warnings stay warnings. MariaDB finds the rows that it must sort or re-key before it is strict. */
+    final boolean findsLeniently;
 
     /** Whether every copy of a broadcast table would give a row a default of its own. */
     final boolean usesVolatileDefault;
@@ -87,7 +88,15 @@ final class ChangedTable {
         this.ordered = deletes
                 ? !selection.orderBy().isEmpty()
                 : schema.uniqueKeys().stream().anyMatch(key -> mayChange(key, settings));
-        this.ownConditions = terms(select.where()).stream()
+        this.findsLeniently = tokens.dialect().version().mariaDb()
+                && !joins
+                && !names.isReadBySubquery(table)
+                && settings.stream().noneMatch(Setting::fetched)
+                && (!selection.orderBy().isEmpty()
+                        || schema.uniqueKeys().stream()
+                                .anyMatch(key -> schema.isPrimary(key) && mayChange(key, settings)));
+        this.ownConditions = Stream.ofNullable(select.where())
+                .flatMap(where -> where.conjuncts().stream())
                 .filter(values::isLocal)
                 .map(term -> values.local(term.span()).within("(" + Passage.HOLE + ")"))
                 .toList();
@@ -129,12 +138,6 @@ final class ChangedTable {
             read.addAll(IndexedColumns.of(table).columns());
         }
         return new IndexedColumns(List.copyOf(read));
-    }
-
-    private static List<Expression> terms(@Nullable Expression condition) {
-        return condition instanceof Expression.And and
-                ? and.children().stream().flatMap(term -> terms(term).stream()).toList()
-                : Stream.ofNullable(condition).toList();
     }
 
     private void requireEnforcedKeys() {
@@ -215,6 +218,10 @@ final class ChangedTable {
     boolean mayChange(List<String> key, List<Setting> active) {
         return !deletes
                 && key.stream().map(schema::column).anyMatch(column -> column == null || changes(column, active));
+    }
+
+    boolean changesIdentity(List<Setting> active) {
+        return identity.columns().stream().anyMatch(column -> changes(column, active));
     }
 
     boolean changesEntries(List<Setting> active) {

@@ -5,6 +5,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.analysis.WrittenTables;
+import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sorts one table's assignments into those that its shard evaluates, from left to right, and those that are fetched
  * with the row. A fetched value sees the row as it was. So with one table, where it must see earlier assignments, it
- * gets their values in place of their columns. With several, a server may well give every value the old row.
+ * gets their values in place of their columns. With several, a server mostly gives every value the old row.
  */
 final class Settings {
     private static final Map<String, Integer> INTEGER_BITS =
@@ -52,8 +53,11 @@ final class Settings {
         this.names = names;
         this.table = table;
         this.tokens = tokens;
-        // MariaDB runs an UPDATE whose subquery reads its table as one of several tables.
-        this.seesOldRow = names.joins() || names.isReadBySubquery(table.table());
+        // MariaDB runs an UPDATE whose subquery reads its table as one of several tables. Of those, a server changes
+        // only the first as it goes, and only if it finds that by a key and does not read it again.
+        this.seesOldRow = tokens.dialect().has(SqlMode.SIMULTANEOUS_ASSIGNMENT)
+                || names.isReadBySubquery(table.table())
+                || (names.joins() && (names.isAlsoRead(table.table()) || !names.leads(table)));
         this.assignsVariables = !Traits.assignedVariables(tokens).isEmpty();
     }
 
@@ -199,7 +203,8 @@ final class Settings {
                 column.columnType().contains("unsigned") ? "CAST(%s AS UNSIGNED)" : "CAST(%s AS SIGNED)";
             case "decimal", "date", "datetime", "time" -> "CAST(%s AS " + declared + ")";
             case "timestamp" -> "CAST(%s AS " + declared.replace("TIMESTAMP", "DATETIME") + ")";
-            case "double" -> declared.equals("DOUBLE") ? "CAST(%s AS DOUBLE)" : "";
+            case "float", "double" -> declared.contains("(") ? "" : "CAST(%s AS " + declared + ")";
+            case "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> "CAST(%s AS BINARY)";
             case "varchar", "tinytext", "text", "mediumtext", "longtext" ->
                 "(CONVERT(%s USING " + column.charset() + ") COLLATE " + column.collation() + ")";
             case "char" -> "(RTRIM(CONVERT(%s USING " + column.charset() + ")) COLLATE " + column.collation() + ")";
