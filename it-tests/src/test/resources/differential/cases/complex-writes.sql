@@ -98,7 +98,8 @@ ROLLBACK;
 BEGIN;
 UPDATE orders o JOIN merchants m USING (merchant_id) SET o.amount = m.rating, o.weight = o.amount WHERE o.order_id = 7;
 UPDATE merchants m JOIN orders o USING (merchant_id) SET o.amount = o.amount + m.rating, o.weight = o.amount WHERE o.order_id = 3;
-SELECT * FROM orders WHERE order_id <= 20;
+UPDATE merchants m JOIN orders o USING (merchant_id) SET m.rating = m.rating + 1, o.weight = m.rating WHERE m.merchant_id = 12;
+SELECT * FROM orders WHERE order_id <= 20 OR merchant_id = 12;
 ROLLBACK;
 
 -- case: complex-update-simultaneous-assignment

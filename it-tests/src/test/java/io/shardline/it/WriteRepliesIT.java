@@ -20,19 +20,23 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What the proxy makes of the servers' replies to a write. */
 class WriteRepliesIT {
+    private static final int MAX_PACKET = 1 << 20;
+
     @RegisterExtension
     static final TestCluster cluster = new TestCluster();
 
     private static TestProxy proxy;
 
     @BeforeAll
-    static void start() {
+    static void start() throws SQLException {
+        cluster.setGlobal(cluster.db0(), "max_allowed_packet", Integer.toString(MAX_PACKET));
         proxy = cluster.proxy(TestRules.fourShards("""
                 layouts:
                   one: {function: mod, shards: [s0, s1, s2, s3]}
                 tables:
                   copied: {broadcast: true}
                   jobs: {layout: one, key: k}
+                  files: {layout: one, key: k}
                   hosts: {layout: one, key: k}
                   doubled: {layout: one, key: k}
                   parents: {layout: one, key: k}
@@ -85,6 +89,19 @@ class WriteRepliesIT {
         proxy.execute("SET NAMES binary", "UPDATE hosts SET k = 2");
         try (Connection client = proxy.connect()) {
             assertThat(Sql.column(client, "SELECT ip FROM hosts WHERE k = 2")).containsExactly("2001:db8::1:2:34");
+        }
+    }
+
+    @Test
+    void aRowTooLargeToCopyLeavesTheTransactionOpen() throws SQLException {
+        proxy.execute("CREATE TABLE files (k INT PRIMARY KEY, body LONGBLOB)");
+        try (Connection client = proxy.connect()) {
+            Sql.execute(client, "BEGIN", "INSERT INTO files VALUES (1, REPEAT(x'ff', " + MAX_PACKET * 3 / 4 + "))");
+            for (String sql : List.of("UPDATE files SET k = 4", "INSERT INTO files SELECT 4, body FROM files")) {
+                assertThat(Sql.error(client, sql).getErrorCode()).as(sql).isEqualTo(ErrorCode.LIMIT_EXCEEDED.code());
+            }
+            Sql.execute(client, "COMMIT");
+            assertThat(Sql.column(client, "SELECT k FROM files")).containsExactly("1");
         }
     }
 

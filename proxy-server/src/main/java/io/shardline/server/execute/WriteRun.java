@@ -43,6 +43,7 @@ final class WriteRun {
     }
 
     CompletableFuture<OkPacket> run() {
+        requireSendable();
         ExplicitIds explicit = route.explicitIds();
         CompletableFuture<Void> written = explicit == null
                 ? write()
@@ -50,6 +51,16 @@ final class WriteRun {
                         .onLoop(execution.services().ids().observe(explicit.table(), explicit.highest()))
                         .thenCompose(raised -> write());
         return written.thenApply(done -> summary());
+    }
+
+    /** A server hangs up on a longer statement, which would end the client's whole transaction. */
+    private void requireSendable() {
+        long limit = session.generation().profile().maxAllowedPacket();
+        for (Piece piece : pieces) {
+            if (piece.statement().sql().length >= limit) {
+                throw ErrorCode.LIMIT_EXCEEDED.exception("written out as SQL, a row is larger than max_allowed_packet");
+            }
+        }
     }
 
     private List<Piece> counted() {

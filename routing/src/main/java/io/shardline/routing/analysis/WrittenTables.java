@@ -6,7 +6,6 @@ import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Statement;
-import io.shardline.routing.placement.Placement;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
@@ -153,7 +152,7 @@ public final class WrittenTables {
         return analysis.top.relation().sources().size() > 1;
     }
 
-    /** Whether a server starts the statement's join with this table, being the first that WHERE gives a key of. */
+    /** Whether a server starts the statement's join with this table, being the first that WHERE gives a unique key of. */
     public boolean leads(Written table) {
         return analysis.top.relation().sources().stream()
                 .filter(this::isGivenKey)
@@ -179,10 +178,7 @@ public final class WrittenTables {
                 .filter(column -> column.source().equals(source))
                 .map(SourceColumn::name)
                 .toList();
-        Placement placement = Objects.requireNonNull(use).table().placement();
-        return schema.uniqueKeys().stream().anyMatch(given::containsAll)
-                || (placement != null
-                        && given.contains(placement.columns().get(0).name()));
+        return schema.uniqueKeys().stream().anyMatch(given::containsAll);
     }
 
     /** Whether a table is mentioned more than once. */

@@ -49,19 +49,35 @@ final class Settings {
     /** The value that each column has been given so far; none where no SELECT can compute it. */
     private final Map<ColumnSchema, Optional<Passage>> assigned = new HashMap<>();
 
+    /** The table before this one whose row a server has already changed when it computes these values. */
+    private final @Nullable Settings leader;
+
+    private final List<Setting> settings;
+
     Settings(WrittenTables names, WrittenTables.Written table, Tokens tokens) {
         this.names = names;
         this.table = table;
         this.tokens = tokens;
         // MariaDB runs an UPDATE whose subquery reads its table as one of several tables. Of those, a server changes
-        // only the first as it goes, and only if it finds that by a key and does not read it again.
+        // only the first as it goes, and only if it finds that by a unique key and does not read it again.
         this.seesOldRow = tokens.dialect().has(SqlMode.SIMULTANEOUS_ASSIGNMENT)
                 || names.isReadBySubquery(table.table())
                 || (names.joins() && (names.isAlsoRead(table.table()) || !names.leads(table)));
         this.assignsVariables = !Traits.assignedVariables(tokens).isEmpty();
+        this.leader = names.all().stream()
+                .takeWhile(other -> !other.equals(table))
+                .filter(names::leads)
+                .map(other -> new Settings(names, other, tokens))
+                .findAny()
+                .orElse(null);
+        this.settings = read();
     }
 
     List<Setting> all() {
+        return settings;
+    }
+
+    private List<Setting> read() {
         List<Setting> settings = new ArrayList<>();
         for (Statement.Assignment assignment : table.assignments()) {
             ColumnSchema column = schemaOf(names.assigned(assignment));
@@ -152,12 +168,19 @@ final class Settings {
         if (!seesOldRow && mayReadAssignedUnseen(value)) {
             return Optional.empty();
         }
+        return patchColumns(value, patches) && (leader == null || leader.patchColumns(value, patches))
+                ? Optional.of(Passage.of(value, patches).within(" (" + Passage.HOLE + ")"))
+                : Optional.empty();
+    }
+
+    /** Puts what this table's columns hold by now in their place. Returns false if that cannot be written. */
+    private boolean patchColumns(Span value, List<Passage.Patch> patches) {
         for (Map.Entry<Span, ColumnSchema> read : ownColumns(value).entrySet()) {
             Span span = read.getKey();
             boolean current = !seesOldRow && !tokens.is(span.from() - 2, "DEFAULT");
             Optional<Passage> earlier = current ? assigned.get(read.getValue()) : null;
             if (earlier != null && (earlier.isEmpty() || isShadowed())) {
-                return Optional.empty();
+                return false;
             }
             // The name may end up in a subquery, whose own tables would hide it if it were bare.
             String qualified = " " + SqlText.quoteName(table.name()) + "."
@@ -168,7 +191,7 @@ final class Settings {
                 patches.add(new Passage.Patch(span, qualified));
             }
         }
-        return Optional.of(Passage.of(value, patches).within(" (" + Passage.HOLE + ")"));
+        return true;
     }
 
     private boolean isShadowed() {
