@@ -302,3 +302,8 @@ SET max_sort_length = 64;
 -- ordered
 SELECT user_id, REPEAT('.', 5000) FROM users ORDER BY name, user_id;
 ROLLBACK;
+
+-- case: a-time-limit-spans-all-steps
+/*M! SET max_statement_time = 0.5 */ /*!80000 SET max_execution_time = 500 */;
+-- error
+SELECT * FROM (SELECT MAX(user_id), SLEEP(0.3) a FROM users WHERE user_id = 1) x, (SELECT MAX(name), SLEEP(0.3) b FROM merchants WHERE merchant_id = 2) y;

@@ -72,6 +72,7 @@ public enum ErrorCode {
     READ_ONLY_TRANSACTION(1792, "25006", "Cannot execute statement in a READ ONLY transaction"),
     MALFORMED_PACKET(1835, "HY000", "Malformed communication packet"),
     SUBQUERY_NOT_ALLOWED(1970, "42000", "%s does not support subqueries or stored functions"),
+    STATEMENT_TIMEOUT(1969, "70100", "Query execution was interrupted (max_statement_time exceeded)"),
     QUERY_TIMEOUT(3024, "HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
     LOCAL_FILES_DISABLED(3948, "42000", "Loading local data is disabled; this must be enabled on the client side"),
 

@@ -28,7 +28,7 @@ public final class Activity {
     private long statementNumber;
     private long arrivedNanos;
     private boolean interrupted;
-    private boolean timedOut;
+    private @Nullable ErrorCode timeout;
     private boolean repeatable;
     private boolean abandoned;
 
@@ -41,7 +41,7 @@ public final class Activity {
         statementNumber++;
         arrivedNanos = System.nanoTime();
         interrupted = abandoned;
-        timedOut = false;
+        timeout = null;
         repeatable = true;
         current = null;
     }
@@ -91,20 +91,25 @@ public final class Activity {
 
     /** Interrupts the statement if it takes longer than {@code limit}; zero means no limit. */
     <T> CompletableFuture<T> within(Duration limit, CompletableFuture<T> statement) {
+        return within(limit, ErrorCode.QUERY_TIMEOUT, statement);
+    }
+
+    <T> CompletableFuture<T> within(Duration limit, ErrorCode late, CompletableFuture<T> statement) {
         if (limit.isZero() || statement.isDone()) {
             return statement;
         }
-        Future<?> deadline = session.client().loop().schedule(this::timeOut, limit.toNanos(), TimeUnit.NANOSECONDS);
+        Future<?> deadline =
+                session.client().loop().schedule(() -> timeOut(late), limit.toNanos(), TimeUnit.NANOSECONDS);
         return statement
                 .whenComplete((value, failure) -> deadline.cancel(false))
                 .exceptionally(failure -> {
                     SqlException error = Failures.toError(failure);
-                    throw timedOut && error.is(ErrorCode.INTERRUPTED) ? ErrorCode.QUERY_TIMEOUT.exception() : error;
+                    throw timeout != null && error.is(ErrorCode.INTERRUPTED) ? timeout.exception() : error;
                 });
     }
 
-    private void timeOut() {
-        timedOut = true;
+    private void timeOut(ErrorCode late) {
+        timeout = late;
         interrupt();
     }
 

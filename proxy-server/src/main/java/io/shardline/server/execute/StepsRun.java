@@ -10,6 +10,7 @@ import io.shardline.routing.plan.StoredRows;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Session;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -144,7 +145,7 @@ final class StepsRun {
                     waiting -> run(query.first(), waiting),
                     () -> run(query.otherwise().get(), call));
         } else if (last instanceof Route.Together together) {
-            return together(together, call);
+            return atomic == null ? inTime(together(together, call)) : together(together, call);
         } else if (last instanceof Route.Atomic steps) {
             return atomically(steps, call);
         } else if (last instanceof Route.Done done) {
@@ -180,6 +181,18 @@ final class StepsRun {
         atomic = steps;
         executor.startsWriteInSteps();
         return steps.around(() -> run(route.first(), call)).whenComplete((ok, failure) -> atomic = enclosing);
+    }
+
+    /** A server would time each step of a query by itself. */
+    private CompletableFuture<OkPacket> inTime(CompletableFuture<OkPacket> query) {
+        boolean mariaDb = session.generation().profile().version().mariaDb();
+        String limit = session.settings().text(mariaDb ? "max_statement_time" : "max_execution_time");
+        long nanos = limit.isEmpty() ? 0 : (long) (Double.parseDouble(limit) * (mariaDb ? 1e9 : 1e6));
+        return executor.activity()
+                .within(
+                        Duration.ofNanos(nanos),
+                        mariaDb ? ErrorCode.STATEMENT_TIMEOUT : ErrorCode.QUERY_TIMEOUT,
+                        query);
     }
 
     private CompletableFuture<OkPacket> together(Route.Together route, Call call) {
