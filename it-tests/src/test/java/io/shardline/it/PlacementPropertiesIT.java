@@ -108,8 +108,8 @@ class PlacementPropertiesIT {
         assertSame("BEGIN");
         try {
             assertSame("INSERT INTO " + table + " VALUES (" + keys.stored + ")");
-            Reply.Rows found = (Reply.Rows) assertSame("SELECT k FROM " + table + " WHERE k = " + keys.sought);
-            Statistics.collect(found.rows().isEmpty() ? "other key" : "equal key");
+            Reply found = assertSame("SELECT k FROM " + table + " WHERE k = " + keys.sought);
+            Statistics.collect(found instanceof Reply.Rows rows && !rows.rows().isEmpty() ? "equal key" : "other key");
             Statistics.coverage(coverage -> coverage.check("equal key").percentage(share -> share > 20));
         } finally {
             assertSame("ROLLBACK");

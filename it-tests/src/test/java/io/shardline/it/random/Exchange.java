@@ -6,9 +6,11 @@ import io.shardline.it.differential.Verdict;
 import io.shardline.it.harness.Reply;
 import io.shardline.it.harness.WireClient;
 import java.io.IOException;
+import java.util.regex.Pattern;
 
 /** A request that a step led to, and the reference's reply. */
 record Exchange(Episode.Step step, Request request, Reply wanted) {
+    private static final Pattern JOINS = Pattern.compile("JOIN |\\(SELECT |FROM \\w+( \\w+)?, ");
     private static final String NOTHING_MATCHED = "Rows matched: 0  Changed: 0  Warnings: 0";
 
     Exchange repeat(WireClient reference) throws IOException {
@@ -26,8 +28,14 @@ record Exchange(Episode.Step step, Request request, Reply wanted) {
         return verdict;
     }
 
-    /** An UPDATE has no text at all if an index shows that no row can match, and has one with IGNORE INDEX. */
-    private static String remarks(Reply.Ok ok) {
-        return ok.warnings() + " warnings, \"" + ok.info().replace(NOTHING_MATCHED, "") + "\"";
+    /**
+     * Less what IGNORE INDEX can change. An UPDATE has no text at all if an index shows that no row can match, and a
+     * join warns of a value that does not fit the index in which it looks it up.
+     */
+    private String remarks(Reply.Ok ok) {
+        String info = ok.info().replace(NOTHING_MATCHED, "");
+        return JOINS.matcher(step.sql()).find()
+                ? info.replaceFirst(" *Warnings: \\d+", "")
+                : ok.warnings() + " warnings, \"" + info + "\"";
     }
 }

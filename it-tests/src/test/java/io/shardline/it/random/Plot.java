@@ -19,6 +19,9 @@ final class Plot {
                 .or(6, () -> under(dice.pick(Session.SETTINGS), work()))
                 // On one server a view's literals keep the collation that it was created under; see docs/statements.md.
                 .or(1, () -> under(Session.OTHER_COLLATION, new Plot(dice, world.withoutViews()).work()))
+                // Reads only: no literal can write the repeated hour, so moving such a row is refused; see
+                // docs/writes.md.
+                .or(1, () -> under(Session.SUMMER_TIME, List.of(read(Selects.Place.TOP))))
                 .or(1, () -> under("sql_select_limit = 3", List.of(read(Selects.Place.SORTED_TOP))))
                 .make();
     }

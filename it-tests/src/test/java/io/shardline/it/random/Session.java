@@ -7,13 +7,13 @@ import java.util.List;
 final class Session {
     static final List<String> SETTINGS = List.of(
             "time_zone = '+05:30'",
-            "time_zone = '" + AutumnZone.NAME + "'",
             "sql_mode = 'STRICT_ALL_TABLES,ONLY_FULL_GROUP_BY'",
             "sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES'",
             "div_precision_increment = 9",
             "character_set_results = latin1",
             "character_set_results = binary");
 
+    static final String SUMMER_TIME = "time_zone = '" + AutumnZone.NAME + "'";
     static final String OTHER_COLLATION = "NAMES utf8mb4 COLLATE utf8mb4_unicode_ci";
 
     static final String DEFAULTS =
