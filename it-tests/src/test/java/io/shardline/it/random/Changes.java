@@ -51,6 +51,9 @@ final class Changes {
                         () -> "DELETE FROM " + table.name() + where(scope)
                                 + dice.maybe(3, () -> order(scope, bare.identity())))
                 .or(2, () -> {
+                    // A server refuses one whose subquery reads a target through a view that it merges (1443); the
+                    // proxy runs it.
+                    draft.leaveOutViews();
                     From from = joined();
                     return dice.pick("DELETE %s FROM ", "DELETE FROM %s USING ").formatted(alias)
                             + from.sql()
@@ -64,6 +67,7 @@ final class Changes {
      * alone: MariaDB changes the first table of its plan as it goes, so STRAIGHT_JOIN can change the outcome.
      */
     String together(Changes other) {
+        draft.leaveOutViews();
         Scope both = Scope.of(target.with("", other.target).columns());
         String from = target.sql() + dice.pick(" JOIN ", " LEFT JOIN ") + other.target.sql() + " ON "
                 + new Conditions(draft, both).link(target.columns(), other.target.columns());

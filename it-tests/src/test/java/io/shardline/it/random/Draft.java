@@ -26,6 +26,7 @@ final class Draft {
     private final int size;
     private long work = 1;
     private boolean readsManyRows;
+    private boolean readsViews = true;
 
     Draft(Dice dice, World world) {
         this(dice, world, STATEMENT_LABELS, dice.pick(SIZES));
@@ -64,7 +65,7 @@ final class Draft {
         Relation relation = dice.either(
                         "", 12, () -> dice.pick(small.subList(0, 2)).relation())
                 .or(24, () -> dice.pick(small).relation())
-                .orIf(!world.views().isEmpty(), 3, this::view)
+                .orIf(readsViews && !world.views().isEmpty(), 3, this::view)
                 .orIf(!commonTables.isEmpty(), 60, () -> dice.pick(commonTables))
                 .orIf(roomForLarge, 1, () -> Iterables.getLast(world.tables()).relation())
                 .make();
@@ -85,6 +86,10 @@ final class Draft {
     private Relation view() {
         multiplyWork(0);
         return dice.pick(world.views()).relation();
+    }
+
+    void leaveOutViews() {
+        readsViews = false;
     }
 
     void define(Relation commonTable) {

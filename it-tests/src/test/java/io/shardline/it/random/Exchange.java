@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 /** A request that a step led to, and the reference's reply. */
 record Exchange(Episode.Step step, Request request, Reply wanted) {
     private static final Pattern JOINS = Pattern.compile("JOIN |\\(SELECT |FROM \\w+( \\w+)?, ");
-    private static final String NOTHING_MATCHED = "Rows matched: 0  Changed: 0  Warnings: 0";
+    private static final String NOTHING_MATCHED = "Rows matched: 0  Changed: 0.*";
 
     Exchange repeat(WireClient reference) throws IOException {
         return new Exchange(step, request, request.send(reference));
@@ -33,9 +33,9 @@ record Exchange(Episode.Step step, Request request, Reply wanted) {
      * join warns of a value that does not fit the index in which it looks it up.
      */
     private String remarks(Reply.Ok ok) {
-        String info = ok.info().replace(NOTHING_MATCHED, "");
-        return JOINS.matcher(step.sql()).find()
-                ? info.replaceFirst(" *Warnings: \\d+", "")
-                : ok.warnings() + " warnings, \"" + info + "\"";
+        boolean joins = JOINS.matcher(step.sql()).find();
+        String info =
+                ok.info().replaceFirst(" *Warnings: \\d+", joins ? "" : "$0").replaceFirst(NOTHING_MATCHED, "");
+        return (joins ? "" : ok.warnings() + " warnings, ") + '"' + info + '"';
     }
 }
