@@ -5,6 +5,7 @@ import io.shardline.config.Rules;
 import io.shardline.routing.Router;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.backend.ServerPools;
@@ -47,13 +48,14 @@ public record Generation(
     }
 
     private static List<?> outline(LogicalDatabase database, String name) {
-        return database.tables().stream()
-                .filter(table -> table.name().equals(name))
-                .map(table -> Arrays.asList(
-                        table.schema(),
-                        table.problem(),
-                        table.completeIndexes().stream().map(GlobalIndex::name).toList()))
-                .toList();
+        if (database.isReserved(name)) {
+            return List.of();
+        }
+        LogicalTable table = database.tableToDrop(name);
+        return Arrays.asList(
+                table.schema(),
+                table.problem(),
+                table.completeIndexes().stream().map(GlobalIndex::name).toList());
     }
 
     public Rules rules() {
