@@ -64,8 +64,9 @@ record Items(List<Value> values, List<String> labels) {
         String sql = values.get(index).sql();
         return dice.either("", 1, () -> Integer.toString(index + 1))
                 .orIf(!labels.get(index).isEmpty(), 3, () -> labels.get(index))
-                // MariaDB loses rows of a DISTINCT that is ordered by a NULLIF's text, and none by its position.
-                .orIf(Stream.of(" OVER ", "SELECT", "NULLIF").noneMatch(sql::contains), 3, () -> sql)
+                // MariaDB loses rows of a DISTINCT that is ordered by the text of a NULLIF or CONVERT, and none by
+                // position.
+                .orIf(Stream.of(" OVER ", "SELECT", "NULLIF", "CONVERT").noneMatch(sql::contains), 3, () -> sql)
                 .make();
     }
 }

@@ -109,7 +109,8 @@ class RandomSchemasIT {
         SplittableRandom random = new SplittableRandom(world.seed()).split();
         try (Arena arena = new Arena(cluster, port, world)) {
             for (long sent = 0; sent < PER_WORLD; ) {
-                Dice dice = new Dice(random);
+                // A source of its own, so that a change to the generator alters only the episodes that it concerns.
+                Dice dice = new Dice(random.split());
                 Episode episode = Episode.random(dice, world);
                 sent += episode.statements();
                 String where = "seed " + world.seed() + ", statement " + sent;

@@ -95,14 +95,7 @@ final class Selects {
 
     private Query distinct(Joins.Rows rows, Place place) {
         Expressions expressions = new Expressions(draft, rows.scope());
-        // MariaDB gives a DISTINCT BIT of a join as bits or as digits, depending on the order of the tables in its
-        // plan.
-        boolean joins = rows.sql().matches(".*(JOIN|SELECT|, ).*");
-        Items items = items(
-                dice.some(1, 3, () -> expressions.value().exact()).stream()
-                        .map(value -> joins && value.family() == Family.BIT ? value.in("(# + 0)", Domain.BIG) : value)
-                        .toList(),
-                place);
+        Items items = items(dice.some(1, 3, () -> expressions.value().exact()), place);
         return sorted("SELECT DISTINCT " + items.sql() + rows.sql(), items, place, () -> items.totalOrder(dice));
     }
 
