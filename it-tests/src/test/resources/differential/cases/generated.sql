@@ -19,3 +19,16 @@ BEGIN;
 UPDATE regions SET name = 'first' WHERE region_id IN (SELECT id FROM (SELECT merchant_id id, ROW_NUMBER() OVER (ORDER BY merchant_id) n FROM merchants) t WHERE n < 3);
 SELECT region_id, name FROM regions;
 ROLLBACK;
+
+-- case: shared-common-table-keeps-rows-with-nulls
+WITH t AS (SELECT DISTINCT merchant_id, region_id FROM merchants) (SELECT merchant_id FROM t ORDER BY 1 LIMIT 9) UNION SELECT 500 FROM t;
+
+-- case: distinct-bits-of-a-join
+-- ordered
+SELECT DISTINCT p.flags FROM products p JOIN regions r ON r.region_id = p.category_id ORDER BY 1;
+
+-- case: view-ordered-by-an-expression-of-its-alias
+CREATE VIEW by_spelling AS SELECT merchant_id, CONCAT(name, '!') AS shout FROM merchants ORDER BY HEX(shout) DESC, merchant_id LIMIT 5;
+-- ordered
+SELECT merchant_id FROM by_spelling;
+DROP VIEW by_spelling;

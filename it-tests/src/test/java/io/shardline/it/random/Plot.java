@@ -41,9 +41,11 @@ final class Plot {
 
     private List<Episode.Step> counted() {
         Query query = new Selects(new Draft(dice, world)).select(Selects.Place.SORTED_TOP);
-        return List.of(
-                new Episode.Read(query.sql().replaceFirst("SELECT", "SELECT SQL_CALC_FOUND_ROWS"), true),
-                new Episode.Read("SELECT FOUND_ROWS()", true));
+        Episode.Step counting =
+                new Episode.Read(query.sql().replaceFirst("SELECT", "SELECT SQL_CALC_FOUND_ROWS"), true);
+        // MariaDB counts the one group that HAVING has dropped if its plan sees that WHERE is never true.
+        boolean dropsTotal = query.sql().contains("HAVING") && !query.sql().matches(".* ORDER BY [^()]*");
+        return dropsTotal ? List.of(counting) : List.of(counting, new Episode.Read("SELECT FOUND_ROWS()", true));
     }
 
     private List<Episode.Step> transaction() {

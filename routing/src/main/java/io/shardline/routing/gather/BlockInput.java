@@ -112,6 +112,11 @@ final class BlockInput implements Input {
         return block;
     }
 
+    /** Whether the other lies in a common table that this one's query computes for itself. */
+    boolean takesAlong(Input other) {
+        return excerpt.spans().stream().anyMatch(span -> span.contains(other.span()));
+    }
+
     void filter(Filter filter) {
         filters.add(filter);
     }

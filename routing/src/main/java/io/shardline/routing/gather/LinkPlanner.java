@@ -171,7 +171,10 @@ final class LinkPlanner {
         int before = paths.size();
         for (SourceColumn other : equal) {
             Supply supply = supplies.get(other);
-            if (supply != null && !supply.input().equals(input)) {
+            // A column of a common table is no key for itself: that would drop the rows where it is NULL.
+            if (supply != null
+                    && !supply.input().equals(input)
+                    && !(input instanceof BlockInput block && block.takesAlong(supply.input()))) {
                 paths.add(new KeyPath(column, supply.input(), supply.position().getAsInt(), true));
             }
         }

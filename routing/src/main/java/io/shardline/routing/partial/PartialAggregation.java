@@ -15,9 +15,11 @@ import io.shardline.routing.plan.Functions;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.rewrite.ShardSql;
 import io.shardline.routing.term.Fragment;
+import io.shardline.routing.term.ValueKind;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +72,7 @@ public final class PartialAggregation {
                 && select.span().equals(new Span(0, tokens.count()))
                 && select.windows().isEmpty()
                 && block.outputs() != null
+                && !(select.distinct() && showsBits(block))
                 && !traits.locking()
                 && !traits.countsRows()
                 && !analysis.hasOuterAggregate()
@@ -77,6 +80,14 @@ public final class PartialAggregation {
                 && analysis.blocks().stream().noneMatch(each -> each.select().isPartial())
                 && IntStream.range(0, tokens.count())
                         .noneMatch(i -> Functions.isVolatile(tokens, i) || Traits.assigns(tokens, i));
+    }
+
+    /** MariaDB gives sorted DISTINCT bits as digits from one table, and as bits from a join. */
+    private static boolean showsBits(Block block) {
+        return Objects.requireNonNull(block.outputs()).stream()
+                .flatMap(output -> Stream.ofNullable(block.copied(output)))
+                .flatMap(column -> Stream.ofNullable(column.comparedAs()))
+                .anyMatch(type -> ValueKind.of(type) == ValueKind.BIT);
     }
 
     /** Whether the query's names can all be given their meaning again over one derived table. */

@@ -2,6 +2,7 @@ package io.shardline.routing.view;
 
 import com.google.common.primitives.Bytes;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
@@ -82,7 +83,10 @@ final class ViewRead {
                     return "";
                 }
                 column = "_shardline_order_" + item.from();
-                hidden.append(", ").append(query.text(key)).append(" AS ").append(column);
+                hidden.append(", ")
+                        .append(withoutAliases(key, query))
+                        .append(" AS ")
+                        .append(column);
             }
             order.add(alias + "." + SqlText.quoteName(column) + (descending ? " DESC" : ""));
         }
@@ -92,6 +96,26 @@ final class ViewRead {
         }
 
         return order.toString();
+    }
+
+    /** A select list cannot name its own aliases. A server prints real columns with their table, and aliases bare. */
+    private static String withoutAliases(Span key, ViewQuery query) {
+        Tokens tokens = query.tokens();
+        Rewrite sql = new Rewrite(tokens);
+        for (int i = key.from(); i < key.to(); i++) {
+            boolean bare = tokens.kind(i) == TokenKind.QUOTED_NAME
+                    && !tokens.is(i - 1, ".")
+                    && !tokens.is(i - 1, "AS")
+                    && !tokens.is(i + 1, ".")
+                    && !tokens.is(i + 1, "(");
+            for (int item = 0; bare && item < query.items().size(); item++) {
+                if (query.columnName(item).equals(tokens.name(i))) {
+                    sql.replace(i, i + 1, "(" + query.text(query.items().get(item)) + ")");
+                }
+            }
+        }
+        return new String(
+                sql.bytes(key.from(), key.to()), tokens.dialect().charset().java());
     }
 
     /** The view's column that a sort key stands for: by its position, its name or its expression. */
