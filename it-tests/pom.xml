@@ -92,9 +92,12 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=${it.compilerLevel} -Dfile.encoding=UTF-8</argLine>
+          <!-- Many tests mostly wait, for a timeout or a replica. Each JVM has servers of its own. -->
+          <forkCount>2</forkCount>
           <trimStackTrace>false</trimStackTrace>
           <systemPropertyVariables>
             <shardline.home>${project.basedir}/../distribution/target/shardline</shardline.home>
+            <shardline.ports>${surefire.forkNumber}</shardline.ports>
             <io.netty.leakDetection.level>${it.leakDetection}</io.netty.leakDetection.level>
             <io.netty.leakDetection.acquireAndReleaseOnly>true</io.netty.leakDetection.acquireAndReleaseOnly>
             <io.netty.customResourceLeakDetector>io.shardline.it.harness.LeakRecorder</io.netty.customResourceLeakDetector>

@@ -15,6 +15,9 @@ public final class Ports {
     private static final int FIRST = 20_000;
     private static final int LAST = 32_000;
     private static final int ATTEMPTS = 1000;
+    /** 1 or 2. Two JVMs that run side by side differ in it, so that neither takes a port that the other has yet to bind. */
+    private static final int PARITY = Integer.getInteger("shardline.ports", 1) % 2;
+
     private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
 
     private Ports() {}
@@ -25,7 +28,7 @@ public final class Ports {
 
     public static int free() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(FIRST, LAST);
+            int port = ThreadLocalRandom.current().nextInt(FIRST, LAST) / 2 * 2 + PARITY;
             if (HANDED_OUT.add(port) && isFree(port)) {
                 return port;
             }
