@@ -32,3 +32,7 @@ CREATE VIEW by_spelling AS SELECT merchant_id, CONCAT(name, '!') AS shout FROM m
 -- ordered
 SELECT merchant_id FROM by_spelling;
 DROP VIEW by_spelling;
+
+-- case: delete-reads-its-target-in-a-join-condition
+-- error
+DELETE m FROM merchants m JOIN users u ON u.user_id = m.merchant_id AND EXISTS (SELECT 1 FROM merchants o WHERE o.rating > m.rating);

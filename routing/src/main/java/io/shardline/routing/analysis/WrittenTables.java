@@ -5,6 +5,8 @@ import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
 import io.shardline.routing.model.Operator;
+import io.shardline.routing.model.Query;
+import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Statement;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.schema.LogicalTable;
@@ -105,10 +107,21 @@ public final class WrittenTables {
 
     /** Whether a subquery reads a table, other than through a derived table. */
     public boolean isReadBySubquery(LogicalTable table) {
+        List<Span> stored = Stream.concat(
+                        analysis.blocks().stream()
+                                .flatMap(block -> block.sources().stream())
+                                .flatMap(source -> source.syntax() instanceof From.Derived derived
+                                        ? Stream.of(derived.span())
+                                        : Stream.empty()),
+                        analysis.blocks().stream()
+                                .flatMap(block -> block.select().with().stream())
+                                .map(Query.CommonTable::span))
+                .toList();
         return analysis.names.uses.stream()
-                .filter(use -> use.table().equals(table))
-                .flatMap(use -> Stream.iterate(use.source().block().enclosing(), Objects::nonNull, Block::enclosing))
-                .anyMatch(analysis.top::equals);
+                .filter(use ->
+                        use.table().equals(table) && !use.source().block().equals(analysis.top))
+                .anyMatch(use -> stored.stream()
+                        .noneMatch(span -> span.contains(use.syntax().span())));
     }
 
     private Written add(Source source) {
