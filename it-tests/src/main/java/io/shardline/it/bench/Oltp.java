@@ -3,6 +3,7 @@ package io.shardline.it.bench;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** sysbench's own workloads. */
@@ -10,6 +11,8 @@ final class Oltp {
     static final int CLIENTS = 32;
 
     private static final List<String> MIXED = List.of("oltp_read_only", "oltp_read_write");
+
+    private static final String OWN_IDS = "--auto_inc=off";
 
     private Oltp() {}
 
@@ -49,10 +52,12 @@ final class Oltp {
         Endpoint rival = ShardingSphere.start(rig);
         int rows = Tables.sysbench(rig, rig.sharded(), rival);
         for (String workload : MIXED) {
-            Pace.Load theirs = load(rival, workload, rows, CLIENTS, Protocol.PREPARED);
+            // ShardingSphere sits out a deadlock across shards until its timeout, and hot rows would cause many.
+            Function<Endpoint, Pace.Load> uniform = endpoint ->
+                    endpoint.load(workload, rows, CLIENTS, Protocol.PREPARED, OWN_IDS, "--rand-type=uniform");
+            Pace.Load theirs = uniform.apply(rival);
             theirs.run(Math.max(1, rig.pace().warmupSeconds()));
-            List<Cost> costs =
-                    rig.pace().costs(load(rig.sharded(), workload, rows, CLIENTS, Protocol.PREPARED), theirs);
+            List<Cost> costs = rig.pace().costs(uniform.apply(rig.sharded()), theirs);
             report.accept(new Finding(
                             workload + ", 4 shards", "queries/s", costs.get(0).queriesPerSecond())
                     .beside("ShardingSphere", costs.get(1).queriesPerSecond())
@@ -69,12 +74,8 @@ final class Oltp {
         int rows = Tables.sysbench(rig, shardline, rig.direct());
         return rig.pace()
                 .costs(Stream.of(shardline, rig.haproxy(), rig.direct())
-                        .map(endpoint -> load(endpoint, workload, rows, clients, protocol))
+                        .map(endpoint -> endpoint.load(workload, rows, clients, protocol, OWN_IDS))
                         .toArray(Pace.Load[]::new));
-    }
-
-    private static Pace.Load load(Endpoint endpoint, String workload, int rows, int clients, Protocol protocol) {
-        return endpoint.load(workload, rows, clients, protocol, "--auto_inc=off");
     }
 
     private static Finding cpu(String work, List<Cost> costs) {

@@ -22,7 +22,7 @@ final class ShardingSphere {
             """;
     private static final String SOURCE = """
               s%1$d:
-                url: "jdbc:mysql://127.0.0.1:%2$d/sphere_%1$d?useSSL=false"
+                url: "jdbc:mysql://127.0.0.1:%2$d/sphere_%1$d?useSSL=false&sessionVariables=innodb_lock_wait_timeout=1"
                 username: "%3$s"
                 password: "%4$s"
                 maxPoolSize: 64
