@@ -31,14 +31,17 @@ final class Changes {
                 ? Scope.of(target.columns())
                 : Scope.of(target.columns()).unqualified();
         return dice.either("", 5, () -> "UPDATE " + target.sql() + setAndWhere(() -> anyOrder(scope), scope))
-                .or(
-                        3,
-                        () -> dice.pick("UPDATE ", "UPDATE ", "UPDATE ", "UPDATE IGNORE ")
-                                + target.sql()
-                                + setAndWhere(() -> inOrder(scope), scope)
-                                + order(scope, target.identity()))
+                .or(3, () -> orderedUpdate(scope))
                 .or(3, this::joinedUpdate)
                 .make();
+    }
+
+    /** Beside a subquery on the table itself, MariaDB counts the rows that IGNORE has left alone as changed. */
+    private String orderedUpdate(Scope scope) {
+        String verb = dice.pick("UPDATE ", "UPDATE ", "UPDATE ", "UPDATE IGNORE ");
+        String rest = setAndWhere(() -> inOrder(scope), scope) + order(scope, target.identity());
+        boolean readsItself = rest.matches(".*(FROM|JOIN|,) \\(*(" + table.name() + "|v|w)\\b.*");
+        return (readsItself ? "UPDATE " : verb) + target.sql() + rest;
     }
 
     String delete() {

@@ -62,8 +62,9 @@ final class Expressions {
         Domain spelled = same.computed(Family.SPELLED);
         return switch (value.family()) {
             case NUMBER -> arithmetic(value);
+            // SIGN only of a column: MariaDB's sign of a large BIT_OR changes with SQL_BIG_RESULT.
             // No remainder: given "u = -1 AND u % 5", which some plans derive, MariaDB computes -1 % 5 and overflows.
-            case WIDE -> value.in(dice.pick("SIGN(#)", "(# > 2)"), Domain.NUM);
+            case WIDE -> value.in(dice.pick(value.isColumn() ? "SIGN(#)" : "(# > 0)", "(# > 2)"), Domain.NUM);
             case REAL -> value.in(dice.pick("(# + 1)", "(# * 2)", "ABS(#)"), same);
             case ROUGH -> value.in("SIGN(#)", Domain.NUM);
             case WORD, SPELLED ->

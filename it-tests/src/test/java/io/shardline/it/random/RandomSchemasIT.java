@@ -42,7 +42,7 @@ class RandomSchemasIT {
     private static final int STATEMENTS = Integer.getInteger("statements", 2000);
     private static final int SHRUNK_OF_A_KIND = Integer.getInteger("shrink", 3);
     private static final Pattern SHRUNK_KINDS = Pattern.compile(System.getProperty("kinds", ""));
-    private static final int WORLDS_AT_ONCE = 2;
+    private static final int WORLDS_AT_ONCE = 4;
     private static final int PER_WORLD = Ints.constrainToRange(STATEMENTS / 4, 1, 2500);
     private static final Report REPORT = new Report();
 
