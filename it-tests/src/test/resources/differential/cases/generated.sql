@@ -36,3 +36,13 @@ DROP VIEW by_spelling;
 -- case: delete-reads-its-target-in-a-join-condition
 -- error
 DELETE m FROM merchants m JOIN users u ON u.user_id = m.merchant_id AND EXISTS (SELECT 1 FROM merchants o WHERE o.rating > m.rating);
+
+-- case: true-as-a-sort-key
+-- ordered
+SELECT name FROM merchants ORDER BY (TRUE), merchant_id;
+SELECT MIN(rating), COUNT(*) FROM merchants GROUP BY region_id ORDER BY TRUE;
+
+-- case: label-with-an-emoji-over-a-view
+CREATE VIEW merchant_names AS SELECT name FROM merchants;
+SELECT (SELECT COUNT(*) FROM merchant_names WHERE name < '🙃');
+DROP VIEW merchant_names;

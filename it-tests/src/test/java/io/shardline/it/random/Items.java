@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * A select list.
@@ -41,9 +40,23 @@ record Items(List<Value> values, List<String> labels) {
 
     /** Sort keys under which only identical rows tie. */
     List<String> totalOrder(Dice dice) {
+        return totalOrder(dice, true);
+    }
+
+    /**
+     * The same under DISTINCT. Ordered by the text of an item that it does not recognise, such as a NULLIF or one that converts text, MariaDB
+     * loses rows that it keeps when ordered by the item's position.
+     */
+    List<String> totalOrderOfDistinct(Dice dice) {
+        return totalOrder(
+                dice,
+                values.stream().noneMatch(value -> value.sql().matches(".*(NULLIF|CONVERT|'|CASE|IF\\(|[<=>]).*")));
+    }
+
+    private List<String> totalOrder(Dice dice, boolean byText) {
         List<String> keys = new ArrayList<>();
         for (int i : dice.shuffled(IntStream.range(0, values.size()).boxed().toList())) {
-            keys.add(reference(dice, i));
+            keys.add(reference(dice, i, byText));
             if (values.get(i).family() == Family.SPELLED) {
                 keys.add((labels.get(i).isEmpty() ? values.get(i) : columns().get(i))
                         .exact()
@@ -56,17 +69,16 @@ record Items(List<Value> values, List<String> labels) {
     /** The keys for GROUP BY or ORDER BY, those that are selected also by position or alias. */
     String references(Dice dice, List<Value> keys) {
         return keys.stream()
-                .map(key -> dice.nested(() -> values.contains(key) ? reference(dice, values.indexOf(key)) : key.sql()))
+                .map(key -> dice.nested(
+                        () -> values.contains(key) ? reference(dice, values.indexOf(key), true) : key.sql()))
                 .collect(Collectors.joining(", "));
     }
 
-    private String reference(Dice dice, int index) {
+    private String reference(Dice dice, int index, boolean byText) {
         String sql = values.get(index).sql();
         return dice.either("", 1, () -> Integer.toString(index + 1))
                 .orIf(!labels.get(index).isEmpty(), 3, () -> labels.get(index))
-                // MariaDB loses rows of a DISTINCT that is ordered by the text of a NULLIF or CONVERT, and none by
-                // position.
-                .orIf(Stream.of(" OVER ", "SELECT", "NULLIF", "CONVERT").noneMatch(sql::contains), 3, () -> sql)
+                .orIf(byText && !sql.contains(" OVER ") && !sql.contains("SELECT"), 3, () -> sql)
                 .make();
     }
 }

@@ -96,7 +96,8 @@ final class Selects {
     private Query distinct(Joins.Rows rows, Place place) {
         Expressions expressions = new Expressions(draft, rows.scope());
         Items items = items(dice.some(1, 3, () -> expressions.value().exact()), place);
-        return sorted("SELECT DISTINCT " + items.sql() + rows.sql(), items, place, () -> items.totalOrder(dice));
+        return sorted(
+                "SELECT DISTINCT " + items.sql() + rows.sql(), items, place, () -> items.totalOrderOfDistinct(dice));
     }
 
     private Query windowed(Joins.Rows rows, Place place) {
@@ -153,7 +154,7 @@ final class Selects {
         Items items = items(values, place);
         String sql = "SELECT " + items.sql() + rows.sql()
                 + dice.nested(() -> keys.isEmpty() ? "" : " GROUP BY " + items.references(dice, keys))
-                + dice.maybe(4, () -> " HAVING " + new Conditions(draft, items.aliased(dice, groups)).filter());
+                + dice.maybe(4, () -> having(items, groups));
         if (keys.isEmpty()) {
             return new Query(sql, items.columns(), true);
         }
@@ -174,6 +175,12 @@ final class Selects {
                 () -> Stream.concat(dice.some(0, 1, overGroups::value).stream(), dice.shuffled(keys).stream())
                         .map(key -> items.references(dice, List.of(key)))
                         .toList());
+    }
+
+    /** Beside a window, MariaDB can keep a group although a subquery in HAVING says no, which it drops without one. */
+    private String having(Items items, Scope groups) {
+        Conditions conditions = new Conditions(draft, items.aliased(dice, groups));
+        return " HAVING " + (items.sql().contains(" OVER ") ? conditions.condition() : conditions.filter());
     }
 
     /** MariaDB takes no ORDER BY here, so only a query around it can sort it. */

@@ -6,10 +6,26 @@ import java.util.HexFormat;
 
 /** Writes names and values into SQL so that they stay names and values. */
 public final class SqlText {
+    private static final int MAX_LABEL_BYTES = 255;
+
     private SqlText() {}
 
     public static String quoteName(String name) {
         return '`' + name.replace("`", "``") + '`';
+    }
+
+    /** The label of an item without an alias. It is utf8mb3 without NUL; the server shows a question mark for anything else. */
+    public static String label(String item) {
+        StringBuilder label = new StringBuilder();
+        int bytes = 0;
+        for (int character : item.codePoints().limit(MAX_LABEL_BYTES).toArray()) {
+            char shown = character == 0 || Character.isSupplementaryCodePoint(character) ? '?' : (char) character;
+            bytes += shown < 0x80 ? 1 : shown < 0x800 ? 2 : 3;
+            if (bytes <= MAX_LABEL_BYTES) {
+                label.append(shown);
+            }
+        }
+        return label.toString();
     }
 
     /** A string literal, to be encoded in the dialect's character set. */

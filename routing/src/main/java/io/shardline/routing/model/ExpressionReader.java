@@ -188,7 +188,7 @@ final class ExpressionReader {
                 .toList();
     }
 
-    /** The server takes {@code (2)} and {@code +2} for the second column too. */
+    /** The server takes {@code (2)} and {@code +2} for the second column too, and MariaDB {@code TRUE} for the first. */
     OrderItem orderItem(Expression expression) {
         Span span = expression.span();
         int digits = span.to() - 1;
@@ -197,6 +197,10 @@ final class ExpressionReader {
             String number = tokens.source(digits, digits + 1);
             boolean signed = Syntax.find(tokens, span, i -> tokens.is(i, "-")) < digits;
             ordinal = signed || number.length() > MAX_ORDINAL_DIGITS ? 0 : Integer.parseInt(number);
+        } else if (expression instanceof Expression.Constant
+                && span.length() == 1
+                && tokens.dialect().version().mariaDb()) {
+            ordinal = tokens.is(digits, "TRUE") ? 1 : tokens.is(digits, "FALSE") ? 0 : ordinal;
         }
         return new OrderItem(expression, tokens.is(outer(expression).to(), "DESC"), ordinal);
     }

@@ -1,6 +1,7 @@
 package io.shardline.routing.rewrite;
 
 import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.SelectItem;
@@ -13,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 public final class ShardSql {
     private static final int ROOM_FOR_NAMES = 48;
     private static final int MAX_EXPECTED_LENGTH = 4096;
-
-    /** The servers cut a label that they make from an expression's text at this many bytes. */
-    private static final int MAX_LABEL_BYTES = 255;
 
     private static final int MAX_COLUMN_NAME = 64;
 
@@ -157,20 +155,7 @@ public final class ShardSql {
         out.text(")");
     }
 
-    /** A label is utf8mb3 without NUL; the server shows a question mark for anything wider. */
     private String label(Span item) {
-        StringBuilder label = new StringBuilder();
-        int bytes = 0;
-        for (int character : tokens.source(item.from(), item.to())
-                .codePoints()
-                .limit(MAX_LABEL_BYTES)
-                .toArray()) {
-            char shown = character == 0 || Character.isSupplementaryCodePoint(character) ? '?' : (char) character;
-            bytes += shown < 0x80 ? 1 : shown < 0x800 ? 2 : 3;
-            if (bytes <= MAX_LABEL_BYTES) {
-                label.append(shown);
-            }
-        }
-        return label.toString();
+        return SqlText.label(tokens.source(item.from(), item.to()));
     }
 }

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement's text with some of its tokens replaced. */
 public final class Rewrite {
-    /** The longest alias that a server takes. */
-    private static final int MAX_LABEL = 255;
 
     private static final int MAX_COLUMN_NAME = 64;
 
@@ -127,7 +125,7 @@ public final class Rewrite {
             }
         } else if (!replacements.subMap(item.from(), item.to()).isEmpty() && !hasAlias(last)) {
             String text = tokens.source(item.from(), item.to());
-            addAfter(last, " AS " + SqlText.quoteName(text.substring(0, Math.min(text.length(), MAX_LABEL))));
+            addAfter(last, " AS " + SqlText.quoteName(SqlText.label(text)));
         }
     }
 
