@@ -135,8 +135,10 @@ final class Selects {
                         .filter(rows.scope().correlatable()::contains)
                         .toList());
         Expressions overGroups = new Expressions(draft, groups);
-        // Beside a window, MariaDB's values of these aggregates change with IGNORE INDEX.
+        // Beside a window, MariaDB's values of these aggregates change with IGNORE INDEX, and it crashes on a key that
+        // its plan finds constant, such as "id IS NULL".
         boolean windowable = !keys.isEmpty()
+                && keys.stream().allMatch(Value::isColumn)
                 && totals.stream().noneMatch(total -> total.sql().matches(".*(DISTINCT|GROUP_CONCAT).*"));
 
         List<Value> values = new ArrayList<>(dice.oneIn(6) ? List.of() : shownKeys);
