@@ -13,6 +13,7 @@ import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.WireClient;
 import io.shardline.local.DatabaseServer;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,7 +77,7 @@ final class Arena implements AutoCloseable {
         try {
             return Optional.of(compare(episode));
         } catch (IOException e) {
-            if (referenceAnswers()) {
+            if (e instanceof SocketTimeoutException || referenceAnswers()) {
                 throw e;
             }
             restartReference();

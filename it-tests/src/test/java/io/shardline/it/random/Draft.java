@@ -13,6 +13,7 @@ final class Draft {
     private static final List<Integer> SIZES = List.of(1500, 1500, 150, 150, 20, 20, 2, 2);
 
     private static final String STATEMENT_LABELS = "x";
+
     private static final int VIEW_SIZE = 12;
     private static final int ROWS_PER_VALUE = 3;
     private static final List<Integer> SERIALS = IntStream.range(1, 200).boxed().toList();
@@ -27,6 +28,7 @@ final class Draft {
     private long work = 1;
     private boolean readsManyRows;
     private boolean readsViews = true;
+    private boolean readsLargeTable = true;
 
     Draft(Dice dice, World world) {
         this(dice, world, STATEMENT_LABELS, dice.pick(SIZES));
@@ -61,7 +63,7 @@ final class Draft {
 
     Relation relation() {
         List<Table> small = world.smallTables();
-        boolean roomForLarge = small.size() < world.tables().size() && work < 10;
+        boolean roomForLarge = small.size() < world.tables().size() && work < 10 && readsLargeTable;
         Relation relation = dice.either(
                         "", 12, () -> dice.pick(small.subList(0, 2)).relation())
                 .or(24, () -> dice.pick(small).relation())
@@ -86,6 +88,10 @@ final class Draft {
     private Relation view() {
         multiplyWork(0);
         return dice.pick(world.views()).relation();
+    }
+
+    void leaveOutLargeTable() {
+        readsLargeTable = false;
     }
 
     void leaveOutViews() {

@@ -95,6 +95,7 @@ final class Queries {
 
     /** Walks from one column of a table to another, for two steps. */
     private String recursiveTable() {
+        draft.leaveOutLargeTable();
         From start = new Joins(draft).named();
         From step = new Joins(draft).named();
         String name = draft.name("walk");
