@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -169,6 +170,26 @@ class EvaluationIT {
         cluster.db1().kill();
 
         assertAnswers(proxy, query, JOINED);
+    }
+
+    @Test
+    void aQueryWhoseServerIsLostIsNotSentToTheNext() throws Exception {
+        TestProxy proxy = start(RULES);
+        try (Connection client = proxy.connect()) {
+            CompletableFuture<SQLException> failure = CompletableFuture.supplyAsync(() -> Sql.error(client, SLOW));
+            Wait.until("a server evaluates it", () -> {
+                for (DatabaseServer server : List.of(cluster.db0(), cluster.db1())) {
+                    for (String id : server.column(
+                            "SELECT id FROM information_schema.processlist WHERE info LIKE 'SELECT SUM(SLEEP%'")) {
+                        server.execute("KILL " + id);
+                        return true;
+                    }
+                }
+                return false;
+            });
+
+            assertThat(failure.get().getErrorCode()).isEqualTo(9012);
+        }
     }
 
     @Test

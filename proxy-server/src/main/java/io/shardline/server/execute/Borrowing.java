@@ -245,6 +245,10 @@ final class Borrowing {
         return DONE;
     }
 
+    boolean failedToSetUp() {
+        return ahead.isCompletedExceptionally() || prepared.isCompletedExceptionally();
+    }
+
     /** Stops waiting for a pool. */
     void giveUp(SqlException error) {
         giveUp.accept(error);

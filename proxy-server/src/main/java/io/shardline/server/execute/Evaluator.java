@@ -33,7 +33,6 @@ final class Evaluator {
     private final Session session;
     private final Evaluation evaluation;
     private final Call call;
-    private boolean resultStarted;
 
     private Evaluator(StatementExecutor executor, Evaluation evaluation, Call call) {
         this.executor = executor;
@@ -75,15 +74,19 @@ final class Evaluator {
         return shards;
     }
 
-    /** If a node is lost before the client has seen anything, its primary takes over, and then the next server. */
+    /**
+     * If a node turns out to be gone, its primary takes over, and then the next server. One that is lost after it has got
+     * the query may have died of it, so no other is asked.
+     */
     private CompletableFuture<OkPacket> attempt(Execution execution, List<Shard> shards, ReadMode reads) {
         Shard shard = shards.get(0);
         NodeChoice.Node node = node(execution, shard, reads);
         return evaluate(execution, shard, node).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
             List<Shard> others = node.isReplica() ? shards : shards.subList(1, shards.size());
-            boolean lost = error.is(ErrorCode.SERVER_UNAVAILABLE) || error.is(ErrorCode.CONNECTION_LOST);
-            if (!lost || others.isEmpty() || resultStarted) {
+            boolean lost = error.is(ErrorCode.SERVER_UNAVAILABLE)
+                    || (error.is(ErrorCode.CONNECTION_LOST) && execution.failedToSetUp());
+            if (!lost || others.isEmpty()) {
                 throw LogicalNames.in(error, statement(shard, evaluation.sql(), Evaluation.Table::logicalName));
             }
             return attempt(executor.newExecution(false), others, ReadMode.PRIMARY);
@@ -128,12 +131,15 @@ final class Evaluator {
                 session.settings().with(Map.of(execution.generation().flavor().readOnlyVariable(), Settings.DEFAULT));
         execution.settleOn(node);
         session.history().willSkip(call.skipped());
+        Demand demand = new Demand(
+                Stage.forLoading(settings, execution.generation().profile()),
+                ReadMode.PRIMARY,
+                false,
+                false,
+                // A lone query is a plain read, which need not wait for its settings.
+                pieces.size() == 1 ? Demand.Concurrency.SNAPSHOTS : Demand.Concurrency.PER_SERVER);
         return execution
-                .withConnections(
-                        pieces,
-                        Demand.plain(Stage.forLoading(
-                                settings, execution.generation().profile())),
-                        () -> staged(execution, read, settings))
+                .withConnections(pieces, demand, () -> staged(execution, read, settings))
                 .whenComplete((done, failure) -> execution.services().metrics().evaluated(System.nanoTime() - start))
                 .exceptionally(failure -> {
                     SqlException error = Failures.toError(failure);
@@ -155,7 +161,7 @@ final class Evaluator {
     }
 
     private List<ColumnDefinition> withLogicalNames(List<ColumnDefinition> columns) {
-        resultStarted = true;
+
         return columns.stream()
                 .map(column -> evaluation.withLogicalNames(column, session.resultEncoding()))
                 .toList();

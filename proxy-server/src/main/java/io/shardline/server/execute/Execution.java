@@ -302,6 +302,11 @@ final class Execution {
         return borrowing != null && borrowing.isSerial();
     }
 
+    /** Whether a connection failed to take its settings, and so ran nothing that counts. */
+    boolean failedToSetUp() {
+        return borrowing != null && borrowing.failedToSetUp();
+    }
+
     boolean choseReplica() {
         return borrowing != null && borrowing.choseReplica();
     }
