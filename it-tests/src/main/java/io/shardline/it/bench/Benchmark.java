@@ -69,10 +69,10 @@ public final class Benchmark implements Callable<Integer> {
                     findings.add(finding);
                     System.out.println(finding.markdown());
                 });
+                if (chart != null) {
+                    Files.writeString(chart, Chart.svg(findings));
+                }
             }
-        }
-        if (chart != null) {
-            Files.writeString(chart, Chart.svg(findings));
         }
         return 0;
     }
