@@ -22,6 +22,10 @@ final class CaseRunner {
     private static final Pattern WRITE =
             Pattern.compile("\\b(insert|update|delete|replace|truncate)\\b", Pattern.CASE_INSENSITIVE);
 
+    /** MySQL cannot prepare these, and the error of trying would replace the diagnostics that they read. */
+    private static final Pattern READS_DIAGNOSTICS =
+            Pattern.compile("SHOW (COUNT|WARNINGS|ERRORS)|GET (CURRENT )?DIAGNOSTICS", Pattern.CASE_INSENSITIVE);
+
     private final int proxyPort;
     private final int referencePort;
     private final Product product;
@@ -57,7 +61,11 @@ final class CaseRunner {
                 WireClient reference = reference()) {
             boolean defaultSqlMode = true;
             for (Case.Step step : testCase.steps()) {
-                Protocol.Sent sent = protocol.send(step.sql(), defaultSqlMode, step.fails(), reference);
+                Protocol way = product == Product.MYSQL
+                                && READS_DIAGNOSTICS.matcher(step.sql()).lookingAt()
+                        ? Protocol.TEXT
+                        : protocol;
+                Protocol.Sent sent = way.send(step.sql(), defaultSqlMode, step.fails(), reference);
                 Reply got = sent.request().send(proxy);
                 if (surprise.isEmpty() && verdict.equals(Verdict.SAME)) {
                     surprise = surprise(step, sent);
