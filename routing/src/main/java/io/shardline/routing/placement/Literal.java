@@ -59,7 +59,11 @@ public sealed interface Literal {
         }
     }
 
-    /** @param collation that of a variable's value, which competes with a column's; null where the column's prevails */
+    /**
+     * A string.
+     *
+     * @param collation that of a variable's value, which competes with a column's; null where the column's prevails
+     */
     record Text(
             byte[] bytes, CharacterSet charset, @Nullable String collation) implements Literal {
         public Text(byte[] bytes, CharacterSet charset) {
