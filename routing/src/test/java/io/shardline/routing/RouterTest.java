@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.SqlMode;
+import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import java.nio.charset.StandardCharsets;
@@ -40,11 +41,19 @@ class RouterTest {
             INSERT INTO users VALUES (1, 1, 1)             | INSERT INTO users VALUES (1, 1, (SELECT 1))
             SELECT * from.users                            | SELECT * from .users
             SELECT n'a' FROM users                         | SELECT n 'a' FROM users
-            SHOW TABLES LIKE 'a'                           | SHOW TABLES LIKE 'b'
             """)
     void statementsThatMayNeedAnotherPlanDoNot(String first, String second) {
         router.plan(first);
         assertThat(router.cached(second)).isNull();
+    }
+
+    @Test
+    void aCachedShowAnswersForItsOwnPattern() {
+        Plan plan = router.plan("SHOW TABLES LIKE 'nothing'");
+
+        assertThat(router.cached("SHOW TABLES LIKE 'users'")).isSameAs(plan);
+        assertThat(((Route.Rows) plan.bind(router.lex("SHOW TABLES LIKE 'users'"), router)).rows())
+                .containsExactly(List.of("users"));
     }
 
     @Test

@@ -96,7 +96,7 @@ public final class Facts {
     private void addCommonEqualities(List<List<Condition>> branches) {
         for (Condition condition : branches.get(0)) {
             if (condition instanceof Condition.Equal equality) {
-                Condition mirrored = new Condition.Equal(equality.right(), equality.left());
+                Condition mirrored = new Condition.Equal(/* left= */ equality.right(), /* right= */ equality.left());
                 if (branches.stream().allMatch(branch -> branch.contains(equality) || branch.contains(mirrored))) {
                     equate(equality.left(), equality.right());
                 }
