@@ -51,9 +51,11 @@ class RouterTest {
     void aCachedShowAnswersForItsOwnPattern() {
         Plan plan = router.plan("SHOW TABLES LIKE 'nothing'");
 
-        assertThat(router.cached("SHOW TABLES LIKE 'users'")).isSameAs(plan);
-        assertThat(((Route.Rows) plan.bind(router.lex("SHOW TABLES LIKE 'users'"), router)).rows())
-                .containsExactly(List.of("users"));
+        assertThat(router.cached("SHOW TABLES LIKE 'other'")).isSameAs(plan);
+        Route.Read read = (Route.Read) plan.bind(router.lex("SHOW TABLES LIKE 'other'"), router);
+        assertThat(new String(read.statements().get(0).sql(), StandardCharsets.UTF_8))
+                .contains("'other'")
+                .doesNotContain("nothing");
     }
 
     @Test
