@@ -22,7 +22,7 @@ final class ShardingSphere {
             """;
     private static final String SOURCE = """
               s%1$d:
-                url: "jdbc:mysql://127.0.0.1:%2$d/sphere_%1$d?useSSL=false&sessionVariables=innodb_lock_wait_timeout=1"
+                url: "jdbc:mysql://127.0.0.1:%2$d/sphere_%1$d?useSSL=false"
                 username: "%3$s"
                 password: "%4$s"
                 maxPoolSize: 64
@@ -46,6 +46,7 @@ final class ShardingSphere {
 
     static Endpoint start(Rig rig) {
         requireOnlyLoopback();
+        rig.server().execute("SET GLOBAL innodb_lock_wait_timeout = 1");
         Account account = DatabaseServer.PROXY;
         StringBuilder sources = new StringBuilder();
         for (int shard = 0; shard < 4; shard++) {
