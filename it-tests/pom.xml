@@ -97,7 +97,6 @@
           <trimStackTrace>false</trimStackTrace>
           <systemPropertyVariables>
             <shardline.home>${project.basedir}/../distribution/target/shardline</shardline.home>
-            <shardline.ports>${surefire.forkNumber}</shardline.ports>
             <io.netty.leakDetection.level>${it.leakDetection}</io.netty.leakDetection.level>
             <io.netty.leakDetection.acquireAndReleaseOnly>true</io.netty.leakDetection.acquireAndReleaseOnly>
             <io.netty.customResourceLeakDetector>io.shardline.it.harness.LeakRecorder</io.netty.customResourceLeakDetector>

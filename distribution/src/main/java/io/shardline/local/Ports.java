@@ -2,6 +2,7 @@ package io.shardline.local;
 
 import com.google.common.net.InetAddresses;
 import java.io.IOException;
+import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -15,10 +16,12 @@ public final class Ports {
     private static final int FIRST = 20_000;
     private static final int LAST = 32_000;
     private static final int ATTEMPTS = 1000;
-    /** 1 or 2. Two JVMs that run side by side differ in it, so that neither takes a port that the other has yet to bind. */
-    private static final int PARITY = Integer.getInteger("shardline.ports", 1) % 2;
 
-    private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
+    /**
+     * This process keeps the UDP port of each number that it hands out. So no other that picks its ports here takes the
+     * TCP port before it is bound, or while its server restarts.
+     */
+    private static final Set<DatagramSocket> CLAIMS = ConcurrentHashMap.newKeySet();
 
     private Ports() {}
 
@@ -28,12 +31,20 @@ public final class Ports {
 
     public static int free() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(FIRST, LAST) / 2 * 2 + PARITY;
-            if (HANDED_OUT.add(port) && isFree(port)) {
+            int port = ThreadLocalRandom.current().nextInt(FIRST, LAST);
+            if (claim(port) && isFree(port)) {
                 return port;
             }
         }
         throw new LocalClusterException("found no free port between " + FIRST + " and " + LAST);
+    }
+
+    private static boolean claim(int port) {
+        try {
+            return CLAIMS.add(new DatagramSocket(loopback(port)));
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static boolean isFree(int port) {
