@@ -14,7 +14,9 @@
     <module>protocol</module>
     <module>config-center</module>
     <module>routing</module>
+    <module>catalog</module>
     <module>proxy-server</module>
+    <module>migration</module>
     <module>distribution</module>
     <module>it-tests</module>
   </modules>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.shardline</groupId>
-      <artifactId>shardline-routing</artifactId>
+      <artifactId>shardline-catalog</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -41,10 +41,6 @@
     <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.mariadb.jdbc</groupId>
-      <artifactId>mariadb-java-client</artifactId>
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>

@@ -2,6 +2,8 @@ package io.shardline.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.catalog.CatalogKeeper;
+import io.shardline.catalog.Depth;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesDocument;
 import io.shardline.it.harness.TestCluster;
@@ -10,8 +12,6 @@ import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
-import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.Depth;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -1,6 +1,7 @@
 package io.shardline.server;
 
 import io.netty.handler.ssl.SslContext;
+import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.ListenerTls;
 import io.shardline.config.Rules;
 import io.shardline.routing.Router;
@@ -8,7 +9,6 @@ import io.shardline.routing.schema.Topology;
 import io.shardline.server.backend.Pools;
 import io.shardline.server.control.Snapshot;
 import io.shardline.server.control.SnapshotListener;
-import io.shardline.server.flavor.Flavor;
 import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.replica.ReadBalancer;

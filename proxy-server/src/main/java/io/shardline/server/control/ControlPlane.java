@@ -1,5 +1,8 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.CatalogKeeper;
+import io.shardline.catalog.Depth;
+import io.shardline.catalog.UnreachableException;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
 import io.shardline.config.Rules;
@@ -9,9 +12,6 @@ import io.shardline.config.RulesStore;
 import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
-import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.Depth;
-import io.shardline.server.catalog.UnreachableException;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;
 import java.util.Map;

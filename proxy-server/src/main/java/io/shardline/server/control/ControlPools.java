@@ -2,11 +2,11 @@ package io.shardline.server.control;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.shardline.catalog.Endpoint;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
 import io.shardline.config.Rules;
 import io.shardline.config.ServerRule;
-import io.shardline.server.catalog.Endpoint;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.ChangeClaim;
 import io.shardline.routing.plan.ShardStatement;
-import io.shardline.server.catalog.ChangeClaim;
 import java.util.List;
 
 /**

@@ -1,5 +1,8 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.CatalogKeeper;
+import io.shardline.catalog.ChangeClaim;
+import io.shardline.catalog.Depth;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
@@ -9,9 +12,6 @@ import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
-import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.ChangeClaim;
-import io.shardline.server.catalog.Depth;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

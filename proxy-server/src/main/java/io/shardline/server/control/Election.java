@@ -1,9 +1,9 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.ShardlineSchema;
 import io.shardline.config.Address;
 import io.shardline.config.ReplicaRule;
 import io.shardline.config.ServerRule;
-import io.shardline.server.catalog.ShardlineSchema;
 import io.shardline.server.control.Sighting.Status;
 import java.util.List;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.Endpoint;
+import io.shardline.catalog.Jdbc;
+import io.shardline.catalog.ShardlineSchema;
+import io.shardline.catalog.flavor.Flavor;
+import io.shardline.catalog.flavor.ReplicationChannel;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
-import io.shardline.server.catalog.Endpoint;
-import io.shardline.server.catalog.Jdbc;
-import io.shardline.server.catalog.ShardlineSchema;
 import io.shardline.server.control.Sighting.Status;
-import io.shardline.server.flavor.Flavor;
-import io.shardline.server.flavor.ReplicationChannel;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;

@@ -1,11 +1,11 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.Endpoint;
 import io.shardline.config.Address;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
-import io.shardline.server.catalog.Endpoint;
 import io.shardline.server.control.Sighting.Status;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.ServerSettings;
 import io.shardline.routing.lex.ServerVersion;
-import io.shardline.server.catalog.ServerSettings;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;

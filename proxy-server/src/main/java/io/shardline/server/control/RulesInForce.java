@@ -1,12 +1,12 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.CatalogKeeper;
+import io.shardline.catalog.Depth;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.config.ServerRule;
 import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.Topology;
-import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.Depth;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;

@@ -1,13 +1,13 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.CatalogKeeper;
+import io.shardline.catalog.ChangeClaim;
+import io.shardline.catalog.Depth;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.schema.Drift;
 import io.shardline.routing.schema.Topology;
-import io.shardline.server.catalog.CatalogKeeper;
-import io.shardline.server.catalog.ChangeClaim;
-import io.shardline.server.catalog.Depth;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

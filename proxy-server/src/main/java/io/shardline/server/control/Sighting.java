@@ -1,6 +1,6 @@
 package io.shardline.server.control;
 
-import io.shardline.server.catalog.ShardlineSchema;
+import io.shardline.catalog.ShardlineSchema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.shardline.server.deadlock;
 
-import io.shardline.server.catalog.Jdbc;
-import io.shardline.server.flavor.Flavor;
+import io.shardline.catalog.Jdbc;
+import io.shardline.catalog.flavor.Flavor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

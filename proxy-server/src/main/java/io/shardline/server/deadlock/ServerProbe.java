@@ -1,7 +1,7 @@
 package io.shardline.server.deadlock;
 
+import io.shardline.catalog.Jdbc;
 import io.shardline.config.ServerRule;
-import io.shardline.server.catalog.Jdbc;
 import io.shardline.server.control.ControlPools;
 import io.shardline.server.deadlock.WaitBoard.Notice;
 import java.sql.Connection;

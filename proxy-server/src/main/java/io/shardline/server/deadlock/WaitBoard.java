@@ -2,7 +2,7 @@ package io.shardline.server.deadlock;
 
 import static java.util.stream.Collectors.joining;
 
-import io.shardline.server.catalog.Jdbc;
+import io.shardline.catalog.Jdbc;
 import io.shardline.server.deadlock.Party.Spanning;
 import java.sql.SQLException;
 import java.util.HashMap;

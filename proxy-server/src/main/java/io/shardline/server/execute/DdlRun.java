@@ -1,5 +1,6 @@
 package io.shardline.server.execute;
 
+import io.shardline.catalog.ChangeClaim;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
@@ -9,7 +10,6 @@ import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Settings;
-import io.shardline.server.catalog.ChangeClaim;
 import io.shardline.server.control.DdlClearance;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transactions;

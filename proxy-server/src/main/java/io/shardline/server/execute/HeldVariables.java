@@ -1,5 +1,6 @@
 package io.shardline.server.execute;
 
+import io.shardline.catalog.flavor.Flavor;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.HandshakeCollations;
@@ -11,7 +12,6 @@ import io.shardline.routing.lex.SessionValue;
 import io.shardline.routing.lex.SettableVariables;
 import io.shardline.routing.lex.SystemVariable;
 import io.shardline.server.backend.Settings;
-import io.shardline.server.flavor.Flavor;
 import io.shardline.server.session.Session;
 import java.util.ArrayList;
 import java.util.HashMap;

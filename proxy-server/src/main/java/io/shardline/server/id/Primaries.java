@@ -1,7 +1,7 @@
 package io.shardline.server.id;
 
+import io.shardline.catalog.Jdbc;
 import io.shardline.config.ServerRule;
-import io.shardline.server.catalog.Jdbc;
 import io.shardline.server.control.ControlPlane;
 import io.shardline.server.control.ControlPools;
 import java.sql.Connection;

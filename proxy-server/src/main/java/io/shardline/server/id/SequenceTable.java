@@ -1,6 +1,6 @@
 package io.shardline.server.id;
 
-import io.shardline.server.catalog.Jdbc;
+import io.shardline.catalog.Jdbc;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package io.shardline.server.id;
 
+import io.shardline.catalog.Jdbc;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.schema.PhysicalTable;
-import io.shardline.server.catalog.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package io.shardline.server.id;
 
+import io.shardline.catalog.Jdbc;
+import io.shardline.catalog.flavor.Flavor;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.PhysicalTable;
-import io.shardline.server.catalog.Jdbc;
-import io.shardline.server.flavor.Flavor;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -2,7 +2,7 @@ package io.shardline.server.replica;
 
 import static io.shardline.server.replica.WriteClocks.NEVER;
 
-import io.shardline.server.flavor.LogPosition;
+import io.shardline.catalog.flavor.LogPosition;
 import java.util.ArrayList;
 import java.util.List;
 

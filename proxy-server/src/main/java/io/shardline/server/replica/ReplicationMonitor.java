@@ -4,14 +4,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.shardline.catalog.Jdbc;
+import io.shardline.catalog.ServerSettings;
+import io.shardline.catalog.flavor.BinaryLog;
+import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.Address;
 import io.shardline.config.ReplicaRule;
 import io.shardline.config.ServerRule;
-import io.shardline.server.catalog.Jdbc;
-import io.shardline.server.catalog.ServerSettings;
 import io.shardline.server.control.ControlPools;
-import io.shardline.server.flavor.BinaryLog;
-import io.shardline.server.flavor.Flavor;
 import io.shardline.server.replica.PositionHistory.Progress;
 import io.shardline.server.replica.ReplicaProbe.Purpose;
 import io.shardline.server.replica.ReplicaProbe.Source;

@@ -1,6 +1,7 @@
 package io.shardline.server.session;
 
 import io.netty.handler.ssl.SslContext;
+import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.Rules;
 import io.shardline.routing.Router;
 import io.shardline.routing.schema.GlobalIndex;
@@ -10,7 +11,6 @@ import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.control.ServerProfile;
-import io.shardline.server.flavor.Flavor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.shardline.server.session;
 
+import io.shardline.catalog.flavor.Flavor;
 import io.shardline.routing.lex.SessionValue;
 import io.shardline.routing.lex.SqlText;
-import io.shardline.server.flavor.Flavor;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 

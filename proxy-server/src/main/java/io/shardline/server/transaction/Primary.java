@@ -1,9 +1,9 @@
 package io.shardline.server.transaction;
 
+import io.shardline.catalog.Jdbc;
+import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.ServerRule;
-import io.shardline.server.catalog.Jdbc;
 import io.shardline.server.control.ControlPools;
-import io.shardline.server.flavor.Flavor;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -2,8 +2,8 @@ package io.shardline.server.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.catalog.ShardlineSchema.Identity;
 import io.shardline.config.Address;
-import io.shardline.server.catalog.ShardlineSchema.Identity;
 import io.shardline.server.control.Sighting.Status;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package io.shardline.server.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardline.server.catalog.ServerSettings;
+import io.shardline.catalog.ServerSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -3,7 +3,7 @@ package io.shardline.server.replica;
 import static io.shardline.server.replica.WriteClocks.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardline.server.flavor.Positions;
+import io.shardline.catalog.flavor.FilePosition;
 import io.shardline.server.replica.PositionHistory.Progress;
 import io.shardline.server.replica.PositionHistory.Standing;
 import org.junit.jupiter.api.Test;
@@ -12,7 +12,7 @@ class PositionHistoryTest {
     private final PositionHistory history = new PositionHistory();
 
     private static Progress at(long sequence, long beat) {
-        return new Progress(Positions.at(sequence), beat);
+        return new Progress(new FilePosition("binlog", 1, sequence), beat);
     }
 
     @Test

@@ -3,11 +3,11 @@ package io.shardline.server.replica;
 import static io.shardline.server.replica.WriteClocks.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.catalog.flavor.FilePosition;
 import io.shardline.config.Address;
 import io.shardline.config.ReadMode;
 import io.shardline.config.ServerRule;
 import io.shardline.server.TestTopology;
-import io.shardline.server.flavor.Positions;
 import io.shardline.server.replica.PositionHistory.Progress;
 import java.util.List;
 import java.util.Map;
@@ -25,13 +25,13 @@ class ReplicaSetTest {
 
     ReplicaSetTest() {
         for (int second = 80; second <= 100; second++) {
-            history.add(new Progress(Positions.at(second), 1), second * SECOND);
+            history.add(new Progress(new FilePosition("binlog", 1, second), 1), second * SECOND);
         }
     }
 
     private ReplicaSet.Member replica(int port, int weight, int completeThroughSecond) {
         Replica replica = new Replica(new Address("replica", port), history, 0);
-        replica.reached(new Progress(Positions.at(completeThroughSecond), 1));
+        replica.reached(new Progress(new FilePosition("binlog", 1, completeThroughSecond), 1));
         replica.passedCheck(NOW);
         return new ReplicaSet.Member(replica, weight);
     }

@@ -1,0 +1,149 @@
+package io.shardline.catalog;
+
+import io.shardline.config.DatabaseRule;
+import io.shardline.config.Rules;
+import io.shardline.config.RulesException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether rules may take over from the previous ones, and prepares the servers for them. Nothing is written
+ * to a server until every check has passed.
+ */
+final class Admission {
+    private final Rules rules;
+    private final @Nullable Rules previous;
+    private final Servers servers;
+    private final Surveyor surveyor;
+
+    /** Tables that cannot be served as things stand. An edit that leaves them so is not to blame. */
+    private final Map<TableName, String> knownProblems;
+
+    Admission(
+            Rules rules,
+            @Nullable Rules previous,
+            Servers servers,
+            Surveyor surveyor,
+            Map<TableName, String> knownProblems) {
+        this.rules = rules;
+        this.previous = previous;
+        this.servers = servers;
+        this.surveyor = surveyor;
+        this.knownProblems = knownProblems;
+    }
+
+    /** True once the rules can be served; false while proxies have yet to withdraw a table that is to move. */
+    boolean run() throws SQLException {
+        rules.databases().values().forEach(database -> ShardSchemas.check(database, servers));
+        Survey survey = surveyor.survey(rules, servers, true);
+        checkAbandonedDatabases(survey.holdings());
+        checkEditedTables(survey);
+        boolean ready = survey.findings().isEmpty()
+                && survey.indexings().stream().allMatch(Indexing::isInOrder)
+                && servers.states().stream().noneMatch(ServerState::isBlank)
+                && rules.databases().values().stream()
+                        .allMatch(database ->
+                                ShardSchemas.missing(database, servers).isEmpty());
+        return ready || servers.locked(this::prepare);
+    }
+
+    /** Covers what does not move a table, such as an index on no column, or snowflake ids for an INT. */
+    private void checkEditedTables(Survey survey) {
+        survey.objections().forEach((name, objection) -> {
+            if (!(survey.findings().get(name) instanceof Finding.Misplaced)
+                    && !Objects.equals(name.ruleIn(previous), name.ruleIn(rules))) {
+                throw new RulesException("table " + name + " does not fit the rules: " + objection);
+            }
+        });
+    }
+
+    /** Also catches a renamed database, whose schemas hold tables that are recorded under the old name. */
+    private void checkAbandonedDatabases(Holdings holdings) {
+        Set<List<String>> used = rules.databases().values().stream()
+                .flatMap(database -> database.shards().values().stream())
+                .map(shard -> List.of(shard.server(), shard.schema()))
+                .collect(Collectors.toSet());
+        holdings.records().forEach((name, copies) -> {
+            boolean concerned = (previous != null && previous.databases().containsKey(name.database()))
+                    || copies.get(0).placement().locations().stream()
+                            .anyMatch(location -> used.contains(List.of(location.server(), location.schema())));
+            if (concerned && !rules.databases().containsKey(name.database())) {
+                throw new RulesException(
+                        "database " + name.database() + " is no longer in the rules, which would strand its table "
+                                + name.table() + "; keep the database under its name, or drop its tables first");
+            }
+        });
+    }
+
+    private boolean prepare() throws SQLException {
+        Survey survey = surveyor.survey(rules, servers, true);
+        Ledger ledger = new Ledger(servers, survey);
+        List<TablePlacement> toRecord = new ArrayList<>();
+        List<TablePlacement> toEstablish = new ArrayList<>();
+        List<Finding.Misplaced> moves = new ArrayList<>();
+        for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
+            TableName name = entry.getKey();
+            Finding finding = entry.getValue();
+            if (finding instanceof Finding.Outdated outdated) {
+                toRecord.add(outdated.wanted());
+            } else if (finding instanceof Finding.Unrecorded unrecorded && !knownProblems.containsKey(name)) {
+                if (!ledger.mayRecord(unrecorded)) {
+                    throw new RulesException("table " + name + " cannot be served: " + Ledger.UNTRUSTED_ROWS);
+                }
+                toEstablish.add(unrecorded.wanted());
+            } else if (finding instanceof Finding.Misplaced move) {
+                Optional<String> obstacle = Relayout.obstacle(move, servers, survey.holdings(), ledger);
+                if (obstacle.isEmpty()) {
+                    moves.add(move);
+                } else if (isNew(name, move.reason())) {
+                    throw new RulesException(
+                            "table " + name + " would be stranded: " + move.reason() + ". " + obstacle.get());
+                }
+            } else if (finding instanceof Finding.Unusable unusable && isNew(name, unusable.reason())) {
+                throw new RulesException("table " + name + " does not fit the rules: " + unusable.reason());
+            }
+        }
+
+        IndexEdits indexEdits = new IndexEdits(rules, previous, ledger);
+        for (Indexing table : survey.indexings()) {
+            indexEdits.judge(table, knownProblems.get(table.placement().name()));
+        }
+        moves.addAll(indexEdits.toBuild());
+
+        initialiseServers();
+        if (!new Relayout(servers, survey.holdings(), ledger, moves).advance()) {
+            return false;
+        }
+        ledger.drop(indexEdits.toDrop());
+        for (TablePlacement placement : toEstablish) {
+            ledger.establish(placement);
+        }
+        for (TablePlacement placement : toRecord) {
+            ledger.record(placement, false);
+        }
+        return true;
+    }
+
+    private boolean isNew(TableName name, String problem) {
+        return !problem.equals(knownProblems.get(name));
+    }
+
+    private void initialiseServers() throws SQLException {
+        for (Link link : servers.ruled()) {
+            ServerState state = link.state();
+            if (state != null && state.isBlank()) {
+                ShardlineSchema.create(link.jdbc(), link.server(), state.id());
+            }
+        }
+        for (DatabaseRule database : rules.databases().values()) {
+            ShardSchemas.createMissing(database, servers);
+        }
+    }
+}

@@ -1,0 +1,241 @@
+package io.shardline.catalog;
+
+import io.shardline.routing.placement.Collation;
+import io.shardline.routing.placement.Placement;
+import io.shardline.routing.schema.Catalog;
+import io.shardline.routing.schema.DatabaseObjects;
+import io.shardline.routing.schema.GlobalIndex;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.Shard;
+import io.shardline.routing.schema.TableSchema;
+import io.shardline.routing.schema.Topology;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Holds rules against the servers' holdings, and touches no server but to fetch collations. */
+final class Survey {
+    private final Holdings holdings;
+    private final Topology topology;
+    private final Map<String, Map<String, TableSchema>> tables = new HashMap<>();
+    private final Map<String, String> defaultCollations = new HashMap<>();
+    private final Map<String, Collation> collations;
+    private final Map<TableName, Finding> findings = new LinkedHashMap<>();
+
+    private final Map<TableName, Indexing> indexings = new LinkedHashMap<>();
+    private final Map<TableName, String> objections = new LinkedHashMap<>();
+
+    /** Names that the rules leave to unsharded tables, though what bears them belongs to another table. */
+    private final Map<TableName, String> taken = new HashMap<>();
+
+    /** @param ruled any topology of the rules, whatever its catalog was */
+    Survey(Topology ruled, Servers servers, Collations knownCollations, boolean edit) throws SQLException {
+        holdings = new Holdings(servers);
+        ruled.databases().forEach(this::collectDefinitions);
+        collations = knownCollations.get(ruled.keyCollations(tables), servers);
+        topology = ruled.next(ruled.rules(), new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
+        for (LogicalDatabase database : topology.databases()) {
+            for (LogicalTable table : database.tables()) {
+                examine(database, table, edit).ifPresent(finding -> findings.put(nameOf(table), finding));
+            }
+        }
+    }
+
+    private void collectDefinitions(LogicalDatabase database) {
+        Shard home = database.defaultShard();
+        Set<String> names = new TreeSet<>(database.rule().tables().keySet());
+        ServerState state = holdings.stateOf(home);
+        SchemaListing listing = state == null ? null : state.schemas().get(home.schema());
+        if (listing != null) {
+            defaultCollations.put(database.name(), listing.collation());
+            listing.viewsByName().keySet().stream()
+                    .filter(name -> !database.isReserved(name))
+                    .forEach(names::add);
+        }
+        holdings.records().keySet().stream()
+                .filter(name -> name.database().equals(database.name()))
+                .forEach(name -> names.add(name.table()));
+
+        Map<String, TableSchema> definitions = new HashMap<>();
+        for (String table : names) {
+            TableName name = new TableName(database.name(), table);
+            Location whole = holdings.locate(home, table);
+            Optional<TableName> owner = holdings.otherOwner(whole, name);
+            if (database.isReserved(table)) {
+                findings.put(
+                        name, new Finding.Unusable("the rules give its name to a physical table of another table"));
+            } else if (owner.isPresent()
+                    && holdings.recordsOf(name).isEmpty()
+                    && !database.rule().tables().containsKey(table)) {
+                taken.put(name, belongsTo(whole, owner.get()));
+            } else {
+                Stream.of(
+                                holdings.recordsOf(name).stream()
+                                        .flatMap(record -> record.placement().locations().stream()),
+                                database.tableToDrop(table).physicalTables().stream()
+                                        .map(holdings::locate),
+                                Stream.of(whole))
+                        .flatMap(locations -> locations)
+                        .flatMap(location -> holdings.definition(location).stream())
+                        .findFirst()
+                        .ifPresent(definition -> definitions.put(table, definition));
+            }
+        }
+        tables.put(database.name(), definitions);
+    }
+
+    private Optional<Finding> examine(LogicalDatabase database, LogicalTable table, boolean edit) {
+        TableName name = nameOf(table);
+        List<Location> locations = locationsOf(table);
+        List<PlacementRecord> records = holdings.recordsOf(name);
+        for (Location location : locations) {
+            Optional<TableName> owner = holdings.otherOwner(location, name);
+            if (owner.isPresent()) {
+                return Optional.of(new Finding.Unusable(belongsTo(location, owner.get())));
+            }
+        }
+        TableSchema definition = table.schema();
+        if (definition == null) {
+            return Optional.empty();
+        }
+        if (table.problem() != null) {
+            return Optional.of(new Finding.Unusable(table.problem()));
+        }
+        TablePlacement wanted = new TablePlacement(name, functionOf(table), locations);
+        indexings.put(name, Indexing.of(table, definition, wanted, holdings));
+        if (edit) {
+            database.objection(table, definition).ifPresent(objection -> objections.put(name, objection));
+        }
+        if (records.isEmpty()) {
+            Location whole = holdings.locate(database.defaultShard(), table.name());
+            boolean wasUnsharded = holdings.exists(whole)
+                    && (!locations.contains(whole)
+                            || (edit && !locations.stream().allMatch(holdings::exists)));
+            return Optional.of(
+                    wasUnsharded
+                            ? new Finding.Misplaced(
+                                    new TablePlacement(name, TablePlacement.UNSHARDED, List.of(whole)),
+                                    wanted,
+                                    database.objection(table, definition))
+                            : new Finding.Unrecorded(wanted));
+        }
+        Set<String> current = new HashSet<>();
+        for (PlacementRecord record : records) {
+            if (record.placement().equals(wanted)) {
+                current.add(record.serverId());
+            } else if (!keepsRows(table, record.placement(), wanted)) {
+                return Optional.of(
+                        new Finding.Misplaced(record.placement(), wanted, database.objection(table, definition)));
+            }
+        }
+        boolean upToDate = locations.stream()
+                .filter(holdings::isKnown)
+                .map(Location::serverId)
+                .allMatch(current::contains);
+        return upToDate ? Optional.empty() : Optional.of(new Finding.Outdated(wanted));
+    }
+
+    private List<Location> locationsOf(LogicalTable table) {
+        Stream<Location> locations = table.physicalTables().stream().map(holdings::locate);
+        // The order in which a database lists its shards means nothing to a broadcast table.
+        return (table.isBroadcast() ? locations.sorted(Comparator.comparing(Location::encode)) : locations).toList();
+    }
+
+    private static boolean keepsRows(LogicalTable table, TablePlacement recorded, TablePlacement wanted) {
+        Placement placement = table.placement();
+        return placement != null
+                && recorded.locations().equals(wanted.locations())
+                && placement.keepsRowsOf(recorded.function());
+    }
+
+    private static String functionOf(LogicalTable table) {
+        Placement placement = table.placement();
+        if (placement != null) {
+            return placement.fingerprint();
+        }
+        return table.isBroadcast() ? TablePlacement.BROADCAST : TablePlacement.UNSHARDED;
+    }
+
+    private static String belongsTo(Location location, TableName owner) {
+        return location + " is recorded as a physical table of " + owner;
+    }
+
+    private static TableName nameOf(LogicalTable table) {
+        return new TableName(table.database(), table.name());
+    }
+
+    Topology topology() {
+        return topology;
+    }
+
+    Holdings holdings() {
+        return holdings;
+    }
+
+    Map<TableName, Finding> findings() {
+        return findings;
+    }
+
+    /** Why each of these tables could not have been created under its rule. Only for an edit. */
+    Map<TableName, String> objections() {
+        return objections;
+    }
+
+    List<GlobalIndex> wantedIndexes(TableName table) {
+        Indexing indexing = indexings.get(table);
+        return indexing == null ? List.of() : indexing.wanted();
+    }
+
+    /** Of the tables that lie where the rules say. */
+    List<Indexing> indexings() {
+        return indexings.values().stream()
+                .filter(table -> {
+                    Finding finding = findings.get(table.placement().name());
+                    return finding == null || finding instanceof Finding.Outdated;
+                })
+                .toList();
+    }
+
+    Collection<Collation> collations() {
+        return collations.values();
+    }
+
+    /** The catalog in which these tables, and those that a fence or another table's record covers, are not served. */
+    Catalog catalog(Map<TableName, String> problems) {
+        Map<TableName, String> reasons = new HashMap<>(taken);
+        reasons.putAll(problems);
+        holdings.records().forEach((name, copies) -> {
+            if (copies.stream().anyMatch(copy -> copy.fence() != PlacementRecord.Fence.NONE)) {
+                reasons.put(name, "its layout or its indexes are being changed, which takes a moment");
+            }
+        });
+        Map<String, DatabaseObjects> objects = Inventory.of(topology, holdings);
+        objects.forEach((database, found) -> found.drift().forEach((table, drift) -> {
+            TableName name = new TableName(database, table);
+            if (drift.isHalfTruncated() && !wantedIndexes(name).isEmpty()) {
+                reasons.putIfAbsent(
+                        name,
+                        "a TRUNCATE of it is unfinished, so its global indexes may name rows that are gone; repeat the TRUNCATE");
+            }
+        }));
+        Map<String, Map<String, String>> unusable = new HashMap<>();
+        reasons.forEach((name, reason) -> unusable.computeIfAbsent(name.database(), database -> new HashMap<>())
+                .put(name.table(), reason));
+        Map<String, Set<String>> complete = indexings().stream()
+                .collect(Collectors.groupingBy(
+                        table -> table.placement().name().database(),
+                        Collectors.flatMapping(Indexing::completeNames, Collectors.toSet())));
+        return new Catalog(tables, collations, defaultCollations, unusable, complete, objects);
+    }
+}

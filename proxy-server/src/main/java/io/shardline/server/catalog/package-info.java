@@ -1,9 +1,0 @@
-/**
- * What the servers hold: table definitions, and the {@code _shardline} schema with each server's identity and each
- * table's placement. {@link io.shardline.server.catalog.CatalogKeeper} reads it, and holds rules against it. All calls
- * block, and a keeper belongs to one thread.
- */
-@NullMarked
-package io.shardline.server.catalog;
-
-import org.jspecify.annotations.NullMarked;
