@@ -112,6 +112,11 @@ public final class ChildProcess implements Service {
         process.destroyForcibly().onExit().join();
     }
 
+    /** For a program that has ended. */
+    public int exitStatus() {
+        return process.exitValue();
+    }
+
     public long pid() {
         return process.pid();
     }

@@ -6,11 +6,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A table {@code t}, sharded by {@code k}, with a column of each type and few, awkward values in each. */
-final class EveryType {
+public final class EveryType {
     static final int ROWS = 240;
 
     /** What a query may do with a column and still have only one right answer. */
-    enum Use {
+    public enum Use {
         /** Equal values are spelled differently, so it can be a key but cannot be shown for a group. */
         KEY,
         SHOW,
@@ -18,11 +18,11 @@ final class EveryType {
         ADD
     }
 
-    record Column(String name, String type, Use use, String values) {}
+    public record Column(String name, String type, Use use, String values) {}
 
     private static final String VARIANTS = "'a';'A';'a ';'á';'a\\t';'';' ';'ß';'ss';'s';'Z';'张';'🙂';'🙃';'a b';'ab'";
 
-    static final List<Column> COLUMNS = List.of(
+    public static final List<Column> COLUMNS = List.of(
             new Column("tiny", "TINYINT", Use.ADD, "-128;-1;0;1;2;127"),
             new Column("big", "BIGINT", Use.ADD, "-9223372036854775807;-10;9;9007199254740993;9007199254740992"),
             new Column("huge", "BIGINT UNSIGNED", Use.ADD, "0;7;9223372036854775808;18446744073709551615"),
@@ -79,7 +79,8 @@ final class EveryType {
                 "INSERT INTO t VALUES " + rows);
     }
 
-    private static String value(Column column, Random random) {
+    /** One of its values, or NULL. */
+    public static String value(Column column, Random random) {
         String[] values = column.values.split(";", -1);
         return random.nextInt(8) == 0 ? "NULL" : values[random.nextInt(values.length)];
     }
