@@ -36,6 +36,11 @@ public final class Shop {
                         "${DB0_PORT}\", replicas: []", "${DB0_PORT}\", replicas: [\"127.0.0.1:${REPLICA_PORT}\"]");
     }
 
+    /** The CREATE TABLE statements. */
+    public static List<String> schema() {
+        return statements("shop-schema.sql");
+    }
+
     /** The INSERT statements that fill the tables. */
     public static List<String> inserts() {
         return statements("shop-data.sql");
@@ -45,7 +50,7 @@ public final class Shop {
     public static void load(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            for (String sql : Iterables.concat(statements("shop-schema.sql"), inserts())) {
+            for (String sql : Iterables.concat(schema(), inserts())) {
                 statement.execute(sql);
             }
         }
