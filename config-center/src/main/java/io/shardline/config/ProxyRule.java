@@ -5,6 +5,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Settings that all proxies share. */
 public record ProxyRule(
-        @Nullable ListenerTls tls, @Nullable String serverVersion, Duration slowQuery, GatherRule gather) {
-    public static final ProxyRule DEFAULT = new ProxyRule(null, null, Duration.ofSeconds(1), GatherRule.DEFAULT);
+        @Nullable ListenerTls tls,
+        @Nullable String serverVersion,
+        Duration slowQuery,
+        SlowLogRule slowLog,
+        GatherRule gather) {
+    public static final ProxyRule DEFAULT =
+            new ProxyRule(null, null, Duration.ofSeconds(1), SlowLogRule.DEFAULT, GatherRule.DEFAULT);
 }

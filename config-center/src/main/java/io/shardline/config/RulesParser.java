@@ -82,11 +82,15 @@ public final class RulesParser {
     }
 
     private static ProxyRule proxy(YamlValue value) {
-        YamlMapping proxy = value.mapping("tls", "server-version", "slow-query", "gather");
+        YamlMapping proxy =
+                value.mapping("tls", "server-version", "slow-query", "slow-log", "slow-log-literals", "gather");
         return new ProxyRule(
                 proxy.optional("tls").map(RulesParser::listenerTls).orElse(null),
                 proxy.optional("server-version").map(RulesParser::serverVersion).orElse(null),
                 proxy.optional("slow-query").map(YamlValue::positiveDuration).orElse(ProxyRule.DEFAULT.slowQuery()),
+                new SlowLogRule(
+                        proxy.unlessBlank("slow-log").map(YamlValue::file).orElse(null),
+                        proxy.optional("slow-log-literals").map(YamlValue::bool).orElse(false)),
                 proxy.unlessBlank("gather").map(RulesParser::gather).orElse(GatherRule.DEFAULT));
     }
 

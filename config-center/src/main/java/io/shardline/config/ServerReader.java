@@ -17,7 +17,16 @@ final class ServerReader {
 
     ServerRule read(String name, YamlValue value) {
         YamlMapping server = value.mapping(
-                "primary", "primary-weight", "replicas", "user", "password", "pool", "tls", "max-lag", "pin-window");
+                "primary",
+                "primary-weight",
+                "replicas",
+                "user",
+                "password",
+                "pool",
+                "tls",
+                "max-lag",
+                "pin-window",
+                "disk");
         List<YamlValue> replicas =
                 server.unlessBlank("replicas").map(YamlValue::items).orElse(List.of());
         return new ServerRule(
@@ -30,7 +39,8 @@ final class ServerReader {
                 server.unlessBlank("pool").map(ServerReader::pool).orElse(PoolRule.DEFAULT),
                 server.optional("tls").map(ServerReader::tls).orElse(BackendTls.DISABLED),
                 server.optional("max-lag").map(YamlValue::positiveDuration).orElse(DEFAULT_MAX_LAG),
-                server.optional("pin-window").map(YamlValue::duration).orElse(Duration.ZERO));
+                server.optional("pin-window").map(YamlValue::duration).orElse(Duration.ZERO),
+                server.optional("disk").map(YamlValue::size).orElse(0L));
     }
 
     private ReplicaRule replica(YamlValue value) {

@@ -40,7 +40,8 @@ class RulesParserTest {
                         PoolRule.DEFAULT,
                         BackendTls.DISABLED,
                         Duration.ofSeconds(5),
-                        Duration.ZERO));
+                        Duration.ZERO,
+                        0));
         DatabaseRule shop = SHOP.databases().get("shop");
         assertThat(shop.shards().keySet()).containsExactly("s0", "s1", "s2", "s3");
         assertThat(shop.layout("by-merchant"))
@@ -68,7 +69,7 @@ class RulesParserTest {
         Rules rules = parse("""
                 version: 1
                 redis: {address: cache, user: u, password: 007, database: 2, tls: true, key-prefix: k}
-                proxy: {tls: {certificate: c.pem, key: k.pem}, server-version: 8.0.36-x, slow-query: 250ms,
+                proxy: {tls: {certificate: c.pem, key: k.pem}, server-version: 8.0.36-x, slow-query: 250ms, slow-log: slow.log, slow-log-literals: true,
                         gather: {max-rows: 1_000, max-bytes: 64MB, connections: 2}}
                 users:
                   report: {password: "", access: read-only, databases: [], reads: eventual, query-timeout: 30s}
@@ -83,6 +84,7 @@ class RulesParserTest {
                     tls: {ca: ca.pem, server-public-key: rsa.pem}
                     max-lag: 2 min
                     pin-window: 0
+                    disk: 500GB
                 databases:
                   d:
                     shards: {x: {server: a, schema: x}, y: {server: a, schema: y}, z: {server: a, schema: z}}
@@ -104,6 +106,7 @@ class RulesParserTest {
                         new ListenerTls(Path.of("c.pem"), Path.of("k.pem")),
                         "8.0.36-x",
                         Duration.ofMillis(250),
+                        new SlowLogRule(Path.of("slow.log"), true),
                         new GatherRule(1000, 64 << 20, 2)));
         assertThat(rules.users().get("report"))
                 .isEqualTo(new UserRule(
@@ -126,7 +129,8 @@ class RulesParserTest {
                         new PoolRule(1000, Duration.ofMillis(1500), Duration.ofSeconds(90)),
                         new BackendTls(BackendTls.Mode.VERIFY_IDENTITY, Path.of("ca.pem"), Path.of("rsa.pem")),
                         Duration.ofMinutes(2),
-                        Duration.ZERO));
+                        Duration.ZERO,
+                        500L << 30));
         DatabaseRule database = rules.databases().get("d");
         assertThat(database.layout("r").function())
                 .isEqualTo(new FunctionRule.Range(

@@ -74,6 +74,7 @@ record Election(Address primary, List<Address> claimants, boolean decided) {
                 rule.pool(),
                 rule.tls(),
                 rule.maxLag(),
-                rule.pinWindow());
+                rule.pinWindow(),
+                rule.diskBytes());
     }
 }

@@ -150,6 +150,11 @@ public final class ProxyMetrics {
                 "shardline_rules_store_up", "1 if the rules can be read, else 0.", readable.getAsBoolean() ? 1 : 0));
     }
 
+    /** The collector runs on an HTTP thread at each scrape. */
+    public void register(Collector collector) {
+        registry.register(collector);
+    }
+
     private void watch(Supplier<GaugeMetricFamily> family) {
         registry.register(new Collector() {
             @Override
