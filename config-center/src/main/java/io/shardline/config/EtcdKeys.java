@@ -18,7 +18,7 @@ record EtcdKeys(String prefix) {
         return prefix + "/rejected";
     }
 
-    String proxy(String id) {
-        return prefix + "/proxies/" + id;
+    String in(String folder, String name) {
+        return prefix + "/" + folder + "/" + name;
     }
 }

@@ -1,6 +1,5 @@
 package io.shardline.config;
 
-import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.Watch;
 import io.etcd.jetcd.kv.GetResponse;
 import java.io.IOException;
@@ -24,73 +23,52 @@ public final class EtcdRulesStore implements RulesStore {
 
     private static final Logger LOG = LoggerFactory.getLogger(EtcdRulesStore.class);
     private static final long TICK_MILLIS = 500;
-    private static final int START_ATTEMPTS = 3;
 
-    /** gRPC waits up to two minutes between attempts to reconnect; a new client tries at once. */
-    private static final int FAILURES_PER_CLIENT = 4;
-
-    private final List<URI> endpoints;
-    private final EtcdKeys keys;
+    private final EtcdStorage storage;
     private final EtcdStatus status;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-rules-etcd");
     private volatile boolean watchBroken;
     private volatile boolean reachable = true;
 
-    private EtcdSession session;
     private Watch.@Nullable Watcher watcher;
     private @Nullable Consumer<RulesDocument> listener;
     private long deliveredRevision = -1;
-    private int failures;
 
     public EtcdRulesStore(List<URI> endpoints, String prefix) {
-        for (URI endpoint : endpoints) {
-            if (endpoint.getHost() == null
-                    || endpoint.getUserInfo() != null
-                    || !List.of("http", "https").contains(String.valueOf(endpoint.getScheme()))) {
-                throw new RulesException("write each etcd endpoint as in http://127.0.0.1:2379");
-            }
-        }
-        this.endpoints = List.copyOf(endpoints);
-        this.keys = new EtcdKeys(prefix);
-        this.status = new EtcdStatus(keys);
-        this.session = new EtcdSession(endpoints);
+        this(EtcdAccess.of(endpoints), prefix);
+    }
+
+    public EtcdRulesStore(EtcdAccess access, String prefix) {
+        this.storage = new EtcdStorage(access, prefix);
+        this.status = new EtcdStatus(storage);
     }
 
     @Override
     public String location() {
-        return "etcd key " + keys.rules();
+        return storage.location();
     }
 
     @Override
     public synchronized RulesDocument read() {
-        return deliver(getAtStart(keys.rules()));
+        return deliver(storage.patiently(storage::read));
     }
 
     @Override
-    public synchronized Optional<RulesDocument.Text> lastAccepted() {
-        return getAtStart(keys.accepted())
-                .flatMap(stored -> AcceptedText.decode(stored.getValue().getBytes()));
+    public Optional<RulesDocument.Text> lastAccepted() {
+        return storage.patiently(storage::accepted);
     }
 
-    private Optional<KeyValue> getAtStart(String key) {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return session.get(key);
-            } catch (IOException e) {
-                if (attempt == START_ATTEMPTS) {
-                    throw new RulesException("cannot reach etcd at " + endpoints + ": " + e.getMessage(), e);
-                }
-            }
+    @Override
+    public List<ProxyReport> proxies() {
+        if (!reachable) {
+            throw new RulesException("cannot reach etcd");
         }
+        return storage.patiently(storage::proxies);
     }
 
-    private RulesDocument deliver(Optional<KeyValue> stored) {
-        deliveredRevision = stored.map(KeyValue::getModRevision).orElse(0L);
-        return stored.map(value -> RulesDocument.decode(
-                        value.getModRevision(), value.getValue().getBytes()))
-                .orElseGet(() -> new RulesDocument.Unreadable(
-                        0,
-                        "the key does not exist; store the rules with: etcdctl put " + keys.rules() + " < rules.yaml"));
+    private RulesDocument deliver(RulesDocument document) {
+        deliveredRevision = document.version();
+        return document;
     }
 
     @Override
@@ -130,10 +108,9 @@ public final class EtcdRulesStore implements RulesStore {
             if (listener != null) {
                 follow(listener);
             }
-            status.publish(session);
-            if (failures > 0) {
+            status.publish();
+            if (!reachable) {
                 LOG.info("etcd answers again");
-                failures = 0;
                 reachable = true;
             }
         } catch (IOException | RuntimeException e) {
@@ -144,29 +121,26 @@ public final class EtcdRulesStore implements RulesStore {
     }
 
     private void follow(Consumer<RulesDocument> changes) throws IOException {
-        GetResponse stat = session.stat(keys.rules());
+        String key = storage.keys().rules();
+        GetResponse stat = storage.session().stat(key);
         long revision = stat.getKvs().isEmpty() ? 0 : stat.getKvs().get(0).getModRevision();
         if (revision != deliveredRevision) {
-            changes.accept(deliver(session.get(keys.rules())));
+            changes.accept(deliver(storage.read()));
         }
         if (watcher == null || watchBroken) {
             closeWatch();
             watchBroken = false;
-            watcher = session.watch(
-                    keys.rules(), stat.getHeader().getRevision() + 1, this::synchronizeSoon, () -> watchBroken = true);
+            watcher = storage.session()
+                    .watch(key, stat.getHeader().getRevision() + 1, this::synchronizeSoon, () -> watchBroken = true);
         }
     }
 
     private void failed(Exception cause) {
+        if (reachable) {
+            LOG.warn("Cannot reach etcd; the rules in force stay: {}", cause.getMessage());
+        }
         reachable = false;
-        if (failures++ == 0) {
-            LOG.warn("Cannot reach etcd at {}; the rules in force stay: {}", endpoints, cause.getMessage());
-        }
         closeWatch();
-        if (failures % FAILURES_PER_CLIENT == 0) {
-            session.close();
-            session = new EtcdSession(endpoints);
-        }
     }
 
     private void closeWatch() {
@@ -185,14 +159,14 @@ public final class EtcdRulesStore implements RulesStore {
         synchronized (this) {
             closeWatch();
             try {
-                if (failures == 0) {
-                    status.publish(session);
-                    status.unregister(session);
+                if (reachable) {
+                    status.publish();
+                    status.unregister();
                 }
             } catch (IOException e) {
                 LOG.debug("The registration is left to expire", e);
             }
-            session.close();
+            storage.close();
         }
     }
 }

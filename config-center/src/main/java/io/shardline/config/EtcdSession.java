@@ -5,6 +5,7 @@ import io.etcd.jetcd.Client;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.Watch;
 import io.etcd.jetcd.kv.GetResponse;
+import io.etcd.jetcd.kv.TxnResponse;
 import io.etcd.jetcd.op.Cmp;
 import io.etcd.jetcd.op.CmpTarget;
 import io.etcd.jetcd.op.Op;
@@ -13,79 +14,110 @@ import io.etcd.jetcd.options.GetOption;
 import io.etcd.jetcd.options.PutOption;
 import io.etcd.jetcd.options.WatchOption;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 
-/** One etcd client, as blocking calls with a time limit: jetcd's own wait for as long as etcd is down. */
+/**
+ * The calls that Shardline makes to etcd. They stay with one member until it fails, and then go on to the next:
+ * jetcd's own balancer would keep sending a share of them to a member that is frozen or cut off from the rest.
+ */
 final class EtcdSession implements AutoCloseable {
-    private static final long TIMEOUT_SECONDS = 3;
+    private final List<EtcdMember> members;
+    private int inUse;
 
-    private final Client client;
-
-    EtcdSession(List<URI> endpoints) {
-        client = Client.builder()
-                .endpoints(endpoints)
-                .waitForReady(false)
-                .retryMaxAttempts(1)
-                .build();
+    EtcdSession(EtcdAccess access) {
+        members = access.endpoints().stream()
+                .map(endpoint -> new EtcdMember(endpoint, access))
+                .toList();
     }
 
     Optional<KeyValue> get(String key) throws IOException {
-        return await(client.getKVClient().get(bytes(key))).getKvs().stream().findFirst();
+        return get(key, GetOption.DEFAULT).getKvs().stream().findFirst();
+    }
+
+    /** The key as it was at a revision; empty also if etcd has compacted that revision away. */
+    Optional<KeyValue> getAt(String key, long revision) throws IOException {
+        try {
+            return get(key, GetOption.builder().withRevision(revision).build()).getKvs().stream()
+                    .findFirst();
+        } catch (IOException e) {
+            if (String.valueOf(e.getMessage()).contains("revision has been compacted")) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    List<KeyValue> list(String prefix) throws IOException {
+        return get(prefix, GetOption.builder().isPrefix(true).build()).getKvs();
     }
 
     /** The key's revisions and the store's, without the value. */
     GetResponse stat(String key) throws IOException {
-        return await(client.getKVClient()
-                .get(bytes(key), GetOption.builder().withKeysOnly(true).build()));
+        return get(key, GetOption.builder().withKeysOnly(true).build());
+    }
+
+    private GetResponse get(String key, GetOption option) throws IOException {
+        return call(client -> client.getKVClient().get(bytes(key), option));
     }
 
     /** Lease 0 is none. */
-    void put(String key, String value, long lease) throws IOException {
-        await(client.getKVClient()
-                .put(
-                        bytes(key),
-                        bytes(value),
-                        PutOption.builder().withLeaseId(lease).build()));
+    void put(String key, byte[] value, long lease) throws IOException {
+        PutOption option = PutOption.builder().withLeaseId(lease).build();
+        call(client -> client.getKVClient().put(bytes(key), ByteSequence.from(value), option));
     }
 
-    /** Puts the value unless the key has changed since {@code revision}, which is 0 for a missing key. */
-    boolean replace(String key, long revision, byte[] value) throws IOException {
-        return ifUnchanged(key, revision, Op.put(bytes(key), ByteSequence.from(value), PutOption.DEFAULT));
+    void delete(String key) throws IOException {
+        call(client -> client.getKVClient().delete(bytes(key)));
+    }
+
+    /**
+     * Puts the value unless the key has changed since {@code revision}, which is 0 for a missing key.
+     *
+     * @return the key's new revision, or empty if it had changed
+     */
+    OptionalLong replace(String key, long revision, byte[] value) throws IOException {
+        TxnResponse outcome =
+                ifUnchanged(key, revision, Op.put(bytes(key), ByteSequence.from(value), PutOption.DEFAULT));
+        return outcome.isSucceeded() ? OptionalLong.of(outcome.getHeader().getRevision()) : OptionalLong.empty();
     }
 
     void deleteIfUnchanged(String guardKey, long revision, String key) throws IOException {
         ifUnchanged(guardKey, revision, Op.delete(bytes(key), DeleteOption.DEFAULT));
     }
 
-    private boolean ifUnchanged(String key, long revision, Op operation) throws IOException {
+    private TxnResponse ifUnchanged(String key, long revision, Op operation) throws IOException {
         Cmp unchanged = new Cmp(bytes(key), Cmp.Op.EQUAL, CmpTarget.modRevision(revision));
-        return await(client.getKVClient().txn().If(unchanged).Then(operation).commit())
-                .isSucceeded();
+        return call(client ->
+                client.getKVClient().txn().If(unchanged).Then(operation).commit());
     }
 
     long grant(Duration timeToLive) throws IOException {
-        return await(client.getLeaseClient().grant(timeToLive.toSeconds())).getID();
+        return call(client -> client.getLeaseClient().grant(timeToLive.toSeconds()))
+                .getID();
     }
 
     void keepAlive(long lease) throws IOException {
-        await(client.getLeaseClient().keepAliveOnce(lease));
+        call(client -> client.getLeaseClient().keepAliveOnce(lease));
     }
 
     void revoke(long lease) throws IOException {
-        await(client.getLeaseClient().revoke(lease));
+        call(client -> client.getLeaseClient().revoke(lease));
     }
 
     /** {@code broken} runs on an error, and when the watch ends, as it does for good after a compaction. */
-    Watch.Watcher watch(String key, long fromRevision, Runnable changed, Runnable broken) {
-        return client.getWatchClient()
+    synchronized Watch.Watcher watch(String key, long fromRevision, Runnable changed, Runnable broken)
+            throws IOException {
+        return members.get(inUse)
+                .client()
+                .getWatchClient()
                 .watch(
                         bytes(key),
                         WatchOption.builder().withRevision(fromRevision).build(),
@@ -93,29 +125,26 @@ final class EtcdSession implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        client.close();
+    public synchronized void close() {
+        members.forEach(EtcdMember::close);
     }
 
     private static ByteSequence bytes(String text) {
         return ByteSequence.from(text, StandardCharsets.UTF_8);
     }
 
-    private static <T> T await(CompletableFuture<T> call) throws IOException {
-        try {
-            return call.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
-        } catch (ExecutionException e) {
-            Throwable cause = e;
-            while (cause.getCause() != null) {
-                cause = cause.getCause();
+    private synchronized <T> T call(Function<Client, CompletableFuture<T>> request) throws IOException {
+        Set<String> reasons = new LinkedHashSet<>();
+        for (int tried = 1; ; tried++) {
+            try {
+                return members.get(inUse).call(request);
+            } catch (IOException e) {
+                reasons.add(String.valueOf(e.getMessage()));
+                inUse = (inUse + 1) % members.size();
+                if (tried == members.size() || Thread.currentThread().isInterrupted()) {
+                    throw new IOException(String.join("; ", reasons), e);
+                }
             }
-            throw new IOException(cause.getMessage(), e);
-        } catch (TimeoutException e) {
-            call.cancel(true);
-            throw new IOException("no answer within " + TIMEOUT_SECONDS + " s", e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted", e);
         }
     }
 }

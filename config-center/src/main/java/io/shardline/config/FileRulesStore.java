@@ -1,12 +1,9 @@
 package io.shardline.config;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -25,81 +22,72 @@ public final class FileRulesStore implements RulesStore {
     private static final int POLLS_TO_SETTLE = 2;
 
     private final Path file;
-    private final Path acceptedFile;
+    private final FileStorage storage;
     private final ScheduledExecutorService poller = Daemons.scheduler("shardline-rules-file");
 
-    /** Contents are compared under version 0, and numbered when they are handed out. */
+    private Verdicts verdicts = Verdicts.ofNewProxy();
+    private boolean registered;
     private @Nullable RulesDocument delivered;
 
+    /** Contents are compared under version 0, and numbered when they are handed out. */
     private @Nullable RulesDocument lastSeen;
+
     private int unchangedPolls;
-    private long version;
 
     public FileRulesStore(Path file) {
         this.file = file;
-        this.acceptedFile = file.toAbsolutePath().resolveSibling("." + file.getFileName() + ".accepted");
+        this.storage = new FileStorage(file);
     }
 
     @Override
     public String location() {
-        return file.toString();
+        return storage.location();
     }
 
     @Override
     public synchronized RulesDocument read() {
-        if (delivered == null) {
-            lastAccepted().ifPresent(text -> {
-                delivered = new RulesDocument.Text(0, text.yaml());
-                version = text.version();
-            });
-        }
-        return deliver(content());
+        return deliver(RulesDocument.read(file));
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // Runs until close().
+    @SuppressWarnings("FutureReturnValueIgnored") // They run until close().
     public void watch(Consumer<RulesDocument> listener) {
         poller.scheduleWithFixedDelay(() -> poll().ifPresent(listener), 0, POLL_MILLIS, TimeUnit.MILLISECONDS);
+        poller.scheduleWithFixedDelay(this::renew, 1, 1, TimeUnit.SECONDS);
     }
 
     /** One look at the file: its content, if that is new and has settled. */
     synchronized Optional<RulesDocument> poll() {
-        RulesDocument content = content();
+        RulesDocument content = RulesDocument.read(file);
         unchangedPolls = content.equals(lastSeen) ? Math.min(unchangedPolls + 1, POLLS_TO_SETTLE) : 0;
         lastSeen = content;
-        return unchangedPolls == POLLS_TO_SETTLE && !content.equals(delivered)
-                ? Optional.of(deliver(content))
-                : Optional.empty();
+        if (unchangedPolls < POLLS_TO_SETTLE) {
+            return Optional.empty();
+        }
+        RulesDocument before = delivered;
+        return Optional.of(deliver(content)).filter(document -> !document.equals(before));
     }
 
     private RulesDocument deliver(RulesDocument content) {
-        if (!content.equals(delivered)) {
-            delivered = content;
-            version++;
+        if (delivered == null || !content.equals(delivered.withVersion(0))) {
+            delivered = content.withVersion(number(content, delivered == null ? 0 : delivered.version()));
         }
-        return content instanceof RulesDocument.Text text
-                ? new RulesDocument.Text(version, text.yaml())
-                : new RulesDocument.Unreadable(version, ((RulesDocument.Unreadable) content).reason());
+        return delivered;
     }
 
-    private RulesDocument content() {
-        try (InputStream in = Files.newInputStream(file)) {
-            return RulesDocument.decode(0, in.readNBytes(RulesDocument.MAX_BYTES + 1));
-        } catch (NoSuchFileException e) {
-            return new RulesDocument.Unreadable(0, "the file " + file + " does not exist");
-        } catch (AccessDeniedException e) {
-            return new RulesDocument.Unreadable(0, "this user may not read the file " + file);
+    private long number(RulesDocument content, long least) {
+        try {
+            return storage.number(content, least);
         } catch (IOException e) {
-            return new RulesDocument.Unreadable(0, "cannot read the file " + file + ": " + e.getMessage());
+            LOG.debug("The versions on record cannot be read", e);
+            return least + 1;
         }
     }
 
     @Override
     public Optional<RulesDocument.Text> lastAccepted() {
         try {
-            return Files.exists(acceptedFile)
-                    ? AcceptedText.decode(Files.readAllBytes(acceptedFile))
-                    : Optional.empty();
+            return storage.accepted();
         } catch (IOException e) {
             LOG.warn("Cannot read the last accepted rules: {}", e.toString());
             return Optional.empty();
@@ -111,36 +99,69 @@ public final class FileRulesStore implements RulesStore {
         return Files.isReadable(file);
     }
 
+    /** Where nothing can be written beside the file, this proxy knows only itself. */
     @Override
-    public void accepted(RulesDocument.Text text) {
-        if (lastAccepted().equals(Optional.of(text))) {
-            return;
-        }
-        try {
-            // Only its owner can read a temporary file, which suits a text that may hold passwords.
-            Path draft = Files.createTempFile(acceptedFile.getParent(), ".shardline", ".tmp");
-            try {
-                Files.write(draft, AcceptedText.encode(text));
-                Files.move(draft, acceptedFile, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(draft);
-            }
-        } catch (IOException e) {
-            LOG.warn(
-                    "Cannot keep the accepted rules in {}, so the proxy will not start while {} is faulty: {}",
-                    acceptedFile,
-                    file,
-                    e.toString());
-        }
+    public synchronized List<ProxyReport> proxies() {
+        return registered ? storage.patiently(storage::proxies) : List.of(verdicts.report());
     }
 
     @Override
-    public void rejected(long rejectedVersion, String reason) {
-        // A file has no place for the verdict; the proxy's log and metrics carry it.
+    public synchronized void accepted(RulesDocument.Text text) {
+        verdicts = verdicts.accepting(text);
+        try {
+            if (!lastAccepted().equals(Optional.of(text))) {
+                storage.keepAccepted(text);
+            }
+        } catch (IOException e) {
+            LOG.warn(
+                    "Cannot keep the accepted rules beside {}, so the proxy will not start while it is faulty: {}",
+                    file,
+                    e.toString());
+        }
+        publish();
+    }
+
+    @Override
+    public synchronized void rejected(long version, String reason) {
+        verdicts = verdicts.rejecting(version, reason);
+        // A proxy that cannot start leaves nothing behind, least of all beside a mistyped path.
+        if (verdicts.running() != null) {
+            publish();
+        }
+    }
+
+    private void publish() {
+        try {
+            if (delivered != null) {
+                new History(storage).note(verdicts, delivered);
+            }
+            storage.sweep();
+            storage.report(verdicts.report());
+            registered = true;
+        } catch (IOException e) {
+            LOG.warn("Cannot keep the history and this proxy's report beside {}: {}", file, e.toString());
+        }
+    }
+
+    private synchronized void renew() {
+        try {
+            if (registered && !storage.renew(verdicts.proxy())) {
+                storage.report(verdicts.report());
+            }
+        } catch (IOException e) {
+            LOG.debug("The proxy's report cannot be renewed", e);
+        }
     }
 
     @Override
     public void close() {
         Daemons.stop(poller);
+        synchronized (this) {
+            try {
+                storage.delete(ProxyReport.FOLDER, verdicts.proxy());
+            } catch (IOException e) {
+                LOG.debug("The proxy's report is left to expire", e);
+            }
+        }
     }
 }

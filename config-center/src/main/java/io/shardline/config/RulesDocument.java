@@ -2,7 +2,12 @@ package io.shardline.config;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringWriter;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.Map;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -35,6 +40,25 @@ public sealed interface RulesDocument {
         @Override
         public Rules parse(Map<String, String> environment) {
             throw new RulesException(reason);
+        }
+    }
+
+    default RulesDocument withVersion(long version) {
+        return this instanceof Text text
+                ? new Text(version, text.yaml())
+                : new Unreadable(version, ((Unreadable) this).reason());
+    }
+
+    /** What a file holds, as version 0. */
+    static RulesDocument read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return decode(0, in.readNBytes(MAX_BYTES + 1));
+        } catch (NoSuchFileException e) {
+            return new Unreadable(0, "the file " + file + " does not exist");
+        } catch (AccessDeniedException e) {
+            return new Unreadable(0, "this user may not read the file " + file);
+        } catch (IOException e) {
+            return new Unreadable(0, "cannot read the file " + file + ": " + e.getMessage());
         }
     }
 

@@ -21,7 +21,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 final class YamlValue {
     private static final Set<String> TRUE = Set.of("true", "yes", "on");
     private static final Set<String> FALSE = Set.of("false", "no", "off");
-    private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,8}|[1-9]\\d{9,14}(?=$)) ?(?:([KMG])I?)?B?");
+    private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,8}|[1-9]\\d{9,14}(?=$)) ?(?:([KMGT])I?)?B?");
 
     private final YamlDocument document;
     private final Node node;
@@ -135,10 +135,14 @@ final class YamlValue {
     /** In bytes. As in a server's options, each unit is 1024 of the one before. */
     long size() {
         Matcher size = SIZE.matcher(text().strip().replace("_", "").toUpperCase(Locale.ROOT));
-        if (!size.matches()) {
-            throw error(quoted() + " is not a size; write it as in 65536, 500KB, 256MB or 2GB");
+        if (size.matches()) {
+            long count = Long.parseLong(size.group(1));
+            int shift = size.group(2) == null ? 0 : 10 + 10 * "KMGT".indexOf(size.group(2));
+            if (shift < Long.numberOfLeadingZeros(count)) {
+                return count << shift;
+            }
         }
-        return Long.parseLong(size.group(1)) << (size.group(2) == null ? 0 : 10 + 10 * "KMG".indexOf(size.group(2)));
+        throw error(quoted() + " is not a size; write it as in 65536, 500KB, 256MB or 2GB");
     }
 
     boolean bool() {

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URI;
-import java.net.URISyntaxException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
 
 class MainTest {
     @ParameterizedTest
@@ -34,9 +34,11 @@ class MainTest {
     }
 
     @Test
-    void addressesAreTakenAsPeopleWriteThem() throws URISyntaxException {
-        assertThat(new ServeCommand.EtcdUrl().convert(" 127.0.0.1:2379"))
-                .isEqualTo(URI.create("http://127.0.0.1:2379"));
+    void addressesAreTakenAsPeopleWriteThem() {
+        assertThat(CommandLine.populateCommand(new RulesSource(), "--etcd", "127.0.0.1:1, 127.0.0.1:2")
+                        .access()
+                        .endpoints())
+                .containsExactly(URI.create("http://127.0.0.1:1"), URI.create("http://127.0.0.1:2"));
         assertThat(Endpoints.text(new Endpoints.HostAndPort().convert("[::1]:6033")))
                 .isEqualTo("[::1]:6033");
     }

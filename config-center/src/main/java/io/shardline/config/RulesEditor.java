@@ -1,0 +1,134 @@
+package io.shardline.config;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The side of a rules store that commands use; proxies have {@link RulesStore}. Calls block, and throw
+ * {@link RulesException} if the store cannot be reached.
+ */
+public final class RulesEditor implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RulesEditor.class);
+    private static final long POLL_MILLIS = 50;
+
+    private final Storage storage;
+    private final History history;
+
+    private RulesEditor(Storage storage) {
+        this.storage = storage;
+        this.history = new History(storage);
+    }
+
+    public static RulesEditor ofFile(Path file) {
+        return new RulesEditor(new FileStorage(file));
+    }
+
+    public static RulesEditor ofEtcd(EtcdAccess access, String prefix) {
+        return new RulesEditor(new EtcdStorage(access, prefix));
+    }
+
+    /** The file or key, for messages. */
+    public String location() {
+        return storage.location();
+    }
+
+    /** What the store holds, which the proxies may have rejected. Its version is 0 if the file or key is missing. */
+    public RulesDocument stored() {
+        return storage.patiently(storage::read);
+    }
+
+    /** The last text that a proxy accepted. */
+    public Optional<RulesDocument.Text> accepted() {
+        return storage.patiently(storage::accepted);
+    }
+
+    /**
+     * The text that proxies run: the last that one accepted. With no proxy running it is the stored one, unless a proxy
+     * has rejected that.
+     *
+     * @throws RulesException if there is none
+     */
+    public RulesDocument.Text inForce() {
+        RulesDocument stored = stored();
+        Optional<RulesDocument.Text> accepted = accepted();
+        if (stored instanceof RulesDocument.Text text
+                && (accepted.isEmpty() || (!accepted.get().equals(text) && isNextToStart(text)))) {
+            return text;
+        }
+        return accepted.orElseThrow(
+                () -> new RulesException(location() + ": " + ((RulesDocument.Unreadable) stored).reason()));
+    }
+
+    /** Only what a command has checked: nothing vouches for a direct edit that no proxy has seen. */
+    private boolean isNextToStart(RulesDocument.Text text) {
+        return proxies().isEmpty()
+                && history().stream()
+                        .anyMatch(revision -> revision.text().equals(text)
+                                && revision.author() != null
+                                && revision.rejection() == null);
+    }
+
+    /** Newest first. */
+    public List<Revision> history() {
+        return storage.patiently(history::list);
+    }
+
+    public List<ProxyReport> proxies() {
+        return storage.patiently(storage::proxies);
+    }
+
+    /**
+     * Replaces the rules by compare-and-swap. It does not check the text.
+     *
+     * @param expected what {@link #stored} gave
+     * @param command for the history, such as {@code reshard}
+     * @throws RulesException if the store has changed since; then nothing is written
+     */
+    public RulesDocument.Text write(RulesDocument expected, String yaml, String command) {
+        if (RulesDocument.decode(0, yaml.getBytes(StandardCharsets.UTF_8)) instanceof RulesDocument.Unreadable bad) {
+            throw new RulesException(bad.reason());
+        }
+        long version = storage.patiently(() -> {
+                    history.keep(expected);
+                    return storage.swap(expected, yaml);
+                })
+                .orElseThrow(() -> new RulesException(
+                        location() + " has changed since it was read as version " + expected.version()
+                                + ", so nothing was written; see 'shardline rules history', and try again"));
+        RulesDocument.Text written = new RulesDocument.Text(version, yaml);
+        try {
+            history.written(written, System.getProperty("user.name") + ", " + command);
+        } catch (IOException e) {
+            LOG.warn("Version {} is written, but its author is not on record: {}", version, e.getMessage());
+        }
+        return written;
+    }
+
+    /** Waits until each proxy has accepted or rejected the version, or has stopped reporting, or the time is up. */
+    public Rollout await(long version, Duration limit) throws InterruptedException {
+        long deadline = System.nanoTime() + limit.toNanos();
+        Map<String, ProxyReport> seen = new TreeMap<>();
+        while (true) {
+            List<ProxyReport> alive = proxies();
+            alive.forEach(report -> seen.put(report.proxy(), report));
+            Rollout rollout = Rollout.of(version, seen.values(), alive);
+            if (rollout.silent().isEmpty() || System.nanoTime() - deadline >= 0) {
+                return rollout;
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+
+    @Override
+    public void close() {
+        storage.close();
+    }
+}
