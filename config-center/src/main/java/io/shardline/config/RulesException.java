@@ -1,7 +1,7 @@
 package io.shardline.config;
 
 /** Rules that cannot be used. The message is for the operator: it names the place and the fix, and no password. */
-public final class RulesException extends RuntimeException {
+public sealed class RulesException extends RuntimeException permits ReshardNeededException {
     private static final long serialVersionUID = 1L;
 
     public RulesException(String message) {
