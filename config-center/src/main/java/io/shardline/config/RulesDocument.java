@@ -20,13 +20,18 @@ public sealed interface RulesDocument {
     long version();
 
     /** The rules, or a {@link RulesException}. */
-    Rules parse(Map<String, String> environment);
+    default Rules parse(Map<String, String> environment) {
+        return RulesParser.parse(text().yaml(), environment);
+    }
+
+    /** This document, or a {@link RulesException} that says why there is no text. */
+    Text text();
 
     /** YAML in which {@code ${NAME}} is not expanded. */
     record Text(long version, String yaml) implements RulesDocument {
         @Override
-        public Rules parse(Map<String, String> environment) {
-            return RulesParser.parse(yaml, environment);
+        public Text text() {
+            return this;
         }
 
         @Override
@@ -38,7 +43,7 @@ public sealed interface RulesDocument {
     /** No text: the file or key is gone, too large or not Unicode. */
     record Unreadable(long version, String reason) implements RulesDocument {
         @Override
-        public Rules parse(Map<String, String> environment) {
+        public Text text() {
             throw new RulesException(reason);
         }
     }

@@ -93,9 +93,8 @@ public final class RulesEditor implements AutoCloseable {
      * @throws RulesException if the store has changed since; then nothing is written
      */
     public RulesDocument.Text write(RulesDocument expected, String yaml, String command) {
-        if (RulesDocument.decode(0, yaml.getBytes(StandardCharsets.UTF_8)) instanceof RulesDocument.Unreadable bad) {
-            throw new RulesException(bad.reason());
-        }
+        // UTF-16 text within the limit can pass it as UTF-8.
+        RulesDocument.decode(0, yaml.getBytes(StandardCharsets.UTF_8)).text();
         long version = storage.patiently(() -> {
                     history.keep(expected);
                     return storage.swap(expected, yaml);

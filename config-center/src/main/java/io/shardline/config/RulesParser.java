@@ -21,7 +21,11 @@ public final class RulesParser {
      * @throws RulesException at the first fault, with its line, its key and the fix
      */
     public static Rules parse(String yaml, Map<String, String> environment) {
-        YamlMapping root = YamlDocument.root(yaml, environment).mapping();
+        return parse(new YamlDocument(yaml, environment));
+    }
+
+    static Rules parse(YamlDocument document) {
+        YamlMapping root = document.root().mapping();
         root.optional("version").ifPresent(RulesParser::checkFormat);
         root.only(List.of("version", "users", "servers", "databases", "proxy", "redis"));
         RedisRule redis = root.optional("redis").map(RulesParser::redis).orElse(null);

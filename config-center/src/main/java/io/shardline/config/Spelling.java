@@ -5,6 +5,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -12,6 +14,9 @@ import java.util.stream.IntStream;
 final class Spelling {
     private static final int LONGEST_SHOWN = 80;
     private static final int MOST_LISTED = 12;
+
+    /** A missing comma or space runs a password into the word before it; a pasted URL holds one too. */
+    private static final Pattern PASSWORD = Pattern.compile("(?i)(password(-hash)?|passwd|pwd)[\"']?[\\s:=]|://");
 
     private Spelling() {}
 
@@ -21,9 +26,14 @@ final class Spelling {
 
     /** Short and on one line, with characters that cannot be seen spelled out. */
     static String printable(String text) {
-        String shown = text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
+        Matcher password = PASSWORD.matcher(text);
+        int end = Math.min(LONGEST_SHOWN, password.find() ? password.end() : text.length());
+        return visible(end < text.length() ? text.substring(0, end) + "..." : text);
+    }
+
+    static String visible(String text) {
         return Names.INVISIBLE
-                .matcher(shown)
+                .matcher(text)
                 .replaceAll(match -> String.format("<U+%04X>", match.group().codePointAt(0)));
     }
 

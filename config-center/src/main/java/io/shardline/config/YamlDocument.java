@@ -2,17 +2,26 @@ package io.shardline.config;
 
 import java.io.StringReader;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.reader.ReaderException;
 
 /**
@@ -27,13 +36,13 @@ final class YamlDocument {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*+)})?");
 
     private final Map<String, String> environment;
+    private final Node root;
+    private final Set<Node> passwords = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Map<Node, Set<String>> fixedKeys = new IdentityHashMap<>();
     private int valuesRead;
 
-    private YamlDocument(Map<String, String> environment) {
+    YamlDocument(String text, Map<String, String> environment) {
         this.environment = environment;
-    }
-
-    static YamlValue root(String text, Map<String, String> environment) {
         List<Node> documents = compose(text);
         if (documents.isEmpty()) {
             throw new RulesException("the rules are empty; they need users, servers and databases");
@@ -42,8 +51,53 @@ final class YamlDocument {
             throw new RulesException("line " + (documents.get(1).getStartMark().getLine() + 1)
                     + ": a second YAML document starts here; remove the '---' before it");
         }
-        Node root = documents.get(0);
-        return new YamlValue(new YamlDocument(environment), root, root, "");
+        root = documents.get(0);
+        findPasswords(root, Collections.newSetFromMap(new IdentityHashMap<>()));
+    }
+
+    /** Starts a reading. */
+    YamlValue root() {
+        valuesRead = 0;
+        return new YamlValue(this, root, root, "");
+    }
+
+    /** Goes by the node, which an alias shares, so that a password is known wherever else it is used. */
+    private void findPasswords(Node node, Set<Node> visited) {
+        if (node instanceof MappingNode mapping && visited.add(node)) {
+            for (NodeTuple entry : mapping.getValue()) {
+                if (entry.getKeyNode() instanceof ScalarNode key
+                        && key.getValue().matches("password(-hash)?")
+                        && entry.getValueNode() instanceof ScalarNode password) {
+                    passwords.add(password);
+                }
+                findPasswords(entry.getValueNode(), visited);
+            }
+        } else if (node instanceof SequenceNode list && visited.add(node)) {
+            list.getValue().forEach(item -> findPasswords(item, visited));
+        }
+    }
+
+    /** Whether the text holds a password here, and not merely the name of a variable or the lack of a password. */
+    boolean isPassword(Node node) {
+        return passwords.contains(node) && !((ScalarNode) node).getValue().matches("(\\$\\{[A-Za-z_]\\w*})?");
+    }
+
+    void noteFixedKeys(Node mapping, List<String> keys) {
+        fixedKeys.computeIfAbsent(mapping, node -> new LinkedHashSet<>()).addAll(keys);
+    }
+
+    /** The keys that a reading has allowed in this mapping; none if its keys are names. */
+    Set<String> fixedKeys(Node mapping) {
+        return fixedKeys.getOrDefault(mapping, Set.of());
+    }
+
+    /** The names of the variables that a text may use, in order. */
+    static List<String> variables(String text) {
+        return REFERENCE
+                .matcher(text)
+                .results()
+                .flatMap(reference -> Stream.ofNullable(reference.group(1)))
+                .toList();
     }
 
     private static List<Node> compose(String text) {
@@ -128,7 +182,8 @@ final class YamlDocument {
             }
             String value = environment.get(name);
             if (value == null) {
-                throw place.error("the environment variable " + name + " is not set; set it where the proxy starts");
+                throw place.error(
+                        "the environment variable " + name + " is not set; set it wherever the rules are read");
             }
             return Matcher.quoteReplacement(value);
         });

@@ -51,7 +51,7 @@ final class YamlMapping {
                 throw key.error(
                         "duplicate key " + key.quoted() + ", first given on line " + first.line() + "; remove one");
             }
-            entries.putIfAbsent(key.source(), owner.child(value, tuple.getKeyNode(), Spelling.printable(key.source())));
+            entries.putIfAbsent(key.source(), owner.child(value, tuple.getKeyNode(), key.printable()));
         }
         for (Node source : merged) {
             if (!(source instanceof MappingNode mapping)) {
@@ -69,9 +69,10 @@ final class YamlMapping {
 
     /** Refuses other keys than these, and those starting with {@code x-}, which are free to hold anchors. */
     YamlMapping only(List<String> keys) {
+        owner.noteFixedKeys(keys);
         entries.forEach((key, value) -> {
             if (!keys.contains(key) && !key.startsWith("x-")) {
-                throw value.error("unknown key " + Spelling.quote(key) + Spelling.advice(key, keys));
+                throw value.error("unknown key " + value.quotedKey() + Spelling.advice(key, keys));
             }
         });
         return this;

@@ -108,15 +108,43 @@ final class YamlValue {
         return scalar.getValue();
     }
 
-    /** For messages: it shows neither the environment nor more than a line. */
+    /** For messages: it shows neither the environment, nor a password, nor more than a line. */
+    String printable() {
+        return isPassword() ? Secret.HIDDEN : Spelling.printable(source());
+    }
+
     String quoted() {
-        return Spelling.quote(source());
+        return "'" + printable() + "'";
+    }
+
+    String quotedKey() {
+        return at(anchor).quoted();
+    }
+
+    boolean isPassword() {
+        return document.isPassword(node);
+    }
+
+    Node node() {
+        return node;
+    }
+
+    void noteFixedKeys(List<String> keys) {
+        document.noteFixedKeys(node, keys);
+    }
+
+    /** See {@link YamlDocument#fixedKeys}. */
+    Set<String> fixedKeys() {
+        return document.fixedKeys(node);
     }
 
     String text() {
         String source = source();
         if (isNull()) {
             throw error("has no value; give one, in quotes if it is empty, is 'null', or starts with # or &");
+        }
+        if (source.equals(Secret.HIDDEN)) {
+            throw error("is what 'shardline rules show' prints in place of a password; put the password back");
         }
         return document.expand(source, this);
     }
