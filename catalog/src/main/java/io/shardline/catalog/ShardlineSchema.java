@@ -63,7 +63,7 @@ public final class ShardlineSchema {
     }
 
     /** Makes every proxy read this server again. */
-    static void advanceGeneration(Jdbc jdbc) throws SQLException {
+    public static void advanceGeneration(Jdbc jdbc) throws SQLException {
         jdbc.execute("UPDATE _shardline.server SET generation = generation + 1");
     }
 }
