@@ -2,7 +2,6 @@ package io.shardline.catalog;
 
 import io.shardline.config.Daemons;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Set;
@@ -28,6 +27,11 @@ final class Link implements AutoCloseable {
 
     private final String server;
     private final Endpoint endpoint;
+    private final Dialer dialer;
+
+    /** Whether changes to the catalog wait for its acknowledgement, as they must for a proxy. */
+    private final boolean reader;
+
     private final String idIfBlank = UUID.randomUUID().toString();
 
     private @Nullable CompletableFuture<Connection> attempt;
@@ -41,6 +45,17 @@ final class Link implements AutoCloseable {
     private long acknowledgedGeneration;
 
     Link(String server, Endpoint endpoint) {
+        this(server, endpoint, Dialer.DIRECT, true);
+    }
+
+    /** For a process that serves no statements: reading through it writes nothing. */
+    static Link observer(String server, Endpoint endpoint, Dialer dialer) {
+        return new Link(server, endpoint, dialer, false);
+    }
+
+    private Link(String server, Endpoint endpoint, Dialer dialer, boolean reader) {
+        this.dialer = dialer;
+        this.reader = reader;
         this.server = server;
         this.endpoint = endpoint;
         this.attempt = connect();
@@ -110,7 +125,9 @@ final class Link implements AutoCloseable {
             ShardlineSchema.Identity identity = identity();
             connection.setNetworkTimeout(Runnable::run, WORK_TIMEOUT_MILLIS);
             polledGeneration = identity.generation();
-            return state == null || !identity.equals(state.identity()) || (readerId == null && !state.isBlank());
+            return state == null
+                    || !identity.equals(state.identity())
+                    || (reader && readerId == null && !state.isBlank());
         } catch (SQLException e) {
             lose(e);
             return false;
@@ -125,7 +142,7 @@ final class Link implements AutoCloseable {
         try {
             requireWritable();
             ShardlineSchema.Identity identity = identity();
-            boolean reconnected = readerId == null;
+            boolean reconnected = reader && readerId == null;
             if (reconnected && identity.generation() > 0) {
                 readerId = Readers.register(jdbc());
             }
@@ -212,7 +229,7 @@ final class Link implements AutoCloseable {
         CompletableFuture<Connection> started = new CompletableFuture<>();
         Daemons.thread("shardline-connect-" + server, () -> {
                     try {
-                        Connection opened = DriverManager.getConnection(endpoint.url(), endpoint.properties());
+                        Connection opened = dialer.dial(endpoint);
                         if (!started.complete(opened)) {
                             opened.close();
                         }
