@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,14 @@ import org.jspecify.annotations.Nullable;
  * to a server until every check has passed.
  */
 final class Admission {
+    /** What the servers need, once every check has passed. */
+    private record Work(
+            Survey survey,
+            List<Finding.Misplaced> moves,
+            IndexEdits indexEdits,
+            List<TablePlacement> toEstablish,
+            List<TablePlacement> toRecord) {}
+
     private final Rules rules;
     private final @Nullable Rules previous;
     private final Servers servers;
@@ -41,17 +50,37 @@ final class Admission {
 
     /** True once the rules can be served; false while proxies have yet to withdraw a table that is to move. */
     boolean run() throws SQLException {
+        return isReady() || servers.locked(() -> carryOut(judge()));
+    }
+
+    /** Makes every check that {@link #run} makes and writes nothing. Says what it would do to the servers. */
+    List<String> rehearse() throws SQLException {
+        if (isReady()) {
+            return List.of();
+        }
+        Work work = servers.locked(this::judge);
+        Stream<String> schemas = rules.databases().values().stream()
+                .flatMap(database -> ShardSchemas.missing(database, servers).stream())
+                .map(shard -> "schema " + shard.schema() + " is created on " + shard.server());
+        Stream<String> moves = work.moves().stream()
+                .map(move -> "the empty table " + move.wanted().name() + " is moved");
+        return Stream.of(schemas, moves, work.indexEdits().effects())
+                .flatMap(effects -> effects)
+                .toList();
+    }
+
+    /** Whether the servers need no preparation. */
+    private boolean isReady() throws SQLException {
         rules.databases().values().forEach(database -> ShardSchemas.check(database, servers));
         Survey survey = surveyor.survey(rules, servers, true);
         checkAbandonedDatabases(survey.holdings());
         checkEditedTables(survey);
-        boolean ready = survey.findings().isEmpty()
+        return survey.findings().isEmpty()
                 && survey.indexings().stream().allMatch(Indexing::isInOrder)
                 && servers.states().stream().noneMatch(ServerState::isBlank)
                 && rules.databases().values().stream()
                         .allMatch(database ->
                                 ShardSchemas.missing(database, servers).isEmpty());
-        return ready || servers.locked(this::prepare);
     }
 
     /** Covers what does not move a table, such as an index on no column, or snowflake ids for an INT. */
@@ -82,7 +111,7 @@ final class Admission {
         });
     }
 
-    private boolean prepare() throws SQLException {
+    private Work judge() throws SQLException {
         Survey survey = surveyor.survey(rules, servers, true);
         Ledger ledger = new Ledger(servers, survey);
         List<TablePlacement> toRecord = new ArrayList<>();
@@ -99,12 +128,11 @@ final class Admission {
                 }
                 toEstablish.add(unrecorded.wanted());
             } else if (finding instanceof Finding.Misplaced move) {
-                Optional<String> obstacle = Relayout.obstacle(move, servers, survey.holdings(), ledger);
+                Optional<Relayout.Obstacle> obstacle = Relayout.obstacle(move, servers, survey.holdings(), ledger);
                 if (obstacle.isEmpty()) {
                     moves.add(move);
                 } else if (isNew(name, move.reason())) {
-                    throw new RulesException(
-                            "table " + name + " would be stranded: " + move.reason() + ". " + obstacle.get());
+                    throw obstacle.get().toRejection(move);
                 }
             } else if (finding instanceof Finding.Unusable unusable && isNew(name, unusable.reason())) {
                 throw new RulesException("table " + name + " does not fit the rules: " + unusable.reason());
@@ -115,17 +143,22 @@ final class Admission {
         for (Indexing table : survey.indexings()) {
             indexEdits.judge(table, knownProblems.get(table.placement().name()));
         }
-        moves.addAll(indexEdits.toBuild());
+        return new Work(survey, moves, indexEdits, toEstablish, toRecord);
+    }
 
+    private boolean carryOut(Work work) throws SQLException {
+        Ledger ledger = new Ledger(servers, work.survey());
+        List<Finding.Misplaced> moves = new ArrayList<>(work.moves());
+        moves.addAll(work.indexEdits().toBuild());
         initialiseServers();
-        if (!new Relayout(servers, survey.holdings(), ledger, moves).advance()) {
+        if (!new Relayout(servers, work.survey().holdings(), ledger, moves).advance()) {
             return false;
         }
-        ledger.drop(indexEdits.toDrop());
-        for (TablePlacement placement : toEstablish) {
+        ledger.drop(work.indexEdits().toDrop());
+        for (TablePlacement placement : work.toEstablish()) {
             ledger.establish(placement);
         }
-        for (TablePlacement placement : toRecord) {
+        for (TablePlacement placement : work.toRecord()) {
             ledger.record(placement, false);
         }
         return true;

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,6 +39,7 @@ public final class CatalogKeeper implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(CatalogKeeper.class);
 
+    private final BiFunction<String, Endpoint, Link> linker;
     private final Map<Key, Link> links = new HashMap<>();
     private final Surveyor surveyor = new Surveyor();
     private final Set<TableName> claimed = new HashSet<>();
@@ -47,6 +49,19 @@ public final class CatalogKeeper implements AutoCloseable {
     private boolean settled = true;
     private boolean mayHaveFenced;
     private boolean liftFences;
+
+    public CatalogKeeper() {
+        this(Link::new);
+    }
+
+    private CatalogKeeper(BiFunction<String, Endpoint, Link> linker) {
+        this.linker = linker;
+    }
+
+    /** For {@link #connect} and {@link #rehearse} in a process that is no proxy: none waits for it. */
+    public static CatalogKeeper observer() {
+        return new CatalogKeeper((server, endpoint) -> Link.observer(server, endpoint, Dialer.DIRECT));
+    }
 
     /** Whether a server of these rules has changed since it was last read. One round trip to each server. */
     public boolean poll(Rules inForce) {
@@ -188,10 +203,30 @@ public final class CatalogKeeper implements AutoCloseable {
      * @throws RulesException if the rules must not take effect
      */
     public boolean admit(Rules rules, @Nullable Rules previous) {
+        boolean admitted =
+                rejecting(new Admission(rules, previous, serversOf(rules, previous), surveyor, problems)::run);
+        mayHaveFenced |= !admitted;
+        return admitted;
+    }
+
+    /** After {@link #connect}: throws what {@link #admit} would, or says what it would do. Writes nothing. */
+    public List<String> rehearse(Rules rules, @Nullable Rules previous) {
+        Map<TableName, String> known = previous == null ? Map.of() : problemsUnder(previous);
+        return rejecting(new Admission(rules, previous, serversOf(rules, previous), surveyor, known)::rehearse);
+    }
+
+    private Map<TableName, String> problemsUnder(Rules previous) {
         try {
-            boolean admitted = new Admission(rules, previous, serversOf(rules, previous), surveyor, problems).run();
-            mayHaveFenced |= !admitted;
-            return admitted;
+            return new Upkeep(previous, serversOf(previous, null), surveyor, false).foresee();
+        } catch (SQLException | UnreachableException e) {
+            // As for a proxy that starts now: the old addresses or passwords may no longer work.
+            return Map.of();
+        }
+    }
+
+    private static <T> T rejecting(Servers.Work<T> admission) {
+        try {
+            return admission.run();
         } catch (SQLException e) {
             throw new RulesException(
                     "the servers cannot be prepared for these rules: " + UnreachableException.reason(e), e);
@@ -338,7 +373,7 @@ public final class CatalogKeeper implements AutoCloseable {
                 .forEach((name, server) -> named.put(
                         name,
                         links.computeIfAbsent(
-                                new Key(name, Endpoint.primaryOf(server)), key -> new Link(name, key.endpoint()))));
+                                new Key(name, Endpoint.primaryOf(server)), key -> linker.apply(name, key.endpoint()))));
         return named;
     }
 

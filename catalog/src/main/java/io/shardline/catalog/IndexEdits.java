@@ -1,5 +1,6 @@
 package io.shardline.catalog;
 
+import io.shardline.config.ReshardNeededException;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.config.TableRule;
@@ -7,6 +8,7 @@ import io.shardline.routing.schema.GlobalIndex;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges what new rules do to the global indexes of tables that stay where they are. */
@@ -16,6 +18,7 @@ final class IndexEdits {
     private final Ledger ledger;
     private final List<IndexRecord> toDrop = new ArrayList<>();
     private final List<Finding.Misplaced> toBuild = new ArrayList<>();
+    private final List<String> unbuilt = new ArrayList<>();
 
     IndexEdits(Rules rules, @Nullable Rules previous, Ledger ledger) {
         this.rules = rules;
@@ -56,15 +59,30 @@ final class IndexEdits {
             if (index.unique()
                     && before != null
                     && before.trusted().stream().anyMatch(key -> Indexing.sameColumns(key, index.columns()))) {
-                throw new RulesException(
-                        "table " + name + " has rows, so no global index can be built for its unique key " + index
-                                + ", and inserts would be refused; keep the key under 'trusted'");
+                throw new ReshardNeededException(
+                        "table " + name + " has rows, so an edit cannot build the global index for its unique key "
+                                + index
+                                + ", and inserts would be refused; keep the key under 'trusted', or apply the edit with 'shardline reshard run'");
+            }
+            if (edited) {
+                unbuilt.add("table " + name + " has rows, so its global index on " + index
+                        + " stays unused until 'shardline reshard run' builds it");
             }
         }
     }
 
     private static TableRule.@Nullable Sharded shardedRule(@Nullable Rules rules, TableName name) {
         return name.ruleIn(rules) instanceof TableRule.Sharded sharded ? sharded : null;
+    }
+
+    /** In words for the operator. */
+    Stream<String> effects() {
+        return Stream.of(
+                        toBuild.stream()
+                                .map(move -> "the empty table " + move.wanted().name() + " gets its global indexes"),
+                        toDrop.stream().map(index -> "the " + index + " of table " + index.table() + " is dropped"),
+                        unbuilt.stream())
+                .flatMap(effects -> effects);
     }
 
     List<IndexRecord> toDrop() {

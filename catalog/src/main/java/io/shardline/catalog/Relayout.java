@@ -1,5 +1,6 @@
 package io.shardline.catalog;
 
+import io.shardline.config.ReshardNeededException;
 import io.shardline.config.RulesException;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.TableSchema;
@@ -61,25 +62,38 @@ final class Relayout {
         return new Relayout(servers, survey.holdings(), ledger, moves);
     }
 
+    /** What keeps a table in its place. If that is its {@code rows}, resharding can move it. */
+    record Obstacle(String remedy, boolean rows) {
+        static Optional<Obstacle> of(String remedy) {
+            return Optional.of(new Obstacle(remedy, false));
+        }
+
+        RulesException toRejection(Finding.Misplaced move) {
+            String message = "table " + move.recorded().name() + " would be stranded: " + move.reason() + ". " + remedy;
+            return rows ? new ReshardNeededException(message) : new RulesException(message);
+        }
+    }
+
     /** Why the table must keep its placement, with the remedy; empty if it may move. */
-    static Optional<String> obstacle(Finding.Misplaced move, Servers servers, Holdings holdings, Ledger ledger)
+    static Optional<Obstacle> obstacle(Finding.Misplaced move, Servers servers, Holdings holdings, Ledger ledger)
             throws SQLException {
         List<Location> old = move.recorded().locations();
         if (old.stream()
                 .anyMatch(location ->
                         holdings.definition(location).filter(TableSchema::view).isPresent())) {
-            return Optional.of("It is a view, which cannot be moved: drop it first");
+            return Obstacle.of("It is a view, which cannot be moved: drop it first");
         }
         Set<Location> all = new LinkedHashSet<>(old);
         all.addAll(move.wanted().locations());
         Optional<Location> withRows = ledger.firstWithRows(all);
         if (withRows.isPresent()) {
-            return Optional.of(
+            return Optional.of(new Obstacle(
                     "There are rows in " + withRows.get()
-                            + ", and only an empty table can change its placement: undo this part of the edit, or empty the table first");
+                            + ", and an edit moves only an empty table: undo this part of it, or apply it with 'shardline reshard run'",
+                    true));
         }
         if (move.unfit().isPresent()) {
-            return Optional.of("It is empty, but " + move.unfit().get());
+            return Obstacle.of("It is empty, but " + move.unfit().get());
         }
         Optional<List<?>> outline = old.stream()
                 .flatMap(location -> holdings.definition(location).stream())
@@ -87,11 +101,11 @@ final class Relayout {
                 .map(Relayout::outline);
         for (Location location : all.stream().filter(holdings::exists).toList()) {
             if (!holdings.definition(location).map(Relayout::outline).equals(outline)) {
-                return Optional.of(location + " is defined differently from the rest: drop the table first");
+                return Obstacle.of(location + " is defined differently from the rest: drop the table first");
             }
             Object[] names = {location.schema(), location.table(), location.schema(), location.table()};
             if (servers.holding(location).number(ATTACHMENTS, names) > 0) {
-                return Optional.of("It has triggers or foreign keys, which cannot be moved: drop them first");
+                return Obstacle.of("It has triggers or foreign keys, which cannot be moved: drop them first");
             }
         }
         return Optional.empty();

@@ -62,6 +62,24 @@ final class Upkeep {
             servers.reread();
             survey = survey();
         }
+        return result(survey);
+    }
+
+    /** The tables that a proxy with these rules would withhold after its upkeep. Writes nothing. */
+    Map<TableName, String> foresee() throws SQLException {
+        Survey survey = survey();
+        Set<TableName> recordable = new HashSet<>();
+        for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
+            if (entry.getValue() instanceof Finding.Unrecorded unrecorded) {
+                (new Ledger(servers, survey).mayRecord(unrecorded) ? recordable : untrusted).add(entry.getKey());
+            }
+        }
+        Map<TableName, String> problems = new HashMap<>(result(survey).problems());
+        problems.keySet().removeAll(recordable);
+        return problems;
+    }
+
+    private Result result(Survey survey) {
         Map<TableName, String> problems = new HashMap<>();
         boolean settled = fences(survey).findAny().isEmpty();
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads durations such as {@code 500ms}, {@code 1.5s} and {@code 1m30s}. Only zero needs no unit. */
-final class Durations {
+public final class Durations {
     private static final Duration LONGEST = Duration.ofDays(366);
     private static final Pattern PART = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,9})?) *([a-z]+) *");
     private static final Map<String, Duration> UNITS = Map.of(
@@ -22,7 +22,7 @@ final class Durations {
 
     private Durations() {}
 
-    static Optional<Duration> parse(String source) {
+    public static Optional<Duration> parse(String source) {
         String text = source.strip();
         if (text.equals("0")) {
             return Optional.of(Duration.ZERO);

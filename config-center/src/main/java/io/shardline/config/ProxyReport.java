@@ -27,6 +27,11 @@ public record ProxyReport(
 
     public record Rejection(long version, String reason) {}
 
+    public String describe() {
+        return "proxy " + proxy + (version == 0 ? " has no rules" : " runs version " + version)
+                + (rejection == null ? "" : " and rejects the stored rules: " + rejection.reason());
+    }
+
     byte[] encode() throws IOException {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("format", FORMAT);

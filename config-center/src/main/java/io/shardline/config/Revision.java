@@ -17,6 +17,11 @@ public record Revision(
         @Nullable String author,
         boolean accepted,
         @Nullable String rejection) {
+    /** Whether a proxy has run it, or a command has checked it and no proxy objected. */
+    public boolean isGood() {
+        return accepted || (author != null && rejection == null);
+    }
+
     public long version() {
         return text.version();
     }

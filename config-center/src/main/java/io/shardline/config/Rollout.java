@@ -3,7 +3,6 @@ package io.shardline.config;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -43,22 +42,18 @@ public record Rollout(
         return rejecting.isEmpty() && silent.isEmpty() && lost.isEmpty();
     }
 
+    public boolean isRejectedByAll() {
+        return !rejecting.isEmpty() && running.isEmpty() && silent.isEmpty() && lost.isEmpty();
+    }
+
     /** One line for each proxy that does not run the version. */
     public List<String> problems() {
         return Stream.of(
-                        rejecting.stream().map(Rollout::rejection),
-                        silent.stream().map(report -> describe(report, "has not answered")),
-                        lost.stream().map(report -> describe(report, "has stopped, is frozen or is cut off")))
+                        rejecting.stream().map(ProxyReport::describe),
+                        silent.stream().map(report -> report.describe() + ", and has not answered"),
+                        lost.stream()
+                                .map(report -> report.describe() + ", unless it has stopped: it no longer reports"))
                 .flatMap(lines -> lines)
                 .toList();
-    }
-
-    private static String rejection(ProxyReport report) {
-        ProxyReport.Rejection rejection = Objects.requireNonNull(report.rejection());
-        return describe(report, "rejects version " + rejection.version() + ": " + rejection.reason());
-    }
-
-    private static String describe(ProxyReport report, String state) {
-        return "proxy " + report.proxy() + ", on version " + report.version() + ", " + state;
     }
 }

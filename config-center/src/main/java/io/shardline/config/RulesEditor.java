@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,30 +51,52 @@ public final class RulesEditor implements AutoCloseable {
         return storage.patiently(storage::accepted);
     }
 
-    /**
-     * The text that proxies run: the last that one accepted. With no proxy running it is the stored one, unless a proxy
-     * has rejected that.
-     *
-     * @throws RulesException if there is none
-     */
+    /** See {@link #findInForce}; throws {@link RulesException} if there is none. */
     public RulesDocument.Text inForce() {
-        RulesDocument stored = stored();
-        Optional<RulesDocument.Text> accepted = accepted();
-        if (stored instanceof RulesDocument.Text text
-                && (accepted.isEmpty() || (!accepted.get().equals(text) && isNextToStart(text)))) {
-            return text;
-        }
-        return accepted.orElseThrow(
-                () -> new RulesException(location() + ": " + ((RulesDocument.Unreadable) stored).reason()));
+        return findInForce()
+                .orElseThrow(() -> new RulesException(location() + ": "
+                        + (stored() instanceof RulesDocument.Unreadable missing ? missing.reason() : "try again")));
     }
 
-    /** Only what a command has checked: nothing vouches for a direct edit that no proxy has seen. */
+    /**
+     * The text that proxies run: the last that one accepted. The stored text counts instead if none was ever accepted,
+     * or if a command has checked it and it only waits for a proxy to start.
+     */
+    public Optional<RulesDocument.Text> findInForce() {
+        Optional<RulesDocument.Text> accepted = accepted();
+        return stored() instanceof RulesDocument.Text text
+                        && (accepted.isEmpty() || (!accepted.get().equals(text) && isNextToStart(text)))
+                ? Optional.of(text)
+                : accepted;
+    }
+
     private boolean isNextToStart(RulesDocument.Text text) {
         return proxies().isEmpty()
-                && history().stream()
-                        .anyMatch(revision -> revision.text().equals(text)
-                                && revision.author() != null
-                                && revision.rejection() == null);
+                && history().stream().anyMatch(revision -> revision.text().equals(text) && revision.isGood());
+    }
+
+    /** Throws {@link RulesException} if the history does not have it. */
+    public RulesDocument.Text version(long version) {
+        return history().stream()
+                .map(Revision::text)
+                .filter(text -> text.version() == version)
+                .findFirst()
+                .orElseThrow(() -> new RulesException(
+                        location() + " has no version " + version + " on record; see 'shardline rules history'"));
+    }
+
+    /**
+     * The last text before a document that differs from it and was not rejected, good ones first. A missing key or file
+     * comes after every version.
+     */
+    public RulesDocument.Text predecessor(RulesDocument document) {
+        return history().stream()
+                .filter(revision -> document.version() == 0 || revision.version() < document.version())
+                .filter(revision -> !revision.text().withVersion(0).equals(document.withVersion(0)))
+                .filter(revision -> revision.isGood() || revision.rejection() == null)
+                .min(Comparator.comparing(revision -> !revision.isGood()))
+                .map(Revision::text)
+                .orElseThrow(() -> new RulesException(location() + " has no earlier rules on record"));
     }
 
     /** Newest first. */

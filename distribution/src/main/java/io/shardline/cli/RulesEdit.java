@@ -1,0 +1,144 @@
+package io.shardline.cli;
+
+import io.shardline.cli.RulesSubcommand.Named;
+import io.shardline.config.ReshardNeededException;
+import io.shardline.config.Rollout;
+import io.shardline.config.Rules;
+import io.shardline.config.RulesDocument;
+import io.shardline.config.RulesEditor;
+import io.shardline.config.RulesException;
+import io.shardline.config.RulesView;
+import io.shardline.server.control.Rehearsal;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ExitCode;
+
+/** One replacement of the rules: show, check, write, wait. It builds on what the store held when it began. */
+final class RulesEdit {
+    private final RulesEditor editor;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final RulesDocument stored;
+
+    RulesEdit(RulesEditor editor, PrintWriter out, PrintWriter err) {
+        this.editor = editor;
+        this.out = out;
+        this.err = err;
+        this.stored = editor.stored();
+    }
+
+    RulesDocument stored() {
+        return stored;
+    }
+
+    /**
+     * Returns the exit status.
+     *
+     * @param command for the history
+     * @param remedy what to say if rows would have to move
+     */
+    int run(Named next, RulesWriteOptions options, String command, String remedy) throws InterruptedException {
+        if (options.ifVersion != null && options.ifVersion != stored.version()) {
+            throw new RulesException(editor.location() + " holds version " + stored.version() + ", not "
+                    + options.ifVersion + ", so nothing was written; see 'shardline rules history'");
+        }
+        Optional<RulesDocument.Text> before = rehearse(next, remedy);
+        if (options.dryRun) {
+            out.println("The rules fit the servers. Nothing was written: this was a dry run.");
+            return ExitCode.OK;
+        }
+        String yaml = next.document().text().yaml();
+        boolean unchanged = stored instanceof RulesDocument.Text text
+                && text.yaml().equals(yaml)
+                && editor.proxies().stream().allMatch(proxy -> proxy.rejection() == null);
+        long version = unchanged
+                ? stored.version()
+                : editor.write(stored, yaml, command).version();
+        out.println((unchanged ? "It is already stored as version " : "Wrote version ") + version + " of "
+                + editor.location() + ".");
+        Rollout rollout = editor.await(version, options.timeout);
+        if (rollout.isComplete()) {
+            out.println(success(rollout));
+            return ExitCode.OK;
+        }
+        err.println("shardline: version " + version + " runs on "
+                + rollout.running().size() + " of "
+                + (rollout.running().size() + rollout.problems().size()) + " proxies:");
+        rollout.problems().forEach(problem -> err.println("  " + problem));
+        if (rollout.isRejectedByAll()
+                && before.isPresent()
+                && !before.get().yaml().equals(yaml)) {
+            withdraw(new RulesDocument.Text(version, yaml), before.get(), options);
+        }
+        return ExitCode.SOFTWARE;
+    }
+
+    /** Proxies try a rejected edit again and again, so one that has failed must not be left to take effect later. */
+    private void withdraw(RulesDocument.Text rejected, RulesDocument.Text before, RulesWriteOptions options)
+            throws InterruptedException {
+        long version = editor.write(rejected, before.yaml(), "rules rollback to " + before.version())
+                .version();
+        editor.await(version, options.timeout);
+        err.println("The rules of version " + before.version() + " are stored again, as version " + version + ".");
+    }
+
+    private static String success(Rollout rollout) {
+        int proxies = rollout.running().size();
+        if (proxies == 0) {
+            return "No proxy is running; the next to start will load it.";
+        }
+        long later = rollout.running().stream()
+                .filter(proxy -> proxy.version() > rollout.version())
+                .count();
+        return (proxies == 1 ? "The one proxy runs it" : "All " + proxies + " proxies run it")
+                + (later == 0 ? "." : ", or a later edit; see 'shardline rules history'.");
+    }
+
+    /** Prints what would change and returns the rules in force, or throws if a proxy would refuse the new ones. */
+    Optional<RulesDocument.Text> rehearse(Named next, String remedy) {
+        Rules rules = next.parse();
+        Optional<RulesDocument.Text> before = editor.findInForce();
+        printChanges(before.map(Named::version).orElse(null), next);
+        try {
+            // A proxy goes by what was accepted, whatever has been stored since.
+            Rehearsal.run(rules, editor.accepted().map(this::parseIfPossible).orElse(null))
+                    .forEach(effect -> out.println("On the servers: " + effect));
+        } catch (ReshardNeededException e) {
+            throw new RulesException(e.getMessage() + "\nNothing was written. " + remedy, e);
+        } catch (RulesException e) {
+            throw new RulesException(e.getMessage() + "\nNothing was written.", e);
+        }
+        return before;
+    }
+
+    private @Nullable Rules parseIfPossible(RulesDocument.Text accepted) {
+        try {
+            return Named.version(accepted).parse();
+        } catch (RulesException e) {
+            err.println("shardline: the checks that compare with the rules in force are left to the proxies: "
+                    + e.getMessage());
+            return null;
+        }
+    }
+
+    private void printChanges(@Nullable Named before, Named next) {
+        RulesView view = next.view();
+        try {
+            if (before != null) {
+                printChanges(out, before.name(), next.name(), view.changesSince(before.view()));
+                return;
+            }
+        } catch (RulesException invalid) {
+            out.println("The rules to be replaced cannot be read: " + invalid.getMessage());
+        }
+        printChanges(out, "no rules", next.name(), view.contents());
+    }
+
+    static void printChanges(PrintWriter out, String before, String after, List<String> changes) {
+        out.println((changes.isEmpty() ? "No changes" : "Changes") + " from " + before + " to " + after
+                + (changes.isEmpty() ? "." : ":"));
+        changes.forEach(change -> out.println("  " + change));
+    }
+}

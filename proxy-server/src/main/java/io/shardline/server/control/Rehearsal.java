@@ -1,0 +1,44 @@
+package io.shardline.server.control;
+
+import io.shardline.catalog.CatalogKeeper;
+import io.shardline.config.Rules;
+import io.shardline.config.RulesException;
+import io.shardline.server.metrics.ProxyMetrics;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Puts an edit to the checks that a proxy makes of the servers, from outside any proxy and without changing them. */
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    /**
+     * Returns what a proxy would do to the servers, in words for the operator.
+     *
+     * @param before the last accepted rules
+     * @throws RulesException if a proxy would reject the edit
+     */
+    public static List<String> run(Rules written, @Nullable Rules before) {
+        try (Primaries primaries = new Primaries(new ProxyMetrics(), () -> {});
+                CatalogKeeper keeper = CatalogKeeper.observer()) {
+            Rules previous = null;
+            if (before != null) {
+                primaries.watch(before);
+                previous = primaries.elect(before);
+                primaries.publish(previous);
+            }
+            primaries.watch(written);
+            Rules rules = primaries.elect(written);
+            primaries.checkTakeover(rules, previous);
+            keeper.connect(rules, previous);
+            Optional<String> objection = Profiles.objection(keeper.settings(rules));
+            if (objection.isPresent()
+                    && (previous == null
+                            || keeper.settings(previous).isEmpty()
+                            || !objection.equals(Profiles.objection(keeper.settings(previous))))) {
+                throw new RulesException(objection.get());
+            }
+            return keeper.rehearse(rules, previous);
+        }
+    }
+}
