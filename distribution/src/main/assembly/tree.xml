@@ -24,8 +24,17 @@
       <includes>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
+        <include>LICENSE</include>
         <include>docs/**</include>
       </includes>
+    </fileSet>
+    <fileSet>
+      <directory>src/main/monitoring</directory>
+      <outputDirectory>monitoring</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>src/main/systemd</directory>
+      <outputDirectory>systemd</outputDirectory>
     </fileSet>
   </fileSets>
   <dependencySets>

@@ -7,7 +7,6 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -66,7 +65,7 @@ final class FileStorage implements Storage {
     }
 
     void keepAccepted(RulesDocument.Text text) throws IOException {
-        PrivateFiles.write(acceptedFile, AcceptedText.encode(text), null);
+        PrivateFiles.write(acceptedFile, AcceptedText.encode(text));
     }
 
     /** The lock keeps out other commands. A text editor takes none, so its save is seen only up to the last instant. */
@@ -74,22 +73,25 @@ final class FileStorage implements Storage {
     public OptionalLong swap(RulesDocument expected, String yaml) throws IOException {
         // The system's lock belongs to the whole process.
         synchronized (FileStorage.class) {
-            try (FileChannel lock = FileChannel.open(
-                    directory("").resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            try (FileChannel lock =
+                    PrivateFiles.open(PrivateFiles.directory(state).resolve("lock"))) {
                 lock.lock();
+                if (Files.exists(file) && !Files.isWritable(file)) {
+                    throw new AccessDeniedException(file.toString());
+                }
                 if (!RulesDocument.read(file).equals(expected.withVersion(0))) {
                     return OptionalLong.empty();
                 }
                 long version = number(new RulesDocument.Text(0, yaml), read().version());
                 Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
-                PrivateFiles.write(target, yaml.getBytes(StandardCharsets.UTF_8), target);
+                PrivateFiles.rewrite(target, yaml.getBytes(StandardCharsets.UTF_8));
                 return OptionalLong.of(version);
             }
         }
     }
 
     void report(ProxyReport report) throws IOException {
-        PrivateFiles.write(directory(ProxyReport.FOLDER).resolve(report.proxy()), report.encode(), file);
+        PrivateFiles.write(directory(ProxyReport.FOLDER).resolve(report.proxy()), report.encode());
     }
 
     /** Renews a proxy's report, and returns false if it is gone. */
@@ -150,7 +152,7 @@ final class FileStorage implements Storage {
     public void create(String folder, String name, byte[] value) throws IOException {
         Path target = directory(folder).resolve(name);
         if (!Files.exists(target)) {
-            PrivateFiles.write(target, value, file);
+            PrivateFiles.write(target, value);
         }
     }
 
@@ -160,7 +162,11 @@ final class FileStorage implements Storage {
     }
 
     private Path directory(String folder) throws IOException {
-        return PrivateFiles.directory(state.resolve(folder));
+        Path directory = PrivateFiles.directory(state);
+        for (Path name : Path.of(folder)) {
+            directory = PrivateFiles.directory(directory.resolve(name));
+        }
+        return directory;
     }
 
     /** Leaves out drafts, whose names start with a dot. */

@@ -89,14 +89,13 @@ public final class RulesEditor implements AutoCloseable {
      * The last text before a document that differs from it and was not rejected, good ones first. A missing key or file
      * comes after every version.
      */
-    public RulesDocument.Text predecessor(RulesDocument document) {
+    public Optional<RulesDocument.Text> predecessor(RulesDocument document) {
         return history().stream()
                 .filter(revision -> document.version() == 0 || revision.version() < document.version())
                 .filter(revision -> !revision.text().withVersion(0).equals(document.withVersion(0)))
                 .filter(revision -> revision.isGood() || revision.rejection() == null)
                 .min(Comparator.comparing(revision -> !revision.isGood()))
-                .map(Revision::text)
-                .orElseThrow(() -> new RulesException(location() + " has no earlier rules on record"));
+                .map(Revision::text);
     }
 
     /** Newest first. */

@@ -35,7 +35,7 @@ public final class Main {
         System.exit(commandLine().execute(arguments));
     }
 
-    static CommandLine commandLine() {
+    public static CommandLine commandLine() {
         return new CommandLine(new Main())
                 .setParameterExceptionHandler(Main::reportUsage)
                 .setExecutionExceptionHandler(Main::reportFailure);
@@ -47,8 +47,11 @@ public final class Main {
             command.usage(command.getErr());
             return ExitCode.USAGE;
         }
-        command.getErr()
-                .println("shardline: " + String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", ""));
+        // The message quotes arguments, among them URLs that hold a password.
+        String message = String.valueOf(mistake.getMessage())
+                .replaceFirst("^Error: ", "")
+                .replaceAll("(://[^:/@\\s]*:).*@", "$1(hidden)@");
+        command.getErr().println("shardline: " + message);
         UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
         command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return ExitCode.USAGE;

@@ -26,17 +26,20 @@ final class RulesDiffCommand extends RulesSubcommand {
     @Override
     public Integer call() {
         if (operands.size() == 2 && operands.stream().noneMatch(RulesDiffCommand::isVersion)) {
-            print(Named.file(Path.of(operands.get(0))), Named.file(Path.of(operands.get(1))));
+            RulesEdit.printChanges(out(), Named.file(Path.of(operands.get(0))), Named.file(Path.of(operands.get(1))));
             return ExitCode.OK;
         }
         try (RulesEditor editor = source.editor()) {
             if (operands.size() == 2) {
-                print(named(editor, operands.get(0)), named(editor, operands.get(1)));
+                RulesEdit.printChanges(out(), named(editor, operands.get(0)), named(editor, operands.get(1)));
             } else if (operands.size() == 1 && !isVersion(operands.get(0))) {
-                print(Named.version(editor.inForce()), named(editor, operands.get(0)));
+                RulesEdit.printChanges(out(), Named.version(editor.inForce()), named(editor, operands.get(0)));
             } else {
                 Named after = operands.isEmpty() ? Named.version(editor.stored()) : named(editor, operands.get(0));
-                print(Named.version(editor.predecessor(after.document())), after);
+                RulesEdit.printChanges(
+                        out(),
+                        editor.predecessor(after.document()).map(Named::version).orElse(null),
+                        after);
             }
         }
         return ExitCode.OK;
@@ -50,9 +53,5 @@ final class RulesDiffCommand extends RulesSubcommand {
         return isVersion(operand)
                 ? Named.version(editor.version(Long.parseLong(operand)))
                 : Named.file(Path.of(operand));
-    }
-
-    private void print(Named before, Named after) {
-        RulesEdit.printChanges(out(), before.name(), after.name(), after.view().changesSince(before.view()));
     }
 }

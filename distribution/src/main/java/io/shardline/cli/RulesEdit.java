@@ -100,7 +100,7 @@ final class RulesEdit {
     Optional<RulesDocument.Text> rehearse(Named next, String remedy) {
         Rules rules = next.parse();
         Optional<RulesDocument.Text> before = editor.findInForce();
-        printChanges(before.map(Named::version).orElse(null), next);
+        printChanges(out, before.map(Named::version).orElse(null), next);
         try {
             // A proxy goes by what was accepted, whatever has been stored since.
             Rehearsal.run(rules, editor.accepted().map(this::parseIfPossible).orElse(null))
@@ -123,22 +123,20 @@ final class RulesEdit {
         }
     }
 
-    private void printChanges(@Nullable Named before, Named next) {
-        RulesView view = next.view();
+    /** Old rules that are not valid count as none. */
+    static void printChanges(PrintWriter out, @Nullable Named before, Named after) {
+        RulesView view = after.view();
+        String from = "no rules";
+        List<String> changes = view.contents();
         try {
             if (before != null) {
-                printChanges(out, before.name(), next.name(), view.changesSince(before.view()));
-                return;
+                changes = view.changesSince(before.view());
+                from = before.name();
             }
         } catch (RulesException invalid) {
-            out.println("The rules to be replaced cannot be read: " + invalid.getMessage());
+            out.println("The old rules are not valid: " + invalid.getMessage());
         }
-        printChanges(out, "no rules", next.name(), view.contents());
-    }
-
-    static void printChanges(PrintWriter out, String before, String after, List<String> changes) {
-        out.println((changes.isEmpty() ? "No changes" : "Changes") + " from " + before + " to " + after
-                + (changes.isEmpty() ? "." : ":"));
+        out.printf(changes.isEmpty() ? "No changes from %s to %s.%n" : "Changes from %s to %s:%n", from, after.name());
         changes.forEach(change -> out.println("  " + change));
     }
 }

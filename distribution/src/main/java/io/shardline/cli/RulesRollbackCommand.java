@@ -2,6 +2,7 @@ package io.shardline.cli;
 
 import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesEditor;
+import io.shardline.config.RulesException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,7 +26,11 @@ final class RulesRollbackCommand extends RulesSubcommand {
     public Integer call() throws InterruptedException {
         try (RulesEditor editor = source.editor()) {
             RulesEdit edit = new RulesEdit(editor, out(), err());
-            RulesDocument.Text target = version != null ? editor.version(version) : editor.predecessor(edit.stored());
+            RulesDocument.Text target = version != null
+                    ? editor.version(version)
+                    : editor.predecessor(edit.stored())
+                            .orElseThrow(
+                                    () -> new RulesException(editor.location() + " has no earlier rules on record"));
             out().println("Rolling back to version " + target.version() + ".");
             return edit.run(
                     Named.version(target),
