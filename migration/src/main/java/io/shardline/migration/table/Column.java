@@ -1,0 +1,152 @@
+package io.shardline.migration.table;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.shardline.protocol.CharacterSet;
+import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.placement.Literal;
+import io.shardline.routing.schema.ColumnSchema;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the values of one column leave a server and enter another without loss, in a session of {@link ServerPools}. A
+ * value is the bytes that {@link #select} gives: a string in the column's own character set, a TIMESTAMP in UTC, an ENUM,
+ * SET or BIT as its number, a FLOAT with the digits of a DOUBLE.
+ */
+public final class Column {
+    private static final Set<String> UNLIKE_ASCII = Set.of("ucs2", "utf16", "utf16le", "utf32", "swe7");
+    private static final int MAX_LONG_DIGITS = 18;
+    private static final int SHOWN_LENGTH = 100;
+
+    private enum Form {
+        EXACT,
+        APPROXIMATE,
+        NUMBERED,
+        /** Dates, times, and MariaDB's UUID and INET types. */
+        PRINTED,
+        TEXT,
+        BYTES
+    }
+
+    private final ColumnSchema schema;
+    private final Form form;
+    private final String charset;
+    private final boolean likeAscii;
+    private final @Nullable CharacterSet known;
+
+    public Column(ColumnSchema schema) {
+        this.schema = schema;
+        this.form = switch (schema.dataType()) {
+            case "tinyint", "smallint", "mediumint", "int", "bigint", "decimal", "year" -> Form.EXACT;
+            case "float", "double" -> Form.APPROXIMATE;
+            case "enum", "set", "bit" -> Form.NUMBERED;
+            case "date", "datetime", "timestamp", "time", "uuid", "inet4", "inet6" -> Form.PRINTED;
+            case "json" -> Form.TEXT;
+            default -> schema.charset() == null ? Form.BYTES : Form.TEXT;
+        };
+        this.charset = form == Form.BYTES ? "binary" : Objects.requireNonNullElse(schema.charset(), "utf8mb4");
+        this.likeAscii = form != Form.BYTES && !UNLIKE_ASCII.contains(charset);
+        this.known = CharacterSet.named(charset);
+    }
+
+    public ColumnSchema schema() {
+        return schema;
+    }
+
+    public String name() {
+        return schema.name();
+    }
+
+    /** The quoted name. */
+    public String sql() {
+        return SqlText.quoteName(schema.name());
+    }
+
+    /** The expression to fetch, with {@code getBytes}. CAST would give NULL for a value over max_allowed_packet. */
+    public String select() {
+        String value = switch (form) {
+            case APPROXIMATE -> sql() + " + 0e0";
+            case NUMBERED -> "CAST(" + sql() + " AS UNSIGNED)";
+            case PRINTED -> "CONCAT(" + sql() + ")";
+            case EXACT, TEXT, BYTES -> sql();
+        };
+        return "CONVERT(" + value + " USING binary)";
+    }
+
+    /** A literal in ASCII that stores this value, and that compares with the column as the value does. */
+    public String literal(byte @Nullable [] value) {
+        StringBuilder sql = new StringBuilder();
+        appendLiteral(sql, value);
+        return sql.toString();
+    }
+
+    void appendLiteral(StringBuilder sql, byte @Nullable [] value) {
+        if (value == null) {
+            sql.append("NULL");
+        } else if (form == Form.EXACT || form == Form.NUMBERED) {
+            sql.append(new String(value, ISO_8859_1));
+        } else if (form == Form.APPROXIMATE) {
+            String number = new String(value, ISO_8859_1);
+            sql.append(number).append(number.contains("e") || number.contains("E") ? "" : "e0");
+        } else if (likeAscii && isPlain(value)) {
+            sql.append('\'').append(new String(value, ISO_8859_1)).append('\'');
+        } else {
+            sql.append('_').append(charset).append(" x'");
+            sql.append(HexFormat.of().formatHex(value)).append('\'');
+        }
+    }
+
+    private static boolean isPlain(byte[] value) {
+        for (byte each : value) {
+            if (each < ' ' || each > '~' || each == '\'' || each == '\\') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Reads an expression that gives a value's bytes as that value. */
+    String fromBytes(String expression) {
+        return "CONVERT(" + expression + " USING " + charset + ")";
+    }
+
+    /** What a lenient server stores for a string that the ENUM does not list. A strict one refuses it. */
+    boolean isInvalidEnum(byte @Nullable [] value) {
+        return value != null
+                && value.length == 1
+                && value[0] == '0'
+                && schema.dataType().equals("enum");
+    }
+
+    /** The value as the router's placement takes it; null if it cannot. */
+    @Nullable
+    Literal placing(byte @Nullable [] value) {
+        if (value == null) {
+            return Literal.NULL;
+        }
+        if (form != Form.EXACT) {
+            return known == null ? null : new Literal.Text(value, known);
+        }
+        String number = new String(value, ISO_8859_1);
+        return number.length() <= MAX_LONG_DIGITS && number.indexOf('.') < 0
+                ? new Literal.Whole(Long.parseLong(number))
+                : new Literal.Exact(new BigDecimal(number));
+    }
+
+    /** The value for people to read, on one line and cut short if it is long. */
+    public String show(byte @Nullable [] value) {
+        String shown = literal(value == null ? null : Arrays.copyOf(value, Math.min(value.length, SHOWN_LENGTH)));
+        if (value != null && form == Form.TEXT && known != null) {
+            String text = new String(value, 0, Math.min(value.length, SHOWN_LENGTH), known.java());
+            if (text.chars().noneMatch(Character::isISOControl)) {
+                shown = "'" + text.replace("'", "''") + "'";
+            }
+        }
+        return value != null && value.length > SHOWN_LENGTH ? shown + "..." : shown;
+    }
+}

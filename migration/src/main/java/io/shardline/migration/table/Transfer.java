@@ -1,0 +1,378 @@
+package io.shardline.migration.table;
+
+import com.google.common.collect.Lists;
+import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.GlobalIndex;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes rows of a target equal to what the source holds now. Doing so twice, or in any order, does no harm.
+ *
+ * <p>A row is named by its <i>address</i>: a unique key of the source, with the columns that place it on either side. No
+ * two source rows have one address, even if they share a primary key, and an address gives the part on both sides. So a
+ * row that has moved to another source part is not deleted on behalf of the one that it left.
+ */
+public final class Transfer {
+    private static final int DUPLICATE = 1062;
+    private static final int KEYS_PER_STATEMENT = 1000;
+
+    /** The addresses of a row that was not written, and of the one that has its value of a unique key in this part. */
+    public record Clash(Part part, Row refused, Row occupant) {}
+
+    /** Statements for one transaction, in a session with the settings of {@link ServerPools#SESSION}. */
+    public record Script(String server, List<String> statements) {}
+
+    private final ServerPools servers;
+    private final Dataset source;
+    private final Dataset target;
+    private final Columns lookup;
+    private final Columns address;
+    private final Columns columns;
+    private final int[] lookupIndexes;
+    private final int[] addressIndexes;
+    private final int[] storedIndexes;
+    private final int indexedCount;
+    private final Function<Row, List<Part>> inSource;
+    private final Function<Row, List<Part>> inTarget;
+    private final RowReader sourceRows;
+    private final Writes writes;
+
+    /** Throws {@link UnfitDataException} if the target cannot hold the source's rows. */
+    public Transfer(ServerPools servers, Dataset source, Dataset target) {
+        this.servers = servers;
+        this.source = source.only(source.distinctParts());
+        this.target = target;
+        requireFit(source, target);
+        GlobalIndex index = target.index();
+        this.lookup = index == null ? source.requireKey() : Columns.of(source.schema(), index.rowKey());
+        List<String> names = new ArrayList<>(index == null ? List.of() : index.columns());
+        this.indexedCount = names.size();
+        names.addAll(lookup.names());
+        names.addAll(target.placing());
+        source.placing().stream()
+                .filter(name -> target.schema().column(name) != null)
+                .forEach(names::add);
+        if (index != null) {
+            names.addAll(target.stored().names());
+        }
+        this.address = Columns.of(source.schema(), names);
+        names.addAll(target.stored().names());
+        this.columns = Columns.of(source.schema(), names);
+        this.lookupIndexes = address.indexesOf(lookup.names());
+        this.addressIndexes = columns.indexesOf(address.names());
+        this.storedIndexes = columns.indexesOf(target.stored().names());
+        this.inSource = tellsSourcePart() ? this.source.locator(address) : row -> this.source.parts();
+        this.inTarget = target.locator(address);
+        this.sourceRows = new RowReader(servers, source, columns);
+        this.writes = new Writes(Columns.of(source.schema(), target.stored().names()));
+    }
+
+    private static void requireFit(Dataset source, Dataset target) {
+        if (target.spread() instanceof Dataset.Spread.Listed && target.parts().size() > 1) {
+            throw new UnfitDataException("nothing says in which table of " + target + " a row belongs");
+        }
+        for (Column column : target.stored().list()) {
+            ColumnSchema given = source.schema().column(column.name());
+            if (given == null) {
+                throw new UnfitDataException("the source of " + target + " has no column '" + column.name() + "'");
+            }
+            String members = given.columnType().substring(0, given.columnType().length() - 1);
+            if (given.dataType().matches("enum|set")
+                    && !column.schema().columnType().startsWith(members)) {
+                throw new UnfitDataException("column '" + column.name() + "' of " + target
+                        + " does not list the values of its source in the same order; give both one definition");
+            }
+        }
+    }
+
+    /** False where an address can be in any of several source parts, and so in two at once. */
+    public boolean tellsSourcePart() {
+        return source.parts().size() == 1 && source.placing().isEmpty()
+                || !source.placing().isEmpty()
+                        && source.placing().stream()
+                                .allMatch(name -> target.schema().column(name) != null);
+    }
+
+    /** Without further copies of the same rows. */
+    public Dataset source() {
+        return source;
+    }
+
+    public Dataset target() {
+        return target;
+    }
+
+    /** The columns of an address. */
+    public Columns address() {
+        return address;
+    }
+
+    /** The columns of a row: those of its address, and then the others that the target stores. */
+    public Columns columns() {
+        return columns;
+    }
+
+    public Row addressOf(Row row) {
+        return row.project(addressIndexes);
+    }
+
+    /** Whether the target has a row for this one. A row with NULL in an indexed column has no entry. */
+    public boolean wants(Row rowOrAddress) {
+        for (int index = 0; index < indexedCount; index++) {
+            if (rowOrAddress.value(index) == null) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The source parts in which a row is looked for. */
+    public List<Part> sourcesOf(Row rowOrAddress) {
+        return inSource.apply(rowOrAddress);
+    }
+
+    /** How many addresses one call of {@link #sync} should be given. */
+    public int batchSize() {
+        return Math.min(KEYS_PER_STATEMENT, sourceRows.fitting());
+    }
+
+    /**
+     * Rewrites or deletes the target's rows at these addresses. Gives those that are still to be written.
+     *
+     * @param step null to read the latest rows, and to commit on each server at once
+     */
+    public List<Clash> sync(List<Row> addresses, @Nullable Step step) throws SQLException {
+        List<Row> rows = new ArrayList<>();
+        List<Clash> clashes = new ArrayList<>();
+        for (Map.Entry<Part, List<Row>> group : byPart(addresses, inSource).entrySet()) {
+            Part part = group.getKey();
+            String where = "WHERE " + byLookup(group.getValue());
+            RowReader.Batch batch = step == null
+                    ? sourceRows.read(part, where)
+                    : sourceRows.read(step.snapshot(part.server()), part, where);
+            batch.rows().stream().filter(this::wants).forEach(rows::add);
+            if (!batch.complete()) {
+                rows.clear();
+                for (List<Row> fewer : Lists.partition(addresses, Math.min(batchSize(), addresses.size() / 2))) {
+                    clashes.addAll(sync(fewer, step));
+                }
+                return clashes;
+            }
+        }
+        Set<Row> stale = new LinkedHashSet<>(addresses);
+        rows.forEach(row -> stale.add(addressOf(row)));
+        Map<Part, List<Row>> deletions = byPart(stale, inTarget);
+        Map<Part, List<Row>> insertions = byPart(rows, this::homesOf);
+        for (Map.Entry<String, List<Part>> server : byServer(deletions.keySet()).entrySet()) {
+            Transaction.Body<List<Clash>> rewrite = transaction -> {
+                List<Clash> found = new ArrayList<>();
+                for (Part part : server.getValue()) {
+                    transaction.execute(delete(part, address, Objects.requireNonNull(deletions.get(part))));
+                    insert(transaction, part, insertions.getOrDefault(part, List.of()), found);
+                }
+                return found;
+            };
+            clashes.addAll(
+                    step == null
+                            ? Transaction.run(servers, server.getKey(), rewrite)
+                            : rewrite.run(step.transaction(server.getKey())));
+        }
+        return clashes;
+    }
+
+    private String byLookup(List<Row> rows) {
+        return lookup.matching(Lists.transform(rows, row -> row.project(lookupIndexes)));
+    }
+
+    private void insert(Transaction transaction, Part part, List<Row> rows, List<Clash> clashes) throws SQLException {
+        if (rows.size() == 1) {
+            insertOrClash(transaction, part, rows.get(0), clashes);
+            return;
+        }
+        List<String> statements = insertion(part, rows, "");
+        if (statements.size() <= 1) {
+            try {
+                transaction.execute(statements);
+                return;
+            } catch (SQLException e) {
+                if (e.getErrorCode() != DUPLICATE) {
+                    throw e;
+                }
+            }
+        }
+        // A failed statement is undone as a whole, so halves can be tried as long as each is one statement.
+        for (List<Row> half : Lists.partition(rows, (rows.size() + 1) / 2)) {
+            insert(transaction, part, half, clashes);
+        }
+    }
+
+    /** Only the server can tell which row is in the way, as a unique key may be on a prefix or an expression. */
+    private void insertOrClash(Transaction transaction, Part part, Row row, List<Clash> clashes) throws SQLException {
+        StringJoiner capture = new StringJoiner(" + ");
+        StringJoiner captured = new StringJoiner(",", "SELECT ", "");
+        for (int index = 0; index < address.list().size(); index++) {
+            capture.add("ISNULL(@occupant_" + index + " := "
+                    + address.list().get(index).select() + ")");
+            captured.add("CONVERT(@occupant_" + index + " USING binary)");
+        }
+        String kept = keptColumn();
+        String suffix = " ON DUPLICATE KEY UPDATE " + kept + " = IF(" + capture + ", " + kept + ", " + kept + ")";
+        if (transaction.execute(insertion(part, List.of(row), suffix)) != 1) {
+            clashes.add(new Clash(part, addressOf(row), transaction.one(address, captured.toString())));
+        }
+    }
+
+    private String keptColumn() {
+        return target.stored().list().get(0).sql();
+    }
+
+    /** Inserts rows that were just read from the source, but for those that meet another. Gives how many did. */
+    public long insertAbsent(List<Row> rows) throws SQLException {
+        String suffix = " ON DUPLICATE KEY UPDATE " + keptColumn() + " = " + keptColumn();
+        Map<Part, List<Row>> insertions = byPart(rows, this::homesOf);
+        long skipped = 0;
+        for (Map.Entry<String, List<Part>> server :
+                byServer(insertions.keySet()).entrySet()) {
+            skipped += Transaction.run(servers, server.getKey(), transaction -> {
+                long left = 0;
+                for (Part part : server.getValue()) {
+                    List<Row> some = Objects.requireNonNull(insertions.get(part));
+                    left += some.size() - transaction.execute(insertion(part, some, suffix));
+                }
+                return left;
+            });
+        }
+        return skipped;
+    }
+
+    /** Reads rows back from the target, and gives those that it does not hold byte for byte. */
+    public List<Row> absentFromTarget(List<Row> rows) throws SQLException {
+        return absent(byPart(rows, this::homesOf), new RowReader(servers, target, columns));
+    }
+
+    private List<Row> absent(Map<Part, List<Row>> expected, RowReader reader) throws SQLException {
+        List<Row> absent = new ArrayList<>();
+        for (Map.Entry<Part, List<Row>> group : expected.entrySet()) {
+            for (List<Row> some : Lists.partition(group.getValue(), KEYS_PER_STATEMENT)) {
+                Set<Row> held = new HashSet<>(
+                        reader.read(group.getKey(), "WHERE " + byLookup(some)).rows());
+                some.stream().filter(row -> !held.contains(row)).forEach(absent::add);
+            }
+        }
+        return absent;
+    }
+
+    /** The addresses at which the source has no row. */
+    public List<Row> absentFromSource(List<Row> addresses) throws SQLException {
+        Set<Row> absent = new LinkedHashSet<>(addresses);
+        RowReader reader = new RowReader(servers, source, address);
+        for (Map.Entry<Part, List<Row>> group : byPart(addresses, inSource).entrySet()) {
+            for (List<Row> some : Lists.partition(group.getValue(), KEYS_PER_STATEMENT)) {
+                reader.read(group.getKey(), "WHERE " + byLookup(some)).rows().forEach(absent::remove);
+            }
+        }
+        return List.copyOf(absent);
+    }
+
+    /**
+     * What makes the rows with these keys equal to the source's, wherever they lie on either side.
+     *
+     * @param key columns that both sides have, by the definition of the side that the values were read from
+     * @param keys few enough that their rows fit in memory
+     */
+    public List<Script> repair(Columns key, List<Row> keys) throws SQLException {
+        List<Row> rows = new ArrayList<>();
+        for (Part part : source.parts()) {
+            readAll(part, key, keys, rows);
+        }
+        Map<Part, List<Row>> insertions = byPart(rows, this::homesOf);
+        List<Script> scripts = new ArrayList<>();
+        RowReader held = new RowReader(servers, target, key);
+        for (Map.Entry<String, List<Part>> server : byServer(target.parts()).entrySet()) {
+            List<String> statements = new ArrayList<>();
+            for (Part part : server.getValue()) {
+                for (List<Row> some : Lists.partition(keys, KEYS_PER_STATEMENT)) {
+                    if (!held.read(part, "WHERE " + key.matching(some) + " LIMIT 1")
+                            .rows()
+                            .isEmpty()) {
+                        statements.addAll(delete(part, key, some));
+                    }
+                }
+                statements.addAll(insertion(part, insertions.getOrDefault(part, List.of()), ""));
+            }
+            if (!statements.isEmpty()) {
+                scripts.add(new Script(server.getKey(), statements));
+            }
+        }
+        return scripts;
+    }
+
+    private void readAll(Part part, Columns key, List<Row> keys, List<Row> rows) throws SQLException {
+        for (List<Row> some : Lists.partition(keys, Math.max(1, Math.min(batchSize(), keys.size())))) {
+            RowReader.Batch batch = sourceRows.read(part, "WHERE " + key.matching(some));
+            if (batch.complete()) {
+                batch.rows().stream().filter(this::wants).forEach(rows::add);
+            } else if (some.size() == 1) {
+                throw new UnfitDataException("too many rows of " + part + " have " + key.show(some.get(0)));
+            } else {
+                readAll(part, key, some.subList(0, some.size() / 2), rows);
+                readAll(part, key, some.subList(some.size() / 2, some.size()), rows);
+            }
+        }
+    }
+
+    /** Runs a script of {@link #repair}. */
+    public void run(Script script) throws SQLException {
+        Transaction.run(servers, script.server(), transaction -> transaction.execute(script.statements()));
+    }
+
+    private List<String> insertion(Part part, List<Row> rows, String suffix) {
+        return writes.insert(part, Lists.transform(rows, row -> row.project(storedIndexes)), suffix);
+    }
+
+    private static List<String> delete(Part part, Columns key, List<Row> keys) {
+        return Lists.partition(keys, KEYS_PER_STATEMENT).stream()
+                .map(some -> "DELETE FROM " + part.sql() + " WHERE " + key.matching(some))
+                .toList();
+    }
+
+    private List<Part> homesOf(Row row) {
+        List<Part> homes = inTarget.apply(row);
+        if (homes.isEmpty()) {
+            throw new UnfitDataException("the layout of " + target + " has no place for the row with "
+                    + address.show(row) + "; change the row, or give its key a shard");
+        }
+        return homes;
+    }
+
+    private static Map<Part, List<Row>> byPart(Collection<Row> rows, Function<Row, List<Part>> locator) {
+        Map<Part, List<Row>> groups = new LinkedHashMap<>();
+        for (Row row : rows) {
+            for (Part part : locator.apply(row)) {
+                groups.computeIfAbsent(part, first -> new ArrayList<>()).add(row);
+            }
+        }
+        return groups;
+    }
+
+    private static Map<String, List<Part>> byServer(Collection<Part> parts) {
+        return parts.stream()
+                .sorted(Comparator.comparing(Part::sql))
+                .collect(Collectors.groupingBy(Part::server, TreeMap::new, Collectors.toList()));
+    }
+}
