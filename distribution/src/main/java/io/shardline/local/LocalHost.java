@@ -44,10 +44,12 @@ public final class LocalHost implements Host {
                 "--initial-advertise-peer-urls=" + peers,
                 "--initial-cluster=default=" + peers));
         command.addAll(EtcdServer.OPTIONS);
-        // etcd before 3.5 refuses to run on arm64 unless asked to.
-        Map<String, String> environment =
-                System.getProperty("os.arch").equals("aarch64") ? Map.of("ETCD_UNSUPPORTED_ARCH", "arm64") : Map.of();
-        return new EtcdServer(start(command, environment, port));
+        return new EtcdServer(start(command, etcdEnvironment(), port));
+    }
+
+    /** etcd before 3.5 refuses to run on arm64 unless asked to. */
+    public static Map<String, String> etcdEnvironment() {
+        return System.getProperty("os.arch").equals("aarch64") ? Map.of("ETCD_UNSUPPORTED_ARCH", "arm64") : Map.of();
     }
 
     @Override
