@@ -9,7 +9,8 @@ public record ProxyRule(
         @Nullable String serverVersion,
         Duration slowQuery,
         SlowLogRule slowLog,
-        GatherRule gather) {
+        GatherRule gather,
+        int maxConnections) {
     public static final ProxyRule DEFAULT =
-            new ProxyRule(null, null, Duration.ofSeconds(1), SlowLogRule.DEFAULT, GatherRule.DEFAULT);
+            new ProxyRule(null, null, Duration.ofSeconds(1), SlowLogRule.DEFAULT, GatherRule.DEFAULT, 20_000);
 }

@@ -1,10 +1,8 @@
 package io.shardline.config;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.Optional;
 
 /** Reads the rules from YAML, with every check that needs no server. */
 public final class RulesParser {
@@ -34,9 +32,13 @@ public final class RulesParser {
         Map<String, DatabaseRule> databases = root.required("databases")
                 .mapping()
                 .oneOrMore(new DatabaseReader(servers.keySet(), redis != null)::read);
-        Map<String, UserRule> users =
-                root.required("users").mapping().oneOrMore((name, user) -> user(name, user, databases.keySet()));
-        ProxyRule proxy = root.unlessBlank("proxy").map(RulesParser::proxy).orElse(ProxyRule.DEFAULT);
+        Optional<YamlValue> shared = root.unlessBlank("proxy");
+        ProxyRule proxy = shared.map(RulesParser::proxy).orElse(ProxyRule.DEFAULT);
+        UserReader reader = new UserReader(
+                databases.keySet(),
+                proxy.tls() != null,
+                shared.flatMap(value -> value.mapping().optional("require-tls")));
+        Map<String, UserRule> users = root.required("users").mapping().oneOrMore(reader::read);
         return new Rules(users, servers, databases, proxy, redis);
     }
 
@@ -44,30 +46,6 @@ public final class RulesParser {
         if (!version.text().equals(String.valueOf(FORMAT))) {
             throw version.error("this Shardline reads rules of format " + FORMAT + ", not " + version.quoted());
         }
-    }
-
-    private static UserRule user(String name, YamlValue value, Set<String> databases) {
-        YamlMapping user = value.mapping("password", "access", "databases", "reads", "query-timeout");
-        YamlValue password = user.required("password");
-        if (password.text().isEmpty() && !password.source().isEmpty()) {
-            throw password.error("its environment variable is empty, which would let anyone log in; set it");
-        }
-        Set<String> usable = user.optional("databases")
-                .map(list -> list.items().stream()
-                        .map(item -> item.reference("database", databases))
-                        .collect(Collectors.toSet()))
-                .orElse(databases);
-        return new UserRule(
-                Names.identifier(name, value),
-                new Secret(password.text()),
-                user.optional("access")
-                        .map(access -> access.choice(Access.class))
-                        .orElse(Access.READ_WRITE),
-                usable,
-                user.optional("reads")
-                        .map(reads -> reads.choice(ReadMode.class))
-                        .orElse(null),
-                user.optional("query-timeout").map(YamlValue::duration).orElse(Duration.ZERO));
     }
 
     private static RedisRule redis(YamlValue value) {
@@ -86,8 +64,15 @@ public final class RulesParser {
     }
 
     private static ProxyRule proxy(YamlValue value) {
-        YamlMapping proxy =
-                value.mapping("tls", "server-version", "slow-query", "slow-log", "slow-log-literals", "gather");
+        YamlMapping proxy = value.mapping(
+                "tls",
+                "require-tls",
+                "max-connections",
+                "server-version",
+                "slow-query",
+                "slow-log",
+                "slow-log-literals",
+                "gather");
         return new ProxyRule(
                 proxy.optional("tls").map(RulesParser::listenerTls).orElse(null),
                 proxy.optional("server-version").map(RulesParser::serverVersion).orElse(null),
@@ -95,7 +80,10 @@ public final class RulesParser {
                 new SlowLogRule(
                         proxy.unlessBlank("slow-log").map(YamlValue::file).orElse(null),
                         proxy.optional("slow-log-literals").map(YamlValue::bool).orElse(false)),
-                proxy.unlessBlank("gather").map(RulesParser::gather).orElse(GatherRule.DEFAULT));
+                proxy.unlessBlank("gather").map(RulesParser::gather).orElse(GatherRule.DEFAULT),
+                proxy.optional("max-connections")
+                        .map(count -> count.integer(1, UserReader.MAX_CONNECTIONS))
+                        .orElse(ProxyRule.DEFAULT.maxConnections()));
     }
 
     private static GatherRule gather(YamlValue value) {

@@ -26,7 +26,15 @@ class RulesParserTest {
     void readsTheShopWithItsDefaults() {
         assertThat(SHOP.users().get("app"))
                 .isEqualTo(new UserRule(
-                        "app", new Secret("hunter2"), Access.READ_WRITE, Set.of("shop"), null, Duration.ZERO));
+                        "app",
+                        Password.of("hunter2"),
+                        Access.READ_WRITE,
+                        Set.of("shop"),
+                        null,
+                        Duration.ZERO,
+                        List.of(),
+                        false,
+                        UserLimits.NONE));
         assertThat(SHOP.users().get("ops").access()).isEqualTo(Access.ADMIN);
         assertThat(SHOP.users().get("ops").mayUse("shop")).isTrue();
         assertThat(SHOP.server("db1"))
@@ -107,15 +115,19 @@ class RulesParserTest {
                         "8.0.36-x",
                         Duration.ofMillis(250),
                         new SlowLogRule(Path.of("slow.log"), true),
-                        new GatherRule(1000, 64 << 20, 2)));
+                        new GatherRule(1000, 64 << 20, 2),
+                        20_000));
         assertThat(rules.users().get("report"))
                 .isEqualTo(new UserRule(
                         "report",
-                        new Secret(""),
+                        Password.of(""),
                         Access.READ_ONLY,
                         Set.of(),
                         ReadMode.EVENTUAL,
-                        Duration.ofSeconds(30)));
+                        Duration.ofSeconds(30),
+                        List.of(),
+                        false,
+                        UserLimits.NONE));
         assertThat(rules.server("a"))
                 .isEqualTo(new ServerRule(
                         "a",
@@ -202,7 +214,15 @@ class RulesParserTest {
         environment.put("APP_PASSWORD", secret);
         assertThat(RulesParser.parse(TEXT, environment).users().get("app"))
                 .isEqualTo(new UserRule(
-                        "app", new Secret(secret), Access.READ_WRITE, Set.of("shop"), null, Duration.ZERO));
+                        "app",
+                        Password.of(secret),
+                        Access.READ_WRITE,
+                        Set.of("shop"),
+                        null,
+                        Duration.ZERO,
+                        List.of(),
+                        false,
+                        UserLimits.NONE));
     }
 
     @Test
@@ -220,6 +240,6 @@ class RulesParserTest {
     }
 
     private static String appPassword(Rules rules) {
-        return rules.users().get("app").password().value();
+        return ((Password.Plain) rules.users().get("app").password()).text().value();
     }
 }

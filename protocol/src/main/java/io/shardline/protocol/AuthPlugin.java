@@ -1,13 +1,9 @@
 package io.shardline.protocol;
 
 import java.nio.charset.StandardCharsets;
-import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.security.spec.X509EncodedKeySpec;
-import java.util.Base64;
-import javax.crypto.Cipher;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The password methods that the proxy speaks, to clients and to servers. */
@@ -47,19 +43,34 @@ public enum AuthPlugin {
 
     /** What a client that knows the password answers to a nonce. */
     public byte[] scramble(String password, byte[] nonce) {
-        if (password.isEmpty()) {
-            return new byte[0];
-        }
-        MessageDigest digest;
+        byte[] clear = password.getBytes(StandardCharsets.UTF_8);
+        return clear.length == 0 ? clear : xor(digest().digest(clear), mask(verifier(clear), nonce));
+    }
+
+    /** What a server needs in order to check scrambles: the password hashed twice, or nothing for no password. */
+    public byte[] verifier(byte[] password) {
+        MessageDigest digest = digest();
+        return password.length == 0 ? password : digest.digest(digest.digest(password));
+    }
+
+    /** Compares in a time that does not depend on where the scramble is wrong. */
+    public boolean verifies(byte[] scramble, byte[] nonce, byte[] verifier) {
+        byte[] twice = scramble.length == 0 ? scramble : digest().digest(xor(scramble.clone(), mask(verifier, nonce)));
+        return MessageDigest.isEqual(twice, verifier);
+    }
+
+    private byte[] mask(byte[] verifier, byte[] nonce) {
+        MessageDigest digest = digest();
+        digest.update(this == NATIVE_PASSWORD ? nonce : verifier);
+        return digest.digest(this == NATIVE_PASSWORD ? verifier : nonce);
+    }
+
+    private MessageDigest digest() {
         try {
-            digest = MessageDigest.getInstance(algorithm);
+            return MessageDigest.getInstance(algorithm);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
-        byte[] once = digest.digest(password.getBytes(StandardCharsets.UTF_8));
-        byte[] twice = digest.digest(once);
-        digest.update(this == NATIVE_PASSWORD ? nonce : twice);
-        return xor(once, digest.digest(this == NATIVE_PASSWORD ? twice : nonce));
     }
 
     /** The password as caching_sha2_password's full authentication sends it inside TLS. */
@@ -67,16 +78,12 @@ public enum AuthPlugin {
         return (password + '\0').getBytes(StandardCharsets.UTF_8);
     }
 
-    /** The password as caching_sha2_password's full authentication sends it without TLS. */
-    public static byte[] encryptPassword(String password, byte[] nonce, String publicKeyPem)
-            throws GeneralSecurityException {
-        byte[] key = Base64.getMimeDecoder().decode(publicKeyPem.replaceAll("-----[A-Z ]+-----", ""));
-        Cipher cipher = Cipher.getInstance("RSA/ECB/OAEPWithSHA-1AndMGF1Padding");
-        cipher.init(Cipher.ENCRYPT_MODE, KeyFactory.getInstance("RSA").generatePublic(new X509EncodedKeySpec(key)));
-        return cipher.doFinal(xor(clearPassword(password), nonce));
+    /** The reverse of {@link #clearPassword}. */
+    public static byte[] readClearPassword(byte[] sent) {
+        return sent.length > 0 && sent[sent.length - 1] == 0 ? Arrays.copyOf(sent, sent.length - 1) : sent;
     }
 
-    private static byte[] xor(byte[] target, byte[] repeated) {
+    static byte[] xor(byte[] target, byte[] repeated) {
         for (int i = 0; i < target.length; i++) {
             target[i] ^= repeated[i % repeated.length];
         }

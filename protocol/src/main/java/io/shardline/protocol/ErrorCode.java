@@ -7,6 +7,7 @@ import java.util.Locale;
  * text. The rest are numbered from 9001 and name a remedy. docs/errors.md is generated from this list.
  */
 public enum ErrorCode {
+    TOO_MANY_CONNECTIONS(1040, "08004", "Too many connections"),
     BAD_HANDSHAKE(1043, "08S01", "Bad handshake"),
     DATABASE_ACCESS_DENIED(1044, "42000", "Access denied for user '%s'@'%%' to database '%s'"),
     ACCESS_DENIED(1045, "28000", "Access denied for user '%s'@'%s' (using password: %s)"),
@@ -40,6 +41,7 @@ public enum ErrorCode {
     WRONG_ARGUMENTS(1210, "HY000", "Incorrect arguments to %s"),
     DEADLOCK(1213, "40001", "Deadlock found when trying to get lock; try restarting transaction"),
     WRONG_USAGE(1221, "HY000", "Incorrect usage of %s and %s"),
+    USER_LIMIT_REACHED(1226, "42000", "User '%s' has exceeded the '%s' resource (current value: %s)"),
     PRIVILEGE_NEEDED(1227, "42000", "Access denied; you need (at least one of) the %s privilege(s) for this operation"),
     WRONG_VALUE_FOR_VARIABLE(1231, "42000", "Variable '%s' can't be set to the value of '%s'"),
     UNKNOWN_STATEMENT(1243, "HY000", "Unknown prepared statement handler (%s) given to %s"),
@@ -74,6 +76,8 @@ public enum ErrorCode {
     SUBQUERY_NOT_ALLOWED(1970, "42000", "%s does not support subqueries or stored functions"),
     STATEMENT_TIMEOUT(1969, "70100", "Query execution was interrupted (max_statement_time exceeded)"),
     QUERY_TIMEOUT(3024, "HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
+    TLS_REQUIRED(
+            3159, "HY000", "Connections using insecure transport are prohibited while require-tls is on for user '%s'"),
     LOCAL_FILES_DISABLED(3948, "42000", "Loading local data is disabled; this must be enabled on the client side"),
 
     UNSUPPORTED(9001, "42000", "Shardline does not support %s", "See docs/sql.md for what is supported"),
@@ -163,7 +167,23 @@ public enum ErrorCode {
             9025,
             "08007",
             "A commit under LOCK TABLES was not confirmed by %s, and may hold on only some servers",
-            "Check the locked tables before repeating it");
+            "Check the locked tables before repeating it"),
+    TOO_MANY_FAILED_LOGINS(
+            9040,
+            "08004",
+            "Too many logins as '%s' from this address have failed",
+            "Stop the client that has the wrong password, and try again"),
+    QUEUE_TIMEOUT(
+            9041,
+            "HY000",
+            "User '%s' may use the servers from %s sessions at once, and none of them finished within %s ms",
+            "Try again, or raise the user's max-concurrency or queue-timeout"),
+    SCATTER_DENIED(
+            9042,
+            "42000",
+            "The statement would reach all shards of '%s', and user '%s' has 'scatter: deny'",
+            "Give values for its shard key (%s), or for a global index"),
+    SESSION_FULL(9043, "54000", "A session can hold at most %s", "Close some");
 
     private final int code;
     private final String sqlState;

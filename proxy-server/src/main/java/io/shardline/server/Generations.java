@@ -1,11 +1,10 @@
 package io.shardline.server;
 
-import io.netty.handler.ssl.SslContext;
 import io.shardline.catalog.flavor.Flavor;
-import io.shardline.config.ListenerTls;
 import io.shardline.config.Rules;
 import io.shardline.routing.Router;
 import io.shardline.routing.schema.Topology;
+import io.shardline.server.access.ListenerContexts;
 import io.shardline.server.backend.Pools;
 import io.shardline.server.control.Snapshot;
 import io.shardline.server.control.SnapshotListener;
@@ -24,10 +23,17 @@ final class Generations implements SnapshotListener {
     private final ReadBalancer balancer;
     private final IdService ids;
     private final Decisions decisions;
+    private final ListenerContexts tls;
     private volatile @Nullable Generation newest;
-    private long version;
 
-    Generations(Pools pools, ProxyMetrics metrics, ReadBalancer balancer, IdService ids, Decisions decisions) {
+    Generations(
+            Pools pools,
+            ProxyMetrics metrics,
+            ReadBalancer balancer,
+            IdService ids,
+            Decisions decisions,
+            ListenerContexts tls) {
+        this.tls = tls;
         this.decisions = decisions;
         this.pools = pools;
         this.metrics = metrics;
@@ -37,17 +43,13 @@ final class Generations implements SnapshotListener {
 
     @Override
     public void check(Rules rules) {
-        ListenerTls files = rules.proxy().tls();
-        if (files != null) {
-            ListenerContexts.load(files);
-        }
+        ListenerContexts.check(rules.proxy().tls());
     }
 
     @Override
     public void accept(Snapshot snapshot) {
         Topology topology = snapshot.topology();
-        SslContext tls = tlsFor(snapshot);
-        version = snapshot.version();
+        tls.use(topology.rules().proxy().tls());
         metrics.reconfigure(topology);
         balancer.reconfigure(topology);
         ids.reconfigure(topology);
@@ -56,26 +58,11 @@ final class Generations implements SnapshotListener {
                 snapshot.profile(),
                 Flavor.of(snapshot.profile().version()),
                 new Router(topology),
-                pools.reconfigure(topology.rules()),
-                tls);
+                pools.reconfigure(topology.rules()));
         decisions.reconfigure(topology.rules());
     }
 
     Generation newest() {
         return Objects.requireNonNull(newest);
-    }
-
-    /** Each version of the rules reads the files again, which is how a renewed certificate is put in use. */
-    private @Nullable SslContext tlsFor(Snapshot snapshot) {
-        ListenerTls files = snapshot.topology().rules().proxy().tls();
-        Generation previous = newest;
-        if (files == null) {
-            return null;
-        }
-        return previous != null
-                        && snapshot.version() == version
-                        && files.equals(previous.rules().proxy().tls())
-                ? previous.tls()
-                : ListenerContexts.load(files);
     }
 }

@@ -4,8 +4,12 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.shardline.config.RulesStore;
+import io.shardline.server.access.ListenerContexts;
+import io.shardline.server.access.Logins;
+import io.shardline.server.access.Shares;
 import io.shardline.server.backend.Pools;
 import io.shardline.server.backend.Transport;
+import io.shardline.server.client.Entrance;
 import io.shardline.server.client.Listener;
 import io.shardline.server.control.ControlPlane;
 import io.shardline.server.control.ControlPools;
@@ -57,6 +61,8 @@ public final class Proxy implements AutoCloseable {
         stops.push(decisions::close);
         // A session has at most a few tasks queued on these, so the clients bound their queues.
         Executor planners = workers("planner", cores, stops);
+        Executor limitedPlanners = workers("limited-planner", Math.max(1, cores / 2), stops);
+        Executor hashers = workers("login", 1, stops);
         Executor files = workers("file", BLOCKING_THREADS, stops);
         Executor killers = workers("kill", BLOCKING_THREADS, stops);
         Executor resolvers = workers("resolver", BLOCKING_THREADS, stops);
@@ -72,7 +78,9 @@ public final class Proxy implements AutoCloseable {
         metrics.watchPools(pools::statuses);
         metrics.watchReservedPools(pools::reservedStatuses);
 
-        Generations generations = new Generations(pools, metrics, balancer, ids, decisions);
+        ListenerContexts tls = new ListenerContexts();
+        stops.push(tls::close);
+        Generations generations = new Generations(pools, metrics, balancer, ids, decisions, tls);
         ControlPlane control = ControlPlane.start(store, options.environment(), controlPools, metrics, generations);
         stops.push(control::close);
         control.onUnresponsive(pools::abort);
@@ -92,8 +100,10 @@ public final class Proxy implements AutoCloseable {
                 sessions,
                 metrics,
                 planners,
+                limitedPlanners,
                 files);
-        this.listener = new Listener(options.listen(), group, services);
+        Logins logins = new Logins(() -> generations.newest().rules(), hashers);
+        this.listener = new Listener(options.listen(), group, services, new Entrance(tls, logins, new Shares()));
         stops.push(listener::close);
 
         this.http = HttpEndpoints.start(options.http(), metrics, ready::get);

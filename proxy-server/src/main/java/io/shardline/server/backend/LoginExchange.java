@@ -9,6 +9,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.Greeting;
 import io.shardline.protocol.HandshakeResponse;
 import io.shardline.protocol.OkPacket;
+import io.shardline.protocol.PasswordKey;
 import io.shardline.protocol.SqlException;
 import io.shardline.protocol.Wire;
 import java.nio.charset.StandardCharsets;
@@ -109,7 +110,7 @@ final class LoginExchange extends Exchange<Greeting> {
 
     private void sendEncrypted(String publicKey) {
         try {
-            send(AuthPlugin.encryptPassword(password, nonce, publicKey));
+            send(PasswordKey.encrypt(password, nonce, publicKey));
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw failure("its RSA public key is unusable: " + e.getMessage());
         }

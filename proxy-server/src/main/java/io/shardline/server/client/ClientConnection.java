@@ -11,15 +11,20 @@ import io.shardline.protocol.HandshakeResponse;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.PacketReader;
 import io.shardline.protocol.SqlException;
+import io.shardline.server.access.Places;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.execute.Services;
 import io.shardline.server.session.Client;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,15 +33,17 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome is written to the client, or closes the channel.
 final class ClientConnection extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
-    private static final int MAX_LOGIN_PACKET = 128 << 10;
+
     /** Reading goes on during a command, to notice a client that leaves, until this much is waiting. */
     private static final int MAX_WAITING_BYTES = 256 << 10;
 
     private final Services services;
+    private final Entrance entrance;
+    private final Consumer<ClientConnection> onLogin;
     private final SocketChannel channel;
     private final long id;
-    private final String host;
-    private final PacketReader reader = new PacketReader(MAX_LOGIN_PACKET);
+    private final InetAddress address;
+    private final PacketReader reader = new PacketReader(Login.MAX_PACKET);
     private final ClientWriter writer;
     private final Login login;
     private final Timeouts timeouts = new Timeouts();
@@ -44,26 +51,36 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     /** Null until the client has logged in, and while it changes user. */
     private @Nullable Commands commands;
 
+    /** Where this connection counts against its user's max-connections. */
+    private @Nullable Places seat;
+
     private boolean busy;
     private boolean dispatching;
     private boolean closing;
     private boolean leaving;
 
-    ClientConnection(Services services, SocketChannel channel) {
+    ClientConnection(Services services, Entrance entrance, SocketChannel channel, Consumer<ClientConnection> onLogin) {
+        this.entrance = entrance;
+        this.onLogin = onLogin;
         this.services = services;
         this.channel = channel;
         this.id = services.sessions().newConnectionId();
-        this.host = channel.remoteAddress().getAddress().getHostAddress();
+        this.address = channel.remoteAddress().getAddress();
         this.writer = new ClientWriter(channel, this::dispatch);
-        this.login = new Login(writer, host);
+        this.login = new Login(entrance.logins(), writer, address, channel.eventLoop());
     }
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
         services.metrics().clientConnected();
         Generation generation = services.newest().get();
-        offeredTls = generation.tls();
-        login.greet(id, generation);
+        offeredTls = entrance.tls().current();
+        login.greet(
+                id,
+                Objects.requireNonNullElse(
+                        generation.rules().proxy().serverVersion(),
+                        generation.flavor().greetingVersion()),
+                offeredTls != null);
         writer.flush();
     }
 
@@ -109,7 +126,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             closing = true;
             writer.flushAndClose();
         }
-        boolean full = !takesPackets() && reader.unreadBytes() > MAX_WAITING_BYTES;
+        boolean full =
+                !takesPackets() && reader.unreadBytes() > (commands == null ? Login.MAX_PACKET : MAX_WAITING_BYTES);
         if (channel.config().isAutoRead() == full) {
             channel.config().setAutoRead(!full);
         }
@@ -138,55 +156,75 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         int command = payload.isReadable() ? payload.readUnsignedByte() : -1;
         switch (command) {
             case Command.QUIT -> {
+                leaveSeat();
                 closing = true;
                 writer.flushAndClose();
             }
             case Command.CHANGE_USER -> {
                 HandshakeResponse response = current.session().client().login().readChangeUser(payload);
-                replaceSession(
-                        current,
-                        () -> start(login.changeUser(response, services.newest().get())));
+                leaveSeat();
+                replaceSession(current, () -> login.changeUser(response));
             }
             case Command.RESET_CONNECTION -> {
                 Session session = current.session();
                 String database = Objects.requireNonNullElse(session.context().database(), "");
-                replaceSession(current, () -> start(session.client().login().withDatabase(database)));
+                HandshakeResponse again = session.client().login().withDatabase(database);
+                replaceSession(current, () -> CompletableFuture.completedFuture(Optional.of(again)));
             }
             default -> run(current, command, payload);
         }
     }
 
     private void continueLogin(ByteBuf payload) {
-        if (offeredTls != null && login.asksForTls(payload)) {
+        if (offeredTls != null && login.startsTls(payload)) {
             channel.pipeline().addFirst(offeredTls.newHandler(channel.alloc()));
             offeredTls = null;
             // The start of the TLS handshake may have come in the same read.
             channel.pipeline().fireChannelRead(reader.takeUnread());
         } else {
-            start(login.accept(payload, services.newest().get()));
+            await(login.accept(payload));
         }
     }
 
-    private void start(@Nullable HandshakeResponse proven) {
-        if (proven != null) {
-            writer.setCapabilities(proven.capabilities());
-            commands =
-                    new Commands(services, new Client(id, host, proven, channel.eventLoop()), writer, channel::close);
-            reader.limitTo(commands.session().generation().profile().maxAllowedPacket());
-            timeouts.reset();
-            writer.ok(OkPacket.EMPTY, commands.session().status());
-        }
-    }
-
-    private void replaceSession(Commands old, Runnable startNew) {
+    private void replaceSession(Commands old, Supplier<CompletableFuture<Optional<HandshakeResponse>>> step) {
         commands = null;
+        await(old.close().thenCompose(closed -> step.get()));
+    }
+
+    /** Takes no packet until this step of a login is done. */
+    private void await(CompletableFuture<Optional<HandshakeResponse>> step) {
         busy = true;
-        old.close().thenRun(startNew).whenComplete((started, failure) -> {
-            if (failure != null) {
-                hangUp(failure);
+        step.thenAccept(proven -> proven.filter(response -> !closing).ifPresent(this::start))
+                .whenComplete((done, failure) -> {
+                    if (failure != null) {
+                        hangUp(failure);
+                    }
+                    finished();
+                });
+    }
+
+    private void start(HandshakeResponse proven) {
+        Client client = new Client(id, address, login.isSecure(), proven, channel.eventLoop());
+        if (seat == null) {
+            int limit = client.userIn(services.newest().get().rules()).limits().connections();
+            Places seats = entrance.shares().connections(proven.user());
+            if (!seats.tryTake(limit)) {
+                throw ErrorCode.USER_LIMIT_REACHED.exception(proven.user(), "max-connections", limit);
             }
-            finished();
-        });
+            seat = seats;
+        }
+        writer.setCapabilities(proven.capabilities());
+        commands = new Commands(services, entrance.shares(), client, writer, channel::close);
+        reader.limitTo(Commands.maxPacket(commands.session()));
+        onLogin.accept(this);
+        writer.ok(OkPacket.EMPTY, commands.session().status());
+    }
+
+    private void leaveSeat() {
+        if (seat != null) {
+            seat.release(0);
+            seat = null;
+        }
     }
 
     private void run(Commands current, int command, ByteBuf payload) {
@@ -219,7 +257,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private void finished() {
         writer.forgetUpload();
         busy = false;
-        timeouts.reset();
+        if (commands != null) {
+            timeouts.reset();
+        }
         if (channel.isActive()) {
             dispatch();
         } else {
@@ -227,8 +267,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void hangUp(Throwable failure) {
+    void hangUp(Throwable failure) {
         closing = true;
+        leaveSeat();
         writer.replyTo(reader.sequence());
         writer.error(asError(failure), StandardCharsets.UTF_8);
         writer.flushAndClose();
@@ -263,17 +304,32 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     /** Called once a second. */
     void checkTimeouts() {
-        if (timeouts.tick(commands == null ? null : commands.session(), busy, awaitsFile(), writer)) {
+        if (timeouts.tick(commands == null ? null : commands.session(), busy, awaitsFile(), writer) || isRevoked()) {
             channel.close();
+        }
+    }
+
+    /** A client that the rules no longer admit must not keep its statement, transaction and locks. */
+    private boolean isRevoked() {
+        Generation newest = services.newest().get();
+        if (commands == null || newest.isSameAs(commands.session().generation())) {
+            return false;
+        }
+        try {
+            commands.session().client().userIn(newest.rules());
+            return false;
+        } catch (SqlException denied) {
+            LOG.info("Closing client {} after a rules edit: {}", id, denied.getMessage());
+            return true;
         }
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         if (cause instanceof IOException || cause.getCause() instanceof IOException) {
-            LOG.debug("Lost client {} at {}", id, host, cause);
+            LOG.debug("Lost client {} at {}", id, address.getHostAddress(), cause);
         } else {
-            LOG.error("Closing client {} at {}", id, host, cause);
+            LOG.error("Closing client {} at {}", id, address.getHostAddress(), cause);
         }
         channel.close();
     }
@@ -296,6 +352,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void closeSession() {
+        leaveSeat();
         // On a closed channel, this only frees the unsent reply.
         writer.flush();
         if (commands != null) {

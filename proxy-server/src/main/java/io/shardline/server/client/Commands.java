@@ -10,6 +10,8 @@ import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.Wire;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.server.access.Shares;
 import io.shardline.server.execute.Services;
 import io.shardline.server.execute.StatementExecutor;
 import io.shardline.server.session.Client;
@@ -22,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 /** The commands of one logged-in session. Those that replace the session are {@link ClientConnection}'s. */
 final class Commands {
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+    private static final long MAX_PACKET_FOR_HEAP = Runtime.getRuntime().maxMemory() / 6;
     private static final int MULTI_STATEMENTS_ON = 0;
     private static final int MULTI_STATEMENTS_OFF = 1;
 
@@ -29,15 +32,17 @@ final class Commands {
     private final ClientWriter writer;
     private final StatementExecutor executor;
     private final Session session;
+    private final Turn turn;
     private final PreparedCommands prepared;
     private boolean multiStatements;
 
-    Commands(Services services, Client client, ClientWriter writer, Runnable disconnect) {
+    Commands(Services services, Shares shares, Client client, ClientWriter writer, Runnable disconnect) {
         this.services = services;
         this.writer = writer;
         this.executor = new StatementExecutor(services, client, disconnect);
         this.session = executor.session();
-        this.prepared = new PreparedCommands(writer, executor, services.files());
+        this.turn = new Turn(shares.running(client.login().user()), session, executor.activity(), services.newest());
+        this.prepared = new PreparedCommands(writer, executor, turn, services.files());
         this.multiStatements = client.login().has(Capability.MULTI_STATEMENTS);
     }
 
@@ -45,7 +50,7 @@ final class Commands {
     CompletableFuture<?> run(int command, ByteBuf payload) {
         switch (command) {
             case Command.QUERY -> {
-                return new QueryCommand(ByteBufUtil.getBytes(payload), multiStatements, writer, executor).run();
+                return new QueryCommand(ByteBufUtil.getBytes(payload), multiStatements, writer, executor, turn).run();
             }
             case Command.STMT_CLOSE -> prepared.close(payload);
             case Command.STMT_SEND_LONG_DATA -> prepared.sendLongData(payload);
@@ -94,17 +99,17 @@ final class Commands {
         if (!pattern.isEmpty() && !pattern.equals("%")) {
             throw ErrorCode.UNSUPPORTED.exception("COM_FIELD_LIST with a pattern");
         }
-        return executor.describe(Lexer.lex("SELECT * FROM " + SqlText.quoteName(table), session.dialect()))
-                .thenAccept(columns -> {
-                    for (ColumnDefinition column : columns) {
-                        ByteBuf out = writer.begin();
-                        column.write(out);
-                        // In place of the column's default value.
-                        out.writeByte(Wire.NULL_VALUE);
-                        writer.end();
-                    }
-                    writer.eof(OkPacket.EMPTY, session.status());
-                });
+        Tokens all = Lexer.lex("SELECT * FROM " + SqlText.quoteName(table), session.dialect());
+        return turn.run(all, () -> executor.describe(all)).thenAccept(columns -> {
+            for (ColumnDefinition column : columns) {
+                ByteBuf out = writer.begin();
+                column.write(out);
+                // In place of the column's default value.
+                out.writeByte(Wire.NULL_VALUE);
+                writer.end();
+            }
+            writer.eof(OkPacket.EMPTY, session.status());
+        });
     }
 
     private CompletableFuture<?> setOption(int option) {
@@ -128,6 +133,11 @@ final class Commands {
         return DONE;
     }
 
+    /** The servers' limit, unless a statement of that size and its copies would not fit the heap. */
+    static long maxPacket(Session session) {
+        return Math.min(session.generation().profile().maxAllowedPacket(), MAX_PACKET_FOR_HEAP);
+    }
+
     Session session() {
         return session;
     }
@@ -140,6 +150,6 @@ final class Commands {
     /** Call once no command runs. */
     CompletableFuture<Void> close() {
         prepared.closeAll();
-        return executor.close();
+        return executor.close().whenComplete((closed, failure) -> turn.end());
     }
 }

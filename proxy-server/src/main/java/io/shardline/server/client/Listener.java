@@ -10,15 +10,18 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.concurrent.EventExecutor;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.server.backend.Transport;
 import io.shardline.server.execute.Services;
 import io.shardline.server.execute.SessionRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -32,17 +35,23 @@ public final class Listener implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(5);
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(128 << 10, 256 << 10);
 
-    private final IdentityHashMap<EventExecutor, Set<ClientConnection>> clientsByLoop = new IdentityHashMap<>();
+    /** Clients that have not logged in, over all loops. */
+    private static final int MAX_ARRIVING = 4096;
+
+    /** One loop's. {@code arriving} has those that have not logged in, the oldest first. */
+    private record Clients(Set<ClientConnection> all, Set<ClientConnection> arriving) {}
+
+    private final IdentityHashMap<EventExecutor, Clients> clientsByLoop = new IdentityHashMap<>();
     private final SessionRegistry sessions;
     private final AtomicInteger connected = new AtomicInteger();
     private final Channel channel;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The checks end with their loops.
-    public Listener(InetSocketAddress address, EventLoopGroup loops, Services services) {
+    public Listener(InetSocketAddress address, EventLoopGroup loops, Services services, Entrance entrance) {
         this.sessions = services.sessions();
         for (EventExecutor loop : loops) {
             Set<ClientConnection> clients = new HashSet<>();
-            clientsByLoop.put(loop, clients);
+            clientsByLoop.put(loop, new Clients(clients, new LinkedHashSet<>()));
             loop.scheduleWithFixedDelay(
                     () -> List.copyOf(clients).forEach(ClientConnection::checkTimeouts), 1, 1, TimeUnit.SECONDS);
         }
@@ -55,7 +64,7 @@ public final class Listener implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel accepted) {
-                        serve(accepted, services);
+                        serve(accepted, services, entrance);
                     }
                 })
                 .bind(address)
@@ -69,16 +78,37 @@ public final class Listener implements AutoCloseable {
         this.channel = bound.channel();
     }
 
-    private void serve(SocketChannel accepted, Services services) {
-        Set<ClientConnection> clients = Objects.requireNonNull(clientsByLoop.get(accepted.eventLoop()));
-        ClientConnection client = new ClientConnection(services, accepted);
-        clients.add(client);
+    private void serve(SocketChannel accepted, Services services, Entrance entrance) {
+        Clients clients = Objects.requireNonNull(clientsByLoop.get(accepted.eventLoop()));
+        boolean full =
+                connected.get() >= services.newest().get().rules().proxy().maxConnections();
+        if (full || clients.arriving().size() > MAX_ARRIVING / clientsByLoop.size()) {
+            if (clients.arriving().isEmpty()) {
+                refuse(accepted);
+                return;
+            }
+            // Otherwise connections that never log in could keep out those that would.
+            ClientConnection oldest = clients.arriving().iterator().next();
+            clients.arriving().remove(oldest);
+            oldest.hangUp(ErrorCode.TOO_MANY_CONNECTIONS.exception());
+        }
+        ClientConnection client = new ClientConnection(services, entrance, accepted, clients.arriving()::remove);
+        clients.all().add(client);
+        clients.arriving().add(client);
         connected.incrementAndGet();
         accepted.closeFuture().addListener(closed -> {
-            clients.remove(client);
+            clients.all().remove(client);
+            clients.arriving().remove(client);
             connected.decrementAndGet();
         });
         accepted.pipeline().addLast(client);
+    }
+
+    /** The error takes the greeting's place. */
+    private static void refuse(SocketChannel accepted) {
+        ClientWriter writer = new ClientWriter(accepted, () -> {});
+        writer.error(ErrorCode.TOO_MANY_CONNECTIONS.exception(), StandardCharsets.UTF_8);
+        writer.flushAndClose();
     }
 
     public InetSocketAddress address() {
@@ -99,7 +129,7 @@ public final class Listener implements AutoCloseable {
     private void dismiss(Consumer<ClientConnection> how, Duration limit) {
         channel.close().awaitUninterruptibly();
         clientsByLoop.forEach(
-                (loop, clients) -> loop.execute(() -> List.copyOf(clients).forEach(how)));
+                (loop, clients) -> loop.execute(() -> List.copyOf(clients.all()).forEach(how)));
         long deadline = System.nanoTime() + limit.toNanos();
         while ((connected.get() > 0 || sessions.size() > 0) && deadline - System.nanoTime() > 0) {
             Uninterruptibles.sleepUninterruptibly(POLL);

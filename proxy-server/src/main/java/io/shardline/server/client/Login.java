@@ -2,7 +2,6 @@ package io.shardline.server.client;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import io.shardline.config.UserRule;
 import io.shardline.protocol.AuthPlugin;
 import io.shardline.protocol.Capability;
 import io.shardline.protocol.CharacterSet;
@@ -10,18 +9,26 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.Greeting;
 import io.shardline.protocol.HandshakeResponse;
 import io.shardline.protocol.ServerStatus;
+import io.shardline.protocol.SqlException;
 import io.shardline.protocol.Wire;
-import io.shardline.server.session.Generation;
-import java.security.MessageDigest;
+import io.shardline.server.access.Logins;
+import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The server's side of authentication, at the start and for COM_CHANGE_USER. The proxy knows its users' passwords, so
- * caching_sha2_password always takes its fast path. Every method borrows its payload.
+ * The server's side of authentication, at the start and for COM_CHANGE_USER. Each step borrows its payload, and
+ * completes with the login once its password is proven, or with nothing while the client has more to send.
  */
 final class Login {
+    /** Room for the connection attributes that drivers send, which are some hundred bytes. */
+    static final int MAX_PACKET = 32 << 10;
+
     private static final int OFFERED = Capability.BASE
             | Capability.FOUND_ROWS
             | Capability.CONNECT_WITH_DB
@@ -34,25 +41,37 @@ final class Login {
             | Capability.CONNECT_ATTRS;
     private static final AuthPlugin DEFAULT_PLUGIN = AuthPlugin.NATIVE_PASSWORD;
     private static final SecureRandom RANDOM = new SecureRandom();
+    private static final CompletableFuture<Optional<HandshakeResponse>> PENDING =
+            CompletableFuture.completedFuture(Optional.empty());
 
-    private final ClientWriter writer;
-    private final String host;
-    private byte[] nonce = newNonce();
-    private int offered;
-    /** A login that waits for the client's answer to a switch of method. */
-    private @Nullable HandshakeResponse challenged;
-
-    private AuthPlugin challengePlugin = DEFAULT_PLUGIN;
-
-    Login(ClientWriter writer, String host) {
-        this.writer = writer;
-        this.host = host;
+    private enum Awaited {
+        RESPONSE,
+        SCRAMBLE,
+        KEY_REQUEST_OR_PASSWORD,
+        PASSWORD
     }
 
-    void greet(long connectionId, Generation generation) {
-        offered = OFFERED | (generation.tls() == null ? 0 : Capability.SSL);
-        String version = Objects.requireNonNullElse(
-                generation.rules().proxy().serverVersion(), generation.flavor().greetingVersion());
+    private record Attempt(HandshakeResponse response, Logins.Claim claim, AuthPlugin method) {}
+
+    private final Logins logins;
+    private final ClientWriter writer;
+    private final InetAddress address;
+    private final Executor loop;
+    private byte[] nonce = newNonce();
+    private int offered;
+    private boolean secure;
+    private Awaited awaited = Awaited.RESPONSE;
+    private @Nullable Attempt attempt;
+
+    Login(Logins logins, ClientWriter writer, InetAddress address, Executor loop) {
+        this.logins = logins;
+        this.writer = writer;
+        this.address = address;
+        this.loop = loop;
+    }
+
+    void greet(long connectionId, String version, boolean offersTls) {
+        offered = OFFERED | (offersTls ? Capability.SSL : 0);
         new Greeting(
                         version,
                         connectionId,
@@ -65,67 +84,111 @@ final class Login {
         writer.end();
     }
 
-    boolean asksForTls(ByteBuf payload) {
-        return challenged == null
+    /** Whether the packet asks for TLS, which the caller must then start. */
+    boolean startsTls(ByteBuf payload) {
+        boolean asks = !secure
+                && attempt == null
                 && payload.readableBytes() == HandshakeResponse.SSL_REQUEST_LENGTH
                 && (payload.getIntLE(payload.readerIndex()) & offered & Capability.SSL) != 0;
+        secure |= asks;
+        return asks;
     }
 
-    /** Takes the client's next packet. Returns the login once its password is proven, and null while more is needed. */
-    @Nullable
-    HandshakeResponse accept(ByteBuf payload, Generation generation) {
-        HandshakeResponse response = challenged;
-        if (response != null) {
-            challenged = null;
-            return verify(response, challengePlugin, ByteBufUtil.getBytes(payload), generation);
-        }
-        response = HandshakeResponse.read(payload, offered);
-        AuthPlugin plugin = AuthPlugin.named(response.plugin());
-        // A client whose own method is not the greeting's may send no proof, and wait to be asked.
-        if (plugin == null || (plugin != DEFAULT_PLUGIN && response.authentication().length == 0)) {
-            challenge(response);
-            return null;
-        }
-        return verify(response, plugin, response.authentication(), generation);
+    boolean isSecure() {
+        return secure;
     }
 
-    /** Starts a change of user. Returns as {@link #accept} does. */
-    @Nullable
-    HandshakeResponse changeUser(HandshakeResponse response, Generation generation) {
-        if (!response.has(Capability.PLUGIN_AUTH)) {
-            return verify(response, DEFAULT_PLUGIN, response.authentication(), generation);
-        }
+    CompletableFuture<Optional<HandshakeResponse>> accept(ByteBuf payload) {
+        return switch (awaited) {
+            case RESPONSE -> begin(HandshakeResponse.read(payload, offered), false);
+            case SCRAMBLE -> checkScramble(ByteBufUtil.getBytes(payload));
+            case KEY_REQUEST_OR_PASSWORD ->
+                payload.readableBytes() == 1 && payload.getByte(payload.readerIndex()) == AuthPlugin.REQUEST_PUBLIC_KEY
+                        ? sendKey()
+                        : checkPassword(ByteBufUtil.getBytes(payload));
+            case PASSWORD -> checkPassword(ByteBufUtil.getBytes(payload));
+        };
+    }
+
+    CompletableFuture<Optional<HandshakeResponse>> changeUser(HandshakeResponse response) {
         // Drivers disagree on which nonce a change of user is signed with, so they get a new one.
-        challenge(response);
-        return null;
+        return begin(response, true);
     }
 
-    private void challenge(HandshakeResponse response) {
-        challenged = response;
-        challengePlugin = Objects.requireNonNullElse(AuthPlugin.named(response.plugin()), DEFAULT_PLUGIN);
+    private CompletableFuture<Optional<HandshakeResponse>> begin(HandshakeResponse response, boolean newNonce) {
+        Logins.Claim claim = logins.claim(response.user(), address, loop);
+        AuthPlugin own = AuthPlugin.named(response.plugin());
+        boolean switches = response.has(Capability.PLUGIN_AUTH);
+        AuthPlugin method =
+                switches ? claim.method(Objects.requireNonNullElse(own, DEFAULT_PLUGIN), secure) : DEFAULT_PLUGIN;
+        attempt = new Attempt(response, claim, method);
+        // A client whose own method is not the greeting's may send no proof, and wait to be asked.
+        boolean waits = method != DEFAULT_PLUGIN && response.authentication().length == 0;
+        if (!switches || !(newNonce || method != own || waits)) {
+            return checkScramble(response.authentication());
+        }
         nonce = newNonce();
         ByteBuf out = writer.begin().writeByte(AuthPlugin.SWITCH_HEADER);
-        Wire.writeTerminated(out, challengePlugin.pluginName());
+        Wire.writeTerminated(out, method.pluginName());
         out.writeBytes(nonce).writeByte(0);
+        writer.end();
+        awaited = Awaited.SCRAMBLE;
+        return PENDING;
+    }
+
+    private CompletableFuture<Optional<HandshakeResponse>> checkScramble(byte[] sent) {
+        Attempt current = Objects.requireNonNull(attempt);
+        // Some clients send one NUL for an empty password.
+        byte[] scramble = sent.length == 1 && sent[0] == 0 ? new byte[0] : sent;
+        boolean given = scramble.length > 0;
+        return current.claim().isScramble(current.method(), scramble, nonce).thenApply(right -> {
+            if (right) {
+                if (given && current.method() == AuthPlugin.CACHING_SHA2_PASSWORD) {
+                    sendStatus(AuthPlugin.FAST_AUTHENTICATION_DONE);
+                }
+                return Optional.of(current.response());
+            }
+            if (!given || !current.claim().mayNeedPassword(current.method())) {
+                throw denied(current, given);
+            }
+            sendStatus(AuthPlugin.FULL_AUTHENTICATION_NEEDED);
+            awaited = secure ? Awaited.PASSWORD : Awaited.KEY_REQUEST_OR_PASSWORD;
+            return Optional.empty();
+        });
+    }
+
+    private void sendStatus(int status) {
+        writer.begin().writeByte(AuthPlugin.MORE_DATA_HEADER).writeByte(status);
         writer.end();
     }
 
-    private HandshakeResponse verify(
-            HandshakeResponse response, AuthPlugin plugin, byte[] proof, Generation generation) {
-        UserRule user = generation.rules().users().get(response.user());
-        // Some clients send one NUL for an empty password.
-        byte[] given = proof.length == 1 && proof[0] == 0 ? new byte[0] : proof;
-        // An unknown user costs the same work as a known one.
-        byte[] expected =
-                plugin.scramble(user == null ? response.user() : user.password().value(), nonce);
-        if (!MessageDigest.isEqual(expected, given) || user == null) {
-            throw ErrorCode.ACCESS_DENIED.exception(response.user(), host, given.length == 0 ? "NO" : "YES");
-        }
-        if (plugin == AuthPlugin.CACHING_SHA2_PASSWORD && given.length > 0) {
-            writer.begin().writeByte(AuthPlugin.MORE_DATA_HEADER).writeByte(AuthPlugin.FAST_AUTHENTICATION_DONE);
-            writer.end();
-        }
-        return response;
+    private CompletableFuture<Optional<HandshakeResponse>> sendKey() {
+        awaited = Awaited.PASSWORD;
+        return logins.publicKey()
+                .thenApplyAsync(
+                        pem -> {
+                            writer.begin()
+                                    .writeByte(AuthPlugin.MORE_DATA_HEADER)
+                                    .writeCharSequence(pem, StandardCharsets.US_ASCII);
+                            writer.end();
+                            return Optional.empty();
+                        },
+                        loop);
+    }
+
+    private CompletableFuture<Optional<HandshakeResponse>> checkPassword(byte[] sent) {
+        Attempt current = Objects.requireNonNull(attempt);
+        return current.claim().isPassword(sent, nonce, secure).thenApply(right -> {
+            if (!right) {
+                throw denied(current, true);
+            }
+            return Optional.of(current.response());
+        });
+    }
+
+    private SqlException denied(Attempt failed, boolean withPassword) {
+        return ErrorCode.ACCESS_DENIED.exception(
+                failed.response().user(), address.getHostAddress(), withPassword ? "YES" : "NO");
     }
 
     /** Printable, since some drivers read it as a string. */

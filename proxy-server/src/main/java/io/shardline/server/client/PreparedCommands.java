@@ -16,14 +16,18 @@ import io.shardline.server.execute.StatementExecutor;
 import io.shardline.server.session.Session;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** The COM_STMT commands of one session. Each method borrows the payload after the command byte. */
 final class PreparedCommands {
-    private static final int MAX_STATEMENTS = 16_382;
+    /** Each may keep some rows in memory, and a file open. */
+    private static final int MAX_CURSORS = 512;
+
     private static final int MAX_PARAMETERS = 0xFFFF;
     private static final int CURSOR_READ_ONLY = 1;
     private static final ColumnDefinition PARAMETER = ColumnDefinition.computed(
@@ -34,9 +38,14 @@ final class PreparedCommands {
     private final Session session;
     private final Executor files;
     private final Map<Integer, PreparedStatement> statements = new HashMap<>();
+    private final Turn turn;
+    /** Those that may have an open cursor. */
+    private final Set<PreparedStatement> withCursors = new HashSet<>();
+
     private int lastId;
 
-    PreparedCommands(ClientWriter writer, StatementExecutor executor, Executor files) {
+    PreparedCommands(ClientWriter writer, StatementExecutor executor, Turn turn, Executor files) {
+        this.turn = turn;
         this.writer = writer;
         this.executor = executor;
         this.session = executor.session();
@@ -44,17 +53,15 @@ final class PreparedCommands {
     }
 
     CompletableFuture<?> prepare(ByteBuf payload) {
-        if (statements.size() >= MAX_STATEMENTS) {
-            throw ErrorCode.TOO_MANY_STATEMENTS.exception(MAX_STATEMENTS);
-        }
+
         Tokens tokens = Lexer.lex(ByteBufUtil.getBytes(payload), 0, session.dialect());
         tokens.requireLast();
         if (Marker.allOf(tokens, 0).length > MAX_PARAMETERS) {
             throw ErrorCode.TOO_MANY_PLACEHOLDERS.exception();
         }
-        return executor.describe(tokens).thenAccept(columns -> {
+        return turn.run(tokens, () -> executor.describe(tokens)).thenAccept(columns -> {
             PreparedStatement statement =
-                    new PreparedStatement(tokens, session.context().database(), columns);
+                    new PreparedStatement(tokens, session.context().database(), columns, session.preparedMemory());
             do {
                 lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
             } while (statements.putIfAbsent(lastId, statement) != null);
@@ -82,6 +89,11 @@ final class PreparedCommands {
             Reply reply = new Reply(writer, session, statement);
             return run(statement, tokens, reply).thenAccept(ok -> reply.finish(ok, session.status()));
         }
+        withCursors.removeIf(other -> other.cursor() == null);
+        if (withCursors.size() == MAX_CURSORS) {
+            throw ErrorCode.SESSION_FULL.exception(MAX_CURSORS + " open cursors");
+        }
+        withCursors.add(statement);
         Cursor cursor = new Cursor(
                 writer, statement, new SpillFile(files, session.client().loop()));
         statement.setCursor(cursor);
@@ -91,7 +103,7 @@ final class PreparedCommands {
     }
 
     private CompletableFuture<OkPacket> run(PreparedStatement statement, Tokens tokens, ResultStream out) {
-        return executor.executePrepared(tokens, statement.database(), out);
+        return turn.run(tokens, () -> executor.executePrepared(tokens, statement.database(), out));
     }
 
     CompletableFuture<?> fetch(ByteBuf payload) {
@@ -131,12 +143,12 @@ final class PreparedCommands {
         PreparedStatement statement =
                 payload.readableBytes() < Integer.BYTES ? null : statements.remove(payload.readIntLE());
         if (statement != null) {
-            statement.reset();
+            statement.close();
         }
     }
 
     void closeAll() {
-        statements.values().forEach(PreparedStatement::reset);
+        statements.values().forEach(PreparedStatement::close);
         statements.clear();
     }
 
@@ -149,6 +161,6 @@ final class PreparedCommands {
     }
 
     private long maxAllowedPacket() {
-        return session.generation().profile().maxAllowedPacket();
+        return Commands.maxPacket(session);
     }
 }

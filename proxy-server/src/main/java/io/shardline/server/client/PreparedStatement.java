@@ -11,6 +11,7 @@ import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Template;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.server.session.PreparedMemory;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -40,6 +41,8 @@ final class PreparedStatement {
             ColumnType.STRING,
             ColumnType.BLOB);
 
+    private final PreparedMemory memory;
+    private final long size;
     private Template template;
     private final @Nullable String database;
     private final Marker[] markers;
@@ -55,7 +58,9 @@ final class PreparedStatement {
     private @Nullable Cursor cursor;
 
     /** @param database the current database at the time, which stays the statement's own */
-    PreparedStatement(Tokens template, @Nullable String database, List<ColumnDefinition> columns) {
+    PreparedStatement(
+            Tokens template, @Nullable String database, List<ColumnDefinition> columns, PreparedMemory memory) {
+        this.memory = memory;
         this.template = new Template(template);
         this.database = database;
         this.markers = Marker.allOf(template, columns.size());
@@ -63,17 +68,22 @@ final class PreparedStatement {
         this.needsExactFloats = columns.stream().anyMatch(BinaryRows::textIsLossy);
         this.columnsHaveMarkers = columns.stream().anyMatch(Template::isLabelledWithMarker)
                 || Arrays.stream(markers).anyMatch(marker -> marker.column() != Marker.NO_COLUMN);
+        this.size = memory.add(template, columns.size());
     }
 
     /** Borrows {@code data}. */
     void addLongData(int parameter, ByteBuf data, long limit) {
-        longDataBytes += data.readableBytes();
+        if (longDataError != null) {
+            return;
+        }
         if (parameter >= markers.length) {
             longDataError = ErrorCode.WRONG_ARGUMENTS.exception("mysqld_stmt_send_long_data");
-        } else if (longDataBytes > limit) {
-            longData.clear();
-            longDataError = ErrorCode.LIMIT_EXCEEDED.exception("its long data is larger than max_allowed_packet");
+        } else if (!memory.addLongData(data.readableBytes(), limit)) {
+            clearLongData();
+            longDataError =
+                    ErrorCode.LIMIT_EXCEEDED.exception("the session's long data is larger than max_allowed_packet");
         } else {
+            longDataBytes += data.readableBytes();
             longData.computeIfAbsent(parameter, index -> new ByteArrayOutputStream())
                     .writeBytes(ByteBufUtil.getBytes(data));
         }
@@ -191,7 +201,13 @@ final class PreparedStatement {
         setCursor(null);
     }
 
+    void close() {
+        reset();
+        memory.remove(size);
+    }
+
     private void clearLongData() {
+        memory.removeLongData(longDataBytes);
         longData.clear();
         longDataBytes = 0;
         longDataError = null;

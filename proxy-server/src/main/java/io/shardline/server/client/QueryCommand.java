@@ -17,10 +17,12 @@ final class QueryCommand {
     private final boolean allowsSeveral;
     private final ClientWriter writer;
     private final StatementExecutor executor;
+    private final Turn turn;
     private final Session session;
     private final CompletableFuture<Void> done = new CompletableFuture<>();
 
-    QueryCommand(byte[] text, boolean allowsSeveral, ClientWriter writer, StatementExecutor executor) {
+    QueryCommand(byte[] text, boolean allowsSeveral, ClientWriter writer, StatementExecutor executor, Turn turn) {
+        this.turn = turn;
         this.text = text;
         this.allowsSeveral = allowsSeveral;
         this.writer = writer;
@@ -39,7 +41,7 @@ final class QueryCommand {
             Tokens statement = read(offset);
             int next = allowsSeveral ? statement.nextStatement() : -1;
             Reply reply = new Reply(writer, session, null);
-            executor.execute(statement, reply).whenComplete((ok, failure) -> {
+            turn.run(statement, () -> executor.execute(statement, reply)).whenComplete((ok, failure) -> {
                 if (failure != null) {
                     done.completeExceptionally(failure);
                 } else if (next < 0) {

@@ -24,6 +24,7 @@ public final class Activity {
     private final Runnable disconnect;
     private @Nullable Execution current;
     private @Nullable Snapshots snapshots;
+    private @Nullable Runnable stopWaiting;
     private boolean currentWrites;
     private long statementNumber;
     private long arrivedNanos;
@@ -44,6 +45,7 @@ public final class Activity {
         timeout = null;
         repeatable = true;
         current = null;
+        stopWaiting = null;
     }
 
     long arrivedNanos() {
@@ -113,9 +115,20 @@ public final class Activity {
         interrupt();
     }
 
+    /** For a statement that waits before it reaches the shards: how to end the wait. */
+    public void whenInterrupted(Runnable endWait) {
+        stopWaiting = endWait;
+        if (interrupted) {
+            endWait.run();
+        }
+    }
+
     /** Stops the running statement, if there is one. A commit is never stopped. */
     void interrupt() {
         interrupted = true;
+        if (stopWaiting != null) {
+            stopWaiting.run();
+        }
         if (current != null) {
             current.interrupt(currentWrites);
         }

@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 
 /** SQL's own PREPARE and EXECUTE. As with the protocol's, each execution becomes text with literals. */
 final class PreparedRun {
-    private static final int MAX_STATEMENTS = 16_382;
+
     private static final String EXECUTE = "EXECUTE";
     private static final Pattern DIGITS = Pattern.compile("\\d+");
     private static final OkPacket PREPARED =
@@ -46,12 +46,12 @@ final class PreparedRun {
 
     CompletableFuture<OkPacket> prepare(Control.Prepare prepare) {
         // The old statement goes even if the new one is wrong.
-        session.statements().remove(prepare.name());
-        if (session.statements().size() >= MAX_STATEMENTS) {
-            throw ErrorCode.TOO_MANY_STATEMENTS.exception(MAX_STATEMENTS);
-        }
-        return read(prepare.text()).thenApply(statement -> {
-            session.statements().put(prepare.name(), statement);
+        forget(prepare.name(), session);
+        return read(prepare.text()).thenApply(read -> {
+            long size = session.preparedMemory()
+                    .add(read.template().tokens(), read.columns().size());
+            session.statements()
+                    .put(prepare.name(), new NamedStatement(read.template(), read.database(), read.columns(), size));
             session.history().affected(0);
             return PREPARED;
         });
@@ -70,9 +70,17 @@ final class PreparedRun {
     }
 
     static void deallocate(String name, Session session) {
-        if (session.statements().remove(name) == null) {
+        if (!forget(name, session)) {
             throw ErrorCode.UNKNOWN_STATEMENT.exception(name, "DEALLOCATE PREPARE");
         }
+    }
+
+    private static boolean forget(String name, Session session) {
+        NamedStatement statement = session.statements().remove(name);
+        if (statement != null) {
+            session.preparedMemory().remove(statement.size());
+        }
+        return statement != null;
     }
 
     private CompletableFuture<NamedStatement> read(Span text) {
@@ -93,7 +101,7 @@ final class PreparedRun {
             }
             return executor.describe(statement)
                     .thenApply(columns -> new NamedStatement(
-                            new Template(statement), session.context().database(), columns));
+                            new Template(statement), session.context().database(), columns, 0));
         });
     }
 

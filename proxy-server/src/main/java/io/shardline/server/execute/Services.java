@@ -13,6 +13,7 @@ import java.util.function.Supplier;
  * What all sessions of a proxy share.
  *
  * @param planners for parsing and planning, which must not stall an event loop
+ * @param limitedPlanners the same for users with a max-concurrency, so that nobody else queues behind them
  * @param files for spilling rows to disk
  */
 public record Services(
@@ -25,4 +26,5 @@ public record Services(
         SessionRegistry sessions,
         ProxyMetrics metrics,
         Executor planners,
+        Executor limitedPlanners,
         Executor files) {}

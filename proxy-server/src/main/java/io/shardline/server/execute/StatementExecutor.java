@@ -230,7 +230,10 @@ public final class StatementExecutor {
 
     private CompletableFuture<Plan> planAnew(Tokens statement) {
         Router router = session.generation().router();
-        return CompletableFuture.supplyAsync(() -> router.plan(statement, session), services.planners())
+        boolean limited = session.context().user().limits().concurrency() > 0;
+        return CompletableFuture.supplyAsync(
+                        () -> router.plan(statement, session),
+                        limited ? services.limitedPlanners() : services.planners())
                 .whenCompleteAsync((plan, failure) -> {}, session.client().loop());
     }
 

@@ -1,6 +1,5 @@
 package io.shardline.server.session;
 
-import io.netty.handler.ssl.SslContext;
 import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.Rules;
 import io.shardline.routing.Router;
@@ -15,20 +14,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One immutable snapshot of the rules and table definitions, with what is built from it. A statement runs under one.
- *
- * @param tls what is offered to clients, if anything
  */
 public record Generation(
-        Topology topology,
-        ServerProfile profile,
-        Flavor flavor,
-        Router router,
-        Map<String, ServerPools> servers,
-        @Nullable SslContext tls) {
+        Topology topology, ServerProfile profile, Flavor flavor, Router router, Map<String, ServerPools> servers) {
     /** Each snapshot is built once, so identity tells them apart. */
     @SuppressWarnings("ReferenceEquality")
     public boolean isSameAs(Generation other) {

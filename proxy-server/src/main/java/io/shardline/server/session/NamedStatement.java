@@ -9,5 +9,6 @@ import org.jspecify.annotations.Nullable;
  * What PREPARE leaves.
  *
  * @param database the current database at the time, which stays the statement's own
+ * @param size as {@link PreparedMemory} counts it
  */
-public record NamedStatement(Template template, @Nullable String database, List<ColumnDefinition> columns) {}
+public record NamedStatement(Template template, @Nullable String database, List<ColumnDefinition> columns, long size) {}

@@ -51,6 +51,7 @@ public final class Session implements SessionView {
     private final Map<String, VariableValue> variables = new HashMap<>();
 
     private final Map<String, NamedStatement> statements = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final PreparedMemory preparedMemory = new PreparedMemory();
     private final Pins pins;
     private List<LogicalTable> temporaryTables = List.of();
     private @Nullable LockedTables lockedTables;
@@ -72,11 +73,11 @@ public final class Session implements SessionView {
         this.generation = generation;
         this.transactions = transactions;
         this.settings = InitialSettings.of(client.login(), generation.profile()).shared();
-        this.context = contextFor(userIn(generation, client), null, settings, generation);
+        this.context = contextFor(client.userIn(generation.rules()), null, settings, generation);
         this.waitTimeoutSeconds = generation.profile().waitTimeoutSeconds();
     }
 
-    /** Moves to the newest rules, between statements. Fails while they do not have this user, and once its pins are lost. */
+    /** Moves to the newest rules, between statements. Fails while they do not admit this client, and once its pins are lost. */
     @SuppressWarnings("FutureReturnValueIgnored") // No statement follows that could wait for it.
     public void follow(Generation newest) {
         if (lost == null && !pins.isEmpty()) {
@@ -89,7 +90,7 @@ public final class Session implements SessionView {
             throw lost;
         }
         if (!newest.isSameAs(generation)) {
-            context = contextFor(userIn(newest, client), context.database(), settings, newest);
+            context = contextFor(client.userIn(newest.rules()), context.database(), settings, newest);
             generation = newest;
         }
     }
@@ -102,18 +103,14 @@ public final class Session implements SessionView {
         return closed;
     }
 
-    private static UserRule userIn(Generation generation, Client client) {
-        UserRule user = generation.rules().users().get(client.login().user());
-        if (user == null) {
-            throw ErrorCode.ACCESS_DENIED.exception(client.login().user(), client.host(), "YES");
-        }
-        return user;
-    }
-
     public void use(String database) {
         if (Names.inInformationSchema(context, database)) {
             resolveNamesIn(Names.INFORMATION_SCHEMA);
-        } else if (generation.topology().database(database) == null) {
+        } else if (generation.topology().database(database) == null
+                && context.user()
+                        .databases()
+                        .containsAll(generation.rules().databases().keySet())) {
+            // Any other user is not told which databases exist.
             throw ErrorCode.UNKNOWN_DATABASE.exception(database);
         } else {
             resolveNamesIn(
@@ -337,6 +334,10 @@ public final class Session implements SessionView {
     /** Those of SQL's own PREPARE, by name. */
     public Map<String, NamedStatement> statements() {
         return statements;
+    }
+
+    public PreparedMemory preparedMemory() {
+        return preparedMemory;
     }
 
     public Transactions transactions() {
