@@ -183,7 +183,12 @@ public enum ErrorCode {
             "42000",
             "The statement would reach all shards of '%s', and user '%s' has 'scatter: deny'",
             "Give values for its shard key (%s), or for a global index"),
-    SESSION_FULL(9043, "54000", "A session can hold at most %s", "Close some");
+    SESSION_FULL(9043, "54000", "A session can hold at most %s", "Close some"),
+    ADMIN_CLAUSE(
+            9055,
+            "42000",
+            "%s cannot take the clause near '%s'",
+            "Write LIKE 'pattern' or WHERE column = value [AND ...], then ORDER BY column [DESC], then LIMIT n");
 
     private final int code;
     private final String sqlState;

@@ -12,6 +12,7 @@ import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.session.Generation;
+import io.shardline.server.stats.Statistics;
 import io.shardline.server.transaction.Decisions;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Generations implements SnapshotListener {
     private final Pools pools;
     private final ProxyMetrics metrics;
+    private final Statistics statistics;
     private final ReadBalancer balancer;
     private final IdService ids;
     private final Decisions decisions;
@@ -29,6 +31,7 @@ final class Generations implements SnapshotListener {
     Generations(
             Pools pools,
             ProxyMetrics metrics,
+Statistics statistics,
             ReadBalancer balancer,
             IdService ids,
             Decisions decisions,
@@ -37,6 +40,7 @@ final class Generations implements SnapshotListener {
         this.decisions = decisions;
         this.pools = pools;
         this.metrics = metrics;
+        this.statistics = statistics;
         this.balancer = balancer;
         this.ids = ids;
     }
@@ -44,6 +48,7 @@ final class Generations implements SnapshotListener {
     @Override
     public void check(Rules rules) {
         ListenerContexts.check(rules.proxy().tls());
+Statistics.check(rules);
     }
 
     @Override
@@ -51,6 +56,8 @@ final class Generations implements SnapshotListener {
         Topology topology = snapshot.topology();
         tls.use(topology.rules().proxy().tls());
         metrics.reconfigure(topology);
+        statistics.reconfigure(
+                topology.rules().proxy(), snapshot.profile().version().mariaDb());
         balancer.reconfigure(topology);
         ids.reconfigure(topology);
         newest = new Generation(

@@ -7,6 +7,10 @@ import io.shardline.config.RulesStore;
 import io.shardline.server.access.ListenerContexts;
 import io.shardline.server.access.Logins;
 import io.shardline.server.access.Shares;
+import io.shardline.routing.schema.Topology;
+import io.shardline.server.admin.Console;
+import io.shardline.server.admin.ProxyDirectory;
+import io.shardline.server.admin.Sources;
 import io.shardline.server.backend.Pools;
 import io.shardline.server.backend.Transport;
 import io.shardline.server.client.Entrance;
@@ -21,6 +25,8 @@ import io.shardline.server.http.HttpEndpoints;
 import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.replica.ReadBalancer;
+import io.shardline.server.stats.Statistics;
+import io.shardline.server.storage.StorageSampler;
 import io.shardline.server.transaction.Decisions;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -28,11 +34,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /** A running proxy. */
 public final class Proxy implements AutoCloseable {
@@ -78,9 +86,11 @@ public final class Proxy implements AutoCloseable {
         metrics.watchPools(pools::statuses);
         metrics.watchReservedPools(pools::reservedStatuses);
 
+        Statistics statistics = new Statistics(loops, metrics, planners);
+        stops.push(statistics::close);
         ListenerContexts tls = new ListenerContexts();
         stops.push(tls::close);
-        Generations generations = new Generations(pools, metrics, balancer, ids, decisions, tls);
+        Generations generations = new Generations(pools, metrics, statistics, balancer, ids, decisions, tls);
         ControlPlane control = ControlPlane.start(store, options.environment(), controlPools, metrics, generations);
         stops.push(control::close);
         control.onUnresponsive(pools::abort);
@@ -90,6 +100,13 @@ public final class Proxy implements AutoCloseable {
         DeadlockDetector deadlocks =
                 new DeadlockDetector(() -> generations.newest().rules(), sessions::blockedFor, controlPools, metrics);
         stops.push(deadlocks::close);
+        Supplier<Topology> topology = () -> generations.newest().topology();
+        StorageSampler storage = new StorageSampler(topology, controlPools, metrics);
+        stops.push(storage::close);
+        ProxyDirectory proxies = new ProxyDirectory(topology, controlPools, metrics);
+        stops.push(proxies::close);
+        Console console = new Console(new Sources(
+                topology, metrics, statistics, storage, proxies, sessions::statuses, Optional::empty, planners));
         Services services = new Services(
                 generations::newest,
                 control,
@@ -99,6 +116,8 @@ public final class Proxy implements AutoCloseable {
                 new QueryKiller(controlPools, killers),
                 sessions,
                 metrics,
+                statistics,
+                console,
                 planners,
                 limitedPlanners,
                 files);
@@ -108,6 +127,7 @@ public final class Proxy implements AutoCloseable {
 
         this.http = HttpEndpoints.start(options.http(), metrics, ready::get);
         stops.push(http::close);
+        proxies.announce(listener.address(), http.address());
         stops.push(() -> ready.set(false));
     }
 

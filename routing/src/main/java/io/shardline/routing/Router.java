@@ -28,9 +28,9 @@ public final class Router {
             PURGE RESET RESIGNAL RESTART REVOKE SHUTDOWN START STOP UNINSTALL UNLOCK XA""");
 
     private final Topology topology;
-    private final Cache<Shape, Plan> plans = Caffeine.newBuilder()
+    private final Cache<Shape, CachedPlan> plans = Caffeine.newBuilder()
             .maximumWeight(CACHE_WEIGHT)
-            .weigher((Shape shape, Plan plan) -> shape.size() + PLAN_WEIGHT)
+            .weigher((Shape shape, CachedPlan plan) -> shape.size() + PLAN_WEIGHT)
             .build();
 
     public Router(Topology topology) {
@@ -90,14 +90,18 @@ public final class Router {
     }
 
     private Plan cache(Tokens statement, PlanContext context, Plan plan) {
-        plans.put(shapeOf(statement, context), plan);
-        return plan;
+        CachedPlan cached = new CachedPlan(plan);
+        plans.put(shapeOf(statement, context), cached);
+        return cached;
+    }
+
+    private static Shape shapeOf(Tokens statement, PlanContext context) {
+        return Shape.of(statement, shapeLength(statement), context);
     }
 
     /** A plain INSERT's plan reads the rows when it is bound, so they are no part of its shape. */
-    private static Shape shapeOf(Tokens statement, PlanContext context) {
-        int count = isPlainInsert(statement) ? InsertPlanner.headLength(statement) : statement.count();
-        return Shape.of(statement, count, context);
+    static int shapeLength(Tokens statement) {
+        return isPlainInsert(statement) ? InsertPlanner.headLength(statement) : statement.count();
     }
 
     static boolean isPlainInsert(Tokens statement) {

@@ -6,6 +6,7 @@ import io.shardline.config.PoolRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.server.metrics.PoolStatus;
+import io.shardline.server.metrics.PoolWaits;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * The connections to one endpoint, under one limit for all event loops.
@@ -47,6 +49,7 @@ public final class Pool {
 
     private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
     private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<PoolWaits> waits = new AtomicReference<>(PoolWaits.NONE);
     private volatile PoolRule rule;
     private volatile boolean retired;
     private volatile long fullUntilNanos = System.nanoTime();
@@ -64,9 +67,15 @@ public final class Pool {
     /** Borrows a connection, waiting for one up to the pool's timeout. Called, and completed, on {@code loop}. */
     public CompletableFuture<BackendConnection> acquire(EventLoop loop, Request request) {
         BackendConnection free = waiters.isEmpty() ? idleOn(loop).take(request) : null;
-        return free != null
-                ? CompletableFuture.completedFuture(free)
-                : enqueue(new Waiter(loop, request, new CompletableFuture<>(), System.nanoTime()));
+        if (free != null) {
+            return CompletableFuture.completedFuture(free);
+        }
+        Waiter waiter = new Waiter(loop, request, new CompletableFuture<>(), System.nanoTime());
+        waiter.result().whenComplete((connection, failure) -> {
+            long nanos = System.nanoTime() - waiter.sinceNanos();
+            waits.updateAndGet(sum -> sum.plus(nanos, failure != null));
+        });
+        return enqueue(waiter);
     }
 
     /** Sends a read on a shared connection, if there is one for it. Lanes drain while anyone waits, so they starve nobody. */
@@ -293,7 +302,8 @@ public final class Pool {
                 free,
                 Math.max(0, slots.get() - free) + pinned.get(),
                 waiters.size(),
-                rule.size());
+                rule.size(),
+                Objects.requireNonNull(waits.get()));
     }
 
     private IdleConnections idleOn(EventLoop loop) {

@@ -236,6 +236,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             reply = CompletableFuture.failedFuture(asError(e));
         }
         reply.whenComplete((written, failure) -> {
+            current.ended(failure);
             Upload upload = writer.upload();
             if (failure == null) {
                 finished();

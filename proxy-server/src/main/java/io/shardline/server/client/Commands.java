@@ -20,6 +20,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The commands of one logged-in session. Those that replace the session are {@link ClientConnection}'s. */
 final class Commands {
@@ -136,6 +137,11 @@ final class Commands {
     /** The servers' limit, unless a statement of that size and its copies would not fit the heap. */
     static long maxPacket(Session session) {
         return Math.min(session.generation().profile().maxAllowedPacket(), MAX_PACKET_FOR_HEAP);
+    }
+
+    /** Call when a command's reply is complete, or has failed. */
+    void ended(@Nullable Throwable failure) {
+        executor.endStatement(failure);
     }
 
     Session session() {

@@ -10,6 +10,7 @@ import io.shardline.protocol.ServerStatus;
 import io.shardline.server.execute.ResultStream;
 import io.shardline.server.execute.RowSpool;
 import io.shardline.server.execute.SpillFile;
+import io.shardline.server.stats.Trace;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +22,15 @@ import org.jspecify.annotations.Nullable;
 final class Cursor implements ResultStream, AutoCloseable {
     private final ClientWriter writer;
     private final PreparedStatement prepared;
+    private final Trace trace;
     private final SpillFile file;
     private final RowSpool rows;
     private List<ColumnDefinition> columns = List.of();
     /** Whoever waits for the spool: the statement while it fills, then a fetch. */
     private @Nullable Runnable waiting;
 
-    Cursor(ClientWriter writer, PreparedStatement prepared, SpillFile file) {
+    Cursor(ClientWriter writer, PreparedStatement prepared, Trace trace, SpillFile file) {
+        this.trace = trace;
         this.writer = writer;
         this.prepared = prepared;
         this.file = file;
@@ -41,6 +44,7 @@ final class Cursor implements ResultStream, AutoCloseable {
 
     @Override
     public void row(ByteBuf row) {
+        trace.sentRow();
         if (!rows.isBroken()) {
             rows.add(row);
         }

@@ -95,7 +95,10 @@ final class PreparedCommands {
         }
         withCursors.add(statement);
         Cursor cursor = new Cursor(
-                writer, statement, new SpillFile(files, session.client().loop()));
+                writer,
+                statement,
+                session.trace(),
+                new SpillFile(files, session.client().loop()));
         statement.setCursor(cursor);
         return Failures.attempt(() -> run(statement, tokens, cursor))
                 .thenApply(ok -> cursor.open(ok, session.status()))

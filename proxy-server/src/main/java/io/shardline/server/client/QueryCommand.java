@@ -49,6 +49,7 @@ final class QueryCommand {
                     done.complete(null);
                 } else {
                     reply.finish(ok, session.status() | ServerStatus.MORE_RESULTS);
+                    executor.endStatement(null);
                     // A task of its own, or a long run of statements that need no shard would overflow the stack.
                     session.client().loop().execute(() -> runWhenReady(next));
                 }

@@ -48,6 +48,7 @@ final class Reply implements ResultStream, FileSource {
 
     @Override
     public void row(ByteBuf row) {
+        session.trace().sentRow();
         if (prepared == null || columns == null) {
             writer.begin().writeBytes(row);
         } else {

@@ -265,7 +265,7 @@ public final class ControlPlane implements AutoCloseable {
     private void accepted(RulesDocument.Text text) {
         LOG.info("Running version {} of the rules in {}", text.version(), store.location());
         store.accepted(text);
-        metrics.rulesAccepted(text.version());
+        metrics.rulesAccepted(text);
     }
 
     private void rejected(Edit refused, String reason) {
@@ -279,9 +279,7 @@ public final class ControlPlane implements AutoCloseable {
                     reason);
             store.rejected(version, reason);
         }
-        if (refused.reason() == null) {
-            metrics.rulesRejected();
-        }
+        metrics.rulesRejected(version, reason, refused.reason() != null);
         refused.retryLater(reason);
     }
 

@@ -7,6 +7,7 @@ import io.shardline.config.RulesException;
 import io.shardline.config.ServerRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.server.control.Sighting.Status;
+import io.shardline.server.metrics.PrimaryStatus;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -154,11 +155,25 @@ final class Primaries implements AutoCloseable {
                 && election(current).claimants().equals(List.of(server.primary()));
     }
 
-    /** For each server, whether it has a primary that takes writes. */
-    synchronized Map<String, Boolean> health() {
-        Map<String, Boolean> health = new LinkedHashMap<>();
-        published.forEach((name, server) -> health.put(name, isUndisputed(server)));
+    synchronized Map<String, PrimaryStatus> health() {
+        Map<String, PrimaryStatus> health = new LinkedHashMap<>();
+        published.forEach(
+                (name, server) -> health.put(name, new PrimaryStatus(isUndisputed(server) ? null : problem(server))));
         return health;
+    }
+
+    private String problem(ServerRule server) {
+        Gate gate = gates.get(server.name());
+        if (gate != null) {
+            return gate.outage().reason();
+        }
+        return switch (sightings(server)
+                .getOrDefault(server.primary(), Sighting.NONE)
+                .status()) {
+            case DOWN, UNRESPONSIVE -> "its primary " + server.primary() + " is down";
+            case READ_ONLY -> "its primary " + server.primary() + " is read-only";
+            case WRITABLE, UNKNOWN -> "its primary " + server.primary() + " has not passed a probe";
+        };
     }
 
     /** See {@link ControlPlane#awaitPrimary}. */

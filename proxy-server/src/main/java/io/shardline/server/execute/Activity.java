@@ -2,10 +2,12 @@ package io.shardline.server.execute;
 
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.server.admin.ClientStatus;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Client;
 import io.shardline.server.session.Pins;
 import io.shardline.server.session.Session;
+import io.shardline.server.stats.Trace;
 import io.shardline.server.transaction.BlockedStatement;
 import io.shardline.server.transaction.Link;
 import io.shardline.server.transaction.Transaction;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -167,6 +170,30 @@ public final class Activity {
                         transaction == null ? session.pins().sinceMillis() : transaction.startMillis(),
                         List.copyOf(links),
                         () -> client().loop().execute(execution::abortAsDeadlock));
+    }
+
+    ClientStatus status() {
+        Trace trace = session.trace();
+        Transaction transaction = session.transactions().current();
+        Set<String> servers = new TreeSet<>();
+        if (transaction != null) {
+            transaction.links().forEach(link -> servers.add(link.server().name()));
+        }
+        for (Pins.Use use : Pins.Use.values()) {
+            session.pins()
+                    .usedFor(use)
+                    .forEach(pin -> servers.add(pin.server().rule().name()));
+        }
+        return new ClientStatus(
+                client().connectionId(),
+                client().login().user(),
+                client().host(),
+                session.context().database(),
+                trace.statement(),
+                Duration.ofNanos(System.nanoTime() - trace.sinceNanos()),
+                session.transactions().isActive(),
+                List.copyOf(servers),
+                trace.statementCount());
     }
 
     /** May be called from any thread. */

@@ -67,6 +67,9 @@ final class Execution {
 
     /** Gives the pieces their connections, does the work, and gives the connections back. */
     <T> CompletableFuture<T> withConnections(List<Piece> pieces, Demand demand, Supplier<CompletableFuture<T>> work) {
+        for (Piece piece : pieces) {
+            session.trace().sent(piece.statement());
+        }
         Borrowing connections = new Borrowing(this, demand);
         borrowing = connections;
         CompletableFuture<T> worked = Failures.attempt(() -> connections.acquire(pieces))

@@ -33,6 +33,22 @@ final class OwnRows {
                 ColumnDefinition.NOT_NULL | ColumnDefinition.UNSIGNED | ColumnDefinition.BINARY);
     }
 
+    /** A signed number with so many decimal places. */
+    static ColumnDefinition nullableNumber(String name, int decimals, Session session) {
+        byte[] none = {};
+        return new ColumnDefinition(
+                none,
+                none,
+                none,
+                name.getBytes(session.resultEncoding()),
+                none,
+                ColumnDefinition.BINARY_COLLATION,
+                NUMBER_LENGTH,
+                decimals == 0 ? ColumnType.LONGLONG : ColumnType.NEWDECIMAL,
+                ColumnDefinition.BINARY,
+                decimals);
+    }
+
     static void send(
             List<ColumnDefinition> columns,
             List<? extends List<? extends @Nullable String>> rows,

@@ -1,10 +1,12 @@
 package io.shardline.server.execute;
 
+import io.shardline.server.admin.Console;
 import io.shardline.server.control.ControlPlane;
 import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.session.Generation;
+import io.shardline.server.stats.Statistics;
 import io.shardline.server.transaction.Decisions;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -25,6 +27,8 @@ public record Services(
         QueryKiller killer,
         SessionRegistry sessions,
         ProxyMetrics metrics,
+        Statistics statistics,
+        Console console,
         Executor planners,
         Executor limitedPlanners,
         Executor files) {}

@@ -4,8 +4,10 @@ import io.netty.channel.EventLoop;
 import io.shardline.config.Access;
 import io.shardline.config.UserRule;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.server.admin.ClientStatus;
 import io.shardline.server.transaction.BlockedStatement;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,10 +15,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The proxy's clients by connection id, for KILL and for finding deadlocks. Thread-safe. */
+/** The proxy's clients by connection id, for KILL, for listing them and for finding deadlocks. Thread-safe. */
 public final class SessionRegistry {
     private final Map<Long, Activity> sessions = new ConcurrentHashMap<>();
     /** Starts anywhere, so that a KILL which a load balancer sends to another proxy is unlikely to find a victim. */
@@ -39,14 +43,27 @@ public final class SessionRegistry {
     /** The statements that have been on the shards for this long, in transactions that span servers. */
     public CompletableFuture<List<BlockedStatement>> blockedFor(Duration atLeast) {
         long since = System.nanoTime() - atLeast.toNanos();
-        CompletableFuture<List<BlockedStatement>> all = CompletableFuture.completedFuture(List.of());
+        return ask(session -> session.blockedSince(since));
+    }
+
+    /** In the order of their ids. */
+    public CompletableFuture<List<ClientStatus>> statuses() {
+        return ask(Activity::status)
+                .thenApply(clients -> clients.stream()
+                        .sorted(Comparator.comparingLong(ClientStatus::id))
+                        .toList());
+    }
+
+    /** Asks each session on its own loop, and leaves out those that have no answer. */
+    private <T> CompletableFuture<List<T>> ask(Function<Activity, @Nullable T> question) {
+        CompletableFuture<List<T>> all = CompletableFuture.completedFuture(List.of());
         for (Map.Entry<EventLoop, List<Activity>> loop : sessions.values().stream()
                 .collect(Collectors.groupingBy(session -> session.client().loop()))
                 .entrySet()) {
             all = all.thenCombine(
                     CompletableFuture.supplyAsync(
                             () -> loop.getValue().stream()
-                                    .map(session -> session.blockedSince(since))
+                                    .map(question)
                                     .filter(Objects::nonNull)
                                     .toList(),
                             loop.getKey()),

@@ -18,12 +18,14 @@ import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.routine.RoutineBody;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.session.LockedTables;
+import io.shardline.server.admin.Console;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.session.Client;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
+import io.shardline.server.stats.Trace;
 import io.shardline.server.transaction.Transactions;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -66,7 +68,12 @@ public final class StatementExecutor {
         this.session = new Session(
                 client,
                 generation,
-                new Transactions(defaults, services.decisions(), services.balancer(), client.loop()));
+                new Transactions(defaults, services.decisions(), services.balancer(), client.loop()),
+                services.statistics()
+                        .trace(
+                                client.loop(),
+                                new Trace.Origin(
+                                        client.connectionId(), client.login().user(), client.host())));
         if (!client.login().database().isEmpty()) {
             session.use(client.login().database());
         }
@@ -86,7 +93,14 @@ public final class StatementExecutor {
     }
 
     public CompletableFuture<OkPacket> execute(Tokens statement, ResultStream out) {
+        session.trace().begin(statement, session.context().database(), activity.arrivedNanos());
         return unionCount.execute(statement, out);
+    }
+
+    /** Call when a command ends, and between its statements. */
+    public void endStatement(@Nullable Throwable failure) {
+        session.trace()
+                .end(Math.max(0, session.history().rowCount()), failure == null ? null : Failures.toError(failure));
     }
 
     private CompletableFuture<OkPacket> dispatch(Tokens statement, ResultStream out) {
@@ -95,6 +109,12 @@ public final class StatementExecutor {
         if (control != null) {
             return ControlRun.run(control, statement, this, out);
         }
+        return statement.is(0, "SHOW")
+                ? ConsoleRun.show(statement, services.console(), session, out, () -> runOnTables(statement, out))
+                : runOnTables(statement, out);
+    }
+
+    private CompletableFuture<OkPacket> runOnTables(Tokens statement, ResultStream out) {
         return session.pins().isEmpty() && session.lockedTables() == null
                 ? route(statement, out)
                 : ControlRun.runPinned(statement, this, out);
@@ -138,6 +158,12 @@ public final class StatementExecutor {
                     ? describe(set.statement())
                     : CompletableFuture.completedFuture(List.of());
         }
+        Console.Query query = statement.is(0, "SHOW")
+                ? services.console().query(statement, session.context().user())
+                : null;
+        if (query != null) {
+            return CompletableFuture.completedFuture(ConsoleRun.columns(query, session));
+        }
         LockedTables locked = session.lockedTables();
         if (locked != null) {
             locked.check(statement, session.context());
@@ -155,6 +181,7 @@ public final class StatementExecutor {
     /** Plans and runs the client's statement, or a step of it. */
     CompletableFuture<OkPacket> route(Call call) {
         return plan(call.statement()).thenCompose(plan -> {
+            session.trace().planned(plan, call.statement(), session.context());
             Route route = plan.bind(call.statement(), session);
             if (steps != null) {
                 return run(route, call);
@@ -248,6 +275,7 @@ public final class StatementExecutor {
     }
 
     CompletableFuture<OkPacket> run(Route route, Call call) {
+        session.trace().took(route);
         if (route instanceof Route.Read read) {
             if (NamedLockRun.isNeededFor(read)) {
                 return new NamedLockRun(this, read).run(call);

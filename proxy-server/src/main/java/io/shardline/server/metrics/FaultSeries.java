@@ -3,7 +3,10 @@ package io.shardline.server.metrics;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Counter;
 import io.prometheus.client.Gauge;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** What goes wrong on each server, and is put right: at zero from when the rules name it, until they no longer do. */
 final class FaultSeries {
@@ -13,6 +16,7 @@ final class FaultSeries {
     private final Counter promotions;
     private final Counter recoveredBranches;
     private final Gauge unresolvedBranches;
+    private final Map<String, List<UnresolvedBranch>> unresolved = new TreeMap<>();
     private Set<String> servers = Set.of();
 
     FaultSeries(CollectorRegistry registry) {
@@ -38,6 +42,7 @@ final class FaultSeries {
                 recoveredBranches.remove(server, COMMIT);
                 recoveredBranches.remove(server, ROLLBACK);
                 unresolvedBranches.remove(server);
+                unresolved.remove(server);
             }
         }
         for (String server : named) {
@@ -61,9 +66,14 @@ final class FaultSeries {
         }
     }
 
-    synchronized void unresolvedBranches(String server, int count) {
+    synchronized void unresolvedBranches(String server, List<UnresolvedBranch> branches) {
         if (servers.contains(server)) {
-            unresolvedBranches.labels(server).set(count);
+            unresolvedBranches.labels(server).set(branches.size());
+            unresolved.put(server, branches);
         }
+    }
+
+    synchronized List<UnresolvedBranch> unresolvedBranches() {
+        return unresolved.values().stream().flatMap(List::stream).toList();
     }
 }

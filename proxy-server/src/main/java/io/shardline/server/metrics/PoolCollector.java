@@ -1,6 +1,7 @@
 package io.shardline.server.metrics;
 
 import io.prometheus.client.Collector;
+import io.prometheus.client.CounterMetricFamily;
 import io.prometheus.client.GaugeMetricFamily;
 import io.shardline.routing.schema.Shard;
 import java.util.Collection;
@@ -27,13 +28,22 @@ final class PoolCollector extends Collector {
                 "shardline_pool_waiting", "Statements that wait for a connection to a node.", nodeLabels);
         GaugeMetricFamily limit =
                 new GaugeMetricFamily("shardline_pool_limit", "Most connections allowed to a node.", nodeLabels);
+        CounterMetricFamily waits = new CounterMetricFamily(
+                "shardline_pool_waits_total", "Times that a statement found no idle connection.", nodeLabels);
+        CounterMetricFamily waited =
+                new CounterMetricFamily("shardline_pool_wait_seconds_total", "Time spent in those waits.", nodeLabels);
+        CounterMetricFamily failures = new CounterMetricFamily(
+                "shardline_pool_wait_failures_total", "Waits that ended without a connection.", nodeLabels);
         for (PoolStatus pool : statuses) {
-            String role = pool.role().label();
-            String address = pool.address().toString();
-            waiting.addMetric(List.of(pool.server(), role, address), pool.waiting());
-            limit.addMetric(List.of(pool.server(), role, address), pool.limit());
+            List<String> node =
+                    List.of(pool.server(), pool.role().label(), pool.address().toString());
+            waiting.addMetric(node, pool.waiting());
+            limit.addMetric(node, pool.limit());
+            waits.addMetric(node, (double) pool.waits().count());
+            waited.addMetric(node, Seconds.of(pool.waits().nanos()));
+            failures.addMetric(node, (double) pool.waits().failures());
         }
-        return List.of(connections, waiting, limit, byShard(statuses));
+        return List.of(connections, waiting, limit, waits, waited, failures, byShard(statuses));
     }
 
     static GaugeMetricFamily connections(String name, String help, List<PoolStatus> statuses) {

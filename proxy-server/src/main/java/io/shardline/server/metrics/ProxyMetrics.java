@@ -1,5 +1,6 @@
 package io.shardline.server.metrics;
 
+import com.google.common.collect.Maps;
 import io.prometheus.client.Collector;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Counter;
@@ -7,6 +8,7 @@ import io.prometheus.client.Gauge;
 import io.prometheus.client.GaugeMetricFamily;
 import io.prometheus.client.Histogram;
 import io.prometheus.client.exporter.common.TextFormat;
+import io.shardline.config.RulesDocument;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -44,15 +47,7 @@ public final class ProxyMetrics {
     private final Counter acceptedClients = Counter.build(
                     "shardline_clients_accepted_total", "Client connections accepted.")
             .register(registry);
-    private final Gauge rulesVersion = Gauge.build("shardline_rules_version", "Version of the rules in force.")
-            .register(registry);
-    private final Counter rulesRejections = Counter.build(
-                    "shardline_rules_rejections_total", "Edits of the rules that were rejected.")
-            .register(registry);
-    private final Gauge rulesRejected = Gauge.build(
-                    "shardline_rules_last_edit_rejected", "1 if the latest edit of the rules was rejected, else 0.")
-            .register(registry);
-
+    private final RulesCollector rules = new RulesCollector().register(registry);
     private final Gauge driftedTables = Gauge.build(
                     "shardline_schema_drifted_tables",
                     "Logical tables whose physical tables differ in their definitions.")
@@ -60,6 +55,11 @@ public final class ProxyMetrics {
     private final Gauge unfinishedChanges = Gauge.build(
                     "shardline_schema_unfinished_changes", "Tables whose last schema change reached only some shards.")
             .register(registry);
+
+    private volatile Supplier<Map<String, PrimaryStatus>> primaries = Map::of;
+    private volatile Supplier<List<ReplicaStatus>> replicas = List::of;
+    private volatile Supplier<List<PoolStatus>> pools = List::of;
+    private volatile Supplier<List<PoolStatus>> reservedPools = List::of;
 
     public ProxyMetrics() {
         registry.register(new JvmCollector());
@@ -118,30 +118,29 @@ public final class ProxyMetrics {
 
     /** Call once. The supplier runs on an HTTP thread at each scrape. */
     public void watchPools(Supplier<List<PoolStatus>> pools) {
+        this.pools = pools;
         registry.register(new PoolCollector(pools, shards::shards));
     }
 
     /** Call once. The supplier runs on an HTTP thread at each scrape. */
     public void watchReplicas(Supplier<List<ReplicaStatus>> replicas) {
+        this.replicas = replicas;
         registry.register(new ReplicaCollector(replicas));
     }
 
     /** Call once. The supplier runs on an HTTP thread at each scrape. */
     public void watchReservedPools(Supplier<List<PoolStatus>> pools) {
+        reservedPools = pools;
         watch(() -> PoolCollector.connections(
                 "shardline_gather_connections",
                 "Open connections to a node that are reserved for gathering.",
                 pools.get()));
     }
 
-    /** Call once. The supplier says, for each server, whether it has a primary that answers. */
-    public void watchPrimaries(Supplier<Map<String, Boolean>> primaries) {
-        watch(() -> {
-            GaugeMetricFamily up = new GaugeMetricFamily(
-                    "shardline_primary_up", "1 if a server has a primary that answers, else 0.", List.of("server"));
-            primaries.get().forEach((server, answers) -> up.addMetric(List.of(server), answers ? 1 : 0));
-            return up;
-        });
+    /** Call once. The supplier gives the health of each server. */
+    public void watchPrimaries(Supplier<Map<String, PrimaryStatus>> statuses) {
+        primaries = statuses;
+        registry.register(new HealthCollector(statuses, shards::shards));
     }
 
     /** Call once. The supplier says whether the file or etcd that holds the rules can be read. */
@@ -172,8 +171,8 @@ public final class ProxyMetrics {
         faults.recoveredBranch(server, committed);
     }
 
-    public void unresolvedBranches(String server, int count) {
-        faults.unresolvedBranches(server, count);
+    public void unresolvedBranches(String server, List<UnresolvedBranch> branches) {
+        faults.unresolvedBranches(server, branches);
     }
 
     public void deadlockBroken() {
@@ -185,14 +184,45 @@ public final class ProxyMetrics {
         unfinishedChanges.set(unfinished);
     }
 
-    public void rulesAccepted(long version) {
-        rulesVersion.set((double) version);
-        rulesRejected.set(0);
+    public void rulesAccepted(RulesDocument.Text text) {
+        rules.accepted(text);
     }
 
-    public void rulesRejected() {
-        rulesRejections.inc();
-        rulesRejected.set(1);
+    /** @param again whether this edit has been rejected before */
+    public void rulesRejected(long version, String reason, boolean again) {
+        rules.rejected(version, reason, again);
+    }
+
+    public RulesStatus rules() {
+        return rules.status();
+    }
+
+    public ShardTraffic traffic(Shard shard) {
+        return shards.traffic(shard);
+    }
+
+    public Map<String, PrimaryStatus> primaries() {
+        return primaries.get();
+    }
+
+    public Set<String> serversUp() {
+        return Maps.filterValues(primaries(), PrimaryStatus::isUp).keySet();
+    }
+
+    public List<ReplicaStatus> replicas() {
+        return replicas.get();
+    }
+
+    public List<PoolStatus> pools() {
+        return pools.get();
+    }
+
+    public List<PoolStatus> reservedPools() {
+        return reservedPools.get();
+    }
+
+    public List<UnresolvedBranch> unresolvedBranches() {
+        return faults.unresolvedBranches();
     }
 
     /** Writes every series in Prometheus's text format. */

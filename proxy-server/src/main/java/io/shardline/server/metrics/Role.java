@@ -7,7 +7,7 @@ public enum Role {
     PRIMARY,
     REPLICA;
 
-    String label() {
+    public String label() {
         return name().toLowerCase(Locale.ROOT);
     }
 }

@@ -35,4 +35,20 @@ public final class ShardMeters {
             slowQueries.inc();
         }
     }
+
+    long queries() {
+        return (long) queries.get();
+    }
+
+    long errors() {
+        return (long) errors.get();
+    }
+
+    long slowQueries() {
+        return (long) slowQueries.get();
+    }
+
+    double seconds() {
+        return latency.get().sum;
+    }
 }

@@ -1,5 +1,6 @@
 package io.shardline.server.metrics;
 
+import com.google.common.primitives.Doubles;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Counter;
 import io.prometheus.client.Histogram;
@@ -38,7 +39,7 @@ final class ShardSeries {
                 .register(registry);
         latency = Histogram.build("shardline_query_duration_seconds", "Time that a shard took to answer a statement.")
                 .labelNames(LABELS)
-                .buckets(.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30)
+                .buckets(Doubles.toArray(Seconds.LATENCY_BUCKETS))
                 .withoutExemplars()
                 .register(registry);
         pinnedReads = counter(
@@ -64,6 +65,22 @@ final class ShardSeries {
 
     void pinnedRead(Shard shard) {
         meters.getOrDefault(shard, discarded).pinnedReads().inc();
+    }
+
+    ShardTraffic traffic(Shard shard) {
+        Meters found = meters.get(shard);
+        if (found == null) {
+            return new ShardTraffic(0, 0, 0, 0, 0, 0);
+        }
+        ShardMeters primary = found.primary();
+        ShardMeters replica = found.replica();
+        return new ShardTraffic(
+                primary.queries() + replica.queries(),
+                replica.queries(),
+                (long) found.pinnedReads().get(),
+                primary.errors() + replica.errors(),
+                primary.slowQueries() + replica.slowQueries(),
+                primary.seconds() + replica.seconds());
     }
 
     Set<Shard> shards() {

@@ -16,6 +16,7 @@ import io.shardline.routing.lex.SqlMode;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.placement.Literal;
+import io.shardline.routing.plan.KeySample;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
@@ -24,6 +25,7 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.session.LockedTables;
 import io.shardline.server.backend.RowCounting;
 import io.shardline.server.backend.Settings;
+import io.shardline.server.stats.Trace;
 import io.shardline.server.transaction.Transactions;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -46,6 +48,7 @@ public final class Session implements SessionView {
 
     private final Client client;
     private final Transactions transactions;
+    private final Trace trace;
     private History history = new History();
     /** By their names in the settings, which have them as SQL. */
     private final Map<String, VariableValue> variables = new HashMap<>();
@@ -67,8 +70,9 @@ public final class Session implements SessionView {
     private long waitTimeoutSeconds;
     private long netWriteTimeoutSeconds = DEFAULT_NET_WRITE_TIMEOUT;
 
-    public Session(Client client, Generation generation, Transactions transactions) {
+    public Session(Client client, Generation generation, Transactions transactions, Trace trace) {
         this.client = client;
+        this.trace = trace;
         this.pins = new Pins(client.loop());
         this.generation = generation;
         this.transactions = transactions;
@@ -342,6 +346,15 @@ public final class Session implements SessionView {
 
     public Transactions transactions() {
         return transactions;
+    }
+
+    public Trace trace() {
+        return trace;
+    }
+
+    @Override
+    public @Nullable KeySample keySample() {
+        return trace.keys();
     }
 
     public History history() {

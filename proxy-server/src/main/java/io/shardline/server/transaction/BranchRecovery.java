@@ -3,12 +3,15 @@ package io.shardline.server.transaction;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.shardline.server.metrics.ProxyMetrics;
+import io.shardline.server.metrics.UnresolvedBranch;
 import io.shardline.server.replica.ReadBalancer;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,7 +32,9 @@ final class BranchRecovery {
         final long first = System.nanoTime();
         boolean ownerless;
         long ownerlessSince;
-        boolean reported;
+
+        @Nullable
+        String obstacle;
 
         boolean isOverdue() {
             return System.nanoTime() - first > PATIENCE_NANOS;
@@ -59,7 +64,15 @@ final class BranchRecovery {
     void round(Primary participant) throws SQLException {
         Set<BranchId> prepared = participant.preparedBranches();
         sightings.keySet().retainAll(prepared);
-        metrics.unresolvedBranches(participant.server(), sightings.size());
+        metrics.unresolvedBranches(
+                participant.server(),
+                sightings.entrySet().stream()
+                        .map(seen -> new UnresolvedBranch(
+                                participant.server(),
+                                seen.getKey().sql(),
+                                Duration.ofNanos(System.nanoTime() - seen.getValue().first),
+                                seen.getValue().obstacle))
+                        .toList());
         for (BranchId branch : prepared) {
             // A branch at first sight is nearly always a commit that is going well.
             Sighting sighting = sightings.putIfAbsent(branch, new Sighting());
@@ -132,9 +145,9 @@ final class BranchRecovery {
     }
 
     private static void report(Primary participant, BranchId branch, Sighting sighting, String reason) {
-        if (!sighting.reported) {
-            sighting.reported = true;
+        if (sighting.obstacle == null) {
             LOG.warn("Branch {} stays prepared on server {} for now: {}", branch.sql(), participant.server(), reason);
         }
+        sighting.obstacle = reason;
     }
 }

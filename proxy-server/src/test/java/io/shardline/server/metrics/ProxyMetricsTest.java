@@ -3,6 +3,7 @@ package io.shardline.server.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardline.config.Address;
+import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesParser;
 import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.Shard;
@@ -11,6 +12,7 @@ import io.shardline.server.TestTopology;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -76,27 +78,31 @@ class ProxyMetricsTest {
     @Test
     void poolsAndReplicasAreReadAtTheScrapeAndNamesStayText() throws IOException {
         metrics.watchPools(() -> List.of(
-                new PoolStatus("db0", Role.REPLICA, new Address("a", 1), 1, 2, 3, 64),
-                new PoolStatus("db0", Role.REPLICA, new Address("b", 1), 1, 5, 0, 64)));
+                new PoolStatus(
+                        "db0", Role.REPLICA, new Address("a", 1), 1, 2, 3, 64, PoolWaits.NONE.plus(500_000_000, true)),
+                new PoolStatus("db0", Role.REPLICA, new Address("b", 1), 1, 5, 0, 64, PoolWaits.NONE)));
         metrics.watchReplicas(
                 () -> List.of(new ReplicaStatus("d\"b\n", new Address("a", 1), true, Duration.ofMillis(1500))));
         assertThat(lines())
                 .contains(
                         "shardline_backend_connections{database=\"shop\",shard=\"s1\",role=\"replica\",state=\"busy\",} 7.0",
                         "shardline_pool_waiting{server=\"db0\",role=\"replica\",address=\"a:1\",} 3.0",
+                        "shardline_pool_wait_seconds_total{server=\"db0\",role=\"replica\",address=\"a:1\",} 0.5",
                         "shardline_replica_lag_seconds{server=\"d\\\"b\\n\",address=\"a:1\",} 1.5");
     }
 
     @Test
     void faultsAreCountedByServer() throws IOException {
-        metrics.watchPrimaries(() -> Map.of("db0", false));
+        metrics.watchPrimaries(() -> Map.of("db0", new PrimaryStatus("it is down")));
         metrics.watchRulesStore(() -> true);
         metrics.recoveredBranch("db0", false);
-        metrics.unresolvedBranches("db0", 3);
+        metrics.unresolvedBranches(
+                "db0", Collections.nCopies(3, new UnresolvedBranch("db0", "x", Duration.ZERO, null)));
         metrics.promoted("removed");
         assertThat(lines())
                 .contains(
                         "shardline_primary_up{server=\"db0\",} 0.0",
+                        "shardline_shard_up{database=\"shop\",shard=\"s1\",server=\"db0\",} 0.0",
                         "shardline_rules_store_up 1.0",
                         "shardline_promotions_total{server=\"db0\",} 0.0",
                         "shardline_recovered_branches_total{server=\"db0\",outcome=\"commit\",} 0.0",
@@ -107,9 +113,10 @@ class ProxyMetricsTest {
 
     @Test
     void anAcceptedEditClearsTheRejectionFlag() throws IOException {
-        metrics.rulesRejected();
+        metrics.rulesRejected(6, "a typo", false);
+        metrics.rulesRejected(6, "a typo", true);
         assertThat(lines()).contains("shardline_rules_last_edit_rejected 1.0");
-        metrics.rulesAccepted(7);
+        metrics.rulesAccepted(new RulesDocument.Text(7, "users: {}"));
         assertThat(lines())
                 .contains(
                         "shardline_rules_last_edit_rejected 0.0",

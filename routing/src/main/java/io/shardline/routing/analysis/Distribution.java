@@ -4,6 +4,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.Placement;
+import io.shardline.routing.plan.KeySample;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.rewrite.Target;
@@ -69,6 +70,10 @@ public final class Distribution {
      * @param holding the driving table's physical tables that hold the rows, if more is known than the literals tell
      */
     public Targets targets(Execution execution, @Nullable BitSet holding) {
+        KeySample sample = execution.session().keySample();
+        if (sample != null && driver != null) {
+            driver.pruner().noteKeys(driver.table(), execution, sample);
+        }
         @Nullable PhysicalTable[] fixed = new PhysicalTable[roles.size()];
         if (driver != null && allDriven) {
             Key key = driver.pruner().point(execution);

@@ -10,10 +10,13 @@ import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.KeySet;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.placement.Placement;
+import io.shardline.routing.plan.KeySample;
 import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.schema.LogicalTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +57,23 @@ final class ShardPruner {
                         .columns()
                         .get(0)
                         .compared(literal, execution.tokens().dialect());
+    }
+
+    /** Notes the shard key that equalities give, or those that a list does. */
+    void noteKeys(LogicalTable table, Execution execution, KeySample sample) {
+        Dialect dialect = execution.tokens().dialect();
+        @Nullable Literal[] key = new Literal[KeySample.keyLength(table)];
+        for (KeyFilter filter : filters) {
+            if (filter instanceof KeyFilter.Compared equal && equal.isEquality() && equal.column() < key.length) {
+                key[equal.column()] = execution.literal(equal.constant());
+            } else if (filter instanceof KeyFilter.Listed listed && listed.column() == 0 && key.length == 1) {
+                items(listed.list(), execution).stream()
+                        .takeWhile(item -> !sample.isFull())
+                        .forEach(item ->
+                                sample.add(table, Collections.singletonList(execution.literalAt(item)), dialect));
+            }
+        }
+        sample.add(table, Arrays.asList(key), dialect);
     }
 
     boolean hasPoint() {

@@ -7,6 +7,7 @@ import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.placement.Placement;
+import io.shardline.routing.plan.KeySample;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.schema.ColumnSchema;
 import java.util.ArrayList;
@@ -195,7 +196,21 @@ final class Rows {
                         target.table().name(), "its layout has no shard for the key of row " + portion.number(row));
             }
         }
+        KeySample sample = session.keySample();
+        if (sample != null) {
+            noteKeys(values, sample);
+        }
         return placed;
+    }
+
+    private void noteKeys(Values[] columns, KeySample sample) {
+        for (int row = 0; row < count() && !sample.isFull(); row++) {
+            List<@Nullable Literal> key = new ArrayList<>();
+            for (int column = 0; column < KeySample.keyLength(target.table()); column++) {
+                key.add(columns[column].of(row));
+            }
+            sample.add(target.table(), key, body.tokens().dialect());
+        }
     }
 
     private Key key(KeyColumn column, @Nullable Literal value, int row) {

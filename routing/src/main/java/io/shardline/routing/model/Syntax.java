@@ -155,7 +155,7 @@ public final class Syntax {
     }
 
     /** If the token opens a row of constants, the token after the row; otherwise -1. */
-    static int afterConstantRow(Tokens tokens, int open) {
+    public static int afterConstantRow(Tokens tokens, int open) {
         return afterConstants(tokens, open, false);
     }
 

@@ -38,6 +38,11 @@ public interface SessionView {
         return false;
     }
 
+    /** Where to note the shard keys that the statement names; null for most statements. */
+    default @Nullable KeySample keySample() {
+        return null;
+    }
+
     /** Whether sql_safe_updates is on. */
     default boolean safeUpdates() {
         return false;
