@@ -31,7 +31,7 @@ final class Generations implements SnapshotListener {
     Generations(
             Pools pools,
             ProxyMetrics metrics,
-Statistics statistics,
+            Statistics statistics,
             ReadBalancer balancer,
             IdService ids,
             Decisions decisions,
@@ -48,7 +48,7 @@ Statistics statistics,
     @Override
     public void check(Rules rules) {
         ListenerContexts.check(rules.proxy().tls());
-Statistics.check(rules);
+        Statistics.check(rules);
     }
 
     @Override

@@ -3,11 +3,13 @@ package io.shardline.server;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.shardline.config.Access;
 import io.shardline.config.RulesStore;
+import io.shardline.config.UserRule;
+import io.shardline.routing.schema.Topology;
 import io.shardline.server.access.ListenerContexts;
 import io.shardline.server.access.Logins;
 import io.shardline.server.access.Shares;
-import io.shardline.routing.schema.Topology;
 import io.shardline.server.admin.Console;
 import io.shardline.server.admin.ProxyDirectory;
 import io.shardline.server.admin.Sources;
@@ -21,6 +23,7 @@ import io.shardline.server.deadlock.DeadlockDetector;
 import io.shardline.server.execute.QueryKiller;
 import io.shardline.server.execute.Services;
 import io.shardline.server.execute.SessionRegistry;
+import io.shardline.server.http.AdminLogin;
 import io.shardline.server.http.HttpEndpoints;
 import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
@@ -125,7 +128,11 @@ public final class Proxy implements AutoCloseable {
         this.listener = new Listener(options.listen(), group, services, new Entrance(tls, logins, new Shares()));
         stops.push(listener::close);
 
-        this.http = HttpEndpoints.start(options.http(), metrics, ready::get);
+        AdminLogin admins = (name, password, from) -> {
+            UserRule user = generations.newest().rules().users().get(name);
+            return logins.admits(name, password, from) && user != null && user.access() == Access.ADMIN;
+        };
+        this.http = HttpEndpoints.start(options.http(), metrics, ready::get, console::status, admins);
         stops.push(http::close);
         proxies.announce(listener.address(), http.address());
         stops.push(() -> ready.set(false));

@@ -2,38 +2,57 @@ package io.shardline.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.shardline.config.Daemons;
+import io.shardline.protocol.SqlException;
+import io.shardline.server.admin.Report;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
-/** Serves {@code /metrics}, {@code /healthz} and {@code /readyz}. */
+/** Serves the status page, {@code /metrics}, {@code /healthz} and {@code /readyz}. */
 public final class HttpEndpoints implements AutoCloseable {
     private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
 
     private final HttpServer server;
     private final ProxyMetrics metrics;
     private final BooleanSupplier ready;
+    private final Supplier<Map<String, Report>> status;
+    private final PageGuard guard;
 
     /** The JDK reads a request on these threads, so with a fixed few, stalled clients would starve the probes. */
     private final ExecutorService threads =
             Executors.newCachedThreadPool(work -> Daemons.thread("shardline-http", work));
 
-    private HttpEndpoints(HttpServer server, ProxyMetrics metrics, BooleanSupplier ready) {
+    private HttpEndpoints(
+            HttpServer server,
+            ProxyMetrics metrics,
+            BooleanSupplier ready,
+            Supplier<Map<String, Report>> status,
+            AdminLogin login) {
         this.server = server;
         this.metrics = metrics;
         this.ready = ready;
+        this.status = status;
+        this.guard = new PageGuard(server.getAddress().getAddress(), login);
     }
 
     /** Starts listening, or throws {@link UncheckedIOException} if the address cannot be bound. */
-    public static HttpEndpoints start(InetSocketAddress address, ProxyMetrics metrics, BooleanSupplier ready) {
+    public static HttpEndpoints start(
+            InetSocketAddress address,
+            ProxyMetrics metrics,
+            BooleanSupplier ready,
+            Supplier<Map<String, Report>> status,
+            AdminLogin login) {
         HttpServer server;
         try {
             server = HttpServer.create(address, 0);
@@ -43,7 +62,7 @@ public final class HttpEndpoints implements AutoCloseable {
                             + e.getMessage(),
                     e);
         }
-        HttpEndpoints endpoints = new HttpEndpoints(server, metrics, ready);
+        HttpEndpoints endpoints = new HttpEndpoints(server, metrics, ready, status, login);
         server.createContext("/", endpoints::handle);
         server.setExecutor(endpoints.threads);
         server.start();
@@ -63,6 +82,16 @@ public final class HttpEndpoints implements AutoCloseable {
                 return;
             }
             switch (exchange.getRequestURI().getPath()) {
+                case "/" -> {
+                    if (admit(exchange)) {
+                        reply(exchange, 200, "text/html; charset=utf-8", StatusPage.HTML);
+                    }
+                }
+                case "/status.json" -> {
+                    if (admit(exchange)) {
+                        reply(exchange, 200, "application/json", StatusPage.json(status.get()));
+                    }
+                }
                 case "/metrics" -> {
                     StringWriter text = new StringWriter();
                     metrics.writeTo(text);
@@ -73,9 +102,28 @@ public final class HttpEndpoints implements AutoCloseable {
                     boolean serving = ready.getAsBoolean();
                     reply(exchange, serving ? 200 : 503, PLAIN_TEXT, serving ? "ready\n" : "not ready\n");
                 }
-                default -> reply(exchange, 404, PLAIN_TEXT, "Not found. Try /metrics, /healthz or /readyz\n");
+                default -> reply(exchange, 404, PLAIN_TEXT, "Not found. Try /, /metrics, /healthz or /readyz\n");
             }
         }
+    }
+
+    /** Answers the request itself unless it may see the status page. */
+    private boolean admit(HttpExchange exchange) throws IOException {
+        Headers headers = exchange.getResponseHeaders();
+        headers.set("Cache-Control", "no-store");
+        headers.set("X-Content-Type-Options", "nosniff");
+        headers.set("Content-Security-Policy", StatusPage.CONTENT_SECURITY_POLICY);
+        try {
+            if (guard.admits(
+                    exchange.getRequestHeaders(), exchange.getRemoteAddress().getAddress())) {
+                return true;
+            }
+            headers.set("WWW-Authenticate", "Basic realm=\"Shardline\", charset=\"UTF-8\"");
+            reply(exchange, 401, PLAIN_TEXT, "Log in as a user with 'access: admin' in the rules\n");
+        } catch (SqlException throttled) {
+            reply(exchange, 429, PLAIN_TEXT, throttled.getMessage() + "\n");
+        }
+        return false;
     }
 
     private static void reply(HttpExchange exchange, int status, String contentType, String text) throws IOException {

@@ -10,14 +10,21 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class HttpEndpointsTest {
+    private static final AdminLogin NOBODY = (user, password, client) -> false;
+
     private final AtomicBoolean ready = new AtomicBoolean();
     private final HttpEndpoints endpoints = HttpEndpoints.start(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), new ProxyMetrics(), ready::get);
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            new ProxyMetrics(),
+            ready::get,
+            Map::of,
+            NOBODY);
 
     @AfterEach
     void close() {
@@ -56,7 +63,8 @@ class HttpEndpointsTest {
 
     @Test
     void aPortInUseIsNamed() {
-        assertThatThrownBy(() -> HttpEndpoints.start(endpoints.address(), new ProxyMetrics(), () -> true))
+        assertThatThrownBy(
+                        () -> HttpEndpoints.start(endpoints.address(), new ProxyMetrics(), () -> true, Map::of, NOBODY))
                 .hasMessageContaining("Cannot listen for HTTP on")
                 .hasMessageContaining(":" + endpoints.address().getPort());
     }
