@@ -27,8 +27,6 @@ import picocli.CommandLine.Option;
         name = "demo",
         description = "Runs a sample shop on two throwaway primaries and a replica, behind a proxy, until Ctrl-C.")
 final class DemoCommand implements Callable<Integer> {
-    private static final Account APP = new Account("app", "demo");
-
     @Option(names = "--etcd", description = "Keep the rules in an etcd of the demo's own, instead of a file.")
     private boolean useEtcd;
 
@@ -40,6 +38,7 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        Account app = endpoints.areLoopback() ? new Account("app", "demo") : Account.withRandomPassword("app");
         Lifetime lifetime = new Lifetime();
         System.out.println("Starting two primaries and a replica ...");
         Host host = lifetime.own(new LocalHost());
@@ -54,22 +53,22 @@ final class DemoCommand implements Callable<Integer> {
                 .replace("${DB1_PORT}", Integer.toString(db1.port()))
                 .replace("${REPLICA_PORT}", Integer.toString(replica.port()))
                 .replace("${DB_PASSWORD}", DatabaseServer.PROXY.password())
-                .replace("${APP_PASSWORD}", APP.password())
-                .replace("${OPS_PASSWORD}", APP.password());
+                .replace("${APP_PASSWORD}", app.password())
+                .replace("${OPS_PASSWORD}", app.password());
         Path file = lifetime.own(new Scratch()).write("rules.yaml", rules);
         Published published = useEtcd ? inEtcd(host.startEtcd(), rules, file) : inFile(file);
         Proxy proxy = lifetime.own(Proxy.start(published.store(), endpoints.proxyOptions()));
 
         System.out.println("Loading the sample data through the proxy ...");
-        load(proxy.address());
+        load(proxy.address(), app);
         String servers =
                 "db0 on port %d with a replica on %d, db1 on %d".formatted(db0.port(), replica.port(), db1.port());
-        printInstructions(proxy, published, servers);
+        printInstructions(proxy, app, published, servers);
         lifetime.await();
         return ExitCode.OK;
     }
 
-    private static void printInstructions(Proxy proxy, Published rules, String servers) {
+    private static void printInstructions(Proxy proxy, Account app, Published rules, String servers) {
         System.out.printf(
                 """
 
@@ -91,8 +90,8 @@ final class DemoCommand implements Callable<Integer> {
             """,
                 proxy.address().getHostString(),
                 proxy.address().getPort(),
-                APP.user(),
-                APP.password(),
+                app.user(),
+                app.password(),
                 Shop.DATABASE,
                 rules.howToEdit(),
                 Endpoints.text(proxy.httpAddress()),
@@ -104,15 +103,14 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     private static Published inEtcd(EtcdServer etcd, String rules, Path copy) {
-        String key = EtcdRulesStore.DEFAULT_PREFIX + "/rules";
-        etcd.put(key, rules);
+        etcd.put(EtcdRulesStore.DEFAULT_PREFIX + "/rules", rules);
         return new Published(
                 new EtcdRulesStore(List.of(etcd.uri()), EtcdRulesStore.DEFAULT_PREFIX),
-                "in etcd; edit the copy, then: etcdctl --endpoints=" + etcd.uri() + " put " + key + " < " + copy);
+                "in etcd; edit the copy, then: shardline rules apply " + copy + " --etcd " + etcd.uri());
     }
 
-    private static void load(InetSocketAddress proxy) {
-        try (Connection connection = DatabaseServer.connect(Endpoints.text(proxy), APP, Shop.DATABASE)) {
+    private static void load(InetSocketAddress proxy, Account app) {
+        try (Connection connection = DatabaseServer.connect(Endpoints.text(proxy), app, Shop.DATABASE)) {
             Shop.load(connection);
         } catch (SQLException e) {
             throw new LocalClusterException("cannot load the sample data", e);

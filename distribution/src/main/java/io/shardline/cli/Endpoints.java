@@ -30,6 +30,10 @@ final class Endpoints {
         return new ProxyOptions(listen, http, 0, System.getenv());
     }
 
+    boolean areLoopback() {
+        return listen.getAddress().isLoopbackAddress() && http.getAddress().isLoopbackAddress();
+    }
+
     static String text(InetSocketAddress address) {
         return NetUtil.toSocketAddressString(address);
     }
