@@ -8,6 +8,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.channels.ClosedChannelException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,15 +84,17 @@ final class EtcdMember implements AutoCloseable {
         } else if (reason.contains("authentication failed")) {
             return "it refuses the login; check --etcd-user and SHARDLINE_ETCD_PASSWORD";
         } else if (reason.contains("permission denied")) {
-            return "permission denied; the etcd user needs readwrite on all keys under the prefix";
+            return "permission denied; --etcd-user needs readwrite on all keys under the prefix";
         } else if (reason.contains("certification path")) {
             return "its certificate is not signed by a trusted authority; give that authority with --etcd-ca";
         } else if (reason.matches("(?i).*(bad.certificate|certificate.required|unknown.ca).*")) {
             return "it asks for a client certificate that it trusts; give --etcd-cert and --etcd-key";
         } else if (reason.contains("not an SSL/TLS record")) {
             return "it does not speak TLS; write http://";
-        } else if (!EtcdAccess.isTls(endpoint) && reason.matches(".*(Network closed|reset|SETTINGS).*")) {
-            return "it closed the connection; if it serves TLS, write https://";
+        } else if (cause instanceof ClosedChannelException || reason.matches("(?i).*(closed|reset|pipe|SETTINGS).*")) {
+            return EtcdAccess.isTls(endpoint)
+                    ? "it closed the connection; if it asks for a client certificate, give --etcd-cert and --etcd-key"
+                    : "it closed the connection; if it serves TLS, write https://";
         }
         return reason;
     }

@@ -58,14 +58,6 @@ public final class EtcdRulesStore implements RulesStore {
         return storage.patiently(storage::accepted);
     }
 
-    @Override
-    public List<ProxyReport> proxies() {
-        if (!reachable) {
-            throw new RulesException("cannot reach etcd");
-        }
-        return storage.patiently(storage::proxies);
-    }
-
     private RulesDocument deliver(RulesDocument document) {
         deliveredRevision = document.version();
         return document;

@@ -2,8 +2,8 @@ package io.shardline.config;
 
 import io.etcd.jetcd.KeyValue;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one proxy publishes in etcd: its registration, the accepted text, the history and the reason for a rejection.
@@ -15,7 +15,6 @@ final class EtcdStatus {
     private final EtcdKeys keys;
     private volatile Verdicts verdicts = Verdicts.ofNewProxy();
 
-    private @Nullable Verdicts published;
     private long lease;
 
     EtcdStatus(EtcdStorage storage) {
@@ -39,26 +38,27 @@ final class EtcdStatus {
             return;
         }
         String registration = keys.in(ProxyReport.FOLDER, now.proxy());
-        if (lease == 0 || etcd.stat(registration).getCount() == 0) {
+        Optional<KeyValue> registered = etcd.get(registration);
+        if (registered.isEmpty()) {
             lease = etcd.grant(ProxyReport.LIFE);
-            published = null;
         } else {
             etcd.keepAlive(lease);
         }
-        if (now.equals(published)) {
+        // By what etcd holds, since a member that was frozen may deliver an old report late.
+        byte[] report = now.report().encode();
+        if (registered.isPresent() && Arrays.equals(registered.get().getValue().getBytes(), report)) {
             return;
         }
         if (running != null) {
             storeAccepted(running);
         }
         if (now.rejection() != null) {
-            etcd.put(keys.rejected(), now.report().encode(), 0);
+            etcd.put(keys.rejected(), report, 0);
         } else if (running != null) {
             etcd.deleteIfUnchanged(keys.rules(), running.version(), keys.rejected());
         }
         new History(storage).note(now, storage.read());
-        etcd.put(registration, now.report().encode(), lease);
-        published = now;
+        etcd.put(registration, report, lease);
     }
 
     /** A proxy that lags behind the others must not bring an older text back. */

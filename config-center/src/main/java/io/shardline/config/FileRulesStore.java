@@ -3,7 +3,6 @@ package io.shardline.config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -97,12 +96,6 @@ public final class FileRulesStore implements RulesStore {
     @Override
     public boolean isReachable() {
         return Files.isReadable(file);
-    }
-
-    /** Where nothing can be written beside the file, this proxy knows only itself. */
-    @Override
-    public synchronized List<ProxyReport> proxies() {
-        return registered ? storage.patiently(storage::proxies) : List.of(verdicts.report());
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.shardline.config;
 
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -23,9 +22,6 @@ public interface RulesStore extends AutoCloseable {
 
     /** False while edits could not be seen. Does not wait. */
     boolean isReachable();
-
-    /** The proxies that follow this store. Blocks; throws {@link RulesException} if it cannot be reached. */
-    List<ProxyReport> proxies();
 
     /** Notes that this proxy now runs the text. Never fails, and does not wait for a store that is down. */
     void accepted(RulesDocument.Text text);
