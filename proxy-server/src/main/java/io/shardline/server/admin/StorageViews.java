@@ -52,7 +52,6 @@ final class StorageViews {
                     sources -> sources.storage().latest().disks(),
                     List.of(
                             text("Server", Disk::server),
-                            text("Counts", disk -> disk.wholeFileSystem() ? "file system" : "tables and binary logs"),
                             whole("Used_bytes", Disk::usedBytes),
                             whole("Capacity_bytes", Disk::capacityBytes),
                             whole(

@@ -141,6 +141,7 @@ public final class StatementExecutor {
 
     /** Like {@link #execute}, but names are resolved in the database that was current at the PREPARE. */
     public CompletableFuture<OkPacket> executePrepared(Tokens statement, @Nullable String database, ResultStream out) {
+        session.trace().executes(statement, database);
         String sessionDatabase = session.context().database();
         if (Objects.equals(database, sessionDatabase) || statement.is(0, "USE")) {
             return execute(statement, out);

@@ -41,16 +41,24 @@ public final class Trace {
         this.origin = origin;
     }
 
-    /** A statement that another runs, as EXECUTE does, takes the other's place and start. */
+    /** Passes over the queries that a running statement makes, such as those with which SET evaluates its values. */
     public void begin(Tokens next, @Nullable String currentDatabase, long arrivedNanos) {
         if (statement == null) {
+            statement = next;
+            database = currentDatabase;
             sinceNanos = arrivedNanos;
             keyWeight = counts.keys().weight(arrivedNanos);
             keys = keyWeight > 0 ? new KeySample() : null;
         }
-        statement = next;
-        database = currentDatabase;
-        digest = null;
+    }
+
+    /** A running EXECUTE counts as the statement that it executes. */
+    public void executes(Tokens prepared, @Nullable String preparedIn) {
+        if (statement != null) {
+            statement = prepared;
+            database = preparedIn;
+            forgetRoutes();
+        }
     }
 
     /** Passes over the plans of a statement's steps. */
@@ -108,12 +116,17 @@ public final class Trace {
         }
         statement = null;
         keys = null;
+        rowsSent = 0;
+        forgetRoutes();
+    }
+
+    private void forgetRoutes() {
+        digest = null;
+        tier = Tier.PROXY;
         firstShard = null;
         if (!furtherShards.isEmpty()) {
             furtherShards.clear();
         }
-        tier = Tier.PROXY;
-        rowsSent = 0;
     }
 
     private void count(Tokens finished, long rowsAffected, int errorCode) {

@@ -6,14 +6,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The disk of a server's primary.
  *
- * @param wholeFileSystem whether the server told of its file system; otherwise the bytes in use are those of its
- *     shards' tables and its binary logs
- * @param capacityBytes null if neither the rules nor the server tell
+ * @param usedBytes by its shards' tables and its binary logs
+ * @param capacityBytes null unless the rules give it: a server tells it only to an account that may read its files
  * @param growth null until two samples lie far enough apart
  */
 public record Disk(
         String server,
-        boolean wholeFileSystem,
+
         long usedBytes,
         @Nullable Long capacityBytes,
         @Nullable Growth growth) {

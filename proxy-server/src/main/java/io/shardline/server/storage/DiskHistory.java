@@ -16,21 +16,14 @@ final class DiskHistory {
 
     private record Point(long nanos, long bytes) {}
 
-    /** Points compare only while they measure the same thing. */
-    private record Basis(Address primary, boolean wholeFileSystem) {}
-
     private final Deque<Point> points = new ArrayDeque<>();
-    private @Nullable Basis basis;
+    private @Nullable Address primary;
 
-    /** A capacity in the rules outranks what the server tells. */
-    Disk add(ServerRule server, ServerSample sample, long now) {
-        ServerSample.FileSystem told = server.diskBytes() > 0 ? null : sample.fileSystem();
-        long used = told == null ? sample.tableAndLogBytes() : told.usedBytes();
-        long capacity = told == null ? server.diskBytes() : used + told.freeBytes();
-        Basis present = new Basis(server.primary(), told != null);
-        if (!present.equals(basis)) {
+    Disk add(ServerRule server, long used, long now) {
+        if (!server.primary().equals(primary)) {
+            // Another node has other files.
             points.clear();
-            basis = present;
+            primary = server.primary();
         }
         points.removeIf(point -> now - point.nanos() > KEPT);
         if (points.isEmpty() || now - points.getLast().nanos() >= STEP) {
@@ -40,9 +33,8 @@ final class DiskHistory {
         long span = now - first.nanos();
         return new Disk(
                 server.name(),
-                told != null,
                 used,
-                capacity > 0 ? capacity : null,
+                server.diskBytes() > 0 ? server.diskBytes() : null,
                 span < LEAST_SPAN ? null : new Disk.Growth(used - first.bytes(), Duration.ofNanos(span)));
     }
 }

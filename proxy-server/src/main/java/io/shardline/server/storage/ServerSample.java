@@ -5,33 +5,21 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one primary said of its size.
  *
  * @param schemas the tables of its shards, by schema and name
- * @param fileSystem that of its data directory, if it tells
+ * @param binaryLogBytes 0 if it keeps no log, or if the account may not ask
  */
-record ServerSample(
-        Map<String, Map<String, Size>> schemas,
-        long binaryLogBytes,
-        @Nullable FileSystem fileSystem) {
-    record FileSystem(long usedBytes, long freeBytes) {}
-
-    /** No privilege, no binary log, and no DISKS plugin. */
-    private static final Set<Integer> CANNOT_TELL = Set.of(1227, 1381, 1109);
-
-    private static final String DATA_DISK = """
-            SELECT Used * 1024, Available * 1024 FROM information_schema.DISKS
-            WHERE INSTR(BINARY @@datadir, CONCAT(TRIM(TRAILING '/' FROM Path), '/')) = 1
-            ORDER BY CHAR_LENGTH(Path) DESC LIMIT 1""";
+record ServerSample(Map<String, Map<String, Size>> schemas, long binaryLogBytes) {
+    private static final int PRIVILEGE_NEEDED = 1227;
+    private static final int NO_BINARY_LOG = 1381;
 
     /** Reads statistics only, never a table's rows. */
     static ServerSample read(Jdbc jdbc, List<String> names) throws SQLException {
-        boolean mariaDb = jdbc.version().mariaDb();
-        if (!mariaDb) {
+        if (!jdbc.version().mariaDb()) {
             // MySQL would otherwise answer from a cache that is up to a day old.
             jdbc.execute("SET SESSION information_schema_stats_expiry = 0");
         }
@@ -46,19 +34,17 @@ record ServerSample(
                     .forEach(table -> tables.put(table.getKey(), table.getValue()));
             schemas.put(schema, tables);
         }
-        List<Long> logs = ifItTells(jdbc, "SHOW BINARY LOGS", row -> row.getLong(2));
-        List<FileSystem> disks =
-                mariaDb ? ifItTells(jdbc, DATA_DISK, row -> new FileSystem(row.getLong(1), row.getLong(2))) : List.of();
-        return new ServerSample(
-                schemas, logs.stream().mapToLong(Long::longValue).sum(), disks.isEmpty() ? null : disks.get(0));
+        return new ServerSample(schemas, binaryLogBytes(jdbc));
     }
 
-    private static <T> List<T> ifItTells(Jdbc jdbc, String query, Jdbc.RowReader<T> reader) throws SQLException {
+    private static long binaryLogBytes(Jdbc jdbc) throws SQLException {
         try {
-            return jdbc.list(query, reader);
+            return jdbc.list("SHOW BINARY LOGS", row -> row.getLong(2)).stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
         } catch (SQLException e) {
-            if (CANNOT_TELL.contains(e.getErrorCode())) {
-                return List.of();
+            if (e.getErrorCode() == PRIVILEGE_NEEDED || e.getErrorCode() == NO_BINARY_LOG) {
+                return 0;
             }
             throw e;
         }

@@ -103,7 +103,9 @@ public final class StorageSampler implements AutoCloseable {
             ServerSample sample = ServerSample.read(new Jdbc(primary), schemas);
             long end = System.nanoTime();
             pause = Math.min(LONGEST_PAUSE, Math.max(pause, (end - start) * PAUSE_PER_WORK));
-            latest.put(server.name(), new Storage.Measured(sample, watch.history.add(server, sample, end)));
+            latest.put(
+                    server.name(),
+                    new Storage.Measured(sample, watch.history.add(server, sample.tableAndLogBytes(), end)));
             watch.failing = false;
         } catch (SQLException | RuntimeException e) {
             if (!watch.failing && !thread.isShutdown()) {

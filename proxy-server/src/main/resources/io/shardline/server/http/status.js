@@ -131,7 +131,7 @@ function summary(status) {
     figure('Shard queries/s', rate(load.qps), '', sparkline(point => point.qps)),
     figure('Mean latency', millis(latency(load)), '', sparkline(latency)),
     figure('Errors/s', rate(load.failing), load.failing ? 'bad' : '', sparkline(point => point.failing)),
-    figure('Size of the shards', bytes(sum(status.SHARDS, shard => shard.Bytes)), ''));
+    figure('Size of the shards', bytes(status.DISKS.length ? sum(status.SHARDS, shard => shard.Bytes) : null), ''));
 }
 
 function serverCard(primary, status, busiest) {
@@ -166,6 +166,7 @@ function draw(status) {
 
   const busiest = most(status.SHARDS, shard => shard.qps);
   const primaries = status.SERVERS.filter(node => node.Role === 'primary');
+  byId('topology').style.setProperty('--letters', most(status.SHARDS, shard => shard.label.length));
   byId('topology').lastElementChild.replaceChildren(el('div', primaries.length > MANY_SERVERS ? 'servers many' : 'servers',
     ...primaries.map(primary => serverCard(primary, status, busiest))));
 
@@ -198,13 +199,14 @@ function draw(status) {
   table('skew', status.SKEW.toSorted((a, b) => isSkewed(b) - isSkewed(a)), 'No sharded table has been sampled yet.', [
     ['Table', '', each => `${each.Db}.${each.Table}`],
     ['Skew', 'number', each => el('span', isSkewed(each) ? 'warn' : '', `${each.Skew.toFixed(2)}×`)],
-    ['', 'gauge', each => bar(each.Skew / worst, isSkewed(each) ? 'warn' : '')],
+    ['', 'gauge', each => bar((each.Skew - 1) / (worst - 1), isSkewed(each) ? 'warn' : '')],
     ['Largest on', '', each => each.Rows ? each.Largest_shard : '–'],
     ['Rows', 'number', each => count(each.Rows)]]);
 
   const longest = most(status['TOP STATEMENTS'], shape => shape.Total_ms);
   table('statements', status['TOP STATEMENTS'], 'No statement has run yet.', [
     ['Statement', 'wrap', shape => Object.assign(el('code', '', shape.Statement), {title: shape.Statement})],
+    ['Database', '', shape => shape.Db ?? '–'],
     ['Tier', '', shape => shape.Tier],
     ['Fan-out', 'number', shape => rate(shape.Fan_out)],
     ['Calls', 'number', shape => count(shape.Calls)],

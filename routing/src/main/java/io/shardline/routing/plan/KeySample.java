@@ -8,6 +8,7 @@ import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.KeySet;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.placement.Placement;
+import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Shard;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The shard keys that one statement names, as far as they fit. Routing fills it; one thread at a time uses it. */
@@ -41,10 +43,21 @@ public final class KeySample {
         }
 
         public String text() {
-            return values.stream().map(Use::text).collect(Collectors.joining(", "));
+            return IntStream.range(0, key.size()).mapToObj(this::text).collect(Collectors.joining(", "));
         }
 
-        private static String text(Literal value) {
+        /** Only a number can be read back from its key. */
+        private String text(int column) {
+            String name = Objects.requireNonNull(table.placement())
+                    .columns()
+                    .get(column)
+                    .name();
+            ColumnSchema type = Objects.requireNonNull(
+                    Objects.requireNonNull(table.schema()).column(name));
+            if (!(key.get(column) instanceof Key.Weights) && !type.isTemporal()) {
+                return key.get(column).canonical();
+            }
+            Literal value = values.get(column);
             if (value instanceof Literal.Text text) {
                 return text.charset() == CharacterSet.BINARY
                         ? new Literal.Bytes(text.bytes(), false).sql()
