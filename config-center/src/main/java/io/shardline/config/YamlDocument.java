@@ -100,7 +100,7 @@ final class YamlDocument {
                 .toList();
     }
 
-    private static List<Node> compose(String text) {
+    static List<Node> compose(String text) {
         LoaderOptions options = new LoaderOptions();
         options.setMaxAliasesForCollections(MAX_VALUES);
         options.setCodePointLimit(RulesDocument.MAX_BYTES);

@@ -25,4 +25,8 @@ public record Move(
     public Phase phase() {
         return state.phase();
     }
+
+    public Move withState(MoveState newer) {
+        return new Move(plan, newer, wish, progress, runner, runnerState, failure, started, sinceReport);
+    }
 }

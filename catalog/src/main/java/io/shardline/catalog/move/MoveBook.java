@@ -16,16 +16,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes the record of one move. Only the row on the move's home counts. Every other server of either rules has
- * a copy, which leads there whoever knows only some of the servers, and which is brought up to date when the move is over.
+ * a copy, which leads there whoever knows only some of the servers, and which is brought up to date when the move comes to rest.
  */
 public final class MoveBook {
     private static final int LONGEST_FAILURE = 4000;
+    private static final String BEFORE_CUTOVER = "phase IN ('PREPARING', 'COPYING', 'VERIFYING', 'READY')";
 
     private final MovePlan plan;
     private final List<String> servers;
     private final Connections connections;
 
-    interface Work<T> {
+    /** What is done on one borrowed connection. */
+    public interface Work<T> {
         T on(Jdbc jdbc) throws SQLException;
     }
 
@@ -51,11 +53,16 @@ public final class MoveBook {
     }
 
     /**
-     * The latest move that this server knows of and that was not cancelled. Unless it is over, or this is its home, only its
+     * The latest move that this server knows of and that was not cancelled. Unless it is at rest, or this is its home, only its
      * plan can be trusted: {@link #read} gives the rest.
      */
     public static Optional<Move> latestOn(Jdbc jdbc) throws SQLException {
         return MoveRows.first(jdbc, "WHERE phase <> 'CANCELLED' ORDER BY generation DESC");
+    }
+
+    /** Like {@link #latestOn}, but the earliest from this generation on. */
+    public static Optional<Move> firstOn(Jdbc jdbc, long generation) throws SQLException {
+        return MoveRows.first(jdbc, "WHERE phase <> 'CANCELLED' AND generation >= ? ORDER BY generation", generation);
     }
 
     /** The latest of {@link #latestOn} these servers, in the most trustworthy copy that they have. */
@@ -90,7 +97,6 @@ public final class MoveBook {
         for (String server : servers) {
             on(server, jdbc -> {
                 MoveRows.insert(jdbc, plan, runnerState);
-                Attendance.createTable(jdbc);
                 return announce(jdbc);
             });
         }
@@ -101,8 +107,11 @@ public final class MoveBook {
     }
 
     Move read(Jdbc home) throws SQLException {
-        return MoveRows.first(home, "WHERE generation = ?", plan.generation())
-                .orElseThrow(() -> new SQLException("server " + plan.home() + " has no record of " + plan));
+        return MoveRows.first(home, "WHERE generation = ?", plan.generation()).orElseThrow(this::missing);
+    }
+
+    SQLException missing() {
+        return new SQLException("server " + plan.home() + " has no record of " + plan);
     }
 
     /** Steps among the phases up to {@link Phase#READY}, in any direction. False if the move is in none of them. */
@@ -111,10 +120,7 @@ public final class MoveBook {
             throw new IllegalArgumentException(phase.name());
         }
         return change(
-                "phase = ?, read_percent = IF(?, read_percent, 0)",
-                "phase IN ('PREPARING', 'COPYING', 'VERIFYING', 'READY')",
-                phase.name(),
-                phase == Phase.READY);
+                "phase = ?, read_percent = IF(?, read_percent, 0)", BEFORE_CUTOVER, phase.name(), phase == Phase.READY);
     }
 
     /** Before the shadows are dropped. False if a cutover is under way or done. May be repeated. */
@@ -128,25 +134,51 @@ public final class MoveBook {
     }
 
     private boolean end(Phase last, String from) throws SQLException {
-        String assignments = "phase = ?, read_percent = 0, writes_stopped = FALSE, failure = NULL";
-        if (!change(assignments, "phase IN (" + from + ")", last.name())) {
-            return false;
+        boolean ended = change(
+                "phase = ?, read_percent = 0, writes_stopped = FALSE, failure = NULL",
+                "phase IN (" + from + ")",
+                last.name());
+        if (ended) {
+            spread();
         }
+        return ended;
+    }
+
+    /** Copies the state of a move that is {@linkplain Phase#isAtRest at rest} to every server, and tells the proxies. */
+    public void spread() throws SQLException {
         MoveState state = read().state();
         for (String server : servers) {
             on(server, jdbc -> {
                 if (!server.equals(plan.home()) && latestOn(jdbc).isPresent()) {
-                    update(jdbc, assignments + ", revision = ?", "TRUE", last.name(), state.revision());
+                    update(
+                            jdbc,
+                            "phase = ?, published = ?, revision = ?",
+                            "revision < ?",
+                            state.phase().name(),
+                            state.published(),
+                            state.revision(),
+                            state.revision());
                 }
                 return announce(jdbc);
             });
         }
-        return true;
     }
 
     /** Notes that the rules store has the new rules. From then on, proxies reject an edit that has the old layout. */
     public void markPublished() throws SQLException {
-        change("published = TRUE", "phase = 'SWITCHED'");
+        if (change("published = TRUE", "phase = 'SWITCHED'")) {
+            spread();
+        }
+    }
+
+    /** False unless the move is {@link Phase#READY}. */
+    public boolean setReadPercent(int percent) throws SQLException {
+        return change("read_percent = ?", "phase = 'READY'", percent);
+    }
+
+    /** False once a cutover is under way or done. */
+    public boolean setWritesStopped(boolean stopped) throws SQLException {
+        return change("writes_stopped = ?", BEFORE_CUTOVER, stopped);
     }
 
     public void wish(Wish wish) throws SQLException {
@@ -187,11 +219,11 @@ public final class MoveBook {
     }
 
     /** Changes the state, if the condition holds. */
-    boolean change(String assignments, String condition, Object... parameters) throws SQLException {
+    private boolean change(String assignments, String condition, Object... parameters) throws SQLException {
         return on(plan.home(), jdbc -> update(jdbc, assignments + ", revision = revision + 1", condition, parameters));
     }
 
-    private boolean update(Jdbc jdbc, String assignments, String condition, Object... parameters) throws SQLException {
+    boolean update(Jdbc jdbc, String assignments, String condition, Object... parameters) throws SQLException {
         return jdbc.execute(
                         "UPDATE " + MoveRows.TABLE + " SET " + assignments + " WHERE generation = " + plan.generation()
                                 + " AND " + condition,
@@ -208,7 +240,19 @@ public final class MoveBook {
         return inUse;
     }
 
-    <T> T on(String server, Work<T> work) throws SQLException {
+    <T> T atHome(Work<T> work) throws SQLException {
+        return on(plan.home(), work);
+    }
+
+    Connection connectHome() throws SQLException {
+        return connections.to(plan.home());
+    }
+
+    public Connections connections() {
+        return connections;
+    }
+
+    public <T> T on(String server, Work<T> work) throws SQLException {
         return on(connections, server, work);
     }
 

@@ -45,6 +45,7 @@ final class MoveRows {
     static void insert(Jdbc jdbc, MovePlan plan, String runnerState) throws SQLException {
         jdbc.execute("CREATE SCHEMA IF NOT EXISTS _shardline CHARACTER SET utf8mb4 COLLATE utf8mb4_bin");
         createTable(jdbc, TABLE, DEFINITION);
+        Attendance.createTable(jdbc);
         jdbc.execute(
                 "INSERT INTO " + TABLE + " (generation, home, from_rules, to_rules, table_names, is_rollback,"
                         + " runner_state, started_at, reported_at)"

@@ -14,8 +14,6 @@ public enum Phase {
     NEAR,
     /** Statements are held, and the old tables may be fenced. */
     HOLDING,
-    /** The cutover has been given up, but fences may still stand. */
-    UNDOING,
     /** Past the commit point, but the new placements may not be recorded yet. */
     COMMITTED,
     /** The new rules are live, and the old tables are kept for a rollback. */
@@ -30,7 +28,17 @@ public enum Phase {
 
     /** Whether neither set of rules can be relied on to find its tables. */
     public boolean isPause() {
-        return this == HOLDING || this == UNDOING || this == COMMITTED;
+        return this == HOLDING || this == COMMITTED;
+    }
+
+    /** Whether someone must hold the {@link Pause}. */
+    public boolean isCutover() {
+        return this == NEAR || isPause();
+    }
+
+    /** Whether nothing happens until the operator acts, so that every copy of the record can be believed. */
+    public boolean isAtRest() {
+        return this == SWITCHED || isOver();
     }
 
     public boolean isOver() {

@@ -2,11 +2,23 @@ package io.shardline.migration.cutover;
 
 import io.shardline.catalog.Relocation;
 import io.shardline.catalog.move.MoveBook;
+import io.shardline.catalog.move.MoveState;
+import io.shardline.catalog.move.Pause;
+import io.shardline.config.RulesException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the proxies from a move's old tables to its new ones. */
 public final class Cutover implements AutoCloseable {
+    /** What may pass before the commit point. It leaves the rest of a second for switching, or for undoing. */
+    private static final Duration HOLD_LIMIT = Duration.ofMillis(600);
+
+    private static final Duration PROXY_WAIT = Duration.ofSeconds(5);
+    private static final Duration TAKEOVER_WAIT = Duration.ofSeconds(90);
+    private static final Duration RECOVERY_WAIT = Duration.ofSeconds(30);
+
     /** Work of the runner's that a cutover calls for. It may be called from any thread, and be interrupted. */
     public interface Step {
         void run() throws SQLException, InterruptedException;
@@ -21,38 +33,148 @@ public final class Cutover implements AutoCloseable {
         record Undone(String reason) implements Outcome {}
     }
 
+    private final MoveBook book;
+    private final Relocation relocation;
+    private final Step catchUp;
+    private final Duration holdLimit;
+    private final Proxies proxies;
+    private final Attempt.Setbacks setbacks = new Attempt.Setbacks();
+    private @Nullable ReadGrants grants;
+    private @Nullable Standstill standstill;
+
     /** @param catchUp returns once the shadows hold everything that was committed on the sources before the call */
-    public Cutover(MoveBook book, Relocation relocation, Step catchUp) {}
+    public Cutover(MoveBook book, Relocation relocation, Step catchUp) {
+        this(book, relocation, catchUp, HOLD_LIMIT);
+    }
+
+    /** @param holdLimit how long statements may be held before a try is undone */
+    public Cutover(MoveBook book, Relocation relocation, Step catchUp, Duration holdLimit) {
+        this.book = book;
+        this.relocation = relocation;
+        this.catchUp = catchUp;
+        this.holdLimit = holdLimit;
+        this.proxies = new Proxies(book);
+    }
 
     /** Completes or undoes a cutover that an earlier runner left, and takes back its read shift. */
     public void settle() throws SQLException, InterruptedException {
-        throw new UnsupportedOperationException();
+        try (Pause pause = takePause()) {
+            if (pause.settle(relocation).isAtRest()) {
+                book.spread();
+            } else if (pause.state().readPercent() > 0) {
+                book.setReadPercent(0);
+            }
+        }
     }
 
-    /** Waits until every proxy complies with the record as it is now. False if one does not, within a few seconds. */
+    private Pause takePause() throws SQLException, InterruptedException {
+        return Deadline.after(TAKEOVER_WAIT)
+                .poll(() -> Pause.take(book))
+                .orElseThrow(() -> new SQLException("another process is in the middle of the cutover"));
+    }
+
+    /**
+     * Waits until every proxy complies with the record as it is now. False if one does not, within a few seconds.
+     *
+     * @throws RulesException if a proxy could not run the new rules
+     */
     public boolean awaitProxies() throws SQLException, InterruptedException {
-        throw new UnsupportedOperationException();
+        return proxies.await(book.read().state().revision(), PROXY_WAIT).isComplete();
     }
 
-    /** Returns once every proxy refuses writes to the moving tables, and has none under way. */
+    /**
+     * Returns once every proxy refuses writes to the moving tables, and has none under way. A write that gets through
+     * all the same makes {@link #cutOver} fail.
+     */
     public void stopWrites() throws SQLException, InterruptedException {
-        throw new UnsupportedOperationException();
+        if (!book.setWritesStopped(true)) {
+            throw new SQLException(
+                    "writes cannot be stopped, since the move is " + book.read().phase());
+        }
+        if (!proxies.await(book.read().state().revision(), RECOVERY_WAIT).isComplete()) {
+            resumeWrites();
+            throw new SQLException("a proxy has not confirmed that writes to the moving tables have ended;"
+                    + " look for a frozen proxy, or a transaction that stays open");
+        }
+        awaitDecisions();
+        standstill = Standstill.begin(book, relocation);
     }
 
     public void resumeWrites() throws SQLException {
-        throw new UnsupportedOperationException();
+        standstill = null;
+        book.setWritesStopped(false);
     }
 
     /** Sends this share of reads to the new layout, for as long as this object is open. The move must be ready. */
     public void shiftReads(int percent) throws SQLException, InterruptedException {
-        throw new UnsupportedOperationException();
+        if (percent < 0 || percent > 100) {
+            throw new IllegalArgumentException("a percentage of " + percent);
+        }
+        if (percent > 0 && grants == null) {
+            grants = new ReadGrants(book, catchUp);
+        }
+        if (!book.setReadPercent(percent) && percent > 0) {
+            throw new SQLException(
+                    "reads cannot be shifted, since the move is " + book.read().phase());
+        }
+        awaitProxies();
+        if (percent == 0) {
+            stopGrants();
+        }
     }
 
-    /** @param beforeCommit runs inside the pause, with the old tables fenced and the shadows complete */
+    /**
+     * Tries once. Before it holds any statement it waits for what would outlast the pause, and for longer after each try
+     * that was undone.
+     *
+     * @param beforeCommit runs inside the pause, with the old tables fenced and the shadows complete
+     */
     public Outcome cutOver(Step beforeCommit) throws SQLException, InterruptedException {
-        throw new UnsupportedOperationException();
+        setbacks.rest();
+        try (Pause pause = takePause()) {
+            // An earlier try may have lost its connection before it learned how it ended.
+            if (pause.settle(relocation).isCommitted()) {
+                return switched(Duration.ZERO);
+            }
+            MoveState state = pause.state();
+            if (state.writesStopped() && standstill == null) {
+                throw new IllegalStateException("another runner stopped the writes");
+            }
+            Attempt attempt = new Attempt(book, relocation, proxies, setbacks, catchUp, holdLimit);
+            Outcome outcome = attempt.run(pause, () -> {
+                if (standstill != null) {
+                    standstill.requireUnbroken();
+                }
+                beforeCommit.run();
+            });
+            return outcome instanceof Outcome.Switched done ? switched(done.pause()) : outcome;
+        }
     }
 
+    private Outcome switched(Duration pause) throws SQLException {
+        stopGrants();
+        book.spread();
+        return new Outcome.Switched(pause);
+    }
+
+    /** Before a server is given up: waits until no commit that is now under way can need its decision rows. */
+    public void awaitDecisions() throws SQLException, InterruptedException {
+        Optional<String> left = PreparedBranches.now(book).await(Deadline.after(RECOVERY_WAIT));
+        if (left.isPresent()) {
+            throw new SQLException(left.get());
+        }
+    }
+
+    private void stopGrants() {
+        if (grants != null) {
+            grants.close();
+            grants = null;
+        }
+    }
+
+    /** Shifted reads return to the old layout, since nobody vouches for the new one any more. */
     @Override
-    public void close() {}
+    public void close() {
+        stopGrants();
+    }
 }

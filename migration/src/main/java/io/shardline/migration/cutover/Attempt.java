@@ -1,0 +1,158 @@
+package io.shardline.migration.cutover;
+
+import io.shardline.catalog.Relocation;
+import io.shardline.catalog.move.MoveBook;
+import io.shardline.catalog.move.Pause;
+import io.shardline.catalog.move.Phase;
+import io.shardline.migration.cutover.Cutover.Outcome;
+import io.shardline.migration.cutover.Cutover.Step;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One try at a cutover: approach, hold, drain, fence, catch up, commit. Whatever stops it, it leaves no fence standing. */
+final class Attempt {
+    private static final Duration APPROACH_TERM = Duration.ofSeconds(60);
+    private static final Duration ANSWER_WAIT = Duration.ofSeconds(5);
+    private static final Duration QUIET_WAIT = Duration.ofSeconds(3);
+    private static final Duration STREAM_WAIT = Duration.ofSeconds(10);
+
+    /** What earlier tries have shown. */
+    static final class Setbacks {
+        private static final Duration FIRST_REST = Duration.ofMillis(500);
+        private static final int MOST_DOUBLINGS = 4;
+
+        private int vainPauses;
+        private boolean locked;
+
+        /** Clients get time to work off what a vain pause has queued. */
+        void rest() throws InterruptedException {
+            if (vainPauses > 0) {
+                Thread.sleep(FIRST_REST.toMillis() << Math.min(vainPauses - 1, MOST_DOUBLINGS));
+            }
+        }
+    }
+
+    /** Why the try cannot go on. */
+    private static final class Obstacle extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        Obstacle(String reason) {
+            super(reason, null, false, false);
+        }
+    }
+
+    private final MoveBook book;
+    private final Relocation relocation;
+    private final Proxies proxies;
+    private final Setbacks setbacks;
+    private final Step catchUp;
+    private final Duration holdLimit;
+    private @Nullable Deadline held;
+
+    Attempt(
+            MoveBook book,
+            Relocation relocation,
+            Proxies proxies,
+            Setbacks setbacks,
+            Step catchUp,
+            Duration holdLimit) {
+        this.book = book;
+        this.relocation = relocation;
+        this.proxies = proxies;
+        this.setbacks = setbacks;
+        this.catchUp = catchUp;
+        this.holdLimit = holdLimit;
+    }
+
+    Outcome run(Pause pause, Step beforeCommit) throws SQLException, InterruptedException {
+        if (!pause.approach(APPROACH_TERM)) {
+            throw new SQLException(
+                    "no cutover can begin, since the move is " + pause.state().phase());
+        }
+        String reason = "another process has ended the cutover";
+        try {
+            int answering = approach(pause);
+            hold(pause, answering, beforeCommit);
+        } catch (Obstacle obstacle) {
+            reason = String.valueOf(obstacle.getMessage());
+        } catch (SQLException | InterruptedException | RuntimeException e) {
+            try {
+                pause.settle(relocation);
+            } catch (SQLException left) {
+                // The proxies take over once the lock is free.
+                e.addSuppressed(left);
+            }
+            throw e;
+        }
+        Phase phase = pause.settle(relocation);
+        if (phase.isCommitted()) {
+            return new Outcome.Switched(held == null ? Duration.ZERO : held.elapsed());
+        }
+        setbacks.vainPauses = held == null ? 0 : setbacks.vainPauses + 1;
+        return new Outcome.Undone(reason);
+    }
+
+    /** Waits, with no statement held, for a moment at which a short pause should do. Gives how many proxies take part. */
+    private int approach(Pause pause) throws SQLException, InterruptedException, Obstacle {
+        long revision = pause.state().revision();
+        Proxies.Roll roll = proxies.await(revision, ANSWER_WAIT);
+        if (setbacks.locked) {
+            proxies.evictSilent(roll);
+        }
+        requireNone(PreparedBranches.now(book).await(Deadline.after(QUIET_WAIT)));
+        relocation.requireUnchanged();
+        closeIn();
+        requireNone(proxies.awaitNoObstacle(revision, QUIET_WAIT));
+        return roll.reports().size();
+    }
+
+    /** Each round has only what arrived during the one before, so the last one, inside the pause, is short too. */
+    private void closeIn() throws SQLException, InterruptedException, Obstacle {
+        Deadline patience = Deadline.after(STREAM_WAIT);
+        while (true) {
+            Deadline round = Deadline.after(holdLimit.dividedBy(2));
+            if (!patience.finishes(catchUp)) {
+                throw new Obstacle("the change stream is too far behind");
+            }
+            if (!round.isOver()) {
+                return;
+            }
+        }
+    }
+
+    private void hold(Pause pause, int answering, Step beforeCommit)
+            throws SQLException, InterruptedException, Obstacle {
+        long revision = pause.state().revision() + 1;
+        Deadline deadline = Deadline.after(holdLimit);
+        if (!pause.hold(holdLimit)) {
+            return;
+        }
+        held = deadline;
+        if (!proxies.await(revision, answering, deadline)) {
+            throw new Obstacle("transactions or statements on the moving tables did not end in time");
+        }
+        try {
+            relocation.fence(deadline.left());
+        } catch (SQLException e) {
+            setbacks.locked = true;
+            throw new Obstacle(
+                    "the old tables could not be fenced in time, as happens while a transaction that has used"
+                            + " them stays open: " + e.getMessage());
+        }
+        // No branch that is prepared later can have touched a fenced table.
+        requireNone(PreparedBranches.now(book).await(deadline));
+        if (!deadline.finishes(catchUp)) {
+            throw new Obstacle("the change stream did not catch up in time");
+        }
+        beforeCommit.run();
+        pause.commit();
+    }
+
+    private static void requireNone(Optional<String> obstacle) throws Obstacle {
+        if (obstacle.isPresent()) {
+            throw new Obstacle(obstacle.get());
+        }
+    }
+}
