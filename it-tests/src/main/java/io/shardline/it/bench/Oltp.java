@@ -56,7 +56,7 @@ final class Oltp {
             Function<Endpoint, Pace.Load> uniform = endpoint ->
                     endpoint.load(workload, rows, CLIENTS, Protocol.PREPARED, OWN_IDS, "--rand-type=uniform");
             Pace.Load theirs = uniform.apply(rival);
-            theirs.run(Math.max(1, rig.pace().warmupSeconds()));
+            theirs.run(Math.max(1, 2 * rig.pace().warmupSeconds()));
             List<Cost> costs = rig.pace().costs(uniform.apply(rig.sharded()), theirs);
             report.accept(new Finding(
                             workload + ", 4 shards", "queries/s", costs.get(0).queriesPerSecond())

@@ -68,9 +68,9 @@ class DeadlockIT {
         List<Connection> four = List.of(
                 begin(0, add(0, 1)), begin(1, add(2, 1)), begin(2, add(1, 100), add(6, 100)), begin(0, add(3, 1)));
 
-        assertThat(finish(four, add(3, 1), add(1, 1), add(0, 100), add(2, 1))).containsExactly(0, 0, 1213, 0);
+        assertThat(finish(four, add(3, 1), add(1, 1), add(0, 100), add(2, 1))).containsExactly(0, 1213, 0, 0);
 
-        assertThat(Sql.column(four.get(0), AMOUNTS)).containsExactly("11", "11", "12", "12");
+        assertThat(Sql.column(four.get(0), AMOUNTS)).containsExactly("111", "110", "11", "12");
         Wait.until(
                 "the proxies withdraw their notices",
                 () -> cluster.db0()

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 /** What one round found on one server: the lock waits, and whose the connections are, this proxy's included. */
 record Reading(String server, List<LockWait> waits, List<Notice> notices) {
     /** A wait between transactions. */
-    record Edge(Party waiter, Party blocker, LockWait evidence) {}
+    record Edge(String server, Party waiter, Party blocker, LockWait evidence) {}
 
     Set<Edge> edges() {
         return edges(notices);
@@ -35,7 +35,8 @@ record Reading(String server, List<LockWait> waits, List<Notice> notices) {
         trusted.forEach(notice -> parties.putAll(notice.threads()));
         Set<Edge> edges = new HashSet<>();
         for (LockWait wait : waits) {
-            edges.add(new Edge(party(parties, wait.waiterThread()), party(parties, wait.blockerThread()), wait));
+            edges.add(
+                    new Edge(server, party(parties, wait.waiterThread()), party(parties, wait.blockerThread()), wait));
         }
         return edges;
     }

@@ -15,22 +15,30 @@ import org.junit.jupiter.params.provider.CsvSource;
 class WaitGraphTest {
     private static final LockWait WAIT = new LockWait(1, "10", 2, "20");
 
-    /** "12" says that 1 waits for 2. Digits span servers, and higher ones are younger; letters stay on one server. */
+    /**
+     * "12x" says that 1 waits for 2 on server x. Digits span servers, and higher ones are younger; letters stay on one
+     * server.
+     */
     @ParameterizedTest
     @CsvSource({
-        "12 23, ''",
-        "12 21, 2",
-        "12 23 31 41, 3",
-        "1a a2 2b b1, 2",
-        "ab ba 1a, ''",
-        "12 21 34 43, 24",
-        "12 21 13 14 32 42 43, 2",
-        "13 31 23 32, 3",
-        "12 21 13 31, 23"
+        "12x 23y, ''",
+        "12x 21y, 2",
+        "12x 21x, ''",
+        "12x 23y 31z 41z, 3",
+        "1ax a2x 2by b1y, 2",
+        "abx bax 1ax, ''",
+        "12x 21y 34x 43y, 24",
+        "12x 21y 13x 14x 32x 42x 43x, 2",
+        "13x 31y 23x 32y, 3",
+        "12x 21y 13x 31y, 23",
+        // Whether or not the youngest is known to span servers, and even if another waits for it elsewhere.
+        "12y 23x 31x, 2",
+        "12y 2ax a1x, 2",
+        "12y 23x 31x 43y, 2"
     })
-    void theYoungestOfEachCycleIsTheVictim(String waits, String victims) {
+    void theYoungestAtWhichACycleCrossesIsTheVictim(String waits, String victims) {
         List<Reading.Edge> edges = Stream.of(waits.split(" "))
-                .map(pair -> new Reading.Edge(party(pair.charAt(0)), party(pair.charAt(1)), WAIT))
+                .map(pair -> new Reading.Edge(pair.substring(2), party(pair.charAt(0)), party(pair.charAt(1)), WAIT))
                 .toList();
 
         assertThat(new WaitGraph(edges)
