@@ -9,11 +9,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * The parts of a proxy that the views read.
  *
+ * @param clients gives those of the users whose names it is asked for
  * @param workers make the reports, which an event loop must not
  */
 public record Sources(
@@ -22,6 +25,6 @@ public record Sources(
         Statistics statistics,
         StorageSampler storage,
         ProxyDirectory proxies,
-        Supplier<CompletableFuture<List<ClientStatus>>> clients,
+        Function<Predicate<String>, CompletableFuture<List<ClientStatus>>> clients,
         Supplier<Optional<Move>> move,
         Executor workers) {}

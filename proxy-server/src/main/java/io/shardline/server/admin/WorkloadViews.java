@@ -18,7 +18,6 @@ import io.shardline.server.stats.Tier;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,7 @@ final class WorkloadViews {
     static final View<ClientStatus> CLIENTS = View.awaiting(
             "CLIENTS",
             "The clients of this proxy, what each runs, and where it holds connections",
-            sources -> sources.clients().get(),
+            sources -> sources.clients().apply(user -> true),
             List.of(
                     whole("Id", ClientStatus::id),
                     text("User", ClientStatus::user),
@@ -108,14 +107,10 @@ final class WorkloadViews {
 
     /** With MySQL's columns. An admin sees every client, and others those of their own user. */
     static View<ClientStatus> processList(UserRule user, boolean full) {
-        Predicate<ClientStatus> visible =
-                client -> user.access() == Access.ADMIN || client.user().equals(user.name());
         return View.awaiting(
                 "PROCESSLIST",
                 "As on a server",
-                sources -> sources.clients()
-                        .get()
-                        .thenApply(clients -> clients.stream().filter(visible).toList()),
+                sources -> sources.clients().apply(name -> user.access() == Access.ADMIN || name.equals(user.name())),
                 List.of(
                         whole("Id", ClientStatus::id),
                         text("User", ClientStatus::user),

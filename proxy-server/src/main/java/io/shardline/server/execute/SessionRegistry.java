@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,9 +47,9 @@ public final class SessionRegistry {
         return ask(session -> session.blockedSince(since));
     }
 
-    /** In the order of their ids. */
-    public CompletableFuture<List<ClientStatus>> statuses() {
-        return ask(Activity::status)
+    /** The clients of some users, in the order of their ids. */
+    public CompletableFuture<List<ClientStatus>> statuses(Predicate<String> users) {
+        return ask(session -> users.test(session.client().login().user()) ? session.status() : null)
                 .thenApply(clients -> clients.stream()
                         .sorted(Comparator.comparingLong(ClientStatus::id))
                         .toList());

@@ -99,8 +99,7 @@ public final class StatementExecutor {
 
     /** Call when a command ends, and between its statements. */
     public void endStatement(@Nullable Throwable failure) {
-        session.trace()
-                .end(Math.max(0, session.history().rowCount()), failure == null ? null : Failures.toError(failure));
+        session.trace().end(Math.max(0, session.history().rowCount()), failure);
     }
 
     private CompletableFuture<OkPacket> dispatch(Tokens statement, ResultStream out) {

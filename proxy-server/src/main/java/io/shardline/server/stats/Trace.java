@@ -1,5 +1,6 @@
 package io.shardline.server.stats;
 
+import com.google.common.base.Throwables;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.CachedPlan;
@@ -106,11 +107,12 @@ public final class Trace {
     }
 
     /** Does nothing unless a statement has begun. The rows are those that it changed. */
-    public void end(long rowsAffected, @Nullable SqlException error) {
+    public void end(long rowsAffected, @Nullable Throwable failure) {
         Tokens finished = statement;
+        int errorCode = failure == null ? 0 : errorCode(failure);
         // What does not parse could be anything that was pasted.
-        if (finished != null && (error == null || !error.is(ErrorCode.SYNTAX))) {
-            count(finished, error == null ? rowsAffected : 0, error == null ? 0 : error.code());
+        if (finished != null && errorCode != ErrorCode.SYNTAX.code()) {
+            count(finished, failure == null ? rowsAffected : 0, errorCode);
         } else if (finished != null) {
             sinceNanos = System.nanoTime();
         }
@@ -118,6 +120,12 @@ public final class Trace {
         keys = null;
         rowsSent = 0;
         forgetRoutes();
+    }
+
+    private static int errorCode(Throwable failure) {
+        return Throwables.getRootCause(failure) instanceof SqlException error
+                ? error.code()
+                : ErrorCode.INTERNAL.code();
     }
 
     private void forgetRoutes() {

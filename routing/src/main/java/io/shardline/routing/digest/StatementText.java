@@ -4,7 +4,6 @@ import com.google.common.base.CharMatcher;
 import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Syntax;
-import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
@@ -12,6 +11,9 @@ import java.util.regex.Pattern;
 public final class StatementText {
     private static final String MORE = "...";
     private static final Pattern SECRET = Pattern.compile("(?i)passw|pwd|identified|crypt|secret");
+    /** The word may follow its value, as in {@code 'x' = password}. */
+    private static final int LOOKAHEAD = 4096;
+
     private static final CharMatcher UNPRINTABLE = CharMatcher.javaIsoControl().or(CharMatcher.anyOf("\u2028\u2029"));
     private static final CharMatcher NOT_TEXT =
             UNPRINTABLE.and(CharMatcher.noneOf("\n\r\t")).or(CharMatcher.is('\uFFFD'));
@@ -30,12 +32,11 @@ public final class StatementText {
         return new StatementText(statement, limit).shape();
     }
 
-    /** With its values, unless it has a word such as "password" anywhere. */
+    /** With its values, unless a word such as "password" stands among them. */
     public static String withValues(Tokens statement, int limit) {
-        int start = statement.start(0);
-        String bytes = new String(
-                statement.text(), start, statement.end(statement.count()) - start, StandardCharsets.ISO_8859_1);
-        return SECRET.matcher(bytes).find() ? shape(statement, limit) : new StatementText(statement, limit).whole();
+        return new StatementText(statement, limit + LOOKAHEAD).mentionsSecret()
+                ? shape(statement, limit)
+                : new StatementText(statement, limit).whole();
     }
 
     /** Text that can neither end a line nor steer a terminal. */
@@ -44,6 +45,18 @@ public final class StatementText {
                 ? text
                 : UNPRINTABLE.replaceFrom(
                         text.replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t"), '?');
+    }
+
+    private boolean mentionsSecret() {
+        int length = 0;
+        for (int at = 0; at < tokens.count() && length <= limit; at++) {
+            String source = source(at);
+            if (SECRET.matcher(source).find()) {
+                return true;
+            }
+            length += source.length();
+        }
+        return false;
     }
 
     private String shape() {
