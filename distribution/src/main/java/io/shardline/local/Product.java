@@ -7,14 +7,14 @@ import java.util.stream.Stream;
 /** How a throwaway MariaDB or MySQL server is configured, wherever it runs. */
 public enum Product {
     MARIADB(
-            "BINLOG MONITOR, SLAVE MONITOR",
+            "BINLOG MONITOR, SLAVE MONITOR, REPLICATION SLAVE",
             "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s',"
                     + " MASTER_USE_GTID = slave_pos, MASTER_CONNECT_RETRY = 1",
             "SELECT @@global.gtid_binlog_pos",
             "SELECT MASTER_GTID_WAIT(?, 1) = 0",
             List.of("--innodb-log-file-size=32M", "--loose-debug-no-sync")),
     MYSQL(
-            "REPLICATION CLIENT, XA_RECOVER_ADMIN",
+            "REPLICATION CLIENT, XA_RECOVER_ADMIN, REPLICATION SLAVE",
             "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = '%s',"
                     + " SOURCE_PASSWORD = '%s', SOURCE_AUTO_POSITION = 1, SOURCE_CONNECT_RETRY = 1,"
                     + " GET_SOURCE_PUBLIC_KEY = 1",
