@@ -41,7 +41,7 @@ class IndexRulesIT {
         proxy.execute("INSERT INTO t VALUES (1, 1, 1)");
         other.execute("DROP INDEX one_b ON t");
         assertComplete("a");
-        assertThat(error(proxy, "ALTER TABLE t ADD UNIQUE (b)").getMessage()).contains("while the table is empty");
+        assertThat(error(proxy, "ALTER TABLE t ADD UNIQUE (b)").getMessage()).contains("shardline reshard run");
         proxy.execute("DROP TABLE t");
         assertComplete();
     }

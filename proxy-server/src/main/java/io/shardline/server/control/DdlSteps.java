@@ -123,7 +123,9 @@ final class DdlSteps {
         if (ddl.needsEmptyTable() && keeper.hasRows(inForce.rules(), present)) {
             throw ErrorCode.UNSAFE_DDL.exception(
                     table,
-                    "the unique key lacks the shard key and so needs a global index, which can only be built while the table is empty");
+                    "the unique key lacks the shard key and so needs a global index, and the table has rows;"
+                            + " list the key under 'trusted', repeat this statement, and then give rules that no longer"
+                            + " list it to 'shardline reshard run', which builds the index");
         }
     }
 
@@ -168,7 +170,8 @@ final class DdlSteps {
                 throw ErrorCode.UNSAFE_DDL.exception(
                         table,
                         "the unique key on (" + String.join(", ", keys.get(0))
-                                + ") was added, but its global index could not be built before rows arrived, so inserts are refused until you DROP INDEX or TRUNCATE");
+                                + ") was added, but its global index could not be built before rows arrived, so inserts are"
+                                + " refused until you build it with 'shardline reshard run', or DROP INDEX");
             }
         }
     }

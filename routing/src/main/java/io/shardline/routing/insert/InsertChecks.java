@@ -79,8 +79,8 @@ final class InsertChecks {
         for (List<String> key : table.unenforcedKeys()) {
             if (key.stream().noneMatch(rows::generatesAll)) {
                 throw ErrorCode.UNSUPPORTED.exception("giving unique key (" + String.join(", ", key) + ") of '"
-                        + table.name() + "', which lacks the shard key and has no complete global index; list it under"
-                        + " trusted if the application keeps it unique");
+                        + table.name() + "', which lacks the shard key and has no complete global index; build it with"
+                        + " 'shardline reshard run', or list it under trusted if the application keeps it unique");
             }
         }
     }

@@ -144,7 +144,8 @@ final class ChangedTable {
         for (List<String> key : table.unenforcedKeys()) {
             if (mayChange(key, settings)) {
                 throw ErrorCode.UNSUPPORTED.exception("changing unique key (" + String.join(", ", key) + ") of '"
-                        + table.name() + "', which lacks the shard key and has no complete global index");
+                        + table.name() + "', which lacks the shard key and has no complete global index;"
+                        + " build it with 'shardline reshard run'");
             }
         }
     }
