@@ -1,7 +1,5 @@
 package io.shardline.config;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -52,20 +50,20 @@ final class History {
 
     /** Newest first, with the edits that nobody has put on record yet. Writes nothing. */
     List<Revision> list() throws IOException {
-        NavigableMap<Long, Map<Event, JsonNode>> notes = notes();
+        NavigableMap<Long, Map<Event, byte[]>> notes = notes();
         NavigableMap<Long, Revision> revisions = new TreeMap<>();
         for (RulesDocument.Text text : unrecorded(storage.read(), notes)) {
             revisions.put(text.version(), new Revision(text, null, null, false, null));
         }
-        for (Map.Entry<Long, Map<Event, JsonNode>> entry : notes.entrySet()) {
+        for (Map.Entry<Long, Map<Event, byte[]>> entry : notes.entrySet()) {
             text(entry.getKey()).ifPresent(text -> revisions.put(text.version(), revision(text, entry.getValue())));
         }
         return List.copyOf(revisions.descendingMap().values());
     }
 
-    private static Revision revision(RulesDocument.Text text, Map<Event, JsonNode> notes) {
+    private static Revision revision(RulesDocument.Text text, Map<Event, byte[]> notes) {
         Instant time = notes.values().stream()
-                .map(note -> Instant.ofEpochSecond(note.path("time").asLong()))
+                .map(note -> Instant.ofEpochSecond(Records.number(Records.decode(note), "time")))
                 .min(Comparator.naturalOrder())
                 .orElse(null);
         return new Revision(
@@ -76,21 +74,21 @@ final class History {
                 detail(notes, Event.REJECTED));
     }
 
-    private static @Nullable String detail(Map<Event, JsonNode> notes, Event event) {
-        return notes.getOrDefault(event, MissingNode.getInstance())
-                .path("detail")
-                .asText(null);
+    private static @Nullable String detail(Map<Event, byte[]> notes, Event event) {
+        byte[] note = notes.get(event);
+        return note == null ? null : Records.decode(note).get("detail");
     }
 
     /** The highest version on record, which need not have had a text. */
     Optional<RulesDocument> latest() throws IOException {
-        Map.Entry<Long, Map<Event, JsonNode>> last = notes().lastEntry();
+        Map.Entry<Long, Map<Event, byte[]>> last = notes().lastEntry();
         if (last == null) {
             return Optional.empty();
         }
-        Optional<RulesDocument> text = text(last.getKey()).map(RulesDocument.class::cast);
-        String reason = String.valueOf(detail(last.getValue(), Event.REJECTED));
-        return text.or(() -> Optional.of(new RulesDocument.Unreadable(last.getKey(), reason)));
+        return text(last.getKey())
+                .map(RulesDocument.class::cast)
+                .or(() -> Optional.of(new RulesDocument.Unreadable(
+                        last.getKey(), String.valueOf(detail(last.getValue(), Event.REJECTED)))));
     }
 
     /** Puts a document on record, with the edits before it that were missed. */
@@ -120,7 +118,7 @@ final class History {
     }
 
     /** Oldest first, so that a write which is cut short leaves no gap behind a version on record. */
-    private List<RulesDocument.Text> unrecorded(RulesDocument newest, NavigableMap<Long, Map<Event, JsonNode>> notes)
+    private List<RulesDocument.Text> unrecorded(RulesDocument newest, NavigableMap<Long, Map<Event, byte[]>> notes)
             throws IOException {
         List<RulesDocument.Text> missed = new ArrayList<>();
         long last = notes.isEmpty() ? 0 : notes.lastKey();
@@ -140,16 +138,15 @@ final class History {
     }
 
     private void note(long version, Event event, String detail) throws IOException {
-        long now = Instant.now().getEpochSecond();
+        String now = Long.toString(Instant.now().getEpochSecond());
         storage.create(NOTES, event.of(version), Records.encode(Map.of("time", now, "detail", detail)));
     }
 
     private void prune() throws IOException {
         int accepted = 0;
         int others = 0;
-        for (Map.Entry<Long, Map<Event, JsonNode>> entry :
-                notes().descendingMap().entrySet()) {
-            Map<Event, JsonNode> notes = entry.getValue();
+        for (Map.Entry<Long, Map<Event, byte[]>> entry : notes().descendingMap().entrySet()) {
+            Map<Event, byte[]> notes = entry.getValue();
             if (notes.containsKey(Event.ACCEPTED) ? ++accepted > ACCEPTED_KEPT : ++others > OTHERS_KEPT) {
                 storage.delete(TEXTS, entry.getKey().toString());
                 for (Event event : notes.keySet()) {
@@ -164,13 +161,13 @@ final class History {
                 .map(bytes -> new RulesDocument.Text(version, new String(bytes, StandardCharsets.UTF_8)));
     }
 
-    private NavigableMap<Long, Map<Event, JsonNode>> notes() throws IOException {
-        NavigableMap<Long, Map<Event, JsonNode>> notes = new TreeMap<>();
+    private NavigableMap<Long, Map<Event, byte[]>> notes() throws IOException {
+        NavigableMap<Long, Map<Event, byte[]>> notes = new TreeMap<>();
         storage.list(NOTES).forEach((name, record) -> {
             Matcher parts = NOTE.matcher(name);
             if (parts.matches()) {
                 notes.computeIfAbsent(Long.parseLong(parts.group(1)), version -> new EnumMap<>(Event.class))
-                        .put(Event.valueOf(parts.group(2).toUpperCase(Locale.ROOT)), Records.decode(record));
+                        .put(Event.valueOf(parts.group(2).toUpperCase(Locale.ROOT)), record);
             }
         });
         return notes;

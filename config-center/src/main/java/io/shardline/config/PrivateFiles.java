@@ -33,8 +33,11 @@ final class PrivateFiles {
     private static void write(Path target, byte[] content, boolean asBefore) throws IOException {
         Path draft = Files.createTempFile(parent(target), ".shardline", ".tmp");
         try {
-            Files.write(draft, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-            if (asBefore) {
+            if (!asBefore) {
+                Files.write(draft, content);
+            } else {
+                // It takes the place of what may be the only copy.
+                Files.write(draft, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
                 PosixFileAttributes before = Files.readAttributes(target, PosixFileAttributes.class);
                 PosixFileAttributeView view = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
                 view.setGroup(before.group());

@@ -1,6 +1,5 @@
 package io.shardline.config;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -23,7 +22,7 @@ public record ProxyReport(
     /** How long a report outlives a proxy that is killed, frozen or cut off. */
     static final Duration LIFE = Duration.ofSeconds(10);
 
-    private static final int FORMAT = 1;
+    private static final String FORMAT = "1";
 
     public record Rejection(long version, String reason) {}
 
@@ -33,14 +32,14 @@ public record ProxyReport(
     }
 
     byte[] encode() throws IOException {
-        Map<String, Object> fields = new LinkedHashMap<>();
+        Map<String, String> fields = new LinkedHashMap<>();
         fields.put("format", FORMAT);
         fields.put("proxy", proxy);
         if (version != 0) {
-            fields.put("version", version);
+            fields.put("version", Long.toString(version));
         }
         if (rejection != null) {
-            fields.put("rejected", rejection.version());
+            fields.put("rejected", Long.toString(rejection.version()));
             fields.put("reason", rejection.reason());
         }
         return Records.encode(fields);
@@ -49,17 +48,15 @@ public record ProxyReport(
     static List<ProxyReport> decodeAll(Collection<byte[]> records) {
         return records.stream()
                 .map(Records::decode)
-                .filter(fields -> fields.has("proxy"))
+                .filter(fields -> fields.containsKey("proxy"))
                 .map(ProxyReport::of)
                 .toList();
     }
 
-    private static ProxyReport of(JsonNode fields) {
-        Rejection rejection = fields.has("rejected")
-                ? new Rejection(
-                        fields.path("rejected").asLong(), fields.path("reason").asText())
+    private static ProxyReport of(Map<String, String> fields) {
+        Rejection rejection = fields.containsKey("rejected")
+                ? new Rejection(Records.number(fields, "rejected"), fields.getOrDefault("reason", ""))
                 : null;
-        return new ProxyReport(
-                fields.path("proxy").asText(), fields.path("version").asLong(), rejection);
+        return new ProxyReport(fields.getOrDefault("proxy", ""), Records.number(fields, "version"), rejection);
     }
 }

@@ -16,7 +16,7 @@ final class Spelling {
     private static final int MOST_LISTED = 12;
 
     /** A missing comma or space runs a password into the word before it; a pasted URL holds one too. */
-    private static final Pattern PASSWORD = Pattern.compile("(?i)(password(-hash)?|passwd|pwd)[\"']?[\\s:=]|://");
+    private static final Pattern PASSWORD = Pattern.compile("(?i)(password|passwd|pwd)[\"']?[\\s:=]|://");
 
     private Spelling() {}
 

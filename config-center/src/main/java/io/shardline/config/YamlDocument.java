@@ -38,7 +38,7 @@ final class YamlDocument {
     private final Map<String, String> environment;
     private final Node root;
     private final Set<Node> passwords = Collections.newSetFromMap(new IdentityHashMap<>());
-    private final Map<Node, Set<String>> fixedKeys = new IdentityHashMap<>();
+    private final IdentityHashMap<Node, Set<String>> fixedKeys = new IdentityHashMap<>();
     private int valuesRead;
 
     YamlDocument(String text, Map<String, String> environment) {
@@ -66,7 +66,7 @@ final class YamlDocument {
         if (node instanceof MappingNode mapping && visited.add(node)) {
             for (NodeTuple entry : mapping.getValue()) {
                 if (entry.getKeyNode() instanceof ScalarNode key
-                        && key.getValue().matches("password(-hash)?")
+                        && key.getValue().equals("password")
                         && entry.getValueNode() instanceof ScalarNode password) {
                     passwords.add(password);
                 }

@@ -5,7 +5,9 @@ import io.shardline.config.Revision;
 import io.shardline.config.RulesEditor;
 import io.shardline.config.RulesException;
 import io.shardline.config.RulesView;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,6 +23,9 @@ final class RulesHistoryCommand extends RulesSubcommand {
     private static final String INDENT = " ".repeat(9);
     private static final int CHANGES_SHOWN = 5;
 
+    /** A version is compared with its two neighbours, and parsed once for both. */
+    private final Map<Long, RulesView> views = new HashMap<>();
+
     @Override
     public Integer call() {
         try (RulesEditor editor = source.editor()) {
@@ -35,6 +40,7 @@ final class RulesHistoryCommand extends RulesSubcommand {
                                 state(revision, inForce),
                                 Objects.requireNonNullElse(revision.author(), "a direct edit"));
                 details(revision, history).forEach(line -> out().println(INDENT + line));
+                views.remove(revision.version());
             }
             out().println();
             List<ProxyReport> proxies = editor.proxies();
@@ -53,7 +59,7 @@ final class RulesHistoryCommand extends RulesSubcommand {
         return revision.accepted() ? "replaced" : revision.rejection() != null ? "rejected" : "not run";
     }
 
-    private static List<String> details(Revision revision, List<Revision> history) {
+    private List<String> details(Revision revision, List<Revision> history) {
         if (!revision.accepted() && revision.rejection() != null) {
             return List.of(revision.rejection());
         }
@@ -61,10 +67,9 @@ final class RulesHistoryCommand extends RulesSubcommand {
                 .filter(other -> other.version() < revision.version() && other.isGood())
                 .findFirst();
         try {
-            RulesView view = Named.version(revision.text()).view();
-            List<String> changes = before.map(
-                            old -> view.changesSince(Named.version(old.text()).view()))
-                    .orElse(List.of());
+            RulesView view = view(revision);
+            List<String> changes =
+                    before.map(old -> view.changesSince(view(old))).orElse(List.of());
             return changes.size() <= CHANGES_SHOWN
                     ? changes
                     : Stream.concat(
@@ -75,5 +80,10 @@ final class RulesHistoryCommand extends RulesSubcommand {
         } catch (RulesException invalid) {
             return List.of(String.valueOf(invalid.getMessage()));
         }
+    }
+
+    private RulesView view(Revision revision) {
+        return views.computeIfAbsent(
+                revision.version(), version -> Named.version(revision.text()).view());
     }
 }
