@@ -1,6 +1,5 @@
 package io.shardline.catalog;
 
-import io.shardline.config.DatabaseRule;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import java.sql.SQLException;
@@ -120,13 +119,20 @@ final class Admission {
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
             TableName name = entry.getKey();
             Finding finding = entry.getValue();
-            if (finding instanceof Finding.Outdated outdated) {
+            if (survey.holdings().isMoving(name)
+                    && (finding instanceof Finding.Misplaced
+                            || survey.holdings().isFenced(name))) {
+                throw beingResharded(name);
+            } else if (finding instanceof Finding.Outdated outdated) {
                 toRecord.add(outdated.wanted());
             } else if (finding instanceof Finding.Unrecorded unrecorded && !knownProblems.containsKey(name)) {
-                if (!ledger.mayRecord(unrecorded)) {
-                    throw new RulesException("table " + name + " cannot be served: " + Ledger.UNTRUSTED_ROWS);
+                Optional<Adoptions.Doubt> doubt = surveyor.adoptions().doubt(unrecorded, survey, servers);
+                if (doubt.isEmpty()) {
+                    toEstablish.add(unrecorded.wanted());
+                } else if (!doubt.get().pending()) {
+                    throw new RulesException("table " + name + " cannot be served: "
+                            + doubt.get().reason());
                 }
-                toEstablish.add(unrecorded.wanted());
             } else if (finding instanceof Finding.Misplaced move) {
                 Optional<Relayout.Obstacle> obstacle = Relayout.obstacle(move, servers, survey.holdings(), ledger);
                 if (obstacle.isEmpty()) {
@@ -141,7 +147,12 @@ final class Admission {
 
         IndexEdits indexEdits = new IndexEdits(rules, previous, ledger);
         for (Indexing table : survey.indexings()) {
-            indexEdits.judge(table, knownProblems.get(table.placement().name()));
+            TableName name = table.placement().name();
+            if (!survey.holdings().isMoving(name)) {
+                indexEdits.judge(table, knownProblems.get(name));
+            } else if (!table.unwanted().isEmpty()) {
+                throw beingResharded(name);
+            }
         }
         return new Work(survey, moves, indexEdits, toEstablish, toRecord);
     }
@@ -150,13 +161,13 @@ final class Admission {
         Ledger ledger = new Ledger(servers, work.survey());
         List<Finding.Misplaced> moves = new ArrayList<>(work.moves());
         moves.addAll(work.indexEdits().toBuild());
-        initialiseServers();
+        servers.initialise(rules, database -> Optional.empty());
         if (!new Relayout(servers, work.survey().holdings(), ledger, moves).advance()) {
             return false;
         }
         ledger.drop(work.indexEdits().toDrop());
         for (TablePlacement placement : work.toEstablish()) {
-            ledger.establish(placement);
+            ledger.adopt(placement);
         }
         for (TablePlacement placement : work.toRecord()) {
             ledger.record(placement, false);
@@ -164,19 +175,11 @@ final class Admission {
         return true;
     }
 
-    private boolean isNew(TableName name, String problem) {
-        return !problem.equals(knownProblems.get(name));
+    private static RulesException beingResharded(TableName name) {
+        return new RulesException("table " + name + " is being resharded; let that end, or cancel it");
     }
 
-    private void initialiseServers() throws SQLException {
-        for (Link link : servers.ruled()) {
-            ServerState state = link.state();
-            if (state != null && state.isBlank()) {
-                ShardlineSchema.create(link.jdbc(), link.server(), state.id());
-            }
-        }
-        for (DatabaseRule database : rules.databases().values()) {
-            ShardSchemas.createMissing(database, servers);
-        }
+    private boolean isNew(TableName name, String problem) {
+        return !problem.equals(knownProblems.get(name));
     }
 }

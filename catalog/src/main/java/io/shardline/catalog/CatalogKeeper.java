@@ -65,6 +65,7 @@ public final class CatalogKeeper implements AutoCloseable {
 
     /** Whether a server of these rules has changed since it was last read. One round trip to each server. */
     public boolean poll(Rules inForce) {
+        settled &= !surveyor.adoptions().takeNews();
         Set<Link> changed = links.values().stream().filter(Link::poll).collect(Collectors.toSet());
         return linksOf(inForce).values().stream().anyMatch(changed::contains);
     }
@@ -100,7 +101,7 @@ public final class CatalogKeeper implements AutoCloseable {
             result.unindexed().forEach((table, columns) -> {
                 if (!columns.equals(unindexed.get(table))) {
                     LOG.warn(
-                            "Table {} has no complete global index on {}; one is built only while the table is empty",
+                            "Table {} has no complete global index on {}; build it with `shardline reshard run`",
                             table,
                             columns);
                 }
@@ -161,7 +162,7 @@ public final class CatalogKeeper implements AutoCloseable {
                     && !databasesOn(old.server(), previous).isEmpty()) {
                 throw new RulesException(
                         "the rules give up " + old + ", which may hold rows and cannot be asked: " + old.whyDown()
-                                + ". If it is gone for good, delete the last accepted rules (see docs/rules.md)");
+                                + ". If it is gone for good, delete the last accepted rules (see docs/storage.md)");
             }
         }
     }
@@ -379,6 +380,7 @@ public final class CatalogKeeper implements AutoCloseable {
 
     @Override
     public void close() {
+        surveyor.adoptions().close();
         links.values().forEach(Link::close);
         links.clear();
     }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 record Definitions(
         Map<Key, TableSchema> tables,
         Map<Key, List<String>> outlines,
-        Map<Key, Set<ConstraintNames.Marked>> markedNames,
+        Map<Key, Map<ConstraintNames.Marked, String>> markedNames,
         Map<Key, ViewSource> views,
         Map<String, List<Routine>> routines,
         SetMultimap<Key, Routine> triggers) {

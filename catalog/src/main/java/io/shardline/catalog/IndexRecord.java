@@ -20,6 +20,16 @@ record IndexRecord(TableName table, String name, boolean unique, List<String> co
                         Location.decodeAll(row.getString(6))));
     }
 
+    /** With entry tables of this name. */
+    IndexRecord named(String entryTables) {
+        return new IndexRecord(
+                table,
+                name,
+                unique,
+                columns,
+                locations.stream().map(location -> location.named(entryTables)).toList());
+    }
+
     void write(Jdbc jdbc) throws SQLException {
         jdbc.execute(
                 "REPLACE INTO _shardline.indexes (database_name, table_name, name, is_unique, column_names, locations) VALUES (?, ?, ?, ?, ?, ?)",
@@ -29,6 +39,13 @@ record IndexRecord(TableName table, String name, boolean unique, List<String> co
                 unique,
                 Location.encodeFields(columns),
                 Location.encodeAll(locations));
+    }
+
+    static void deleteAll(Jdbc jdbc, TableName table) throws SQLException {
+        jdbc.execute(
+                "DELETE FROM _shardline.indexes WHERE database_name = ? AND table_name = ?",
+                table.database(),
+                table.table());
     }
 
     void delete(Jdbc jdbc) throws SQLException {

@@ -71,21 +71,18 @@ final class Inventory {
         return objects;
     }
 
-    private static Map<String, Set<ConstraintNames.Marked>> markedNames(LogicalDatabase database, Holdings holdings) {
-        return database.tables().stream()
-                .filter(LogicalTable::isSharded)
-                .flatMap(table -> table.physicalTables().stream())
-                .collect(Collectors.groupingBy(
-                        PhysicalTable::logicalName,
-                        Collectors.flatMapping(
-                                table -> definitions(table.shard(), holdings)
-                                        .markedNames()
-                                        .getOrDefault(
-                                                new Definitions.Key(
-                                                        table.shard().schema(), table.name()),
-                                                Set.of())
-                                        .stream(),
-                                Collectors.toSet())));
+    private static Map<PhysicalTable, Map<ConstraintNames.Marked, String>> markedNames(
+            LogicalDatabase database, Holdings holdings) {
+        Map<PhysicalTable, Map<ConstraintNames.Marked, String>> marked = new HashMap<>();
+        for (LogicalTable table : database.tables()) {
+            for (PhysicalTable part : table.physicalTables()) {
+                Map<ConstraintNames.Marked, String> names = holdings.markedNames(holdings.locate(part));
+                if (!names.isEmpty()) {
+                    marked.put(part, names);
+                }
+            }
+        }
+        return marked;
     }
 
     private static Set<String> sequences(Shard shard, Holdings holdings) {

@@ -1,17 +1,26 @@
 package io.shardline.catalog;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.shardline.config.Daemons;
 import io.shardline.routing.lex.ServerVersion;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Statements with bound parameters on one connection. */
 public final class Jdbc {
+    private static final Logger LOG = LoggerFactory.getLogger(Jdbc.class);
+    private static final Duration CANCEL_AGAIN = Duration.ofMillis(50);
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
     private static final int NO_SUCH_TABLE = 1146;
     private static final int NO_SUCH_SCHEMA = 1049;
 
@@ -31,6 +40,10 @@ public final class Jdbc {
 
     public static boolean isMissingTable(SQLException e) {
         return e.getErrorCode() == NO_SUCH_TABLE || e.getErrorCode() == NO_SUCH_SCHEMA;
+    }
+
+    static boolean isLockWait(SQLException e) {
+        return e.getErrorCode() == LOCK_WAIT_TIMEOUT;
     }
 
     /** The parameter list of an IN with this many values. */
@@ -60,6 +73,32 @@ public final class Jdbc {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
+        }
+    }
+
+    /** Like {@link #executeVerbatim}, for a limit that is finer than the seconds of a server's own. */
+    void executeWithin(Duration limit, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            CountDownLatch ended = new CountDownLatch(1);
+            Thread watch = Daemons.thread("shardline-limit", () -> {
+                // A cancellation that arrives before its statement is lost, so it is repeated.
+                for (Duration wait = limit; !Uninterruptibles.awaitUninterruptibly(ended, wait); wait = CANCEL_AGAIN) {
+                    try {
+                        statement.cancel();
+                    } catch (SQLException e) {
+                        LOG.debug("Cannot cancel a statement", e);
+                    }
+                }
+            });
+            watch.start();
+            try {
+                statement.execute(sql);
+            } finally {
+                ended.countDown();
+                // A cancellation that is still on its way would hit the next statement.
+                Uninterruptibles.joinUninterruptibly(watch);
+            }
         }
     }
 

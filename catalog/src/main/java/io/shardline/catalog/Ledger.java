@@ -10,11 +10,6 @@ import java.util.Optional;
 
 /** Looks into physical tables and changes their records, under the catalog lock. */
 final class Ledger {
-    static final String UNTRUSTED_ROWS =
-            "it has rows but no recorded placement, so they may not lie where its rule looks;"
-                    + " restore the _shardline schema that belongs with them, or empty the table and load them through the proxy";
-
-    private static final int LOCK_WAIT_TIMEOUT = 1205;
 
     private final Servers servers;
     private final Survey survey;
@@ -26,11 +21,11 @@ final class Ledger {
         this.entryTables = new EntryTables(servers, survey.holdings());
     }
 
-    /** An unsharded table has only one place for its rows, and a renamed one was placed alike, so theirs are trusted. */
-    boolean mayRecord(Finding.Unrecorded table) throws SQLException {
-        return table.wanted().function().equals(TablePlacement.UNSHARDED)
-                || isBeingRenamed(table.wanted().name())
-                || firstWithRows(table.wanted().locations()).isEmpty();
+    /** Whether no row needs a check. An unsharded table has only one place for its rows, and a renamed one was placed alike, so theirs are trusted. */
+    boolean mayRecord(TablePlacement table) throws SQLException {
+        return table.function().equals(TablePlacement.UNSHARDED)
+                || isBeingRenamed(table.name())
+                || firstWithRows(table.locations()).isEmpty();
     }
 
     private boolean isBeingRenamed(TableName table) {
@@ -61,7 +56,7 @@ final class Ledger {
             // The plain read spares a busy table the lock; the locking one waits for an uncommitted row.
             return jdbc.number(probe) == 1 || jdbc.number(probe + " LOCK IN SHARE MODE") == 1;
         } catch (SQLException e) {
-            if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
+            if (Jdbc.isLockWait(e)) {
                 return true;
             }
             throw e;
@@ -72,6 +67,34 @@ final class Ledger {
     boolean isKnownEmpty(TablePlacement table) throws SQLException {
         return table.serverIds().stream().allMatch(servers::isUp)
                 && firstWithRows(table.locations()).isEmpty();
+    }
+
+    /** Records a table that was found, of which any rows have been checked. One with rows gets no global index here. */
+    void adopt(TablePlacement placement) throws SQLException {
+        if (mayRecord(placement)) {
+            establish(placement);
+            return;
+        }
+        entryTables.dropAll(placement.name());
+        createMissing(placement, placement.locations().get(0));
+        record(placement, false);
+    }
+
+    /** Creates those of a table's physical tables that do not exist, like one that does and has no foreign key. */
+    void createMissing(TablePlacement placement, Location model) throws SQLException {
+        List<Location> missing = placement.locations().stream()
+                .filter(location -> !survey.holdings().exists(location))
+                .toList();
+        if (missing.isEmpty()) {
+            return;
+        }
+        TableText text = TableText.read(servers.holding(model), model);
+        for (Location location : missing) {
+            int index = placement.locations().indexOf(location);
+            Jdbc jdbc = servers.holding(location);
+            text.create(jdbc, location, new ConstraintNamer(jdbc, location, index, 0), List.of());
+            ShardlineSchema.advanceGeneration(jdbc);
+        }
     }
 
     /** Gives a table that no proxy serves, and that is empty if it is sharded, its global indexes and then its record. */
@@ -119,9 +142,21 @@ final class Ledger {
     /** Deletes the records of dropped tables, so that their names are free for any layout. */
     void forgetObsolete() throws SQLException {
         for (PlacementRecord record : survey.holdings().obsolete()) {
-            if (record.placement().serverIds().stream().allMatch(servers::isUp) && isGone(record.placement())) {
-                entryTables.dropAll(record.placement().name());
-                forget(record.serverId(), record.placement().name());
+            TableName name = record.placement().name();
+            if (record.placement().serverIds().stream().allMatch(servers::isUp)
+                    && !survey.holdings().isFenced(name)
+                    && isGone(record.placement())) {
+                entryTables.dropAll(name);
+                if (survey.hasOwnNames(name)) {
+                    // Views and foreign keys go on naming them, and the rule's names may be fenced ones.
+                    PlacementRecord.write(
+                            servers.withId(record.serverId()),
+                            record.placement().dropped(),
+                            false);
+                    servers.announceRecords(record.serverId());
+                } else {
+                    forget(record.serverId(), name);
+                }
             }
         }
     }

@@ -94,6 +94,11 @@ final class Link implements AutoCloseable {
         return new Jdbc(connection);
     }
 
+    /** Another connection to the same server, for work that takes long. */
+    Connection dial() throws SQLException {
+        return dialer.dial(endpoint);
+    }
+
     /** Whether the link is up, after waiting for an attempt to connect. A failure from before the call does not count. */
     boolean awaitConnection() {
         for (int attempts = 0; attempts < 2 && connection == null; attempts++) {

@@ -1,6 +1,7 @@
 package io.shardline.catalog;
 
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.schema.Shard;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -41,6 +42,18 @@ record Location(String server, String serverId, String schema, String table) {
         return Stream.of(line.split(" ", -1))
                 .map(field -> URLDecoder.decode(field, StandardCharsets.UTF_8))
                 .toList();
+    }
+
+    Location named(String other) {
+        return new Location(server, serverId, schema, other);
+    }
+
+    boolean isIn(Shard shard) {
+        return server.equals(shard.server()) && schema.equals(shard.schema());
+    }
+
+    boolean isBeside(Location other) {
+        return serverId.equals(other.serverId) && schema.equals(other.schema);
     }
 
     String sql() {

@@ -2,7 +2,6 @@ package io.shardline.catalog;
 
 import io.shardline.config.ReshardNeededException;
 import io.shardline.config.RulesException;
-import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.TableSchema;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -95,12 +94,9 @@ final class Relayout {
         if (move.unfit().isPresent()) {
             return Obstacle.of("It is empty, but " + move.unfit().get());
         }
-        Optional<List<?>> outline = old.stream()
-                .flatMap(location -> holdings.definition(location).stream())
-                .findFirst()
-                .map(Relayout::outline);
+        Location model = all.stream().filter(holdings::exists).findFirst().orElseThrow();
         for (Location location : all.stream().filter(holdings::exists).toList()) {
-            if (!holdings.definition(location).map(Relayout::outline).equals(outline)) {
+            if (!definedAlike(holdings, model, location)) {
                 return Obstacle.of(location + " is defined differently from the rest: drop the table first");
             }
             Object[] names = {location.schema(), location.table(), location.schema(), location.table()};
@@ -109,6 +105,12 @@ final class Relayout {
             }
         }
         return Optional.empty();
+    }
+
+    static boolean definedAlike(Holdings holdings, Location one, Location other) {
+        return holdings.definition(one)
+                .map(Relayout::outline)
+                .equals(holdings.definition(other).map(Relayout::outline));
     }
 
     /** Leaves out defaults, since MySQL rewords an expression each time that it is printed and read back. */
@@ -162,7 +164,11 @@ final class Relayout {
             }
         }
         for (Finding.Misplaced move : moves) {
-            createMissingTables(move);
+            Location model = Stream.concat(move.recorded().locations().stream(), move.wanted().locations().stream())
+                    .filter(holdings::exists)
+                    .findFirst()
+                    .orElseThrow();
+            ledger.createMissing(move.wanted(), model);
         }
         for (Finding.Misplaced move : moves) {
             ledger.establish(move.wanted());
@@ -183,26 +189,6 @@ final class Relayout {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException("the proxy is stopping", e);
-        }
-    }
-
-    private void createMissingTables(Finding.Misplaced move) throws SQLException {
-        Location model = Stream.concat(move.recorded().locations().stream(), move.wanted().locations().stream())
-                .filter(holdings::exists)
-                .findFirst()
-                .orElseThrow();
-        String statement = servers.holding(model)
-                .list("SHOW CREATE TABLE " + model.sql(), row -> row.getString(2))
-                .get(0);
-        // MySQL wants the names of checks to be unique in a schema, and numbers its own after the table.
-        String body = statement.substring(("CREATE TABLE " + SqlText.quoteName(model.table())).length());
-        String generatedCheck = "CONSTRAINT `" + model.table() + "_chk_";
-        for (Location location : move.wanted().locations()) {
-            if (!holdings.exists(location)) {
-                servers.holding(location)
-                        .executeVerbatim("CREATE TABLE " + location.sql()
-                                + body.replace(generatedCheck, "CONSTRAINT `" + location.table() + "_chk_"));
-            }
         }
     }
 

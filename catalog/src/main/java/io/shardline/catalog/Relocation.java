@@ -1,89 +1,284 @@
 package io.shardline.catalog;
 
+import com.google.common.collect.Maps;
+import io.shardline.catalog.RelocationPlan.Rename;
+import io.shardline.catalog.RelocationRecord.State;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
+import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * The tables' side of a change of rules that moves rows: which physical tables are rebuilt, under which names, and the
  * DDL and records of each step. Every step may be repeated, by any process, after any failure. It has connections of its
  * own, and belongs to one thread at a time.
  *
- * <p>The steps are {@link #createShadows}, {@link #fence}, and then {@link #record} and {@link #dropOld}; or, before the
- * caller's commit point, {@link #unfence} and {@link #dropShadows}.
+ * <p>The steps are {@link #createShadows}, {@link #requireUnchanged}, {@link #fence}, and then {@link #record} and {@link
+ * #dropOld}; or, before the caller's commit point, {@link #unfence} and {@link #dropShadows}.
  */
 public final class Relocation implements AutoCloseable {
-    private Relocation() {}
+    private interface Opening {
+        Relocation open(Observation observation) throws SQLException;
+    }
+
+    private final Rules from;
+    private final Rules to;
+    private final Dialer dialer;
+    private final Observation observation;
+    private final Stages stages;
+    private RelocationPlan plan;
+
+    private Relocation(
+            Rules from, Rules to, Dialer dialer, Observation observation, RelocationPlan plan, boolean recorded)
+            throws SQLException {
+        this.from = from;
+        this.to = to;
+        this.dialer = dialer;
+        this.observation = observation;
+        this.plan = plan;
+        this.stages = Stages.of(plan, from, to, observation, recorded);
+    }
+
+    public static Relocation plan(Rules from, Rules to, List<SourceTable> sources) throws SQLException {
+        return plan(from, to, sources, Dialer.DIRECT);
+    }
 
     /**
      * Works out a move under a generation that was never used, and writes nothing.
      *
      * @throws RulesException if the new rules cannot hold the tables, with the reason
      */
-    public static Relocation plan(Rules from, Rules to, List<SourceTable> sources) throws SQLException {
-        throw new UnsupportedOperationException();
+    public static Relocation plan(Rules from, Rules to, List<SourceTable> sources, Dialer dialer) throws SQLException {
+        return observing(from, to, dialer, observation -> {
+            observation.include(sources);
+            observation.read();
+
+            return new Relocation(
+                    from,
+                    to,
+                    dialer,
+                    observation,
+                    new RelocationPlanner(observation, from, to, sources, null).plan(),
+                    false);
+        });
     }
 
-    /** The move of this generation, at any step from {@link #createShadows} on. */
     public static Relocation open(Rules from, Rules to, long generation) throws SQLException {
-        throw new UnsupportedOperationException();
+        return open(from, to, generation, Dialer.DIRECT);
+    }
+
+    /** The move of this generation, at any step from {@link #createShadows} on, also after its end. */
+    public static Relocation open(Rules from, Rules to, long generation, Dialer dialer) throws SQLException {
+        return observing(from, to, dialer, observation -> {
+            List<RelocationRecord> copies = observation.find(generation);
+            if (copies.isEmpty()) {
+                throw new RulesException("the servers have no plan for the move of generation " + generation);
+            }
+            RelocationPlan plan = copies.get(0).plan();
+            observation.include(plan.sources());
+            observation.read();
+            return new Relocation(
+                    from,
+                    to,
+                    dialer,
+                    observation,
+                    plan,
+                    copies.stream().anyMatch(copy -> copy.state() == State.RECORDED));
+        });
     }
 
     /**
-     * After {@link #record}: the way back, under the next generation. Its shadows are the tables that this move fenced,
+     * After {@link #record}: the way back, under another generation. Its shadows are the tables that this move fenced,
      * so they lack only what was written since. It too begins with {@link #createShadows}.
      */
     public Relocation reversed() throws SQLException {
-        throw new UnsupportedOperationException();
+        if (!states().containsValue(State.RECORDED)) {
+            throw new RulesException("the move of generation " + generation() + " keeps no old tables to go back to");
+        }
+        List<Long> begun = plannedReversals();
+        return !begun.isEmpty()
+                ? open(to, from, begun.get(0), dialer)
+                : observing(to, from, dialer, back -> {
+                    back.read();
+                    return new Relocation(
+                            to,
+                            from,
+                            dialer,
+                            back,
+                            new RelocationPlanner(back, to, from, List.of(), null).planReversal(plan),
+                            false);
+                });
+    }
+
+    private List<Long> plannedReversals() throws SQLException {
+        Set<Long> generations = new TreeSet<>();
+        for (String server : plan.servers()) {
+            RelocationRecord.inState(observation.servers().named(server).jdbc(), State.PLANNED).stream()
+                    .map(RelocationRecord::plan)
+                    .filter(other -> other.reverses() == generation())
+                    .forEach(other -> generations.add(other.generation()));
+        }
+        return List.copyOf(generations);
+    }
+
+    private static Relocation observing(Rules from, Rules to, Dialer dialer, Opening opening) throws SQLException {
+        Observation observation = new Observation(List.of(from, to), dialer);
+        try {
+            return opening.open(observation);
+        } catch (SQLException | RuntimeException e) {
+            observation.close();
+            throw e;
+        }
     }
 
     public long generation() {
-        throw new UnsupportedOperationException();
+        return plan.generation();
     }
 
-    /** Empty if the new rules can simply be applied. */
+    /** Empty if no table is concerned. */
     public List<TableMove> tables() {
-        throw new UnsupportedOperationException();
+        return stages.tables();
+    }
+
+    /** Whether this is a way back whose shadows all hold the rows that they had at the cutover, so that none needs a copy. */
+    public boolean shadowsHoldRows() {
+        return plan.shadowsHoldRows();
     }
 
     /** The old rules on the tables that serve until the cutover. */
     public Topology before() {
-        throw new UnsupportedOperationException();
+        return stages.before();
     }
 
     /** The new rules on the shadows and the tables that stay: for reads before the cutover. */
     public Topology shadowed() {
-        throw new UnsupportedOperationException();
+        return stages.shadowed();
     }
 
     /** The new rules as they are served after {@link #record}, which gives some tables their final names. */
     public Topology after() {
-        throw new UnsupportedOperationException();
-    }
-
-    /** Prepares new servers and schemas, stores the plan, and creates the shadows that are missing. */
-    public void createShadows() throws SQLException {
-        throw new UnsupportedOperationException();
-    }
-
-    /** Gives the move up. */
-    public void dropShadows() throws SQLException {
-        throw new UnsupportedOperationException();
-    }
-
-    /** For just before the hold: throws {@link RulesException} if tables were made or altered since the plan. */
-    public void requireUnchanged() throws SQLException {
-        throw new UnsupportedOperationException();
+        return stages.after();
     }
 
     /** Each table that {@link #fence} renames, with its name from then on. */
     public Map<PhysicalTable, PhysicalTable> fenced() {
-        throw new UnsupportedOperationException();
+        return stages.fenced();
+    }
+
+    /** Prepares new servers and schemas, stores the plan, and creates the shadows that are missing. */
+    public void createShadows() throws SQLException {
+        observation.read();
+        Servers servers = observation.servers();
+        boolean resumed = requireUnrecorded().contains(State.PLANNED);
+        servers.locked(() -> {
+            servers.initialise(
+                    to, name -> Optional.ofNullable(before().database(name)).map(LogicalDatabase::defaultCollation));
+            return true;
+        });
+        endEarlierMoves();
+        if (!resumed && !plan.shadowsHoldRows()) {
+            drop(plan.shadows());
+        }
+        store();
+        observation.read();
+        Shadows shadows = new Shadows(plan, servers);
+        Iterator<TableMove> moves = tables().iterator();
+        for (RelocationPlan.Table table : plan.tables()) {
+            if (!table.view()) {
+                shadows.create(table, moves.next().indexes());
+            }
+        }
+        createRoutines();
+    }
+
+    /** A plan that nobody took up is given up; one whose cutover has begun stands in the way of all but its way back. */
+    private void endEarlierMoves() throws SQLException {
+        Holdings holdings = new Holdings(observation.servers());
+        for (Link link : observation.servers().ruled()) {
+            for (State state : List.of(State.RECORDED, State.PLANNED)) {
+                for (RelocationRecord other : RelocationRecord.inState(link.jdbc(), state)) {
+                    long number = other.plan().generation();
+                    if (number == generation() || (state == State.RECORDED && number == plan.reverses())) {
+                        continue;
+                    }
+                    if (state == State.RECORDED
+                            || other.plan().tables().stream().anyMatch(table -> holdings.isFenced(table.name()))) {
+                        throw new RulesException(
+                                "an earlier move still keeps its old tables; end it with `shardline reshard finish`");
+                    }
+                    drop(link, other.plan().shadows());
+                    RelocationRecord.setState(link.jdbc(), number, State.ENDED);
+                }
+            }
+        }
+    }
+
+    private void store() throws SQLException {
+        observation.onEach(plan.servers(), link -> {
+            Collations.store(link.jdbc(), stages.collations());
+            RelocationRecord.store(link.jdbc(), plan);
+            ShardlineSchema.advanceGeneration(link.jdbc());
+        });
+    }
+
+    private void createRoutines() throws SQLException {
+        for (ProgramStatement statement : plan.programs()) {
+            statement.run(observation.servers().named(statement.server()).jdbc());
+        }
+    }
+
+    /** For a copy from the start: replaces the shadows with empty ones. */
+    public void emptyShadows() throws SQLException {
+        requirePlanned();
+        plan = plan.withEmptyShadows();
+        store();
+        drop(plan.shadows());
+        createShadows();
+    }
+
+    /** Gives the move up. Shadows that {@linkplain #shadowsHoldRows are another move's old tables} are left to that. */
+    public void dropShadows() throws SQLException {
+        if (!requireUnrecorded().contains(State.PLANNED)) {
+            return;
+        }
+        unfence();
+        if (!plan.shadowsHoldRows()) {
+            drop(plan.shadows());
+        }
+        end(generation());
+    }
+
+    /**
+     * For just before the hold. Takes in the views and routines that were made since the plan, and the lock that {@link
+     * #fence} needs.
+     *
+     * @throws RulesException if moving tables were made or altered since
+     */
+    public void requireUnchanged() throws SQLException {
+        observation.read();
+        requirePlanned();
+        RelocationPlan fresh = new RelocationPlanner(observation, from, to, plan.sources(), plan).planAgain();
+        if (!fresh.equals(plan)) {
+            boolean sameRoutines = fresh.programs().equals(plan.programs());
+            plan = fresh;
+            store();
+            if (!sameRoutines) {
+                createRoutines();
+            }
+        }
+        observation.onEach(plan.servers(), link -> Fence.takeOver(link.jdbc()));
     }
 
     /**
@@ -93,12 +288,29 @@ public final class Relocation implements AutoCloseable {
      * @throws SQLException if that takes longer than the limit; no RENAME is then still waiting, but some may be done
      */
     public void fence(Duration limit) throws SQLException {
-        throw new UnsupportedOperationException();
+        List<Rename> renames = plan.fence();
+        observation.onEach(plan.servers(), link -> {
+            Fence.requireHeld(link.jdbc());
+            Fence.rename(link, renames, limit);
+            Fence.requireNoneLeftBehind(link, plan);
+        });
     }
 
     /** Undoes as much of {@link #fence} as was done. */
     public void unfence() throws SQLException {
-        throw new UnsupportedOperationException();
+        if (!requireUnrecorded().contains(State.PLANNED)) {
+            return;
+        }
+        List<Rename> back = plan.fence().stream()
+                .map(rename -> new Rename(rename.to(), rename.from()))
+                .toList();
+        observation.onEach(plan.servers(), link -> {
+            Fence.takeOver(link.jdbc());
+            if (Fence.rename(link, back, null)) {
+                ShardlineSchema.advanceGeneration(link.jdbc());
+            }
+            Fence.release(link.jdbc());
+        });
     }
 
     /**
@@ -106,14 +318,92 @@ public final class Relocation implements AutoCloseable {
      * records the new placements and indexes. From then on the catalog serves the new rules, and not the old.
      */
     public void record() throws SQLException {
-        throw new UnsupportedOperationException();
+        Map<String, State> states = states();
+        Set<String> due = Maps.filterValues(states, State.PLANNED::equals).keySet();
+        // No server records anything before all have done their DDL.
+        boolean begun = due.size() < states.size();
+        observation.onEach(due, link -> {
+            Fence.takeOver(link.jdbc());
+            if (!begun) {
+                new Handover(plan, link).run();
+            }
+        });
+        observation.onEach(due, link -> {
+            new Handover(plan, link).record();
+            Fence.release(link.jdbc());
+        });
     }
 
-    /** Drops the fenced tables, which ends the move. */
+    /** Drops the fenced tables, which ends the move and its way back. */
     public void dropOld() throws SQLException {
-        throw new UnsupportedOperationException();
+        Collection<State> states = states().values();
+        if (states.contains(State.PLANNED)) {
+            throw new IllegalStateException("the move of generation " + generation() + " is not recorded");
+        }
+        if (states.contains(State.RECORDED)) {
+            drop(plan.retired());
+            for (long reversal : plannedReversals()) {
+                end(reversal);
+            }
+            end(generation());
+        }
+    }
+
+    /** Connects, and takes in what another process has made of the plan. */
+    private Map<String, State> states() throws SQLException {
+        Map<String, State> states = new HashMap<>();
+        for (Map.Entry<String, RelocationRecord> copy :
+                observation.find(generation(), plan.servers()).entrySet()) {
+            states.put(copy.getKey(), copy.getValue().state());
+            if (copy.getValue().state() == State.PLANNED) {
+                plan = copy.getValue().plan();
+            }
+        }
+        return states;
+    }
+
+    private Collection<State> requireUnrecorded() throws SQLException {
+        Collection<State> states = states().values();
+        if (states.contains(State.RECORDED)) {
+            throw new IllegalStateException("the move of generation " + generation() + " is recorded");
+        }
+        return states;
+    }
+
+    private void requirePlanned() throws SQLException {
+        if (!requireUnrecorded().contains(State.PLANNED)) {
+            throw new RulesException("the move of generation " + generation() + " has ended");
+        }
+    }
+
+    private void end(long generation) throws SQLException {
+        observation.onEach(plan.servers(), link -> {
+            RelocationRecord.setState(link.jdbc(), generation, State.ENDED);
+            ShardlineSchema.advanceGeneration(link.jdbc());
+        });
+    }
+
+    private void drop(List<Location> tables) throws SQLException {
+        observation.onEach(plan.servers(), link -> drop(link, tables));
+    }
+
+    /** Spares any table that this server's records name, whatever a late caller believes. */
+    private static void drop(Link link, List<Location> tables) throws SQLException {
+        Jdbc jdbc = link.jdbc();
+        Set<Location> serving = new HashSet<>();
+        PlacementRecord.readAll(jdbc, "")
+                .forEach(record -> serving.addAll(record.placement().locations()));
+        IndexRecord.readAll(jdbc).forEach(index -> serving.addAll(index.locations()));
+        jdbc.execute("SET SESSION foreign_key_checks = 0");
+        for (Location table : tables) {
+            if (table.server().equals(link.server()) && !serving.contains(table)) {
+                jdbc.executeVerbatim("DROP TABLE IF EXISTS " + table.sql());
+            }
+        }
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        observation.close();
+    }
 }

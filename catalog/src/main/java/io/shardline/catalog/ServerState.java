@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One reading of a server.
  *
  * @param identity of generation 0 for a blank server: the one that it is given if the rules are accepted
+ * @param relocations those that are under way
  */
 record ServerState(
         ShardlineSchema.Identity identity,
@@ -22,7 +23,8 @@ record ServerState(
         List<IndexRecord> indexes,
         Map<String, SchemaListing> schemas,
         Definitions definitions,
-        List<ChangeRecord> changes) {
+        List<ChangeRecord> changes,
+        List<RelocationRecord> relocations) {
 
     /** Reads these schemas, and those in which the server's records place tables. */
     static ServerState read(
@@ -39,6 +41,8 @@ record ServerState(
                 return earlier.reread(jdbc, identity, named, own);
             }
         }
+        // Read first: a move leaves this state only after it has changed all the rest.
+        List<RelocationRecord> relocations = RelocationRecord.inState(jdbc, RelocationRecord.State.PLANNED);
         List<PlacementRecord> records =
                 identity.generation() == 0 ? List.of() : PlacementRecord.readAll(jdbc, identity.id());
         List<IndexRecord> indexes = identity.generation() == 0 ? List.of() : IndexRecord.readAll(jdbc);
@@ -63,7 +67,8 @@ record ServerState(
                 indexes,
                 schemas,
                 definitions,
-                ChangeRecord.readAll(jdbc));
+                ChangeRecord.readAll(jdbc),
+                relocations);
     }
 
     /** Looks for the named tables again, and reads the definitions of those that have come, gone or been changed. */
@@ -82,7 +87,8 @@ record ServerState(
                 indexes,
                 listings,
                 definitions.reread(jdbc, listings, Set.copyOf(changed)),
-                ChangeRecord.readAll(jdbc));
+                ChangeRecord.readAll(jdbc),
+                relocations);
     }
 
     private boolean lacksOnly(OwnChanges own, ShardlineSchema.Identity now, Set<String> schemaNames) {

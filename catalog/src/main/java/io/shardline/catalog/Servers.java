@@ -1,5 +1,6 @@
 package io.shardline.catalog;
 
+import io.shardline.config.DatabaseRule;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import java.sql.SQLException;
@@ -12,8 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The servers that one piece of work concerns, as last read: those of the rules, then those that an edit drops. */
@@ -38,9 +41,11 @@ final class Servers {
         concerned.stream()
                 .flatMap(rules -> rules.databases().values().stream())
                 .flatMap(database -> database.shards().values().stream())
-                .forEach(shard -> schemasByServer
-                        .computeIfAbsent(shard.server(), name -> new HashSet<>())
-                        .add(shard.schema()));
+                .forEach(shard -> include(shard.server(), shard.schema()));
+    }
+
+    void include(String server, String schema) {
+        schemasByServer.computeIfAbsent(server, name -> new HashSet<>()).add(schema);
     }
 
     void reread() {
@@ -110,6 +115,22 @@ final class Servers {
     /** Makes every proxy read this server's records again. */
     void announceRecords(String serverId) throws SQLException {
         Objects.requireNonNull(byId().get(serverId), serverId).announceRecords();
+    }
+
+    /** Gives blank servers their {@code _shardline} schema, and creates the shards' schemas that are missing.
+     *
+     * @param collations by database: the one that it has had, for when none of its schemas exists
+     */
+    void initialise(Rules rules, Function<String, Optional<String>> collations) throws SQLException {
+        for (Link link : ruled()) {
+            ServerState state = link.state();
+            if (state != null && state.isBlank()) {
+                ShardlineSchema.create(link.jdbc(), link.server(), state.id());
+            }
+        }
+        for (DatabaseRule database : rules.databases().values()) {
+            ShardSchemas.createMissing(database, this, collations.apply(database.name()));
+        }
     }
 
     /** Runs work while no other proxy changes what these servers record, on a reading taken after the lock. */

@@ -51,10 +51,11 @@ final class ShardSchemas {
                 .toList();
     }
 
-    static void createMissing(DatabaseRule database, Servers servers) throws SQLException {
+    static void createMissing(DatabaseRule database, Servers servers, Optional<String> former) throws SQLException {
         Optional<String> existing = database.shards().values().stream()
                 .flatMap(shard -> collation(shard, servers).stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> former);
         for (ShardRule shard : missing(database, servers)) {
             String collation =
                     existing.orElseGet(() -> servers.states().get(0).settings().collation());

@@ -4,24 +4,27 @@ import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.DatabaseObjects;
+import io.shardline.routing.schema.GenerationNames;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Holds rules against the servers' holdings, and touches no server but to fetch collations. */
@@ -30,6 +33,7 @@ final class Survey {
     private final Topology topology;
     private final Map<String, Map<String, TableSchema>> tables = new HashMap<>();
     private final Map<String, String> defaultCollations = new HashMap<>();
+    private final Map<String, Map<String, List<String>>> physicalNames = new HashMap<>();
     private final Map<String, Collation> collations;
     private final Map<TableName, Finding> findings = new LinkedHashMap<>();
 
@@ -40,14 +44,17 @@ final class Survey {
     private final Map<TableName, String> taken = new HashMap<>();
 
     /** @param ruled any topology of the rules, whatever its catalog was */
-    Survey(Topology ruled, Servers servers, Collations knownCollations, boolean edit) throws SQLException {
-        holdings = new Holdings(servers);
+    Survey(Topology ruled, Servers servers, Holdings holdings, Collations knownCollations, boolean edit)
+            throws SQLException {
+        this.holdings = holdings;
         ruled.databases().forEach(this::collectDefinitions);
         collations = knownCollations.get(ruled.keyCollations(tables), servers);
-        topology = ruled.next(ruled.rules(), new Catalog(tables, collations, defaultCollations, Map.of(), Map.of()));
+        topology = ruled.next(
+                ruled.rules(),
+                new Catalog(tables, collations, defaultCollations, Map.of(), Map.of(), Map.of(), physicalNames));
         for (LogicalDatabase database : topology.databases()) {
             for (LogicalTable table : database.tables()) {
-                examine(database, table, edit).ifPresent(finding -> findings.put(nameOf(table), finding));
+                examine(database, table, edit).ifPresent(finding -> findings.put(TableName.of(table), finding));
             }
         }
     }
@@ -80,11 +87,12 @@ final class Survey {
                     && !database.rule().tables().containsKey(table)) {
                 taken.put(name, belongsTo(whole, owner.get()));
             } else {
+                LogicalTable logical = database.tableToDrop(table);
+                List<Location> named = collectNames(database, logical);
                 Stream.of(
                                 holdings.recordsOf(name).stream()
                                         .flatMap(record -> record.placement().locations().stream()),
-                                database.tableToDrop(table).physicalTables().stream()
-                                        .map(holdings::locate),
+                                named.stream(),
                                 Stream.of(whole))
                         .flatMap(locations -> locations)
                         .flatMap(location -> holdings.definition(location).stream())
@@ -95,9 +103,35 @@ final class Survey {
         tables.put(database.name(), definitions);
     }
 
+    /** Notes the names that resharding has given a table's parts and entry tables, and gives the parts' locations. */
+    private List<Location> collectNames(LogicalDatabase database, LogicalTable table) {
+        TableName name = TableName.of(table);
+        Map<String, List<String>> known = physicalNames.computeIfAbsent(database.name(), first -> new HashMap<>());
+        List<PhysicalTable> ruled = database.ruledTables(table);
+        List<String> ruledNames = ruled.stream().map(PhysicalTable::name).toList();
+        List<String> names = holdings.naming(name)
+                .flatMap(placement -> placement.namesFor(database, table).stream())
+                .findFirst()
+                .orElse(ruledNames);
+        if (!names.equals(ruledNames)) {
+            known.put(table.name(), names);
+        }
+        for (IndexRecord index : holdings.indexesOf(name)) {
+            List<String> entryNames =
+                    index.locations().stream().map(Location::table).toList();
+            if (entryNames.stream().anyMatch(GenerationNames::isMarked)) {
+                known.put(index.name(), entryNames);
+            }
+        }
+        return IntStream.range(0, ruled.size())
+                .mapToObj(index -> holdings.locate(ruled.get(index).shard(), names.get(index)))
+                .toList();
+    }
+
     private Optional<Finding> examine(LogicalDatabase database, LogicalTable table, boolean edit) {
-        TableName name = nameOf(table);
-        List<Location> locations = locationsOf(table);
+        TableName name = TableName.of(table);
+        TablePlacement wanted = placementOf(table);
+        List<Location> locations = wanted.locations();
         List<PlacementRecord> records = holdings.recordsOf(name);
         for (Location location : locations) {
             Optional<TableName> owner = holdings.otherOwner(location, name);
@@ -112,7 +146,7 @@ final class Survey {
         if (table.problem() != null) {
             return Optional.of(new Finding.Unusable(table.problem()));
         }
-        TablePlacement wanted = new TablePlacement(name, functionOf(table), locations);
+
         indexings.put(name, Indexing.of(table, definition, wanted, holdings));
         if (edit) {
             database.objection(table, definition).ifPresent(objection -> objections.put(name, objection));
@@ -146,10 +180,9 @@ final class Survey {
         return upToDate ? Optional.empty() : Optional.of(new Finding.Outdated(wanted));
     }
 
-    private List<Location> locationsOf(LogicalTable table) {
-        Stream<Location> locations = table.physicalTables().stream().map(holdings::locate);
-        // The order in which a database lists its shards means nothing to a broadcast table.
-        return (table.isBroadcast() ? locations.sorted(Comparator.comparing(Location::encode)) : locations).toList();
+    TablePlacement placementOf(LogicalTable table) {
+        return TablePlacement.of(
+                table, table.physicalTables().stream().map(holdings::locate).toList());
     }
 
     private static boolean keepsRows(LogicalTable table, TablePlacement recorded, TablePlacement wanted) {
@@ -159,20 +192,8 @@ final class Survey {
                 && placement.keepsRowsOf(recorded.function());
     }
 
-    private static String functionOf(LogicalTable table) {
-        Placement placement = table.placement();
-        if (placement != null) {
-            return placement.fingerprint();
-        }
-        return table.isBroadcast() ? TablePlacement.BROADCAST : TablePlacement.UNSHARDED;
-    }
-
     private static String belongsTo(Location location, TableName owner) {
         return location + " is recorded as a physical table of " + owner;
-    }
-
-    private static TableName nameOf(LogicalTable table) {
-        return new TableName(table.database(), table.name());
     }
 
     Topology topology() {
@@ -187,9 +208,35 @@ final class Survey {
         return findings;
     }
 
+    /** Why each of these tables cannot be served under these rules, whatever is recorded. */
+    Map<TableName, String> misfits() {
+        Map<TableName, String> reasons = new HashMap<>();
+        findings.forEach((name, finding) -> {
+            if (finding instanceof Finding.Misplaced misplaced) {
+                reasons.put(name, misplaced.reason());
+            } else if (finding instanceof Finding.Unusable unusable) {
+                reasons.put(name, unusable.reason());
+            }
+        });
+        return reasons;
+    }
+
     /** Why each of these tables could not have been created under its rule. Only for an edit. */
     Map<TableName, String> objections() {
         return objections;
+    }
+
+    /** Whether a table goes by names that its rule does not give. */
+    boolean hasOwnNames(TableName table) {
+        return physicalNames.getOrDefault(table.database(), Map.of()).containsKey(table.table());
+    }
+
+    LogicalDatabase databaseOf(TableName table) {
+        return Objects.requireNonNull(topology.database(table.database()));
+    }
+
+    LogicalTable table(TableName name) {
+        return databaseOf(name).tableToDrop(name.table());
     }
 
     List<GlobalIndex> wantedIndexes(TableName table) {
@@ -236,6 +283,6 @@ final class Survey {
                 .collect(Collectors.groupingBy(
                         table -> table.placement().name().database(),
                         Collectors.flatMapping(Indexing::completeNames, Collectors.toSet())));
-        return new Catalog(tables, collations, defaultCollations, unusable, complete, objects);
+        return new Catalog(tables, collations, defaultCollations, unusable, complete, objects, physicalNames);
     }
 }

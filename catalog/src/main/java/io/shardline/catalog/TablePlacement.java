@@ -1,5 +1,11 @@
 package io.shardline.catalog;
 
+import io.shardline.config.TableRule;
+import io.shardline.routing.placement.Placement;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +27,10 @@ import org.jspecify.annotations.Nullable;
 record TablePlacement(TableName name, String function, List<Location> locations) {
     static final String UNSHARDED = "unsharded";
     static final String BROADCAST = "broadcast";
+    private static final String SHARDED = "sharded";
+
+    /** Starts the function of a dropped table, whose record is kept for the names that resharding gave it. */
+    private static final String DROPPED = "dropped ";
 
     private static final int LONGEST_SHOWN = 100;
     private static final Map<String, String> PART_NAMES = Map.of(
@@ -34,7 +45,57 @@ record TablePlacement(TableName name, String function, List<Location> locations)
             "within-shard",
             "table function",
             "hot-keys",
-            "hot keys");
+            "hot keys",
+            "names",
+            "table names");
+
+    /** What the rules say of a table that exists. */
+    static TablePlacement of(LogicalTable table, List<Location> locations) {
+        Placement placement = table.placement();
+        return new TablePlacement(
+                TableName.of(table),
+                placement != null ? placement.fingerprint() : table.isBroadcast() ? BROADCAST : UNSHARDED,
+                // The order in which a database lists its shards means nothing to a broadcast table.
+                table.isBroadcast()
+                        ? locations.stream()
+                                .sorted(Comparator.comparing(Location::encode))
+                                .toList()
+                        : locations);
+    }
+
+    boolean isDropped() {
+        return function.startsWith(DROPPED);
+    }
+
+    TablePlacement dropped() {
+        return new TablePlacement(name, DROPPED + function, locations);
+    }
+
+    /** The recorded name of each of a table's physical tables; empty if its rule lays out other tables than these. */
+    Optional<List<String>> namesFor(LogicalDatabase database, LogicalTable table) {
+        List<PhysicalTable> parts = table.physicalTables();
+        if (table.isBroadcast() && kind().equals(BROADCAST)) {
+            return Optional.of(parts.stream()
+                    .map(copy -> locations.stream()
+                            .filter(location -> location.isIn(copy.shard()))
+                            .map(Location::table)
+                            .findFirst()
+                            .orElse(table.name()))
+                    .toList());
+        }
+        boolean sameKind = table.rule() instanceof TableRule.Sharded rule
+                ? kind().equals(SHARDED)
+                        && Placement.namesPart(function)
+                                .equals(Placement.namesPart(database.rule().layout(rule.layout())))
+                : table.isUnsharded() && kind().equals(UNSHARDED);
+        boolean samePlaces = parts.size() == locations.size()
+                && IntStream.range(0, parts.size())
+                        .allMatch(index ->
+                                locations.get(index).isIn(parts.get(index).shard()));
+        return sameKind && samePlaces
+                ? Optional.of(locations.stream().map(Location::table).toList())
+                : Optional.empty();
+    }
 
     Set<String> serverIds() {
         return locations.stream().map(Location::serverId).collect(Collectors.toCollection(TreeSet::new));
@@ -63,7 +124,8 @@ record TablePlacement(TableName name, String function, List<Location> locations)
     }
 
     private String kind() {
-        return function.equals(UNSHARDED) || function.equals(BROADCAST) ? function : "sharded";
+        String own = isDropped() ? function.substring(DROPPED.length()) : function;
+        return own.equals(UNSHARDED) || own.equals(BROADCAST) ? own : SHARDED;
     }
 
     private String describeFunctionChangeTo(TablePlacement wanted) {

@@ -9,13 +9,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -50,14 +48,14 @@ final class TableReading {
         final Map<String, List<String>> uniqueKeys = new LinkedHashMap<>();
         final Map<String, StringJoiner> indexes = new LinkedHashMap<>();
         final List<String> constraints = new ArrayList<>();
-        final Set<ConstraintNames.Marked> marked = new HashSet<>();
+        final Map<ConstraintNames.Marked, String> marked = new HashMap<>();
 
         @Nullable
         String collation;
 
         void addConstraint(String line, String name) {
             constraints.add(line);
-            ConstraintNames.Marked.of(name, false).ifPresent(marked::add);
+            ConstraintNames.Marked.of(name, false).ifPresent(found -> marked.put(found, name));
         }
     }
 
@@ -80,10 +78,17 @@ final class TableReading {
         selection.forEach(jdbc, OPTIONS, this::addOptions);
     }
 
+    static boolean isIndex(String outlineLine) {
+        return outlineLine.startsWith("index ") || outlineLine.startsWith("unique index ");
+    }
+
+    static boolean isForeignKey(String outlineLine) {
+        return outlineLine.startsWith(FOREIGN_KEY);
+    }
+
     /** Whether a line of an outline may be that of a foreign key to a column of this name. */
     static boolean refersTo(String line, String column) {
-        return line.startsWith(FOREIGN_KEY)
-                && line.toLowerCase(Locale.ROOT).endsWith(TO + column.toLowerCase(Locale.ROOT));
+        return isForeignKey(line) && line.toLowerCase(Locale.ROOT).endsWith(TO + column.toLowerCase(Locale.ROOT));
     }
 
     private void addOptions(ResultSet row) throws SQLException {
@@ -151,7 +156,7 @@ final class TableReading {
             // A prefix or an expression gets the empty name, which keeps the rest from passing for a key.
             table.uniqueKeys.computeIfAbsent(index, first -> new ArrayList<>()).add(prefix == null ? column : "");
         }
-        ConstraintNames.Marked.of(index, true).ifPresent(table.marked::add);
+        ConstraintNames.Marked.of(index, true).ifPresent(found -> table.marked.put(found, index));
         String start = (unique ? "unique index " : "index ") + ConstraintNames.withoutCopyMark(index) + " (";
         table.indexes
                 .computeIfAbsent(index, first -> new StringJoiner(", ", start, ")"))
@@ -172,8 +177,8 @@ final class TableReading {
                 table.collation);
     }
 
-    Set<ConstraintNames.Marked> markedNames(Definitions.Key key) {
-        return Set.copyOf(table(key).marked);
+    Map<ConstraintNames.Marked, String> markedNames(Definitions.Key key) {
+        return Map.copyOf(table(key).marked);
     }
 
     List<String> outline(Definitions.Key key) {

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,7 +37,7 @@ final class Upkeep {
     /** Set after a rejected edit, whose fences need not run their time. */
     private final boolean liftsAllFences;
 
-    private final Set<TableName> untrusted = new HashSet<>();
+    private final Map<TableName, String> untrusted = new HashMap<>();
     private final Map<TableName, String> failures = new HashMap<>();
 
     Upkeep(Rules rules, Servers servers, Surveyor surveyor, boolean liftsAllFences) {
@@ -71,7 +72,11 @@ final class Upkeep {
         Set<TableName> recordable = new HashSet<>();
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
             if (entry.getValue() instanceof Finding.Unrecorded unrecorded) {
-                (new Ledger(servers, survey).mayRecord(unrecorded) ? recordable : untrusted).add(entry.getKey());
+                surveyor.adoptions()
+                        .doubt(unrecorded, survey, servers)
+                        .ifPresentOrElse(
+                                doubt -> untrusted.put(entry.getKey(), doubt.reason()),
+                                () -> recordable.add(entry.getKey()));
             }
         }
         Map<TableName, String> problems = new HashMap<>(result(survey).problems());
@@ -80,16 +85,12 @@ final class Upkeep {
     }
 
     private Result result(Survey survey) {
-        Map<TableName, String> problems = new HashMap<>();
+        Map<TableName, String> problems = survey.misfits();
         boolean settled = fences(survey).findAny().isEmpty();
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
             TableName name = entry.getKey();
-            if (entry.getValue() instanceof Finding.Misplaced misplaced) {
-                problems.put(name, misplaced.reason());
-            } else if (entry.getValue() instanceof Finding.Unusable unusable) {
-                problems.put(name, unusable.reason());
-            } else if (untrusted.contains(name)) {
-                problems.put(name, Ledger.UNTRUSTED_ROWS);
+            if (untrusted.containsKey(name)) {
+                problems.put(name, untrusted.get(name));
             } else if (entry.getValue() instanceof Finding.Unrecorded) {
                 problems.put(name, "its placement is not recorded yet" + failures.getOrDefault(name, ""));
                 settled = false;
@@ -128,12 +129,16 @@ final class Upkeep {
             ledger.lift(record);
         }
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
+            if (survey.holdings().isFenced(entry.getKey())) {
+                continue;
+            }
             try {
                 if (entry.getValue() instanceof Finding.Unrecorded unrecorded) {
-                    if (ledger.mayRecord(unrecorded)) {
-                        ledger.establish(unrecorded.wanted());
+                    Optional<Adoptions.Doubt> doubt = surveyor.adoptions().doubt(unrecorded, survey, servers);
+                    if (doubt.isEmpty()) {
+                        ledger.adopt(unrecorded.wanted());
                     } else {
-                        untrusted.add(entry.getKey());
+                        untrusted.put(entry.getKey(), doubt.get().reason());
                     }
                 } else if (entry.getValue() instanceof Finding.Outdated outdated
                         && survey.holdings().recordsOf(entry.getKey()).stream().noneMatch(Upkeep::isFenced)) {
@@ -144,7 +149,9 @@ final class Upkeep {
             }
         }
         for (Indexing table : survey.indexings()) {
-            ledger.drop(table.broken());
+            if (!survey.holdings().isFenced(table.placement().name())) {
+                ledger.drop(table.broken());
+            }
         }
         servers.reread();
         return survey();

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -19,9 +20,9 @@ final class LayoutReader {
     private enum Kind {
         HASH("shards"),
         MOD("shards"),
-        RANGE("ranges"),
+        RANGE("ranges table-per"),
         LIST("values otherwise"),
-        INTERVAL("shards every");
+        INTERVAL("shards");
 
         private final String ownKeys;
 
@@ -30,7 +31,9 @@ final class LayoutReader {
         }
 
         String[] keys() {
-            return ("function " + ownKeys + " tables-per-shard table-function hot-keys").split(" ", -1);
+            return ("function " + ownKeys
+                            + " tables-per-shard table-function hot-keys table-names block negative-keys every from until")
+                    .split(" ", -1);
         }
     }
 
@@ -55,21 +58,28 @@ final class LayoutReader {
             case LIST -> list(layout);
             case INTERVAL -> new FunctionRule.Interval(layout.required("every").choice(Period.class));
         };
-        int tablesPerShard = layout.optional("tables-per-shard")
-                .map(count -> count.integer(1, MAX_TABLES_PER_SHARD))
-                .orElse(1);
-        if (tablesPerShard == 1 && layout.has("table-function")) {
+        TableFunction tableFunction = layout.optional("table-function")
+                .map(given -> given.choice(TableFunction.class))
+                .orElse(null);
+        TableScheme scheme = SchemeReader.read(layout, function, tableFunction);
+        int tablesPerShard = tableFunction == TableFunction.INTERVAL
+                ? Objects.requireNonNull(scheme.periods()).count()
+                : layout.optional("tables-per-shard")
+                        .map(count -> count.integer(1, MAX_TABLES_PER_SHARD))
+                        .orElse(1);
+        if (tablesPerShard == 1 && tableFunction != null) {
             throw layout.required("table-function").error("has one table to pick from; set 'tables-per-shard' above 1");
         }
-        return new LayoutRule(
+        LayoutRule rule = new LayoutRule(
                 Names.label(name, value),
                 function,
                 dealtShards(function, layout),
                 tablesPerShard,
-                layout.optional("table-function")
-                        .map(given -> given.choice(TableFunction.class))
-                        .orElse(null),
-                layout.unlessBlank("hot-keys").map(this::hotKeys).orElse(List.of()));
+                tableFunction,
+                layout.unlessBlank("hot-keys").map(this::hotKeys).orElse(List.of()),
+                scheme);
+        SchemeReader.check(rule, layout);
+        return rule;
     }
 
     private List<String> dealtShards(FunctionRule function, YamlMapping layout) {

@@ -16,7 +16,18 @@ public record LayoutRule(
         List<String> shards,
         int tablesPerShard,
         @Nullable TableFunction tableFunction,
-        List<HotKey> hotKeys) {
+        List<HotKey> hotKeys,
+        TableScheme scheme) {
+    public LayoutRule(
+            String name,
+            FunctionRule function,
+            List<String> shards,
+            int tablesPerShard,
+            @Nullable TableFunction tableFunction,
+            List<HotKey> hotKeys) {
+        this(name, function, shards, tablesPerShard, tableFunction, hotKeys, TableScheme.DEFAULT);
+    }
+
     public LayoutRule {
         shards = List.copyOf(shards);
         hotKeys = List.copyOf(hotKeys);

@@ -1,25 +1,23 @@
 package io.shardline.config;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads one database's {@code tables}, and checks each against its layout and the others' physical names. */
 final class TableReader {
-    private static final Pattern NUMBERED = Pattern.compile("(.+)_(0|[1-9]\\d{0,8})");
 
     private final Map<String, LayoutRule> layouts;
     private final boolean hasRedis;
     private final Map<String, String> namesByFoldedName = new HashMap<>();
-    private final Map<String, Integer> numberedTablesByFoldedName = new HashMap<>();
+
+    /** By the folded name of a physical table: its logical one. */
+    private final Map<String, String> owners = new HashMap<>();
 
     TableReader(Map<String, LayoutRule> layouts, boolean hasRedis) {
         this.layouts = layouts;
@@ -29,13 +27,10 @@ final class TableReader {
     Map<String, TableRule> readAll(YamlMapping section) {
         Map<String, TableRule> tables = section.each(this::read);
         for (String name : tables.keySet()) {
-            Matcher numbered = NUMBERED.matcher(Names.folded(name));
-            if (numbered.matches()
-                    && Integer.parseInt(numbered.group(2))
-                            < numberedTablesByFoldedName.getOrDefault(numbered.group(1), 0)) {
+            String owner = owners.getOrDefault(Names.folded(name), name);
+            if (!owner.equals(name)) {
                 throw section.required(name)
-                        .error("this is also the name of a physical table of '"
-                                + namesByFoldedName.get(numbered.group(1)) + "'; rename one of the two");
+                        .error("this is also the name of a physical table of '" + owner + "'; rename one of the two");
             }
         }
         return tables;
@@ -80,7 +75,7 @@ final class TableReader {
                 columnLists(table, "trusted"));
         LayoutRule layout = Objects.requireNonNull(layouts.get(rule.layout()));
         checkFit(rule, layout, value);
-        reserveNumberedNames(name, layout, value);
+        reservePhysicalNames(name, layout, value);
         return rule;
     }
 
@@ -131,17 +126,19 @@ final class TableReader {
         }
     }
 
-    private void reserveNumberedNames(String name, LayoutRule layout, YamlValue place) {
-        if (layout.tablesPerShard() == 1) {
-            return;
+    private void reservePhysicalNames(String name, LayoutRule layout, YamlValue place) {
+        for (String physical : new TableGrid(layout).names(name)) {
+            if (physical.length() > Names.LONGEST) {
+                throw place.error((physical.startsWith(name)
+                                ? "with the suffix " + physical.substring(name.length())
+                                : "as " + physical)
+                        + " the name is over " + Names.LONGEST + " characters; shorten it");
+            }
+            String other = owners.put(Names.folded(physical), name);
+            if (other != null && !other.equals(name)) {
+                throw place.error("its physical table " + Spelling.quote(physical)
+                        + " is also the name of a physical table of '" + other + "'; rename one of the two");
+            }
         }
-        Set<String> shards = new HashSet<>(layout.shards());
-        layout.hotKeys().forEach(hotKey -> shards.addAll(hotKey.shards()));
-        int count = shards.size() * layout.tablesPerShard();
-        if ((name + "_" + (count - 1)).length() > Names.LONGEST) {
-            throw place.error("with the suffix _" + (count - 1) + " the name is over " + Names.LONGEST
-                    + " characters; shorten it");
-        }
-        numberedTablesByFoldedName.put(Names.folded(name), count);
     }
 }

@@ -66,6 +66,8 @@ final class LogicalNames {
             text = text.replace(shard.schema() + "." + table.name(), shard.database() + "." + table.logicalName())
                     .replace(SqlText.quoteName(table.name()), SqlText.quoteName(table.logicalName()))
                     .replace("'" + table.name() + ".", "'" + table.logicalName() + ".")
+                    .replace("'" + table.name() + "_chk_", "'" + table.logicalName() + "_chk_")
+                    .replace("'" + table.name() + "_ibfk_", "'" + table.logicalName() + "_ibfk_")
                     .replace("' in '" + table.name() + "'", "' in '" + table.logicalName() + "'")
                     .replace("able '" + table.name() + "'", "able '" + table.logicalName() + "'");
             text = withDatabase(text, shard);

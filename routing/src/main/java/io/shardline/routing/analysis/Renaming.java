@@ -34,11 +34,7 @@ final class Renaming {
         for (TableUse use : names.uses) {
             renaming.edits.add(new Edit.TableName(use.syntax().span(), use.number()));
             // The targets of a DELETE match an alias whatever its schema, but a table only in the current one.
-            boolean renamed = !use.table()
-                    .physicalTables()
-                    .get(0)
-                    .name()
-                    .equals(use.table().name());
+            boolean renamed = use.table().isRenamed();
             if ((renamed || !deleted.isEmpty()) && use.syntax().alias() == null && !use.equals(withoutAlias)) {
                 int position = use.syntax().aliasPosition();
                 renaming.text(

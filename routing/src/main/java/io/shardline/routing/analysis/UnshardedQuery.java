@@ -54,7 +54,8 @@ public final class UnshardedQuery {
             From.Table name = StatementReader.table(tokens, span, null);
 
             LogicalTable table = Names.resolve(topology, context, name.database(), name.name());
-            if (!table.isUnsharded() && !(reading && table.isBroadcast())) {
+            Shard home = Names.database(topology, context, table.database()).defaultShard();
+            if ((table.isBroadcast() && !reading) || !table.isWholeOn(home)) {
                 return null;
             }
             tableNames.add(span.from());

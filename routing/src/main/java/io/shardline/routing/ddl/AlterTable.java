@@ -84,6 +84,11 @@ final class AlterTable {
                     .forEach(this::requireFree);
         } else if (part.acceptAny("DISCARD", "IMPORT")) {
             throw ErrorCode.UNSUPPORTED.exception("discarding or importing a tablespace");
+        } else if (part.accept("ALTER", "CHECK")
+                || part.accept("ALTER", "CONSTRAINT")
+                || part.accept("ALTER", "INDEX")) {
+            part.accept("IF", "EXISTS");
+            new TableChecks(change, table).nameIfSchemaWide(part);
         } else if (!part.acceptAny("ALTER", "ORDER")) {
             TableOptions.read(part, table);
         }

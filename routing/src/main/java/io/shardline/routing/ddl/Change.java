@@ -13,7 +13,6 @@ import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.Splice;
 import io.shardline.routing.scan.TableName;
-import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.Drift;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
@@ -21,11 +20,13 @@ import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +41,8 @@ final class Change {
     /** What each name in the statement stands for when a given physical table is changed. */
     private final Map<TableName, UnaryOperator<PhysicalTable>> mentions = new LinkedHashMap<>();
 
-    /** The tokens that name a constraint whose name must be unique in a schema. */
-    private final List<Integer> constraintNames = new ArrayList<>();
+    /** By token: what the name of a constraint or an index is on a given physical table. */
+    private final Map<Integer, Function<PhysicalTable, String>> constraintNames = new HashMap<>();
 
     private final Set<String> changed = new LinkedHashSet<>();
     private final Set<String> databases = new LinkedHashSet<>();
@@ -175,8 +176,8 @@ final class Change {
         mentions.put(name, physical);
     }
 
-    void nameConstraints(List<Integer> nameTokens) {
-        constraintNames.addAll(nameTokens);
+    void nameConstraint(int token, Function<PhysicalTable, String> physical) {
+        constraintNames.put(token, physical);
     }
 
     /** The statement for each physical table of this one. */
@@ -185,15 +186,13 @@ final class Change {
         return new Route.Ddl(
                 table.database(),
                 List.copyOf(changed),
-                Stream.concat(
-                                table.physicalTables().stream().map(target -> statement(table, target)),
-                                following.stream())
+                Stream.concat(table.physicalTables().stream().map(target -> statement(target)), following.stream())
                         .toList(),
                 needsEmptyTable,
                 List.of());
     }
 
-    private ShardStatement statement(LogicalTable table, PhysicalTable target) {
+    private ShardStatement statement(PhysicalTable target) {
         Rewrite sql = new Rewrite(tokens);
         Set<PhysicalTable> named = new LinkedHashSet<>();
         mentions.forEach((name, meaning) -> {
@@ -204,9 +203,12 @@ final class Change {
                     name.to(),
                     physical.qualifiedName(tokens.dialect().charset()));
         });
-        for (int name : constraintNames) {
-            sql.replace(name, name + 1, SqlText.quoteName(ConstraintNames.physical(tokens.name(name), table, target)));
-        }
+        constraintNames.forEach((token, meaning) -> {
+            String name = meaning.apply(target);
+            if (!name.equals(tokens.name(token))) {
+                sql.replace(token, token + 1, SqlText.quoteName(name));
+            }
+        });
         return new ShardStatement(
                 target.shard(), sql.bytes(0, tokens.count()), List.copyOf(named), ShardStatement.NO_KEY, true);
     }

@@ -21,15 +21,4 @@ record ForeignKey(List<String> columns, TableName parent, List<String> parentCol
     static List<String> names(Cursor list) {
         return list.split().stream().map(Cursor::name).toList();
     }
-
-    /** Whether the key holds the child's column equal to the parent's. */
-    boolean equates(String column, String parentColumn) {
-        for (int index = 0; index < Math.min(columns.size(), parentColumns.size()); index++) {
-            if (columns.get(index).equalsIgnoreCase(column)
-                    && parentColumns.get(index).equalsIgnoreCase(parentColumn)) {
-                return true;
-            }
-        }
-        return false;
-    }
 }

@@ -1,6 +1,5 @@
 package io.shardline.routing.ddl;
 
-import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.ServerVersion;
@@ -8,14 +7,13 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.schema.ColumnSchema;
+import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
-import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Parentage;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +22,11 @@ final class TableChecks {
     private final Change change;
     private final LogicalTable table;
     private final LogicalDatabase database;
-    private final List<String> placing;
 
     TableChecks(Change change, LogicalTable table) {
         this.change = change;
         this.table = table;
         this.database = change.databaseOf(table);
-        this.placing = database.placingColumns(table);
     }
 
     /** Checks the columns and unique keys of a table that is being created. */
@@ -83,14 +79,15 @@ final class TableChecks {
         boolean index = Stream.of(at - 1, at - 3)
                 .anyMatch(kind ->
                         tokens.is(kind, "INDEX") || (tokens.is(kind, "KEY") && !tokens.is(kind - 1, "FOREIGN")));
-        if (database.hasMarkedName(table, tokens.name(at), index)) {
-            change.nameConstraints(List.of(at));
-        }
+        change.nameConstraint(at, target -> ConstraintNames.existing(tokens.name(at), index, database, target));
     }
 
     /** Checks the foreign keys, and points each at its physical parent. */
     void checkConstraints(Definition definition) {
-        change.nameConstraints(definition.schemaWideNames());
+        for (int token : definition.schemaWideNames()) {
+            change.nameConstraint(
+                    token, target -> ConstraintNames.physical(change.tokens().name(token), database, table, target));
+        }
         for (ForeignKey key : definition.foreignKeys()) {
             String parentDatabase = Objects.requireNonNullElse(key.parent().database(), table.database());
             LogicalTable parent = Names.resolve(
@@ -101,39 +98,12 @@ final class TableChecks {
             if (key.cascades() && !(table.isUnsharded() && parent.isUnsharded())) {
                 throw refusal("a cascade would change rows without the proxy's knowledge");
             }
-            change.mention(key.parent(), physicalParent(key, parent));
+            Parentage parentage = new Parentage(table, key.columns(), parent, key.parentColumns());
+            parentage.obstacle(database).ifPresent(reason -> {
+                throw refusal(reason);
+            });
+            change.mention(key.parent(), parentage::parentOf);
         }
-    }
-
-    private UnaryOperator<PhysicalTable> physicalParent(ForeignKey key, LogicalTable parent) {
-        List<PhysicalTable> parents = parent.physicalTables();
-        if (parent.database().equals(table.database())) {
-            if (parent.isBroadcast() || (parent.isUnsharded() && table.isUnsharded())) {
-                return child -> parents.stream()
-                        .filter(copy -> copy.shard().equals(child.shard()))
-                        .findFirst()
-                        .orElseThrow();
-            }
-            if (isColocated(key, parent)) {
-                return child -> parents.get(table.physicalTables().indexOf(child));
-            }
-        }
-        throw refusal("a row's parent in '" + parent.name() + "' may lie on another shard. A foreign key must refer"
-                + " to a broadcast table, or join the shard keys of tables with one layout");
-    }
-
-    /** Goes by the rules alone, since a dump creates children before parents. The server checks the types. */
-    private boolean isColocated(ForeignKey key, LogicalTable parent) {
-        List<String> parentPlacing = database.placingColumns(parent);
-        return table.rule() instanceof TableRule.Sharded own
-                && parent.rule() instanceof TableRule.Sharded other
-                && own.layout().equals(other.layout())
-                && own.key().size() == other.key().size()
-                && placing.size() == parentPlacing.size()
-                && placing.indexOf(own.tableKey()) == parentPlacing.indexOf(other.tableKey())
-                && placing.indexOf(own.salt()) == parentPlacing.indexOf(other.salt())
-                && IntStream.range(0, placing.size())
-                        .allMatch(index -> key.equates(placing.get(index), parentPlacing.get(index)));
     }
 
     private SqlException refusal(String reason) {

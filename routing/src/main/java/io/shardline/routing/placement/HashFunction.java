@@ -3,6 +3,8 @@ package io.shardline.routing.placement;
 import io.shardline.config.RulesException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Hashes a key to one of 1024 buckets, which are dealt to the shards. The columns of a composite key supply the
@@ -96,6 +98,15 @@ final class HashFunction implements ShardFunction {
             }
         }
         return extended;
+    }
+
+    @Override
+    public Set<Share> share(int target) {
+        BitSet buckets = new BitSet(BUCKETS);
+        IntStream.range(0, BUCKETS)
+                .filter(bucket -> shardOfBucket[bucket] == target)
+                .forEach(buckets::set);
+        return shardCount == 1 ? Set.of() : Share.of(columns, "buckets " + buckets);
     }
 
     @Override

@@ -2,11 +2,13 @@ package io.shardline.routing.placement;
 
 import io.shardline.config.HotKey;
 import io.shardline.config.RulesException;
+import io.shardline.config.TableGrid;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,8 @@ final class HotKeys {
                     .mapToObj(column -> columns.get(column).ruleValue(rule.key().get(column)))
                     .toList();
             List<Integer> shards = rule.shards().stream().map(grid::shardIndex).toList();
-            ModFunction salt = new ModFunction(saltIndex, columns.get(saltIndex), shards.size(), true);
+            ModFunction salt =
+                    new ModFunction(saltIndex, columns.get(saltIndex), shards.size(), ModFunction.Dividend.HASH);
             if (spreads.put(key, new Spread(shards, salt)) != null) {
                 throw new RulesException("its layout names hot key " + rule.key() + " twice");
             }
@@ -57,6 +60,16 @@ final class HotKeys {
 
     boolean isHot(@Nullable List<Key> key) {
         return key != null && spreads.containsKey(key);
+    }
+
+    Set<List<Key>> keys() {
+        return spreads.keySet();
+    }
+
+    /** The conditions that a key's rows meet on one of its shards: none unless it is salted. */
+    Set<Share> shareOn(int shard, List<Key> key) {
+        Spread spread = spreads.get(key);
+        return spread == null ? Set.of() : spread.salt.share(spread.shards.indexOf(shard));
     }
 
     boolean isEmpty() {

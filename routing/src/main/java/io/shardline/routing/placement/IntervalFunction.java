@@ -7,7 +7,9 @@ import io.shardline.config.RulesException;
 import java.time.LocalDate;
 import java.time.temporal.ChronoField;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /** Calendar periods, dealt in turn. NULL and the zero date lie on the first target. */
 record IntervalFunction(KeyColumn column, Period every, int count) implements ShardFunction {
@@ -15,6 +17,10 @@ record IntervalFunction(KeyColumn column, Period every, int count) implements Sh
     private static final int DAYS_SINCE_MONDAY = 3;
 
     IntervalFunction {
+        requireDates(column);
+    }
+
+    static void requireDates(KeyColumn column) {
         if (!(column.type() instanceof TemporalType)) {
             throw new RulesException(
                     "interval needs a DATE or DATETIME column, and '" + column.name() + "' is not one");
@@ -56,6 +62,11 @@ record IntervalFunction(KeyColumn column, Period every, int count) implements Sh
             }
         }
         return targets;
+    }
+
+    @Override
+    public Set<Share> share(int target) {
+        return count == 1 ? Set.of() : Share.of(List.of(column), canonical() + target);
     }
 
     @Override

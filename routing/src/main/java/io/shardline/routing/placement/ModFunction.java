@@ -4,15 +4,21 @@ import io.shardline.config.RulesException;
 import java.math.BigInteger;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The non-negative remainder of a column's value, or of its hash. NULL has remainder 0.
- *
- * @param hashed whether the low 32 bits of the hash are divided; buckets come from the high ones
  */
-record ModFunction(int index, KeyColumn column, int count, boolean hashed) implements ShardFunction {
+record ModFunction(int index, KeyColumn column, int count, Dividend dividend) implements ShardFunction {
+    enum Dividend {
+        VALUE,
+        ABSOLUTE_VALUE,
+        /** The low 32 bits of the hash; buckets come from the high ones. */
+        HASH
+    }
+
     ModFunction {
-        if (!hashed && !column.type().holdsIntegers()) {
+        if (dividend != Dividend.HASH && !column.type().holdsIntegers()) {
             throw new RulesException("mod needs an integer column, and '" + column.name() + "' is not one; use hash");
         }
     }
@@ -23,13 +29,18 @@ record ModFunction(int index, KeyColumn column, int count, boolean hashed) imple
     }
 
     private int remainder(Key key) {
-        if (hashed) {
+        if (dividend == Dividend.HASH) {
             return Integer.remainderUnsigned((int) key.hash(), count);
         }
+        boolean absolute = dividend == Dividend.ABSOLUTE_VALUE;
         if (key instanceof Key.Decimal large) {
-            return large.value().toBigInteger().mod(BigInteger.valueOf(count)).intValue();
+            BigInteger value = large.value().toBigInteger();
+            return (absolute ? value.abs() : value)
+                    .mod(BigInteger.valueOf(count))
+                    .intValue();
         }
-        return key instanceof Key.Whole whole ? Math.floorMod(whole.value(), count) : 0;
+        long value = key instanceof Key.Whole whole ? whole.value() : 0;
+        return absolute ? (int) Math.abs(value % count) : Math.floorMod(value, count);
     }
 
     @Override
@@ -44,7 +55,17 @@ record ModFunction(int index, KeyColumn column, int count, boolean hashed) imple
     }
 
     @Override
+    public Set<Share> share(int target) {
+        return count == 1 ? Set.of() : Share.of(List.of(column), canonical() + target);
+    }
+
+    @Override
     public String canonical() {
-        return (hashed ? "hash-mod(" : "mod(") + count + ")";
+        String name = switch (dividend) {
+            case VALUE -> "mod";
+            case ABSOLUTE_VALUE -> "abs-mod";
+            case HASH -> "hash-mod";
+        };
+        return name + "(" + count + ")";
     }
 }

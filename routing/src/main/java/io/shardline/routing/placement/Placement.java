@@ -1,23 +1,33 @@
 package io.shardline.routing.placement;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
 import io.shardline.config.FunctionRule;
 import io.shardline.config.LayoutRule;
+import io.shardline.config.NamePattern;
+import io.shardline.config.Periods;
 import io.shardline.config.RulesException;
 import io.shardline.config.TableFunction;
+import io.shardline.config.TableGrid;
 import io.shardline.config.TableRule;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where the rows of one sharded table lie. Tables are indexes into the layout's {@link TableGrid}. */
 public final class Placement {
     private static final int FORMAT = 1;
+    private static final String NAMES_PART = " names=";
 
     private final String database;
     private final List<KeyColumn> columns;
@@ -32,6 +42,8 @@ public final class Placement {
 
     /** The fingerprint without the names of the columns. */
     private final String shape;
+
+    private final String namesPart;
 
     /**
      * Applies a layout to a table, or throws {@link RulesException} if they do not fit.
@@ -75,8 +87,9 @@ public final class Placement {
             throw new RulesException("its layout salts a hot key, so it needs a salt column");
         }
         this.withinShard = withinShard(layout, tableIndex, columns.get(tableIndex));
-        int targets = withinShard == null ? grid.dealt() * grid.perShard() : grid.dealt();
-        this.function = function(layout.function(), columns.subList(0, keyCount), grid, targets);
+        int targets = withinShard == null ? grid.dealtTables() : grid.dealt();
+        this.function = function(layout, columns.subList(0, keyCount), grid, targets);
+        this.namesPart = namesPart(layout);
         this.hotKeys = new HotKeys(layout.hotKeys(), columns, keyCount, saltIndex, grid);
         this.shape = "v" + FORMAT + " " + function.canonical()
                 + " tables="
@@ -114,17 +127,28 @@ public final class Placement {
     }
 
     private static @Nullable ShardFunction withinShard(LayoutRule layout, int index, KeyColumn column) {
-        boolean mod = layout.tableFunction() == TableFunction.MOD;
+        TableFunction rule = layout.tableFunction();
+        if (rule == TableFunction.INTERVAL) {
+            return RangeFunction.of(
+                    index, column, Objects.requireNonNull(layout.scheme().periods()));
+        }
         // Two remainders of one column would leave most tables empty, so mod deals to all tables at once.
         boolean dealsTables = layout.function() instanceof FunctionRule.Mod
-                ? layout.tableFunction() != TableFunction.HASH
-                : layout.function() instanceof FunctionRule.Interval && layout.tableFunction() == null;
+                ? rule == null || rule == TableFunction.MOD
+                : layout.function() instanceof FunctionRule.Interval && rule == null;
+        boolean hashed = rule == null || rule == TableFunction.HASH;
         return layout.tablesPerShard() == 1 || (dealsTables && index == 0)
                 ? null
-                : new ModFunction(index, column, layout.tablesPerShard(), !mod);
+                : new ModFunction(
+                        index, column, layout.tablesPerShard(), hashed ? ModFunction.Dividend.HASH : dividend(layout));
     }
 
-    private static ShardFunction function(FunctionRule rule, List<KeyColumn> key, TableGrid grid, int targets) {
+    private static ModFunction.Dividend dividend(LayoutRule layout) {
+        return layout.scheme().absolute() ? ModFunction.Dividend.ABSOLUTE_VALUE : ModFunction.Dividend.VALUE;
+    }
+
+    private static ShardFunction function(LayoutRule layout, List<KeyColumn> key, TableGrid grid, int targets) {
+        FunctionRule rule = layout.function();
         if (rule instanceof FunctionRule.Hash) {
             return new HashFunction(key, targets);
         }
@@ -132,15 +156,19 @@ public final class Placement {
             throw new RulesException("a key of several columns needs a hash layout");
         }
         if (rule instanceof FunctionRule.Range range) {
-            return new RangeFunction(key.get(0), range.ranges(), grid);
+            return RangeFunction.of(
+                    key.get(0), range.ranges(), grid, layout.scheme().tablePerRange());
         }
         if (rule instanceof FunctionRule.ListOf list) {
             return new ListFunction(key.get(0), list, grid);
         }
         if (rule instanceof FunctionRule.Interval interval) {
-            return new IntervalFunction(key.get(0), interval.every(), targets);
+            Periods periods = layout.scheme().periods();
+            return periods != null && layout.tablesPerShard() == 1
+                    ? RangeFunction.of(0, key.get(0), periods)
+                    : new IntervalFunction(key.get(0), interval.every(), targets);
         }
-        return new ModFunction(0, key.get(0), targets, false);
+        return new ModFunction(0, key.get(0), targets, dividend(layout));
     }
 
     /** Every column that decides the table. Rows that are equal on all of them share one. */
@@ -160,8 +188,11 @@ public final class Placement {
         if (hot < 0 && target < 0) {
             return -1;
         }
-        int within = withinShard == null ? Math.max(target, 0) / grid.dealt() : withinShard.target(keys);
-        return grid.table(hot >= 0 ? hot : target % grid.dealt(), within);
+        if (withinShard == null) {
+            return hot < 0 ? target : grid.table(hot, grid.withinShard(Math.max(target, 0)));
+        }
+        int within = withinShard.target(keys);
+        return within < 0 ? -1 : grid.table(target, within);
     }
 
     /** The tables that can hold a matching row, given the values of each of {@link #columns}. */
@@ -176,8 +207,8 @@ public final class Placement {
         BitSet shards = hotKeys.shardsOf(values);
         boolean onlyHot = !hotKeys.isEmpty() && hotKeys.isHot(onlyKey(values));
         BitSet within = withinShard == null ? new BitSet() : withinShard.targets(values);
-        if (withinShard == null) {
-            targets.stream().forEach(target -> within.set(target / grid.dealt()));
+        if (withinShard == null && !shards.isEmpty()) {
+            targets.stream().forEach(target -> within.set(grid.withinShard(target)));
         }
         if (grid.perShard() == 1) {
             within.set(0);
@@ -229,11 +260,78 @@ public final class Placement {
                 && before.get(2).equals(now.get(2));
     }
 
+    /** What each table holds, in terms that compare with those of another placement of the same table. */
+    public List<Contents> contents(Placement other) {
+        Set<List<Key>> special =
+                keyNames().equals(other.keyNames()) ? Sets.union(hotKeys.keys(), other.hotKeys.keys()) : hotKeys.keys();
+        List<Map<Set<Share>, Set<Share>>> hot = Stream.<Map<Set<Share>, Set<Share>>>generate(HashMap::new)
+                .limit(grid.tableCount())
+                .toList();
+        for (List<Key> key : special) {
+            KeySet[] values = IntStream.range(0, columns.size())
+                    .mapToObj(column -> column < keyCount ? KeySet.of(key.get(column)) : KeySet.ANY)
+                    .toArray(KeySet[]::new);
+            tables(values).stream()
+                    .forEach(table -> hot.get(table).put(shareOf(key), hotKeys.shareOn(grid.shardIndexOf(table), key)));
+        }
+        List<Contents> contents = new ArrayList<>();
+        for (int table = 0; table < grid.tableCount(); table++) {
+            boolean dealt = table < grid.dealtTables();
+            Set<Share> main = dealt ? function.share(withinShard == null ? table : grid.shardIndexOf(table)) : Set.of();
+            contents.add(new Contents(
+                    withinShard == null
+                            ? main
+                            : Sets.union(main, withinShard.share(grid.withinShard(table)))
+                                    .immutableCopy(),
+                    dealt,
+                    hot.get(table)));
+        }
+        return contents;
+    }
+
+    private List<String> keyNames() {
+        return columns.subList(0, keyCount).stream().map(KeyColumn::name).toList();
+    }
+
+    private Set<Share> shareOf(List<Key> key) {
+        return Share.of(
+                columns.subList(0, keyCount), key.stream().map(Key::canonical).collect(Collectors.joining("+")));
+    }
+
+    /** Whether every row that has a table under the other placement provably has one here. Null has a table for any row. */
+    public boolean coversKeysOf(@Nullable Placement other) {
+        return coverage().isEmpty()
+                || (other != null
+                        && coverage().equals(other.coverage())
+                        && (other.hotKeys.isEmpty()
+                                || (keyNames().equals(other.keyNames())
+                                        && hotKeys.keys().containsAll(other.hotKeys.keys()))));
+    }
+
+    private Set<Share> coverage() {
+        return withinShard == null ? function.coverage() : Sets.union(function.coverage(), withinShard.coverage());
+    }
+
+    /** How the fingerprint of any table of this layout ends. */
+    public static String namesPart(LayoutRule layout) {
+        NamePattern names = layout.scheme().names();
+        return names == null
+                ? ""
+                : NAMES_PART + names.text().replace("%", "%25").replace(" ", "%20");
+    }
+
+    /** That end of a fingerprint. */
+    public static String namesPart(String fingerprint) {
+        return fingerprint.substring(
+                fingerprint.contains(NAMES_PART) ? fingerprint.lastIndexOf(NAMES_PART) : fingerprint.length());
+    }
+
     /** All that decides where rows lie, apart from which schema a shard's name stands for. */
     public String fingerprint() {
         return shape + " columns="
                 + columns.stream()
                         .map(column -> column.name().toLowerCase(Locale.ROOT))
-                        .collect(Collectors.joining(","));
+                        .collect(Collectors.joining(","))
+                + namesPart;
     }
 }

@@ -1,6 +1,7 @@
 package io.shardline.routing.placement;
 
 import java.util.BitSet;
+import java.util.Set;
 
 /**
  * Deals keys to numbered targets. Both methods take an entry for each column of the placement, of which the function
@@ -15,6 +16,14 @@ sealed interface ShardFunction permits HashFunction, ModFunction, RangeFunction,
 
     /** Every target that can hold one of these keys. */
     BitSet targets(KeySet[] values);
+
+    /** The conditions that the rows of a target meet, and no others. */
+    Set<Share> share(int target);
+
+    /** The conditions that a row must meet to have a target at all. */
+    default Set<Share> coverage() {
+        return Set.of();
+    }
 
     /** The function's part of the fingerprint. */
     String canonical();

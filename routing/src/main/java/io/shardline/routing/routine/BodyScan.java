@@ -301,6 +301,8 @@ final class BodyScan {
             oneShard("it would see one shard's part of '" + name + "'");
         } else if (table.isBroadcast() && written) {
             oneShard("it may change one copy of '" + name + "'");
+        } else if (!table.isWholeOn(database.defaultShard())) {
+            oneShard("resharding has given the default shard's copy of '" + name + "' another name");
         }
         tables.add(new PhysicalTable(database.defaultShard(), name, name));
     }

@@ -1,6 +1,7 @@
 package io.shardline.routing.schema;
 
 import io.shardline.routing.placement.Collation;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -13,6 +14,8 @@ import java.util.Set;
  * @param unusable by logical database and table: why it must not be served
  * @param completeIndexes by logical database: the names of the global indexes in which every row has its entry
  * @param objects by logical database
+ * @param physicalNames by logical database, then by table or global index, where they are not those of the rules: one
+ *     for each physical table that the rules give it, in order
  */
 public record Catalog(
         Map<String, Map<String, TableSchema>> tables,
@@ -20,7 +23,8 @@ public record Catalog(
         Map<String, String> defaultCollations,
         Map<String, Map<String, String>> unusable,
         Map<String, Set<String>> completeIndexes,
-        Map<String, DatabaseObjects> objects) {
+        Map<String, DatabaseObjects> objects,
+        Map<String, Map<String, List<String>>> physicalNames) {
     public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
 
     /** Without global indexes. */
@@ -39,11 +43,12 @@ public record Catalog(
             Map<String, String> defaultCollations,
             Map<String, Map<String, String>> unusable,
             Map<String, Set<String>> completeIndexes) {
-        this(tables, collations, defaultCollations, unusable, completeIndexes, Map.of());
+        this(tables, collations, defaultCollations, unusable, completeIndexes, Map.of(), Map.of());
     }
 
     public Catalog {
         objects = Map.copyOf(objects);
+        physicalNames = Map.copyOf(physicalNames);
         tables = Map.copyOf(tables);
         collations = Map.copyOf(collations);
         defaultCollations = Map.copyOf(defaultCollations);

@@ -8,7 +8,7 @@ import java.util.Set;
  * What a logical database has besides its tables' definitions.
  *
  * @param functionsEverywhere in lower case: the functions of which every shard has the same copy
- * @param drift by table, like {@code triggers} and {@code markedNames}
+ * @param drift by table, like {@code triggers}
  */
 public record DatabaseObjects(
         Map<String, View> views,
@@ -17,7 +17,7 @@ public record DatabaseObjects(
         Set<String> sequences,
         Map<String, Set<Routine>> triggers,
         Map<String, Drift> drift,
-        Map<String, Set<ConstraintNames.Marked>> markedNames) {
+        Map<PhysicalTable, Map<ConstraintNames.Marked, String>> markedNames) {
     public static final DatabaseObjects NONE =
             new DatabaseObjects(Map.of(), List.of(), Set.of(), Set.of(), Map.of(), Map.of(), Map.of());
 }

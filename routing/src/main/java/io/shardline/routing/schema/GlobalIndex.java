@@ -6,12 +6,14 @@ import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.Placement;
 import java.nio.charset.StandardCharsets;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +41,8 @@ public final class GlobalIndex {
             IndexSpec spec,
             List<Shard> shards,
             Map<String, Collation> collations,
-            Set<String> completeNames) {
+            Set<String> completeNames,
+            Map<String, List<String>> physicalNames) {
         this.spec = spec;
         this.entryColumns = spec.entry().stream()
                 .map(column -> IndexSpec.column(schema, column))
@@ -50,8 +53,9 @@ public final class GlobalIndex {
                 spec.columns(),
                 column -> KeyColumns.learned(schema, column, collations));
         this.name = nameFor(table);
-        this.physicalTables = shards.stream()
-                .map(shard -> new PhysicalTable(shard, name, table))
+        List<String> names = physicalNames.getOrDefault(name, Collections.nCopies(shards.size(), name));
+        this.physicalTables = IntStream.range(0, shards.size())
+                .mapToObj(index -> new PhysicalTable(shards.get(index), names.get(index), table))
                 .toList();
         this.complete = completeNames.contains(name);
     }
@@ -75,7 +79,7 @@ public final class GlobalIndex {
                         .substring(0, 12);
     }
 
-    /** The name of its entry tables, which changes with their columns and their placement. */
+    /** Changes with the columns and the placement of its entry tables, which bear it unless they were rebuilt. */
     public String name() {
         return name;
     }

@@ -1,16 +1,17 @@
 package io.shardline.routing.schema;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.IdKind;
-import io.shardline.config.LayoutRule;
 import io.shardline.config.RulesException;
+import io.shardline.config.TableGrid;
 import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Placement;
-import io.shardline.routing.placement.TableGrid;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -36,6 +37,7 @@ public final class LogicalDatabase {
     private final Map<String, String> unusable;
     private final Set<String> completeIndexes;
     private final @Nullable String defaultCollation;
+    private final Map<String, List<String>> physicalNames;
     private final Map<String, String> logicalNames;
     private final Map<String, Shard> shardsByName;
     private final List<Shard> shards;
@@ -52,7 +54,8 @@ public final class LogicalDatabase {
         this.completeIndexes = catalog.completeIndexes().getOrDefault(rule.name(), Set.of());
         this.defaultCollation = catalog.defaultCollations().get(rule.name());
         Map<String, TableSchema> schemas = catalog.tables().getOrDefault(rule.name(), Map.of());
-        if (earlier != null && earlier.rule.equals(rule)) {
+        this.physicalNames = catalog.physicalNames().getOrDefault(rule.name(), Map.of());
+        if (earlier != null && earlier.rule.equals(rule) && earlier.physicalNames.equals(physicalNames)) {
             this.logicalNames = earlier.logicalNames;
             this.owners = earlier.owners;
             this.shardsByName = earlier.shardsByName;
@@ -71,6 +74,9 @@ public final class LogicalDatabase {
                 tables.put(listed.name(), table);
                 reserve(listed.name(), table);
                 table.physicalTables().forEach(physical -> reserve(physical.name(), table));
+                if (physicalNames.containsKey(listed.name())) {
+                    ruledTables(table).forEach(physical -> reserve(physical.name(), table));
+                }
             }
         }
         schemas.forEach((name, schema) -> {
@@ -128,7 +134,7 @@ public final class LogicalDatabase {
         return new LogicalTable(
                 name(),
                 table,
-                physicalTables(table),
+                physicalTables(table, physicalNames.get(table.name())),
                 schema,
                 placement,
                 problem,
@@ -142,22 +148,33 @@ public final class LogicalDatabase {
         List<Shard> dealt =
                 rule.layout(table.layout()).shards().stream().map(this::shard).toList();
         return IndexSpec.all(table, schema, placingColumns(table)).stream()
-                .map(spec -> new GlobalIndex(table.name(), schema, spec, dealt, collations, completeIndexes))
+                .map(spec ->
+                        new GlobalIndex(table.name(), schema, spec, dealt, collations, completeIndexes, physicalNames))
                 .toList();
     }
 
-    private List<PhysicalTable> physicalTables(TableRule table) {
+    /** A table's physical tables by the names that the rules give, which resharding may have changed since. */
+    public List<PhysicalTable> ruledTables(LogicalTable table) {
+        return physicalNames.containsKey(table.name()) ? physicalTables(table.rule(), null) : table.physicalTables();
+    }
+
+    private List<PhysicalTable> physicalTables(TableRule table, @Nullable List<String> recorded) {
         String name = table.name();
-        if (table instanceof TableRule.Sharded sharded) {
-            LayoutRule layout = rule.layout(sharded.layout());
-            TableGrid grid = new TableGrid(layout);
-            return IntStream.range(0, grid.tableCount())
-                    .mapToObj(index -> new PhysicalTable(
-                            shard(grid.shardOf(index)), layout.tablesPerShard() == 1 ? name : name + "_" + index, name))
-                    .toList();
-        }
-        return (table instanceof TableRule.Broadcast ? shards : List.of(defaultShard()))
-                .stream().map(shard -> new PhysicalTable(shard, name, name)).toList();
+        TableGrid grid =
+                table instanceof TableRule.Sharded sharded ? new TableGrid(rule.layout(sharded.layout())) : null;
+        List<Shard> places = grid != null
+                ? IntStream.range(0, grid.tableCount())
+                        .mapToObj(index -> shard(grid.shardOf(index)))
+                        .toList()
+                : table instanceof TableRule.Broadcast ? shards : List.of(defaultShard());
+        List<String> names = recorded != null
+                ? recorded
+                : grid != null ? grid.names(name) : Collections.nCopies(places.size(), name);
+        Multiset<Shard> counts = HashMultiset.create(places);
+        return IntStream.range(0, places.size())
+                .mapToObj(index -> new PhysicalTable(
+                        places.get(index), names.get(index), name, counts.count(places.get(index)) > 1 ? index : -1))
+                .toList();
     }
 
     private Shard shard(String name) {
@@ -250,12 +267,9 @@ public final class LogicalDatabase {
         return objects.functionsEverywhere().contains(function.toLowerCase(Locale.ROOT));
     }
 
-    /** Whether a constraint or an index of a table goes by {@linkplain ConstraintNames other names} on its shards. */
-    public boolean hasMarkedName(LogicalTable table, String name, boolean index) {
-        return (!index && ConstraintNames.isGenerated(name))
-                || objects.markedNames()
-                        .getOrDefault(table.name(), Set.of())
-                        .contains(new ConstraintNames.Marked(name.toLowerCase(Locale.ROOT), index));
+    /** The names of a physical table's constraints and indexes that bear a {@linkplain ConstraintNames mark}. */
+    Map<ConstraintNames.Marked, String> markedNames(PhysicalTable table) {
+        return objects.markedNames().getOrDefault(table, Map.of());
     }
 
     /** By table. */
@@ -268,7 +282,7 @@ public final class LogicalDatabase {
         String owner = owners.get(name.toLowerCase(Locale.ROOT));
         return owner != null
                 ? !owner.equals(name)
-                : name.toLowerCase(Locale.ROOT).startsWith(GlobalIndex.PREFIX);
+                : name.toLowerCase(Locale.ROOT).startsWith(GlobalIndex.PREFIX) || GenerationNames.isMarked(name);
     }
 
     /** The columns that place a table's rows, whether or not it has been created; empty unless it is sharded. */

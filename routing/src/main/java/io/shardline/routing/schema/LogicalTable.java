@@ -103,6 +103,19 @@ public final class LogicalTable {
         return physicalTables;
     }
 
+    /** Whether any of its physical tables goes by another name. */
+    public boolean isRenamed() {
+        return physicalTables.stream().anyMatch(table -> !table.name().equals(name()));
+    }
+
+    /** Whether a shard's own SQL finds all its rows under its name. */
+    public boolean isWholeOn(Shard shard) {
+        return !isSharded()
+                && physicalTables.stream()
+                        .anyMatch(table ->
+                                table.shard().equals(shard) && table.name().equals(name()));
+    }
+
     /** The physical table whose definition stands for this one's on a shard's server; null if it has none there. */
     public @Nullable PhysicalTable standIn(Shard home) {
         return physicalTables.stream()

@@ -19,8 +19,14 @@ public final class PhysicalTable {
     private final byte[] logicalDatabaseBytes;
     private final byte[] logicalNameBytes;
     private final int hash;
+    private final int number;
 
     public PhysicalTable(Shard shard, String name, String logicalName) {
+        this(shard, name, logicalName, -1);
+    }
+
+    PhysicalTable(Shard shard, String name, String logicalName, int number) {
+        this.number = number;
         this.shard = shard;
         this.name = name;
         this.logicalName = logicalName;
@@ -44,6 +50,11 @@ public final class PhysicalTable {
 
     public String logicalName() {
         return logicalName;
+    }
+
+    /** Its index in its logical table, if that has several on this shard; else -1. */
+    public int number() {
+        return number;
     }
 
     /** The quoted schema and name. */

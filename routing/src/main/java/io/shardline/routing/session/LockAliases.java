@@ -9,7 +9,6 @@ import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.TableNames;
-import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.PhysicalTable;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -28,9 +27,7 @@ public final class LockAliases {
     private LockAliases() {}
 
     static String suffix(PhysicalTable table) {
-        boolean numbered = table.name().startsWith(table.logicalName() + "_")
-                && !table.name().startsWith(GlobalIndex.PREFIX);
-        return numbered ? MARK + table.name().substring(table.name().lastIndexOf('_') + 1) : "";
+        return table.number() < 0 ? "" : MARK + table.number();
     }
 
     private static boolean areNeededIn(ShardStatement statement) {

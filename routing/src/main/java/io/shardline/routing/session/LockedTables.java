@@ -15,6 +15,7 @@ import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.DdlTargets;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.TableNames;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -125,7 +126,7 @@ public final class LockedTables {
         // The proxy's own statements use these names.
         for (PhysicalTable table : modes.keySet()) {
             add(table, table.name(), aliases);
-            if (!LockAliases.suffix(table).isEmpty()) {
+            if (!table.name().startsWith(GlobalIndex.PREFIX)) {
                 add(table, table.logicalName() + LockAliases.suffix(table), aliases);
             }
         }

@@ -13,6 +13,7 @@ import io.shardline.routing.merge.Merge;
 import io.shardline.routing.merge.MergedRows;
 import io.shardline.routing.merge.RowSource;
 import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -27,12 +28,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Rewrites the fields of one shard's SHOW result. Fields are strings of their raw bytes, one character for each. */
 final class LogicalNames implements Merge {
+    private static final int KEY_NAME = 2;
     private static final int CARDINALITY = 6;
 
     /** Line breaks inside comments and defaults are escaped, so a line of a definition starts with its own syntax. */
     private static final Pattern TABLE_NAME = Pattern.compile(
             "(?m)^(CREATE TABLE |  CONSTRAINT .*? REFERENCES )(?:`((?:[^`]|``)++)`|\"((?:[^\"]|\"\")++)\"|(\\S+))");
 
+    private static final Pattern CONSTRAINT_NAME =
+            Pattern.compile("(?m)^  (?:CONSTRAINT|KEY) (?:`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|\\S+)");
     private static final Pattern COUNTER = Pattern.compile("(?m)^(\\)(?: ENGINE=\\w+)?) AUTO_INCREMENT=\\d+");
 
     private static final Pattern DEFINER = Pattern.compile(
@@ -65,18 +69,24 @@ final class LogicalNames implements Merge {
                 (column, field) -> DEFINER.matcher(field).replaceFirst(Matcher.quoteReplacement(definer)));
     }
 
-    /** One physical table's cardinality says little of the logical one's. */
-    static LogicalNames ofIndexes(String table, PlanContext context) {
-        String logical = raw(table, context);
-        return new LogicalNames((column, field) -> column == 0 ? logical : column == CARDINALITY ? null : field);
+    /** One shard's cardinality says little of the logical table's. */
+    static LogicalNames ofIndexes(LogicalTable table, PlanContext context) {
+        String logical = raw(table.name(), context);
+        return new LogicalNames((column, field) -> switch (column) {
+            case 0 -> logical;
+            case KEY_NAME -> ConstraintNames.withoutCopyMark(field);
+            case CARDINALITY -> table.isSharded() ? null : field;
+            default -> field;
+        });
     }
 
     static LogicalNames ofDefinition(LogicalDatabase database, LogicalTable table, PlanContext context) {
-        // The definition is that of the first physical table, whose parents are first ones too.
+        // The definition is that of the first physical table, whose parents are the first of theirs on its shard.
+        Shard shard = table.physicalTables().get(0).shard();
         Map<String, String> logicalNames = new HashMap<>();
         for (LogicalTable each : database.tables()) {
-            PhysicalTable first = each.physicalTables().get(0);
-            if (!first.name().equals(each.name())) {
+            PhysicalTable first = each.standIn(shard);
+            if (first != null && !first.name().equals(each.name())) {
                 logicalNames.put(raw(first.name(), context), raw(each.name(), context));
             }
         }
@@ -90,6 +100,9 @@ final class LogicalNames implements Merge {
             }
             String definition =
                     table.isUnsharded() ? field : COUNTER.matcher(field).replaceFirst("$1");
+            definition = CONSTRAINT_NAME
+                    .matcher(definition)
+                    .replaceAll(found -> Matcher.quoteReplacement(ConstraintNames.withoutCopyMark(found.group())));
             return renamed(
                     constraint.matcher(definition).replaceAll("$1" + Matcher.quoteReplacement(logical)), logicalNames);
         });

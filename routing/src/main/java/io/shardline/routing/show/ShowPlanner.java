@@ -197,16 +197,19 @@ public final class ShowPlanner {
         String database = cursor.acceptAny("FROM", "IN") ? cursor.name() : name.database();
         PhysicalTable physical = described(database, name.name());
         Filter filter = Filter.read(cursor);
-        boolean mapped = indexes
-                && !Names.inInformationSchema(context, database)
-                && TableNames.tableOrView(topology, context, database, name.name())
-                        .isSharded();
-        if (mapped && (filter.mentions("Table") || filter.mentions("Cardinality"))) {
+        LogicalTable table = indexes && !Names.inInformationSchema(context, database)
+                ? TableNames.tableOrView(topology, context, database, name.name())
+                : null;
+        LogicalNames mapped =
+                table != null && (table.isSharded() || !physical.name().equals(table.name()))
+                        ? LogicalNames.ofIndexes(table, context)
+                        : null;
+        if (mapped != null && (filter.mentions("Table") || filter.mentions("Cardinality"))) {
             throw ErrorCode.UNSUPPORTED.exception("a condition on Table or Cardinality in SHOW INDEX");
         }
         sql.verbatim(0, name.from()).table(physical);
         filter.copyTo(sql);
-        return on(physical.shard(), List.of(physical), mapped ? LogicalNames.ofIndexes(name.name(), context) : null);
+        return on(physical.shard(), List.of(physical), mapped);
     }
 
     /** What has the columns and indexes of a table, a view or a table of information_schema. */

@@ -1,6 +1,7 @@
 package io.shardline.routing.view;
 
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
@@ -21,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +30,30 @@ import org.jspecify.annotations.Nullable;
  * place of each. The rows of such a query mean nothing.
  */
 public final class StandIns {
-    private final Topology topology;
-    private final PlanContext context;
+    private final Function<String, LogicalDatabase> databases;
+
+    /** Gives null for a table of information_schema. */
+    private final Function<TableName, @Nullable LogicalTable> tables;
+
     private final Shard home;
     private final Set<PhysicalTable> used = new LinkedHashSet<>();
     private final List<ShardStatement> preparations = new ArrayList<>();
 
     public StandIns(Topology topology, PlanContext context, Shard home) {
-        this.topology = topology;
-        this.context = context;
+        this(
+                database -> Names.database(topology, context, database),
+                name -> Names.inInformationSchema(context, name.database())
+                        ? null
+                        : TableNames.tableOrView(topology, context, name.database(), name.name()),
+                home);
+    }
+
+    StandIns(
+            Function<String, LogicalDatabase> databases,
+            Function<TableName, @Nullable LogicalTable> tables,
+            Shard home) {
+        this.databases = databases;
+        this.tables = tables;
         this.home = home;
     }
 
@@ -48,12 +65,12 @@ public final class StandIns {
             if (name.from() < from) {
                 continue;
             }
-            if (Names.inInformationSchema(context, name.database())) {
+            LogicalTable table = tables.apply(name);
+            if (table == null) {
                 sql.replace(name.from(), name.to(), Names.INFORMATION_SCHEMA + "." + SqlText.quoteName(name.name()));
                 continue;
             }
-            LogicalTable table = TableNames.tableOrView(topology, context, name.database(), name.name());
-            PhysicalTable standIn = standIn(table);
+            PhysicalTable standIn = standIn(table, tokens.dialect());
             used.add(standIn);
             byte[] physical = standIn.qualifiedName(tokens.dialect().charset());
             if (standIn.name().equals(table.name())) {
@@ -67,8 +84,7 @@ public final class StandIns {
         sql.dropQualifiers((database, table) -> named.contains(List.of(database, table)));
         for (int i = from; i < tokens.count(); i++) {
             if (tokens.kind(i).isName() && tokens.is(i + 1, ".") && tokens.is(i + 3, "(") && !tableTokens.contains(i)) {
-                Shard functions =
-                        Names.database(topology, context, tokens.name(i)).defaultShard();
+                Shard functions = databases.apply(tokens.name(i)).defaultShard();
                 if (!functions.server().equals(home.server())) {
                     throw ErrorCode.UNSUPPORTED.exception("a stored function of another server in a definition");
                 }
@@ -77,7 +93,7 @@ public final class StandIns {
         }
     }
 
-    private PhysicalTable standIn(LogicalTable table) {
+    private PhysicalTable standIn(LogicalTable table, Dialect dialect) {
         PhysicalTable part = table.standIn(home);
         if (part != null) {
             return part;
@@ -86,11 +102,7 @@ public final class StandIns {
         String create = "CREATE TABLE IF NOT EXISTS " + SqlText.quoteName(outline.name()) + " "
                 + Outlines.columns(Objects.requireNonNull(table.schema()));
         preparations.add(new ShardStatement(
-                home,
-                create.getBytes(context.dialect().charset().java()),
-                List.of(outline),
-                ShardStatement.NO_KEY,
-                true));
+                home, create.getBytes(dialect.charset().java()), List.of(outline), ShardStatement.NO_KEY, true));
         return outline;
     }
 
@@ -118,7 +130,7 @@ public final class StandIns {
                     .findFirst()
                     .orElse(null);
         }
-        String stem = database.isReserved(name) ? name.replaceFirst("_\\d+$", "") : name;
+        String stem = shard.logicalName(name);
         if (database.isReserved(stem)) {
             return null;
         }

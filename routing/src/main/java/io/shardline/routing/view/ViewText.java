@@ -40,11 +40,14 @@ public final class ViewText {
 
     /** The query, with literals that keep their values and their character set in this session. */
     static Tokens forSession(View view, PlanContext context) {
+        return forSession(view, context.dialect(), context.connectionCollation());
+    }
+
+    static Tokens forSession(View view, Dialect dialect, String connectionCollation) {
         Tokens printed = lex(view.query());
-        Dialect dialect = context.dialect();
         String collation = view.options().collation();
         String charset = collation.replaceFirst("_.*", "");
-        boolean sameCollation = context.connectionCollation().equals(collation);
+        boolean sameCollation = connectionCollation.equals(collation);
         Rewrite sql = new Rewrite(printed);
         for (int i = 0; i < printed.count(); i++) {
             if (printed.kind(i) != TokenKind.STRING) {

@@ -1,0 +1,70 @@
+package io.shardline.catalog;
+
+import io.shardline.routing.schema.GlobalIndex;
+import io.shardline.routing.schema.PhysicalTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Creates the tables of a plan. */
+final class Shadows {
+    private final RelocationPlan plan;
+    private final Servers servers;
+    private final Holdings holdings;
+
+    /** The shadows by their final names. */
+    private final Map<Location, Location> shadows = new HashMap<>();
+
+    Shadows(RelocationPlan plan, Servers servers) {
+        this.plan = plan;
+        this.servers = servers;
+        this.holdings = new Holdings(servers);
+        plan.tables().forEach(table -> table.targets().forEach(target -> shadows.put(table.finalName(target), target)));
+    }
+
+    /** Those that exist are left as they are. */
+    void create(RelocationPlan.Table table, List<GlobalIndex> indexes) throws SQLException {
+        List<Location> missing = table.targets().stream()
+                .filter(target -> !holdings.exists(target))
+                .toList();
+        if (!missing.isEmpty()) {
+            Location model = table.holders().get(0);
+            TableText text = TableText.read(servers.holding(model), model);
+            for (Location target : missing) {
+                Jdbc jdbc = servers.holding(target);
+                ConstraintNamer names = new ConstraintNamer(
+                        jdbc, target, table.shadowed().placement().locations().indexOf(target), plan.generation());
+                jdbc.execute("SET SESSION foreign_key_checks = 0");
+                text.create(jdbc, target, names, keysOf(table.finalName(target), target, names));
+            }
+        }
+        for (GlobalIndex index : indexes) {
+            for (PhysicalTable entries : index.physicalTables()) {
+                Location location = holdings.locate(entries);
+                if (!holdings.exists(location)) {
+                    servers.holding(location).executeVerbatim(index.createStatement(entries));
+                }
+            }
+        }
+    }
+
+    /**
+     * A key to a table that serves is left to the cutover, since a shadow's lagging rows would stop the application from
+     * deleting their parents. So is one that has to wait for its name.
+     */
+    private List<ForeignKeyPart> keysOf(Location finalName, Location shadow, ConstraintNamer names)
+            throws SQLException {
+        List<ForeignKeyPart> keys = new ArrayList<>();
+        for (ForeignKeyPart key : plan.keys()) {
+            Location parent = shadows.get(key.parent());
+            if (key.child().equals(finalName)
+                    && parent != null
+                    && (ConstraintNamer.canBeShared(key.name(), finalName) || names.isFree(key.name()))) {
+                keys.add(key.between(shadow, parent));
+            }
+        }
+        return keys;
+    }
+}
