@@ -98,8 +98,14 @@ final class Browser implements AutoCloseable {
 
     @Override
     public void close() throws IOException, InterruptedException {
+        List<ProcessHandle> helpers = ProcessHandle.of(driver.pid()).stream()
+                .flatMap(ProcessHandle::descendants)
+                .toList();
         try (driver) {
             command("DELETE", "", null);
+        } finally {
+            // They can outlive the browser by a moment, and write to its profile while that is being deleted.
+            helpers.forEach(ProcessHandle::destroyForcibly);
         }
     }
 }

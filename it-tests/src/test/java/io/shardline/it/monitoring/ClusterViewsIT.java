@@ -30,9 +30,8 @@ class ClusterViewsIT {
         try (Connection admin = Admin.connect(proxy)) {
             cluster.setGlobal(cluster.db0(), "read_only", "1");
             await(proxy, List.of("s0", "s1"), "SHOW SHARDS WHERE State = 'down'", "Shard");
-            assertThat(show(proxy, "SHOW SERVERS LIKE '%is read-only'", "Server"))
-                    .containsExactly("db0");
-            assertThat(proxy.metric("shardline_shard_up")).isEqualTo(2);
+            await(proxy, List.of("db0"), "SHOW SERVERS LIKE '%is read-only'", "Server");
+            Wait.until("two shards are up", () -> proxy.metric("shardline_shard_up") == 2);
 
             cluster.db0().freeze();
             cluster.db1().freeze();

@@ -62,8 +62,9 @@ class SlowLogIT {
                 .contains("# Rows_affected: 2  Errno: 0  Tier: write  Shards: 4\nuse shop;\nSET timestamp=")
                 .doesNotContain("private");
         assertThat(Programs.run(List.of(Programs.require("mariadb-dumpslow", "mariadb-client"), log().toString())))
-                .containsPattern("Count: 3 +Time=(?!0.00)[\\d.]+s .* Rows_sent=1.0 \\(3\\), .*app\\[app]@127.0.0.1\n"
-                        + " +\\QSELECT SLEEP(?) FROM items WHERE id = ? AND ? <> ?\\E\n")
+                .containsPattern(
+                        "Count: 3 +Time=(?!0.00)[\\d.]+s .* Rows_sent=1.0 \\(3\\), .*app\\[app]@127.0.0.1\n +SELECT SLEEP")
+                .contains("  SELECT SLEEP(?) FROM items WHERE id = ? AND ? <> ?\n")
                 .contains("Rows_affected=2.0 (2)")
                 .doesNotContain("Time:", "User@Host");
         assertThat(Admin.show(

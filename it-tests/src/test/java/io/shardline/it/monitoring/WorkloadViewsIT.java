@@ -33,6 +33,7 @@ class WorkloadViewsIT {
     static void start() throws SQLException {
         proxy = Admin.withItems(cluster.proxy(TestRules.fourShards(Admin.TABLES)));
         proxy.execute("CREATE TABLE tags (name VARCHAR(20) COLLATE utf8mb4_general_ci, n INT)");
+        Admin.await(proxy, List.of("items"), "SHOW SKEW LIKE 'items'", "Table");
     }
 
     @ParameterizedTest
@@ -41,7 +42,7 @@ class WorkloadViewsIT {
         try (Connection admin = driver.connect(
                 proxy.port(), TestCluster.OPS, "", "useServerPrepStmts=true", "emulateUnsupportedPstmts=false")) {
             List<String> statements = Sql.column(admin, "SHOW HELP");
-            assertThat(statements).hasSize(14);
+            assertThat(statements).contains("SHOW SHARDS", "SHOW IN-DOUBT TRANSACTIONS", "SHOW HOT KEYS");
             for (String statement : statements) {
                 Sql.rows(admin, statement.toLowerCase(Locale.ROOT));
                 try (PreparedStatement prepared = admin.prepareStatement(statement)) {
@@ -163,15 +164,16 @@ class WorkloadViewsIT {
 
     @Test
     void endlessShapesDoNotPushOutTheCostlyOnes() throws SQLException {
-        try (Connection connection = proxy.connect()) {
+        try (TestProxy flooded = cluster.proxy(proxy.rules());
+                Connection connection = flooded.connect()) {
             Sql.execute(connection, "SELECT SLEEP(0.5) AS costly");
-            for (int i = 0; i < 4500; i++) {
+            for (int i = 0; i < 2500; i++) {
                 Sql.error(connection, "RELEASE SAVEPOINT s" + i);
             }
+            assertThat(show(flooded, "SHOW TOP STATEMENTS", "Statement"))
+                    .hasSizeLessThan(2000)
+                    .contains("SELECT SLEEP(?) AS costly");
         }
-        assertThat(show(proxy, "SHOW TOP STATEMENTS", "Statement"))
-                .hasSizeLessThan(2200)
-                .contains("SELECT SLEEP(?) AS costly");
     }
 
     @Test

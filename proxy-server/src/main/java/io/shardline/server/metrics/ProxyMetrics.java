@@ -188,7 +188,7 @@ public final class ProxyMetrics {
         rules.accepted(text);
     }
 
-    /** @param again whether this edit has been rejected before */
+    /** An edit that is rejected {@code again} counts once. */
     public void rulesRejected(long version, String reason, boolean again) {
         rules.rejected(version, reason, again);
     }

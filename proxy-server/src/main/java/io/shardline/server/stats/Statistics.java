@@ -40,7 +40,7 @@ public final class Statistics implements AutoCloseable {
         }
     }
 
-    /** @param mariaDb whether the servers are MariaDB, whose tools read a slightly different slow log */
+    /** The servers' product decides the slow log's header lines, since each has its own mysqldumpslow. */
     public void reconfigure(ProxyRule rule, boolean mariaDb) {
         slowQueries.reconfigure(rule, mariaDb);
     }

@@ -170,8 +170,8 @@ function draw(status) {
   byId('topology').lastElementChild.replaceChildren(el('div', primaries.length > MANY_SERVERS ? 'servers many' : 'servers',
     ...primaries.map(primary => serverCard(primary, status, busiest))));
 
-  byId('jobs').hidden = status.JOBS.length === 0;
-  table('jobs', status.JOBS, '', [
+  byId('jobs').classList.toggle('idle', status.JOBS.every(job => job.State === 'done'));
+  table('jobs', status.JOBS, 'No job is running.', [
     ['Job', '', job => job.Job],
     ['Tables', 'wrap', job => job.Tables],
     ['State', '', job => pill(job.State)],
