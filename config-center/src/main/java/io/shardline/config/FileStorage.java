@@ -190,6 +190,9 @@ final class FileStorage implements Storage {
 
     @Override
     public RulesException explain(IOException failure) {
+        if (failure instanceof NoSuchFileException) {
+            return new RulesException("the directory of " + file + " does not exist", failure);
+        }
         return new RulesException(
                 failure instanceof AccessDeniedException
                         ? "this user may not use " + failure.getMessage() + "; run the command as the proxy's user"

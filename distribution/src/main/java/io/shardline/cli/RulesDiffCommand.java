@@ -33,7 +33,8 @@ final class RulesDiffCommand extends RulesSubcommand {
             if (operands.size() == 2) {
                 RulesEdit.printChanges(out(), named(editor, operands.get(0)), named(editor, operands.get(1)));
             } else if (operands.size() == 1 && !isVersion(operands.get(0))) {
-                RulesEdit.printChanges(out(), Named.version(editor.inForce()), named(editor, operands.get(0)));
+                RulesEdit.printChanges(
+                        out(), editor.findInForce().map(Named::version).orElse(null), named(editor, operands.get(0)));
             } else {
                 Named after = operands.isEmpty() ? Named.version(editor.stored()) : named(editor, operands.get(0));
                 RulesEdit.printChanges(

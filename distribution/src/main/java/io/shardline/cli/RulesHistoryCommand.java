@@ -17,11 +17,15 @@ import picocli.CommandLine.ExitCode;
 @Command(
         name = "history",
         customSynopsis = "shardline rules history " + RulesSource.SYNOPSIS + " [OPTIONS]",
-        description = "Lists the versions of the rules, newest first, with what each changed; then the proxies.")
+        description =
+                "Lists the versions of the rules, newest first, with what the last ten changed; then the proxies.")
 final class RulesHistoryCommand extends RulesSubcommand {
     private static final String ROW = "%-8s %-21s %-10s %s%n";
     private static final String INDENT = " ".repeat(9);
     private static final int CHANGES_SHOWN = 5;
+
+    /** Large rules take a while to parse. */
+    private static final int VERSIONS_COMPARED = 10;
 
     /** A version is compared with its two neighbours, and parsed once for both. */
     private final Map<Long, RulesView> views = new HashMap<>();
@@ -62,6 +66,9 @@ final class RulesHistoryCommand extends RulesSubcommand {
     private List<String> details(Revision revision, List<Revision> history) {
         if (!revision.accepted() && revision.rejection() != null) {
             return List.of(revision.rejection());
+        }
+        if (history.indexOf(revision) >= VERSIONS_COMPARED) {
+            return List.of();
         }
         Optional<Revision> before = history.stream()
                 .filter(other -> other.version() < revision.version() && other.isGood())
