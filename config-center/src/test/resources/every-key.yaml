@@ -41,7 +41,7 @@ databases:
       modulo: {function: mod, shards: [s0, s1], tables-per-shard: 4, block: 2, negative-keys: absolute}
       ranged: {function: range, table-per: range, ranges: [{below: 10, shard: s0}, {shard: s1}]}
       listed: {function: list, values: {s0: [de, fr]}, otherwise: s1}
-      monthly: {function: interval, every: month, shards: s0, from: 2026-01, until: 2027-01, table-names: "{table}_{yyyyMM}"}
+      monthly: {function: interval, every: month, shards: s0, from: 2026-01, until: 2027-01, table-names: "{table}_{yyyy}{MM}"}
     tables:
       orders: {layout: hashed, key: a, table-key: b, salt: c, indexes: [d, [e, f]], trusted: g, ids: redis, reads: primary}
       regions: {broadcast: true}
