@@ -18,7 +18,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "shardline",
         description = "Makes many MySQL servers look like one.",
-        subcommands = {ServeCommand.class, DemoCommand.class, RulesCommand.class},
+        subcommands = {ServeCommand.class, DemoCommand.class, RulesCommand.class, VerifyCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         sortOptions = false,

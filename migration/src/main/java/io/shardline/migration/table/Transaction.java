@@ -9,12 +9,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A transaction on a pooled connection. Closing it undoes what was not committed. */
-final class Transaction implements AutoCloseable {
+public final class Transaction implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
     private static final int DEADLOCK = 1213;
     private static final int ATTEMPTS = 20;
 
-    interface Body<T> {
+    public interface Body<T> {
         T run(Transaction transaction) throws SQLException;
     }
 
@@ -51,7 +51,7 @@ final class Transaction implements AutoCloseable {
     }
 
     /** Runs the body again if it loses a deadlock, as parallel writers of one unique index do. */
-    static <T> T run(ServerPools servers, String server, Body<T> body) throws SQLException {
+    public static <T> T run(ServerPools servers, String server, Body<T> body) throws SQLException {
         for (int attempt = 1; ; attempt++) {
             try (Transaction transaction = begin(servers, server)) {
                 T result = body.run(transaction);
@@ -70,7 +70,7 @@ final class Transaction implements AutoCloseable {
     }
 
     /** Gives the number of rows that they changed. */
-    long execute(List<String> statements) throws SQLException {
+    public long execute(List<String> statements) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             long changed = 0;

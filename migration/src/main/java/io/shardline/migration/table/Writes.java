@@ -4,6 +4,9 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The statements that write rows of some columns. Each stays far below any usual max_allowed_packet. */
 public final class Writes {
@@ -25,7 +28,7 @@ public final class Writes {
         StringBuilder sql = new StringBuilder();
         for (Row row : rows) {
             if (isAwkward(row)) {
-                insertAlone(head, row, suffix, statements);
+                statements.addAll(alone(row, values -> head + "(" + String.join(",", values) + ")" + suffix));
                 continue;
             }
             sql.append(sql.isEmpty() ? head : ",").append('(');
@@ -58,8 +61,18 @@ public final class Writes {
         return false;
     }
 
-    private void insertAlone(String head, Row row, String suffix, List<String> statements) {
-        StringJoiner values = new StringJoiner(",", head + "(", ")" + suffix);
+    /** Gives these columns of the rows that meet the condition this row's values. */
+    public List<String> update(Part part, Row row, String condition) {
+        return alone(
+                row,
+                values -> IntStream.range(0, values.size())
+                        .mapToObj(index -> columns.list().get(index).sql() + " = " + values.get(index))
+                        .collect(Collectors.joining(", ", "UPDATE " + part.sql() + " SET ", " WHERE " + condition)));
+    }
+
+    private List<String> alone(Row row, Function<List<String>, String> statement) {
+        List<String> statements = new ArrayList<>();
+        List<String> values = new ArrayList<>();
         StringJoiner release = new StringJoiner(",", "SET ", "").setEmptyValue("");
         for (int index = 0; index < columns.list().size(); index++) {
             Column column = columns.list().get(index);
@@ -80,10 +93,11 @@ public final class Writes {
         }
         statements.addAll(
                 hasInvalidEnum(row)
-                        ? List.of(ServerPools.LENIENT, values.toString(), ServerPools.STRICT)
-                        : List.of(values.toString()));
+                        ? List.of(ServerPools.LENIENT, statement.apply(values), ServerPools.STRICT)
+                        : List.of(statement.apply(values)));
         if (release.length() > 0) {
             statements.add(release.toString());
         }
+        return statements;
     }
 }

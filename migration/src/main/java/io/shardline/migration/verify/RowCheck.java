@@ -1,0 +1,88 @@
+package io.shardline.migration.verify;
+
+import io.shardline.migration.table.UnfitDataException;
+import io.shardline.migration.verify.Slices.Slice;
+import io.shardline.migration.verify.report.Outcome;
+import java.sql.SQLException;
+
+/** Compares row by row: checksums, a recheck of what they suspect, and then repairs and further checks. */
+final class RowCheck implements AutoCloseable {
+    /** A repair can lose a race with a writer, or meet a row that a later batch removes. */
+    private static final int MOST_REPAIRS = 3;
+
+    private final Reads reads;
+    private final Pairing pairing;
+    private final Options options;
+    private final Looks looks;
+    private Checksums checksums;
+    private Verdicts verdicts;
+
+    RowCheck(Reads reads, Pairing pairing, Options options) {
+        if (pairing.key().isEmpty()) {
+            pairing.columns().stream()
+                    .filter(ColumnPair::isJsonOfTwoSpellings)
+                    .findFirst()
+                    .ifPresent(column -> {
+                        throw new UnfitDataException(
+                                "column " + column.name() + " is MySQL's JSON on one side only, which takes a key to"
+                                        + " compare; add one, or leave the column out");
+                    });
+        }
+        this.reads = reads;
+        this.pairing = pairing;
+        this.options = options;
+        this.looks = new Looks(reads, pairing, options);
+        this.checksums = new Checksums(reads, pairing, options.algorithm());
+        this.verdicts = new Verdicts(options.examples());
+    }
+
+    Verdicts scan(Parallel.Items<Slice> slices) throws SQLException, InterruptedException {
+        checksums.scan(slices);
+        new Recheck(looks, options, verdicts, pairing.batch()).judge(checksums.suspects());
+        return verdicts;
+    }
+
+    Outcome.Counts rows() {
+        return checksums.rows();
+    }
+
+    /** Reports what the scan found, and repairs it. */
+    void conclude(Repair repair, Outcome.Builder outcome) throws SQLException, InterruptedException {
+        outcome.found(new Diagnosis(reads, pairing, looks).of(verdicts));
+        if (repair instanceof Repair.None || !verdicts.anyWrong()) {
+            return;
+        }
+        for (int round = 1; ; round++) {
+            Mender mender = new Mender(reads, pairing, looks, repair);
+            boolean wrote = mender.mend(verdicts.wrongKeys());
+            if (repair instanceof Repair.DryRun) {
+                mender.reasons().forEach(outcome::note);
+                return;
+            }
+            rescan();
+            if (!verdicts.anyWrong()) {
+                break;
+            }
+            if (!wrote || round == MOST_REPAIRS) {
+                mender.reasons().forEach(outcome::note);
+                break;
+            }
+        }
+        outcome.remaining(new Diagnosis(reads, pairing, looks).of(verdicts));
+    }
+
+    /** Only the slices that differed, since a repair writes no row outside them. */
+    private void rescan() throws SQLException, InterruptedException {
+        Parallel.Items<Slice> again = checksums.differing();
+        close();
+        checksums = new Checksums(reads, pairing, options.algorithm());
+        verdicts = new Verdicts(options.examples());
+        scan(again);
+    }
+
+    @Override
+    public void close() {
+        checksums.close();
+        verdicts.close();
+    }
+}

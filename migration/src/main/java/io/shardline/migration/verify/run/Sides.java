@@ -1,0 +1,137 @@
+package io.shardline.migration.verify.run;
+
+import io.shardline.catalog.Endpoint;
+import io.shardline.catalog.LiveCatalog;
+import io.shardline.config.Address;
+import io.shardline.config.Rules;
+import io.shardline.migration.table.ConnectionGuard;
+import io.shardline.migration.table.ServerPools;
+import io.shardline.migration.verify.Settle;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches the servers of a run, and finds their databases. */
+final class Sides implements AutoCloseable {
+    private static final String SOURCE = "the source";
+    private static final String TARGET = "the target";
+
+    private final @Nullable Origin source;
+    private final Origin target;
+    private final ServerPools servers;
+
+    Sides(@Nullable Origin source, Origin target) {
+        this.source = source;
+        this.target = target;
+        Map<String, List<Endpoint>> nodes = new HashMap<>(nodes(target, TARGET));
+        if (source != null) {
+            nodes.putAll(nodes(source, SOURCE));
+        }
+        this.servers = new ServerPools(nodes, ConnectionGuard.NONE);
+    }
+
+    private Map<String, List<Endpoint>> nodes(Origin origin, String side) {
+        if (origin instanceof DatabaseUrl url) {
+            return Map.of(side, List.of(url.endpoint()));
+        }
+        return ((Origin.Layout) origin)
+                .rules().servers().entrySet().stream()
+                        .collect(Collectors.toMap(
+                                server -> server.getKey() + suffix(side), server -> Endpoint.allOf(server.getValue())));
+    }
+
+    /** Two sets of rules can give one name to two servers. */
+    private String suffix(String side) {
+        return source instanceof Origin.Layout && target instanceof Origin.Layout ? " of " + side : "";
+    }
+
+    ServerPools servers() {
+        return servers;
+    }
+
+    /** Null where a layout is checked against itself. */
+    @Nullable
+    Tables source() throws SQLException {
+        return source == null ? null : tables(source, SOURCE, target).get(0);
+    }
+
+    /** Several only where a layout is checked against itself. */
+    List<Tables> targets() throws SQLException {
+        return tables(target, TARGET, source);
+    }
+
+    private List<Tables> tables(Origin origin, String side, @Nullable Origin other) throws SQLException {
+        if (origin instanceof DatabaseUrl url) {
+            return List.of(new PlainTables(servers, side, url.database()));
+        }
+        Origin.Layout layout = (Origin.Layout) origin;
+        Set<String> chosen = databases(layout, other);
+        return LiveCatalog.topology(layout.rules()).databases().stream()
+                .filter(database -> chosen.contains(database.name()))
+                .<Tables>map(database -> new RuledTables(database, suffix(side)))
+                .toList();
+    }
+
+    private static Set<String> databases(Origin.Layout layout, @Nullable Origin other) {
+        Set<String> all = layout.rules().databases().keySet();
+        String name = layout.database();
+        if (name == null && (other == null || all.size() == 1)) {
+            return all;
+        }
+        if (name == null && other instanceof DatabaseUrl url) {
+            name = url.database();
+        }
+        if (name == null || !all.contains(name)) {
+            throw new VerifyException("Choose one of the rules' databases with --database: " + String.join(", ", all));
+        }
+        return Set.of(name);
+    }
+
+    Settle settle() {
+        return source instanceof DatabaseUrl && target instanceof DatabaseUrl
+                ? Replication.between(servers, SOURCE, TARGET)
+                        .<Settle>map(replication -> replication)
+                        .orElse(Settle.BY_TIME)
+                : Settle.BY_TIME;
+    }
+
+    /** Refuses a repair that would reach the source, as far as that can be seen. */
+    void requireSeparate() {
+        if (source instanceof DatabaseUrl from && target instanceof DatabaseUrl to) {
+            if (from.database().equals(to.database())
+                    && Replication.between(servers, TARGET, SOURCE).isPresent()
+                    && Replication.between(servers, SOURCE, TARGET).isEmpty()) {
+                throw new VerifyException("The source is a replica of the target, so a repair would change it too;"
+                        + " swap --source and --target");
+            }
+        } else if (source != null && !Collections.disjoint(schemas(source, target), schemas(target, source))) {
+            throw new VerifyException("The source and the target share a schema, so a repair would change the source");
+        }
+    }
+
+    private static Set<Map.Entry<Address, String>> schemas(Origin origin, Origin other) {
+        if (origin instanceof DatabaseUrl url) {
+            return Set.of(Map.entry(url.endpoint().address(), url.database()));
+        }
+        Origin.Layout layout = (Origin.Layout) origin;
+        Rules rules = layout.rules();
+        return databases(layout, other).stream()
+                .flatMap(name -> Objects.requireNonNull(rules.databases().get(name)).shards().values().stream())
+                .map(shard -> Map.entry(
+                        Objects.requireNonNull(rules.servers().get(shard.server()))
+                                .primary(),
+                        shard.schema()))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public void close() {
+        servers.close();
+    }
+}
