@@ -37,6 +37,9 @@ public sealed interface Flavor permits MariaDb, MySql {
     /** Makes {@code information_schema.TABLES} give this session current values. */
     void disableStatisticsCache(Connection connection) throws SQLException;
 
+    /** The statement that gives the file and offset at which a primary's binary log ends. */
+    String logStatus();
+
     /** How a primary writes its binary log. Needs the privilege to monitor it. */
     BinaryLog binaryLog(Connection primary) throws SQLException;
 

@@ -48,7 +48,12 @@ record MariaDb(int version) implements Flavor {
 
     @Override
     public BinaryLog binaryLog(Connection primary) throws SQLException {
-        return BinaryLog.read(primary, "SHOW BINLOG STATUS", true);
+        return BinaryLog.read(primary, logStatus(), true);
+    }
+
+    @Override
+    public String logStatus() {
+        return "SHOW BINLOG STATUS";
     }
 
     @Override

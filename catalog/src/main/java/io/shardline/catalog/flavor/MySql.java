@@ -90,7 +90,8 @@ record MySql(int version) implements Flavor {
         return GtidSet.parse(StatusRow.value(connection, "SELECT @@global.gtid_executed"));
     }
 
-    private String logStatus() {
+    @Override
+    public String logStatus() {
         return version < LOG_STATUS_RENAMED ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS";
     }
 

@@ -13,12 +13,14 @@ import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one table, or the entries of one global index, and the real tables in which they lie. */
@@ -104,6 +106,19 @@ public final class Dataset {
     public Dataset only(Collection<Part> kept) {
         Set<Part> wanted = Set.copyOf(kept);
         return new Dataset(name, schema, parts.stream().filter(wanted::contains).toList(), spread, index, fences);
+    }
+
+    /** With the parts of another selection from the same table. */
+    public Dataset and(Dataset other) {
+        Map<Part, Part> allFences = new HashMap<>(fences);
+        allFences.putAll(other.fences);
+        return new Dataset(
+                name,
+                schema,
+                Stream.concat(parts.stream(), other.parts.stream()).distinct().toList(),
+                spread,
+                index,
+                allFences);
     }
 
     /** The same rows after some parts have been renamed. */

@@ -15,6 +15,10 @@ public final class Row {
         this.values = values;
     }
 
+    public int size() {
+        return values.length;
+    }
+
     /** Null for NULL. The array is not to be changed. */
     public byte @Nullable [] value(int column) {
         return values[column];

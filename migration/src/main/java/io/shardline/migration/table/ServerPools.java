@@ -99,6 +99,17 @@ public final class ServerPools implements AutoCloseable {
                 part.server(), connection -> TableDefinitions.read(new Jdbc(connection), part.schema(), part.table()));
     }
 
+    /** Runs a CREATE TABLE IF NOT EXISTS in {@code _shardline}, which a server that is new may still lack. */
+    public void createOwnTable(String server, String statement) throws SQLException {
+        try (Connection connection = connect(server)) {
+            Jdbc jdbc = new Jdbc(connection);
+            if (jdbc.list("SHOW SCHEMAS LIKE '\\_shardline'", row -> 0).isEmpty()) {
+                jdbc.execute("CREATE SCHEMA IF NOT EXISTS _shardline CHARACTER SET utf8mb4 COLLATE utf8mb4_bin");
+            }
+            jdbc.execute(statement);
+        }
+    }
+
     private Server named(String server) {
         return Objects.requireNonNull(servers.get(server), () -> "no server " + server);
     }

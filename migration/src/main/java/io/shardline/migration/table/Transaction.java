@@ -91,7 +91,11 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
+    /** A writer that has been told to stop must not overwrite the work of the one that follows it. */
     void commit() throws SQLException {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new SQLException("interrupted");
+        }
         execute(List.of("COMMIT"));
         committed = true;
     }

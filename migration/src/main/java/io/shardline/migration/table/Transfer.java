@@ -18,6 +18,7 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,9 +34,6 @@ public final class Transfer {
 
     /** The addresses of a row that was not written, and of the one that has its value of a unique key in this part. */
     public record Clash(Part part, Row refused, Row occupant) {}
-
-    /** Statements for one transaction, in a session with the settings of {@link ServerPools#SESSION}. */
-    public record Script(String server, List<String> statements) {}
 
     private final ServerPools servers;
     private final Dataset source;
@@ -127,6 +125,14 @@ public final class Transfer {
         return columns;
     }
 
+    /** Without any columns that follow the {@link #columns}. */
+    public Row rowOf(Row longer) {
+        int size = columns.list().size();
+        return longer.size() == size
+                ? longer
+                : longer.project(IntStream.range(0, size).toArray());
+    }
+
     public Row addressOf(Row row) {
         return row.project(addressIndexes);
     }
@@ -159,7 +165,8 @@ public final class Transfer {
     public List<Clash> sync(List<Row> addresses, @Nullable Step step) throws SQLException {
         List<Row> rows = new ArrayList<>();
         List<Clash> clashes = new ArrayList<>();
-        for (Map.Entry<Part, List<Row>> group : byPart(addresses, inSource).entrySet()) {
+        Map<Part, List<Row>> groups = byPart(addresses, inSource);
+        for (Map.Entry<Part, List<Row>> group : groups.entrySet()) {
             Part part = group.getKey();
             String where = "WHERE " + byLookup(group.getValue());
             RowReader.Batch batch = step == null
@@ -174,7 +181,8 @@ public final class Transfer {
                 return clashes;
             }
         }
-        Set<Row> stale = new LinkedHashSet<>(addresses);
+        Set<Row> stale = new LinkedHashSet<>();
+        groups.values().forEach(stale::addAll);
         rows.forEach(row -> stale.add(addressOf(row)));
         Map<Part, List<Row>> deletions = byPart(stale, inTarget);
         Map<Part, List<Row>> insertions = byPart(rows, this::homesOf);
@@ -287,58 +295,6 @@ public final class Transfer {
             }
         }
         return List.copyOf(absent);
-    }
-
-    /**
-     * What makes the rows with these keys equal to the source's, wherever they lie on either side.
-     *
-     * @param key columns that both sides have, by the definition of the side that the values were read from
-     * @param keys few enough that their rows fit in memory
-     */
-    public List<Script> repair(Columns key, List<Row> keys) throws SQLException {
-        List<Row> rows = new ArrayList<>();
-        for (Part part : source.parts()) {
-            readAll(part, key, keys, rows);
-        }
-        Map<Part, List<Row>> insertions = byPart(rows, this::homesOf);
-        List<Script> scripts = new ArrayList<>();
-        RowReader held = new RowReader(servers, target, key);
-        for (Map.Entry<String, List<Part>> server : byServer(target.parts()).entrySet()) {
-            List<String> statements = new ArrayList<>();
-            for (Part part : server.getValue()) {
-                for (List<Row> some : Lists.partition(keys, KEYS_PER_STATEMENT)) {
-                    if (!held.read(part, "WHERE " + key.matching(some) + " LIMIT 1")
-                            .rows()
-                            .isEmpty()) {
-                        statements.addAll(delete(part, key, some));
-                    }
-                }
-                statements.addAll(insertion(part, insertions.getOrDefault(part, List.of()), ""));
-            }
-            if (!statements.isEmpty()) {
-                scripts.add(new Script(server.getKey(), statements));
-            }
-        }
-        return scripts;
-    }
-
-    private void readAll(Part part, Columns key, List<Row> keys, List<Row> rows) throws SQLException {
-        for (List<Row> some : Lists.partition(keys, Math.max(1, Math.min(batchSize(), keys.size())))) {
-            RowReader.Batch batch = sourceRows.read(part, "WHERE " + key.matching(some));
-            if (batch.complete()) {
-                batch.rows().stream().filter(this::wants).forEach(rows::add);
-            } else if (some.size() == 1) {
-                throw new UnfitDataException("too many rows of " + part + " have " + key.show(some.get(0)));
-            } else {
-                readAll(part, key, some.subList(0, some.size() / 2), rows);
-                readAll(part, key, some.subList(some.size() / 2, some.size()), rows);
-            }
-        }
-    }
-
-    /** Runs a script of {@link #repair}. */
-    public void run(Script script) throws SQLException {
-        Transaction.run(servers, script.server(), transaction -> transaction.execute(script.statements()));
     }
 
     private List<String> insertion(Part part, List<Row> rows, String suffix) {
