@@ -3,7 +3,7 @@ users:
   app: {password: "${APP_PASSWORD}", databases: [shop]}
   ops: {password: "${OPS_PASSWORD}", access: admin}
 
-servers:
+servers: # give each a `disk`, such as 100GB, for the forecast of when it fills
   db0: {primary: "db0:3306", replicas: ["db0-replica:3306"], user: shardline, password: "${DB_PASSWORD}"}
   db1: {primary: "db1:3306", user: shardline, password: "${DB_PASSWORD}"}
 

@@ -83,7 +83,7 @@ final class DemoCommand implements Callable<Integer> {
               INSERT INTO orders (user_id, merchant_id, amount, created_at) VALUES (42, 1, 9.99, NOW());
 
             Rules:    %s
-            Metrics:  http://%s/metrics
+            Status:   http://%s/ and /metrics; or log in as ops, with the same password, and run SHOW HELP
             Servers:  %s; the rules hold their login
 
             Ctrl-C stops everything and deletes the data.

@@ -23,7 +23,7 @@ final class Endpoints {
             names = "--http",
             paramLabel = "HOST:PORT",
             converter = HostAndPort.class,
-            description = "Where /metrics, /healthz and /readyz are served (default: 127.0.0.1:9633).")
+            description = "Where the status page, /metrics, /healthz and /readyz are served (default: 127.0.0.1:9633).")
     private InetSocketAddress http = Ports.loopback(9633);
 
     ProxyOptions proxyOptions() {

@@ -31,7 +31,7 @@ final class ServeCommand implements Callable<Integer> {
         Proxy proxy = lifetime.own(Proxy.start(source.store(), endpoints.proxyOptions()));
         lifetime.own(() -> proxy.drain(DRAIN_LIMIT));
         LOG.info(
-                "Serving MySQL clients on {}, metrics on http://{}/metrics",
+                "Serving MySQL clients on {}, the status page and /metrics on http://{}/",
                 Endpoints.text(proxy.address()),
                 Endpoints.text(proxy.httpAddress()));
         lifetime.await();

@@ -93,10 +93,14 @@ class RulesCommandIT {
         Driver.MARIADB.connect(proxy.port(), BI, "shop").close();
     }
 
-    private List<String> binlogPositions() {
+    /** Every change that a proxy makes for an edit advances the generation, or creates a schema or a reader. */
+    private List<String> stateOfServers() {
         return Stream.of(cluster.db0(), cluster.db1())
-                .flatMap(server -> server.column("SHOW BINARY LOGS").stream()
-                        .flatMap(log -> server.column("SHOW BINLOG EVENTS IN '" + log + "'").stream()))
+                .flatMap(server -> Stream.of(
+                                "SHOW SCHEMAS",
+                                "SELECT generation FROM _shardline.server",
+                                "SELECT id FROM _shardline.readers")
+                        .flatMap(query -> server.column(query).stream()))
                 .toList();
     }
 
@@ -162,10 +166,11 @@ class RulesCommandIT {
         proxy.execute("CREATE TABLE t (id INT PRIMARY KEY, a INT)");
         String twoShards = file(rules().replace("[s0, s1, s2, s3]", "[s0, s1]"));
         assertThat(run(store, "check", twoShards).succeeded()).contains("the empty table shop.t is moved");
+        assertThat(cluster.db1().column("SHOW TABLES IN shop_3")).containsExactly("t");
         proxy.execute("INSERT INTO t VALUES (3, 3)");
         proxy.close();
         RulesDocument before = read(store);
-        List<String> events = binlogPositions();
+        List<String> state = stateOfServers();
         String db0 = ":" + cluster.db0().port() + "\"";
         String db1 = ":" + cluster.db1().port() + "\"";
 
@@ -192,7 +197,7 @@ class RulesCommandIT {
                 .contains("stays unused until 'shardline reshard run' builds it");
 
         assertThat(read(store)).isEqualTo(before);
-        assertThat(binlogPositions()).isEqualTo(events);
+        assertThat(stateOfServers()).isEqualTo(state);
     }
 
     @Test
