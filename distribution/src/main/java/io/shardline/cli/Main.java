@@ -18,7 +18,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "shardline",
         description = "Makes many MySQL servers look like one.",
-        subcommands = {ServeCommand.class, DemoCommand.class, RulesCommand.class, VerifyCommand.class},
+        subcommands = {
+            ServeCommand.class,
+            DemoCommand.class,
+            RulesCommand.class,
+            ReshardCommand.class,
+            VerifyCommand.class
+        },
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         sortOptions = false,

@@ -92,12 +92,14 @@ final class Rig implements AutoCloseable {
 
     Endpoint shardline(Path rules, int serverPort) {
         ChildProcess process = PackagedShardline.start(
-                List.of("serve", "--rules", rules.toString()),
-                Map.of("DB_PORT", Integer.toString(serverPort), "DB_PASSWORD", DatabaseServer.PROXY.password()),
-                Ports.free(),
-                scratch);
+                List.of("serve", "--rules", rules.toString()), environment(serverPort), Ports.free(), scratch);
         processes.add(process);
         return new Endpoint(process.port(), SHARDED, process);
+    }
+
+    /** The variables that the rules name. */
+    static Map<String, String> environment(int serverPort) {
+        return Map.of("DB_PORT", Integer.toString(serverPort), "DB_PASSWORD", DatabaseServer.PROXY.password());
     }
 
     /** Rules with one database on 4 shards of one server, whose layout {@code spread} has these further keys. */

@@ -23,7 +23,8 @@ enum Work {
     STATEMENTS(Features::statements),
     METADATA(Features::metadata),
     REPLICAS(Features::replicas),
-    TLS(Features::tls);
+    TLS(Features::tls),
+    RESHARD(Reshard::run);
 
     private interface Measurement {
         void run(Rig rig, Consumer<Finding> report) throws IOException, SQLException;
