@@ -196,7 +196,7 @@ final class FileStorage implements Storage {
         return new RulesException(
                 failure instanceof AccessDeniedException
                         ? "this user may not use " + failure.getMessage() + "; run the command as the proxy's user"
-                        : "cannot use the files beside " + file + ": " + failure,
+                        : "cannot write " + file + " or use the files beside it: " + failure.getMessage(),
                 failure);
     }
 

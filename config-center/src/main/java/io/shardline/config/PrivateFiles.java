@@ -25,7 +25,7 @@ final class PrivateFiles {
         write(target, content, false);
     }
 
-    /** A file that exists keeps its owner, group and permissions. Fails if this user cannot give it that group. */
+    /** A file that exists keeps its owner, group and permissions. Fails if it would lose a group that matters. */
     static void rewrite(Path target, byte[] content) throws IOException {
         write(target, content, Files.exists(target));
     }
@@ -33,21 +33,33 @@ final class PrivateFiles {
     private static void write(Path target, byte[] content, boolean asBefore) throws IOException {
         Path draft = Files.createTempFile(parent(target), ".shardline", ".tmp");
         try {
-            if (!asBefore) {
-                Files.write(draft, content);
-            } else {
+            if (asBefore) {
                 // It takes the place of what may be the only copy.
                 Files.write(draft, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-                PosixFileAttributes before = Files.readAttributes(target, PosixFileAttributes.class);
-                PosixFileAttributeView view = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
-                view.setGroup(before.group());
-                view.setPermissions(before.permissions());
+                copyAccess(target, draft);
+            } else {
+                Files.write(draft, content);
             }
             giveAway(draft, asBefore ? target : parent(target));
             Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(draft);
         }
+    }
+
+    private static void copyAccess(Path from, Path to) throws IOException {
+        PosixFileAttributes before = Files.readAttributes(from, PosixFileAttributes.class);
+        PosixFileAttributeView view = Files.getFileAttributeView(to, PosixFileAttributeView.class);
+        try {
+            view.setGroup(before.group());
+        } catch (FileSystemException notAMember) {
+            String access = PosixFilePermissions.toString(before.permissions());
+            if (!access.substring(3, 6).equals(access.substring(6))) {
+                throw new IOException(
+                        "this user cannot keep its group " + before.group() + "; run as root", notAMember);
+            }
+        }
+        view.setPermissions(before.permissions());
     }
 
     /** Opens an empty file to lock, creating it if need be. */
