@@ -92,7 +92,7 @@ class IdServiceIT {
 
     private IdService start() {
         IdService service = new IdService(pools, () -> Instant.now().plusMillis(clockOffset.get()));
-        service.reconfigure(topology);
+        service.reconfigure(topology, false);
         services.add(service);
         return service;
     }

@@ -168,6 +168,22 @@ public enum ErrorCode {
             "08007",
             "A commit under LOCK TABLES was not confirmed by %s, and may hold on only some servers",
             "Check the locked tables before repeating it"),
+    TABLE_IS_MOVING(9035, "HY000", "The definition of %s cannot change: it %s", "See shardline reshard status"),
+    WRITES_STOPPED(
+            9036,
+            "HY000",
+            "Table %s takes no writes while it is resharded offline",
+            "Wait for the resharding to end, or run shardline reshard cancel"),
+    SNAPSHOT_PREDATES_MOVE(
+            9037,
+            "HY000",
+            "This transaction began before the table was resharded, so its snapshot may lack rows",
+            "Roll back, and run the transaction again"),
+    CUTOVER_STUCK(
+            9038,
+            "HY000",
+            "The table is in a cutover that can be neither completed nor undone for now; server %s has its record",
+            "Bring back the servers that are down; the proxies then end the cutover"),
     TOO_MANY_FAILED_LOGINS(
             9040,
             "08004",

@@ -27,6 +27,7 @@ import io.shardline.server.http.AdminLogin;
 import io.shardline.server.http.HttpEndpoints;
 import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
+import io.shardline.server.move.Gatekeeper;
 import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.stats.Statistics;
 import io.shardline.server.storage.StorageSampler;
@@ -37,7 +38,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -93,9 +93,13 @@ public final class Proxy implements AutoCloseable {
         stops.push(statistics::close);
         ListenerContexts tls = new ListenerContexts();
         stops.push(tls::close);
-        Generations generations = new Generations(pools, metrics, statistics, balancer, ids, decisions, tls);
-        ControlPlane control = ControlPlane.start(store, options.environment(), controlPools, metrics, generations);
+        Generations generations = new Generations(pools, loops, metrics, statistics, balancer, ids, decisions, tls);
+        Gatekeeper gatekeeper = new Gatekeeper(generations::newest, generations::preview, balancer, metrics);
+        stops.push(gatekeeper::close);
+        ControlPlane control =
+                ControlPlane.start(store, options.environment(), controlPools, metrics, generations, gatekeeper);
         stops.push(control::close);
+        gatekeeper.follow(control);
         control.onUnresponsive(pools::abort);
         ids.follow(control);
         decisions.follow(control);
@@ -109,10 +113,11 @@ public final class Proxy implements AutoCloseable {
         ProxyDirectory proxies = new ProxyDirectory(topology, controlPools, metrics);
         stops.push(proxies::close);
         Console console = new Console(new Sources(
-                topology, metrics, statistics, storage, proxies, sessions::statuses, Optional::empty, planners));
+                topology, metrics, statistics, storage, proxies, sessions::statuses, control::move, planners));
         Services services = new Services(
                 generations::newest,
                 control,
+                gatekeeper,
                 balancer,
                 ids,
                 decisions,

@@ -12,7 +12,7 @@ import java.util.Optional;
  * written on the lock's own connection, so a holder that has been put out writes no more. One thread at a time.
  */
 public final class Pause implements AutoCloseable {
-    private static final String LOCK = "'shardline:cutover'";
+    private static final String LOCK = "'shardline:pause'";
     private static final String OVERDUE = "IFNULL(due_at < UTC_TIMESTAMP(3), FALSE)";
     private static final int NO_SUCH_THREAD = 1094;
 
@@ -22,7 +22,7 @@ public final class Pause implements AutoCloseable {
     /** Longer, so that proxies which are merely slow do not put each other out in turn. */
     private static final Duration SUCCESSORS_TERM = Duration.ofSeconds(8);
 
-    /** @param abandoned whether a cutover is under way that nobody drives */
+    /** The state, and whether a cutover is under way that nobody drives. */
     public record Glance(MoveState state, boolean abandoned) {}
 
     private final MoveBook book;

@@ -3,6 +3,7 @@ package io.shardline.server.control;
 import io.shardline.catalog.CatalogKeeper;
 import io.shardline.catalog.Depth;
 import io.shardline.catalog.UnreachableException;
+import io.shardline.catalog.move.Move;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
 import io.shardline.config.Rules;
@@ -24,6 +25,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +49,7 @@ public final class ControlPlane implements AutoCloseable {
     private final CatalogKeeper keeper = new CatalogKeeper();
     private final Primaries primaries;
     private final RulesInForce inForce;
+    private final MoveFollower moves;
     private final SchemaChanges changes;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
     private final Set<Call> unfinished = ConcurrentHashMap.newKeySet();
@@ -56,6 +59,8 @@ public final class ControlPlane implements AutoCloseable {
 
     private @Nullable Edit edit;
     private long ticks;
+    private long readings;
+    private boolean watchingClosely;
     private volatile boolean started;
 
     private ControlPlane(
@@ -63,13 +68,15 @@ public final class ControlPlane implements AutoCloseable {
             Map<String, String> environment,
             ControlPools pools,
             ProxyMetrics metrics,
-            SnapshotListener listener) {
+            SnapshotListener listener,
+            Traffic traffic) {
         this.store = store;
         this.environment = Map.copyOf(environment);
         this.metrics = metrics;
         this.primaries = new Primaries(metrics, this::tickSoon);
         this.inForce = new RulesInForce(primaries, keeper, pools, listener, new DriftReport(metrics));
-        this.changes = new SchemaChanges(keeper, inForce, this::submit);
+        this.moves = new MoveFollower(this.environment, pools, primaries, inForce, traffic, metrics::rulesAccepted);
+        this.changes = new SchemaChanges(keeper, inForce, moves, this::submit);
     }
 
     /**
@@ -83,8 +90,9 @@ public final class ControlPlane implements AutoCloseable {
             Map<String, String> environment,
             ControlPools pools,
             ProxyMetrics metrics,
-            SnapshotListener listener) {
-        ControlPlane plane = new ControlPlane(store, environment, pools, metrics, listener);
+            SnapshotListener listener,
+            Traffic traffic) {
+        ControlPlane plane = new ControlPlane(store, environment, pools, metrics, listener, traffic);
         try {
             plane.begin();
         } catch (RuntimeException e) {
@@ -106,13 +114,29 @@ public final class ControlPlane implements AutoCloseable {
         return changes;
     }
 
-    /** Completes once the listener has every table that existed at the call. Cheap when nothing has changed. */
+    /** The latest move on the servers, as last read. Does not wait. */
+    public Optional<Move> move() {
+        return moves.move();
+    }
+
+    /** Completes once the listener has the rules of every cutover so far, and fails if the servers cannot tell. */
+    public CompletableFuture<Void> confirmRules() {
+        return submit(() -> {
+            moves.follow(true);
+            if (!moves.isCurrent()) {
+                throw ErrorCode.SERVER_UNAVAILABLE.exception("the record of the resharding", "see this proxy's log");
+            }
+        });
+    }
+
+    /** Completes once the listener has every table that existed at the call, and any cutover has ended. Cheap when nothing has changed. */
     public synchronized CompletableFuture<Void> refresh() {
         if (queuedRefresh == null) {
             queuedRefresh = submit(() -> {
                 synchronized (this) {
                     queuedRefresh = null;
                 }
+                moves.follow(true);
                 inForce.reload(Depth.Whole.CHANGES);
             });
         }
@@ -151,51 +175,82 @@ public final class ControlPlane implements AutoCloseable {
         primaries.close();
         Daemons.stop(worker);
         unfinished.forEach(call -> call.outcome().completeExceptionally(ErrorCode.INTERRUPTED.exception()));
+        moves.close();
         keeper.close();
     }
 
     private void begin() {
         Edit first = new Edit(store.read());
         Optional<RulesDocument.Text> lastAccepted = store.lastAccepted();
-        Rules previous = lastAccepted.flatMap(this::parseIfPossible).orElse(null);
-        try {
-            Rules rules = first.document().parse(environment);
-            while (!inForce.replace(first.document().version(), rules, previous)) {
-                first.keepWaiting();
-                LockSupport.parkNanos(TICK.toNanos());
-                keeper.poll(rules);
-                keeper.acknowledge();
+        findMove(first.document(), lastAccepted);
+        while (true) {
+            try {
+                startOn(first, lastAccepted);
+                break;
+            } catch (RulesException | UnreachableException rejection) {
+                // A cutover may have passed while the servers were being read.
+                if (findMove(first.document(), lastAccepted)) {
+                    continue;
+                }
+                String reason = String.valueOf(rejection.getMessage());
+                if (lastAccepted.filter(this::resume).isEmpty()) {
+                    store.rejected(first.document().version(), reason);
+                    throw new RulesException(store.location() + ": " + reason, rejection);
+                }
+                edit = first;
+                rejected(first, reason);
+                break;
             }
-            accepted((RulesDocument.Text) first.document());
-        } catch (RulesException | UnreachableException rejection) {
-            String reason = String.valueOf(rejection.getMessage());
-            if (previous == null || !resume(lastAccepted.orElseThrow(), previous)) {
-                store.rejected(first.document().version(), reason);
-                throw new RulesException(store.location() + ": " + reason, rejection);
-            }
-            edit = first;
-            rejected(first, reason);
         }
+        inForce.discardReadingsIf(moves::isOvertaken);
+        moves.follow(true);
+    }
+
+    /** Asks the servers of the first of these texts that can be read. True if the move's state is news. */
+    private boolean findMove(RulesDocument stored, Optional<RulesDocument.Text> lastAccepted) {
+        for (RulesDocument document :
+                Stream.concat(Stream.of(stored), lastAccepted.stream()).toList()) {
+            try {
+                return moves.start(document.text(), document.parse(environment));
+            } catch (RulesException unreadable) {
+                LOG.debug("These rules name no servers to look for a resharding on", unreadable);
+            }
+        }
+        return false;
+    }
+
+    private void startOn(Edit first, Optional<RulesDocument.Text> lastAccepted) {
+        Rules previous = lastAccepted.flatMap(this::parseIfPossible).orElse(null);
+        RulesDocument.Text text = moves.admit(moves.current(first.document().text()));
+        Rules rules = text.parse(environment);
+        while (!inForce.replace(text.version(), rules, previous)) {
+            first.keepWaiting();
+            LockSupport.parkNanos(TICK.toNanos());
+            keeper.poll(rules);
+            keeper.acknowledge();
+        }
+        accepted(first.document().text(), text);
     }
 
     private Optional<Rules> parseIfPossible(RulesDocument.Text text) {
         try {
-            return Optional.of(text.parse(environment));
+            return Optional.of(moves.current(text).parse(environment));
         } catch (RulesException e) {
             LOG.warn("The last accepted rules are of no use to this proxy: {}", e.getMessage());
             return Optional.empty();
         }
     }
 
-    private boolean resume(RulesDocument.Text text, Rules rules) {
+    private boolean resume(RulesDocument.Text stored) {
         try {
-            inForce.resume(text.version(), rules);
+            RulesDocument.Text text = moves.current(stored);
+            inForce.resume(text.version(), text.parse(environment));
+            accepted(stored, text);
+            return true;
         } catch (RulesException | UnreachableException e) {
             LOG.warn("The last accepted rules cannot be used either: {}", e.getMessage());
             return false;
         }
-        accepted(text);
-        return true;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A tick reports its own failures.
@@ -220,6 +275,9 @@ public final class ControlPlane implements AutoCloseable {
             ticks++;
             boolean changed = keeper.poll(inForce.rules());
             followPromotions();
+            moves.follow(changed || readings != inForce.readings());
+            readings = inForce.readings();
+            watchClosely();
             // Before the reload, so that a placement which another proxy has recorded for this same edit is no
             // surprise.
             if (edit != null && edit.isDue()) {
@@ -238,19 +296,36 @@ public final class ControlPlane implements AutoCloseable {
         }
     }
 
+    /** The sooner each proxy sees the hold, the shorter the pause. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The next tick takes over from a look that fails.
+    private void watchClosely() {
+        if (moves.isNear() && !watchingClosely) {
+            watchingClosely = true;
+            worker.schedule(
+                    () -> {
+                        watchingClosely = false;
+                        moves.follow(false);
+                        watchClosely();
+                    },
+                    MoveFollower.CLOSE_WATCH.toNanos(),
+                    TimeUnit.NANOSECONDS);
+        }
+    }
+
     private void attempt(Edit current) {
-        Rules rules;
         try {
-            rules = current.document().parse(environment);
+            current.document().parse(environment);
         } catch (RulesException malformed) {
             edit = null;
             rejected(current, String.valueOf(malformed.getMessage()));
             return;
         }
         try {
-            if (inForce.replace(current.document().version(), rules, inForce.rules())) {
+            moves.follow(true);
+            RulesDocument.Text text = moves.admit(current.document().text());
+            if (inForce.replace(text.version(), text.parse(environment), inForce.rules())) {
                 edit = null;
-                accepted((RulesDocument.Text) current.document());
+                accepted(current.document().text(), text);
             } else {
                 current.keepWaiting();
             }
@@ -262,9 +337,11 @@ public final class ControlPlane implements AutoCloseable {
         }
     }
 
-    private void accepted(RulesDocument.Text text) {
+    /** @param text what runs: more than the store has, while that lags behind a cutover */
+    private void accepted(RulesDocument.Text stored, RulesDocument.Text text) {
+        moves.runs(text);
         LOG.info("Running version {} of the rules in {}", text.version(), store.location());
-        store.accepted(text);
+        store.accepted(stored);
         metrics.rulesAccepted(text);
     }
 

@@ -176,6 +176,12 @@ final class Primaries implements AutoCloseable {
         };
     }
 
+    /** False if the rule's primary is being probed, and was not seen to take writes. */
+    synchronized boolean mayAnswer(ServerRule server) {
+        return !probes.containsKey(Endpoint.of(server, server.primary()))
+                || election(server).claimants().contains(server.primary());
+    }
+
     /** See {@link ControlPlane#awaitPrimary}. */
     @Nullable
     CompletableFuture<Void> await(String server, boolean write) {

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,7 +29,10 @@ final class RulesInForce {
     private final SnapshotListener listener;
     private final DriftReport driftReport;
     private @Nullable Published published;
+    private BooleanSupplier overtaken = () -> false;
     private boolean behind;
+    private boolean expecting;
+    private long readings;
     private Optional<String> drift = Optional.empty();
 
     RulesInForce(
@@ -59,8 +63,7 @@ final class RulesInForce {
      * @return false if other proxies must first withdraw a table: call it again
      */
     boolean replace(long version, Rules written, @Nullable Rules before) {
-        checkFiles(written);
-        listener.check(written);
+        check(written);
         primaries.watch(written);
         if (published == null && before != null) {
             primaries.watch(before);
@@ -75,6 +78,64 @@ final class RulesInForce {
         }
         take(version, rules);
         return true;
+    }
+
+    /** What can be told against rules without any server. */
+    void check(Rules written) {
+        checkFiles(written);
+        listener.check(written);
+    }
+
+    /** Connects to the servers of the rules that a move leads to. Gives those rules with their present primaries. */
+    Rules approach(Rules written) {
+        expecting = true;
+        primaries.watch(written);
+        Rules rules = primaries.elect(written);
+        behind = true;
+        connect(rules, rules());
+        return rules;
+    }
+
+    void expect(Topology coming) {
+        listener.expect(coming);
+    }
+
+    /** Lets go of what was opened for a move. */
+    void expectNothing() {
+        if (expecting) {
+            expecting = false;
+            listener.expect(null);
+            abandonEdit();
+        }
+    }
+
+    /**
+     * Follows a cutover, whose rules need no admission.
+     *
+     * @param prepared if given, it is put in force without asking any server, and {@link #resume} is to follow
+     */
+    void switchTo(long version, Rules written, @Nullable Topology prepared) {
+        listener.switching();
+        if (prepared == null) {
+            resume(version, written);
+            return;
+        }
+        primaries.watch(written);
+        Snapshot snapshot = new Snapshot(version, prepared, snapshot().profile());
+        primaries.publish(prepared.rules());
+        listener.accept(snapshot);
+        published = new Published(snapshot, Catalog.EMPTY);
+        behind = true;
+    }
+
+    /** @param byCutover tells whether the servers have gone on to rules that are not in force yet */
+    void discardReadingsIf(BooleanSupplier byCutover) {
+        overtaken = byCutover;
+    }
+
+    /** Counts the readings of the servers, each of which uses up their announcements. */
+    long readings() {
+        return readings;
     }
 
     /** Starts on rules that were accepted before. Tables that they can no longer serve are withheld. */
@@ -106,8 +167,14 @@ final class RulesInForce {
     /** Publishes a new snapshot if the servers hold something new. */
     void reload(Depth depth) {
         behind = true;
-        publish(snapshot().version(), rules(), keeper.load(rules(), depth));
-        behind = false;
+        Catalog catalog = keeper.load(rules(), depth);
+        // To the old rules, a cutover looks like tables that have been misplaced.
+        if (catalog.unusable()
+                        .equals(Objects.requireNonNull(published).catalog().unusable())
+                || !overtaken.getAsBoolean()) {
+            publish(snapshot().version(), rules(), catalog);
+            behind = false;
+        }
     }
 
     /** Whether the servers may have been read since the snapshot was made, so that a poll shows no change. */
@@ -134,6 +201,7 @@ final class RulesInForce {
 
     /** An unchanged snapshot is not replaced, since the plan cache goes with it. */
     private void publish(long version, Rules rules, Catalog catalog) {
+        readings++;
         reportDrift(rules);
         driftReport.update(catalog);
         ServerProfile profile = Profiles.of(keeper.settings(rules).values());

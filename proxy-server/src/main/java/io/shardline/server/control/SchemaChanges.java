@@ -25,23 +25,31 @@ public final class SchemaChanges {
 
     private final CatalogKeeper keeper;
     private final RulesInForce inForce;
+    private final MoveFollower moves;
     private final Function<Runnable, CompletableFuture<Void>> controlThread;
 
     SchemaChanges(
-            CatalogKeeper keeper, RulesInForce inForce, Function<Runnable, CompletableFuture<Void>> controlThread) {
+            CatalogKeeper keeper,
+            RulesInForce inForce,
+            MoveFollower moves,
+            Function<Runnable, CompletableFuture<Void>> controlThread) {
         this.keeper = keeper;
         this.inForce = inForce;
+        this.moves = moves;
         this.controlThread = controlThread;
     }
 
     /**
      * Empty while another change runs on one of its tables. Fails with {@link SqlException} if the statement could not
-     * reach all its tables, or the rules have moved them.
+     * reach all its tables, or the rules have moved them, or a resharding does.
      *
      * @param clock the timestamp that it is to run under
      */
     public CompletableFuture<Optional<DdlClearance>> beforeDdl(Route.Ddl ddl, Tokens statement, String clock) {
-        return ask(() -> new DdlSteps(ddl, keeper, inForce).before(statement, clock));
+        return ask(() -> {
+            moves.checkDdl(ddl, statement);
+            return new DdlSteps(ddl, keeper, inForce).before(statement, clock);
+        });
     }
 
     /** After {@link #afterDdl}: how the physical tables of the statement's tables differ from each other. */

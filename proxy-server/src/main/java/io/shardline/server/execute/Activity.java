@@ -84,6 +84,10 @@ public final class Activity {
         return repeatable;
     }
 
+    void becomeRepeatable() {
+        repeatable = true;
+    }
+
     void becomeUnrepeatable() {
         repeatable = false;
     }

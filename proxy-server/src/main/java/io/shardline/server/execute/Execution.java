@@ -75,6 +75,9 @@ final class Execution {
         CompletableFuture<T> worked = Failures.attempt(() -> connections.acquire(pieces))
                 .thenCompose(ready -> {
                     requireNoFailure();
+                    if (demand.mayWrite()) {
+                        pieces.forEach(piece -> services.gatekeeper().requireWritable(piece.statement()));
+                    }
                     if (demand.mayWrite() && isStale(pieces)) {
                         throw STALE_ROUTE;
                     }

@@ -4,6 +4,7 @@ import io.shardline.server.admin.Console;
 import io.shardline.server.control.ControlPlane;
 import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
+import io.shardline.server.move.Gatekeeper;
 import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.session.Generation;
 import io.shardline.server.stats.Statistics;
@@ -21,6 +22,7 @@ import java.util.function.Supplier;
 public record Services(
         Supplier<Generation> newest,
         ControlPlane control,
+        Gatekeeper gatekeeper,
         ReadBalancer balancer,
         IdService ids,
         Decisions decisions,

@@ -22,6 +22,8 @@ import io.shardline.server.admin.Console;
 import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Settings;
+import io.shardline.server.move.Passage;
+import io.shardline.server.move.Shift;
 import io.shardline.server.session.Client;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
@@ -49,6 +51,7 @@ public final class StatementExecutor {
     private final Session session;
     private final Activity activity;
     private final UnionCount unionCount;
+    private final Passage passage;
 
     /** Those of the running statement, if it has several. */
     private @Nullable StepsRun steps;
@@ -57,6 +60,9 @@ public final class StatementExecutor {
     private boolean ranOwnSteps;
 
     private boolean failedMidResult;
+
+    /** Whether the running statement has left no trace, unless its reply has begun. */
+    private boolean onlyReplyIsUnrepeatable;
 
     /** @param disconnect closes the client's connection */
     public StatementExecutor(Services services, Client client, Runnable disconnect) {
@@ -79,6 +85,7 @@ public final class StatementExecutor {
         }
         this.activity = new Activity(session, disconnect);
         this.unionCount = new UnionCount(session, this::dispatch);
+        this.passage = services.gatekeeper().open(session);
         services.sessions().add(activity);
     }
 
@@ -103,8 +110,14 @@ public final class StatementExecutor {
     }
 
     private CompletableFuture<OkPacket> dispatch(Tokens statement, ResultStream out) {
-        activity.requireNotInterrupted();
         Control control = ControlParser.parse(statement);
+        return passage.isClear(activity.arrivedNanos())
+                ? dispatch(statement, control, out)
+                : passage.admit(statement, control, () -> dispatch(statement, control, out));
+    }
+
+    private CompletableFuture<OkPacket> dispatch(Tokens statement, @Nullable Control control, ResultStream out) {
+        activity.requireNotInterrupted();
         if (control != null) {
             return ControlRun.run(control, statement, this, out);
         }
@@ -131,7 +144,8 @@ public final class StatementExecutor {
                     if (!session.settings().equals(before)) {
                         session.setSettings(before);
                     }
-                    return route(call);
+                    Shift shift = passage.shift(statement);
+                    return shift == null ? route(call) : ShiftedRead.run(this, shift, call);
                 }));
         return activity.within(
                 session.context().user().queryTimeout(),
@@ -210,9 +224,12 @@ public final class StatementExecutor {
 
     /**
      * Starts over if the rules changed before a write was sent, or if a table is missing and the schema has changed:
-     * another proxy may just have created it, or dropped the index whose entries it held.
+     * another proxy may just have created it, or dropped the index whose entries it held, or a cutover may
+     * have fenced it.
      */
     private <T> CompletableFuture<T> underStableRules(Tokens statement, Supplier<CompletableFuture<T>> attempt) {
+        Object moveState = passage.state();
+        onlyReplyIsUnrepeatable = false;
         return Failures.attempt(attempt).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
             if (error.is(ErrorCode.NO_SUCH_ROUTINE)) {
@@ -231,16 +248,17 @@ public final class StatementExecutor {
                             (done, notRefreshed) -> services.newest().get(),
                             session.client().loop())
                     .thenCompose(newest -> {
-                        if (!stale && newest.isSameAs(session.generation())) {
+                        if (!stale && newest.isSameAs(session.generation()) && !passage.hasChangedSince(moveState)) {
+                            passage.requireSettled(statement);
                             throw error;
                         }
                         session.follow(newest);
-                        return underStableRules(statement, attempt);
+                        return passage.resume(statement).thenCompose(ready -> underStableRules(statement, attempt));
                     });
         });
     }
 
-    private CompletableFuture<Plan> plan(Tokens statement) {
+    CompletableFuture<Plan> plan(Tokens statement) {
         Plan cached = session.generation().router().cached(statement, session);
         if (cached != null) {
             return CompletableFuture.completedFuture(cached);
@@ -251,7 +269,9 @@ public final class StatementExecutor {
                                 statement,
                                 session.context(),
                                 session.generation().topology())
-                ? refresh().thenCompose(refreshed -> planAnew(statement))
+                ? refresh()
+                        .thenCompose(refreshed -> passage.resume(statement))
+                        .thenCompose(ready -> planAnew(statement))
                 : planAnew(statement);
     }
 
@@ -312,6 +332,7 @@ public final class StatementExecutor {
         if (call.out() instanceof RowStore store) {
             return store.fill(pure, query);
         }
+        onlyReplyIsUnrepeatable = pure && activity.isRepeatable();
         activity.becomeUnrepeatable();
         return query.get();
     }
@@ -352,6 +373,9 @@ public final class StatementExecutor {
         return read.run(retry || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
             failedMidResult = read.hasBegun();
+            if (onlyReplyIsUnrepeatable && !failedMidResult && error.is(ErrorCode.NO_SUCH_TABLE)) {
+                activity.becomeRepeatable();
+            }
             return !retry && route.assignedVariables().isEmpty() && read.mayRetryOnPrimary(error)
                     ? read(newExecution(false), route, true, out)
                     : CompletableFuture.failedFuture(error);
@@ -405,6 +429,7 @@ public final class StatementExecutor {
     /** Ends the session, once no statement runs. */
     public CompletableFuture<Void> close() {
         services.sessions().remove(activity);
+        passage.close();
         return session.close();
     }
 }

@@ -2,6 +2,7 @@ package io.shardline.server.id;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.shardline.catalog.IdSchema;
 import io.shardline.config.Daemons;
 import io.shardline.config.IdKind;
 import io.shardline.config.RedisRule;
@@ -87,8 +88,12 @@ public final class IdService implements AutoCloseable {
         primaries.follow(control);
     }
 
-    /** Call before statements run under the topology. Does not wait for any server. */
-    public synchronized void reconfigure(Topology topology) {
+    /**
+     * Call before statements run under the topology. Does not wait for any server.
+     *
+     * @param handedOver whether a cutover has closed the old homes, so that nobody need wait for them to fall quiet
+     */
+    public synchronized void reconfigure(Topology topology, boolean handedOver) {
         if (executor.isShutdown()) {
             return;
         }
@@ -102,7 +107,8 @@ public final class IdService implements AutoCloseable {
         for (LogicalDatabase database : topology.databases()) {
             IdHome home = IdHome.of(database, topology);
             Snowflake snowflake = next.snowflakes().computeIfAbsent(home, key -> snowflake(old, key));
-            CompletableFuture<Void> settled = settled(old.byDatabase().get(database.name()), home);
+            CompletableFuture<Void> settled =
+                    handedOver ? DONE : settled(old.byDatabase().get(database.name()), home);
             next.byDatabase().put(database.name(), new Residence(home, snowflake, settled));
             for (LogicalTable table : database.tables()) {
                 TableName name = TableName.of(table);
@@ -113,7 +119,7 @@ public final class IdService implements AutoCloseable {
                                 .put(name, sequence(old.sequences().get(name), definition)));
             }
         }
-        primaries.reconfigure(topology.rules().servers());
+        primaries.reconfigure(topology);
         state = next;
         CompletableFuture<Void> unused = releaseUnused(old, next);
     }
@@ -141,7 +147,7 @@ public final class IdService implements AutoCloseable {
 
     private static Optional<Definition> definition(LogicalTable table, IdHome home, @Nullable RedisScripts redis) {
         IdKind kind = table.rule().ids();
-        if (kind == IdKind.SNOWFLAKE || (table.isUnsharded() && kind != IdKind.REDIS)) {
+        if (!IdSchema.usesSequence(table)) {
             return Optional.empty();
         }
         return IdColumn.of(table)

@@ -2,11 +2,12 @@ package io.shardline.server.id;
 
 import io.shardline.catalog.Jdbc;
 import io.shardline.config.ServerRule;
+import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.Topology;
 import io.shardline.server.control.ControlPlane;
 import io.shardline.server.control.ControlPools;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -17,15 +18,26 @@ final class Primaries {
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
     private final ControlPools pools;
-    private volatile Map<String, ServerRule> servers = Map.of();
+    private volatile @Nullable Topology topology;
     private volatile @Nullable ControlPlane control;
 
     Primaries(ControlPools pools) {
         this.pools = pools;
     }
 
-    void reconfigure(Map<String, ServerRule> rules) {
-        servers = rules;
+    void reconfigure(Topology next) {
+        topology = next;
+    }
+
+    /** Throws unless the database's ids are still kept there once this proxy has heard of every cutover. */
+    void confirm(String database, IdHome home) throws SQLException {
+        ControlPlane plane = control;
+        await(plane == null ? DONE : plane.confirmRules());
+        Topology current = Objects.requireNonNull(topology);
+        LogicalDatabase found = current.database(database);
+        if (found == null || !IdHome.of(found, current).equals(home)) {
+            throw new SQLException("a resharding has taken them from server " + home.server());
+        }
     }
 
     void follow(ControlPlane plane) {
@@ -83,15 +95,19 @@ final class Primaries {
 
     /** Waits while the server has no usable primary. */
     private void hold(String server) throws SQLException {
+        await(usable(server));
+    }
+
+    private static void await(CompletableFuture<Void> event) throws SQLException {
         try {
-            usable(server).get();
+            event.get();
         } catch (ExecutionException | InterruptedException e) {
             throw new SQLException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
         }
     }
 
     private ServerRule rule(String server) throws SQLException {
-        ServerRule rule = servers.get(server);
+        ServerRule rule = Objects.requireNonNull(topology).rules().servers().get(server);
         if (rule == null) {
             throw new SQLException("server " + server + " is no longer in the rules");
         }

@@ -2,6 +2,7 @@ package io.shardline.server.id;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.shardline.catalog.IdSchema;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
@@ -15,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
  * out of date. It is made again above all that the row has granted, and the row's epoch becomes its generation.
  */
 final class RedisSequence implements SequenceStore {
-    private static final String ISSUER = "redis";
+    private static final String ISSUER = IdSchema.REDIS;
     private static final long LEAST_RESERVE = 100_000;
     private static final long SEEDING_POLL = MILLISECONDS.toNanos(10);
 

@@ -1,5 +1,6 @@
 package io.shardline.server.id;
 
+import io.shardline.catalog.IdSchema;
 import io.shardline.catalog.Jdbc;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -8,12 +9,7 @@ import java.util.List;
 
 /** One table's row in {@code _shardline.id_sequences_v1}, on the server of its database's default shard. */
 final class SequenceTable implements SequenceStore {
-    private static final String TABLE = "_shardline.id_sequences_v1";
-    private static final String CREATE = "CREATE TABLE IF NOT EXISTS " + TABLE
-            + " (database_name VARBINARY(256) NOT NULL, table_name VARBINARY(256) NOT NULL,"
-            + " next_id BIGINT NOT NULL, epoch BIGINT NOT NULL, generation BIGINT NOT NULL,"
-            + " issuer VARCHAR(36) CHARACTER SET ascii NOT NULL, quiet_at BIGINT NOT NULL,"
-            + " PRIMARY KEY (database_name, table_name)) ENGINE=InnoDB";
+    private static final String TABLE = IdSchema.SEQUENCES;
     private static final String WHERE = " WHERE database_name = ? AND table_name = ?";
     private static final String SELECT =
             "SELECT next_id, epoch, generation, issuer, quiet_at, " + IdTables.NOW_MILLIS + " FROM " + TABLE + WHERE;
@@ -34,8 +30,15 @@ final class SequenceTable implements SequenceStore {
     public Reading read() throws SQLException {
         try (Connection primary = primaries.connect(home)) {
             while (true) {
-                List<Reading> found =
-                        IdTables.queryCreating(primary, CREATE, SELECT, SequenceTable::reading, database, table);
+                List<Reading> found = IdTables.queryCreating(
+                        primary, IdSchema.CREATE_SEQUENCES, SELECT, SequenceTable::reading, database, table);
+                if (!found.isEmpty() && found.get(0).row().issuer().startsWith(IdSchema.MOVED)) {
+                    // An edit may have brought the default shard back since.
+                    primaries.confirm(database, home);
+                    SequenceRow closed = found.get(0).row();
+                    replace(closed, SequenceRow.initial().withNext(closed.next()));
+                    continue;
+                }
                 if (!found.isEmpty()) {
                     return found.get(0);
                 }

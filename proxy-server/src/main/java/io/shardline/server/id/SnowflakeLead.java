@@ -1,5 +1,6 @@
 package io.shardline.server.id;
 
+import io.shardline.catalog.IdSchema;
 import io.shardline.catalog.Jdbc;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
@@ -24,10 +25,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class SnowflakeLead {
     record Definition(String database, String table, IdHome home, IdColumn column, List<PhysicalTable> tables) {}
 
-    private static final String TABLE = "_shardline.id_leads_v1";
-    private static final String CREATE = "CREATE TABLE IF NOT EXISTS " + TABLE
-            + " (database_name VARBINARY(256) NOT NULL, table_name VARBINARY(256) NOT NULL, lead_millis BIGINT NOT NULL,"
-            + " PRIMARY KEY (database_name, table_name)) ENGINE=InnoDB";
+    private static final String TABLE = IdSchema.LEADS;
     private static final long LEAST_RISE = Duration.ofDays(1).toMillis();
     /** Following an id above this would leave the table under 20 years of ids. */
     private static final long HIGHEST_FOLLOWED = 6_500_000_000_000_000_000L;
@@ -110,7 +108,7 @@ final class SnowflakeLead {
         try (Connection primary = primaries.connect(definition.home())) {
             List<Long> stored = IdTables.queryCreating(
                     primary,
-                    CREATE,
+                    IdSchema.CREATE_LEADS,
                     "SELECT lead_millis FROM " + TABLE + " WHERE database_name = ? AND table_name = ?",
                     row -> row.getLong(1),
                     definition.database(),

@@ -1,5 +1,6 @@
 package io.shardline.server.id;
 
+import io.shardline.catalog.IdSchema;
 import io.shardline.catalog.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,10 +21,7 @@ final class WorkerTable {
     /** A clock that is behind by at most this much is waited for. */
     static final long TOLERATED_STEP_MILLIS = 2_000;
 
-    private static final String TABLE = "_shardline.id_workers_v1";
-    private static final String CREATE = "CREATE TABLE IF NOT EXISTS " + TABLE
-            + " (worker SMALLINT NOT NULL PRIMARY KEY, holder VARCHAR(36) CHARACTER SET ascii NOT NULL,"
-            + " reserved_through BIGINT NOT NULL, expires_at BIGINT NOT NULL) ENGINE=InnoDB";
+    private static final String TABLE = IdSchema.WORKERS;
     private static final String EXPIRY = IdTables.NOW_MILLIS + " + " + TERM_MILLIS;
 
     /** A worker id, for timestamps after {@code usedThrough} and up to {@code reservedThrough}. */
@@ -79,7 +77,7 @@ final class WorkerTable {
     private static List<Entry> entries(Connection primary) throws SQLException {
         return IdTables.queryCreating(
                 primary,
-                CREATE,
+                IdSchema.CREATE_WORKERS,
                 "SELECT worker, holder, reserved_through, expires_at, " + IdTables.NOW_MILLIS + " FROM " + TABLE,
                 row -> new Entry(row.getInt(1), row.getString(2), row.getLong(3), row.getLong(4), row.getLong(5)));
     }

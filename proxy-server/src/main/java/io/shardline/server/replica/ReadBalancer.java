@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -36,6 +35,7 @@ public final class ReadBalancer implements AutoCloseable {
     private final ControlPools pools;
     private final ProxyMetrics metrics;
     private volatile Map<String, Server> servers = Map.of();
+    private volatile long distrustedThrough = WriteClocks.NEVER;
     private boolean closed;
 
     public ReadBalancer(ControlPools pools, ProxyMetrics metrics) {
@@ -44,29 +44,38 @@ public final class ReadBalancer implements AutoCloseable {
         metrics.watchReplicas(this::statuses);
     }
 
-    /** Call before statements run under the topology. Does not wait for any server. */
-    public synchronized void reconfigure(Topology topology) {
+    /**
+     * Call before statements run under the topology. Does not wait for any server.
+     *
+     * @param coming that of a move, whose new servers are followed ahead
+     */
+    public synchronized void reconfigure(Topology topology, @Nullable Topology coming) {
         if (closed) {
             return;
         }
-        Map<String, Set<String>> schemasByServer = topology.databases().stream()
-                .flatMap(database -> database.shards().stream())
-                .collect(Collectors.groupingBy(Shard::server, Collectors.mapping(Shard::schema, Collectors.toSet())));
         Map<String, Server> old = servers;
         Map<String, Server> next = new HashMap<>();
         List<Runnable> starts = new ArrayList<>();
-        schemasByServer.forEach((name, schemas) -> {
-            ServerRule rule = Objects.requireNonNull(topology.rules().servers().get(name));
-            Server server = updated(old.get(name), rule, schemas, starts);
-            if (server.monitor() != null) {
-                server.monitor().clocks().reconfigure(topology, name);
-            }
-            next.put(name, server);
-        });
+        for (Topology each : coming == null ? List.of(topology) : List.of(topology, coming)) {
+            schemasByServer(each)
+                    .forEach((name, schemas) -> next.computeIfAbsent(name, absent -> {
+                        Server server = updated(old.get(name), each.rules().server(name), schemas, starts);
+                        if (server.monitor() != null) {
+                            server.monitor().clocks().reconfigure(each, name);
+                        }
+                        return server;
+                    }));
+        }
         servers = next;
         // Only now do writes reach new clocks, so only now may sampling begin.
         starts.forEach(Runnable::run);
         CompletableFuture<Void> unused = stopUnused(old, next);
+    }
+
+    private static Map<String, Set<String>> schemasByServer(Topology topology) {
+        return topology.databases().stream()
+                .flatMap(database -> database.shards().stream())
+                .collect(Collectors.groupingBy(Shard::server, Collectors.mapping(Shard::schema, Collectors.toSet())));
     }
 
     private Server updated(@Nullable Server old, ServerRule rule, Set<String> schemas, List<Runnable> starts) {
@@ -150,7 +159,7 @@ public final class ReadBalancer implements AutoCloseable {
                 known.monitor().clocks().lastWriteSeenBy(statements),
                 known.membership().lastForeignWrite(arrivedNanos),
                 arrivedNanos);
-        Address chosen = replicas.draw(required, arrivedNanos);
+        Address chosen = replicas.draw(Math.max(required, distrustedThrough), arrivedNanos);
         if (chosen != null) {
             return chosen;
         }
@@ -185,6 +194,12 @@ public final class ReadBalancer implements AutoCloseable {
     public @Nullable CompletableFuture<Void> writeBarrier(String server) {
         Server known = servers.get(server);
         return known == null ? null : known.membership().barrier();
+    }
+
+    /** Keeps reads of every mode off each replica until it has all that its primary has now. */
+    public void distrustReplicas() {
+        distrustedThrough = System.nanoTime();
+        servers.keySet().forEach(this::wroteAnywhere);
     }
 
     /** Takes a replica out of rotation until it has passed a new health check. */

@@ -45,6 +45,7 @@ public record Generation(
         LogicalTable table = database.tableToDrop(name);
         return Arrays.asList(
                 table.schema(),
+                table.physicalTables(),
                 table.problem(),
                 table.completeIndexes().stream().map(GlobalIndex::name).toList());
     }
