@@ -23,7 +23,7 @@ final class Admission {
             Survey survey,
             List<Finding.Misplaced> moves,
             IndexEdits indexEdits,
-            List<TablePlacement> toEstablish,
+            List<Finding.Unrecorded> toEstablish,
             List<TablePlacement> toRecord) {}
 
     private final Rules rules;
@@ -114,7 +114,7 @@ final class Admission {
         Survey survey = surveyor.survey(rules, servers, true);
         Ledger ledger = new Ledger(servers, survey);
         List<TablePlacement> toRecord = new ArrayList<>();
-        List<TablePlacement> toEstablish = new ArrayList<>();
+        List<Finding.Unrecorded> toEstablish = new ArrayList<>();
         List<Finding.Misplaced> moves = new ArrayList<>();
         for (Map.Entry<TableName, Finding> entry : survey.findings().entrySet()) {
             TableName name = entry.getKey();
@@ -128,7 +128,7 @@ final class Admission {
             } else if (finding instanceof Finding.Unrecorded unrecorded && !knownProblems.containsKey(name)) {
                 Optional<Adoptions.Doubt> doubt = surveyor.adoptions().doubt(unrecorded, survey, servers);
                 if (doubt.isEmpty()) {
-                    toEstablish.add(unrecorded.wanted());
+                    toEstablish.add(unrecorded);
                 } else if (!doubt.get().pending()) {
                     throw new RulesException("table " + name + " cannot be served: "
                             + doubt.get().reason());
@@ -166,8 +166,8 @@ final class Admission {
             return false;
         }
         ledger.drop(work.indexEdits().toDrop());
-        for (TablePlacement placement : work.toEstablish()) {
-            ledger.adopt(placement);
+        for (Finding.Unrecorded found : work.toEstablish()) {
+            ledger.adopt(found);
         }
         for (TablePlacement placement : work.toRecord()) {
             ledger.record(placement, false);

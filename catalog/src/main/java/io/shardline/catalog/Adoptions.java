@@ -65,7 +65,19 @@ final class Adoptions implements AutoCloseable {
     /** Empty if the table may be recorded now. */
     Optional<Doubt> doubt(Finding.Unrecorded unrecorded, Survey survey, Servers servers) throws SQLException {
         TablePlacement placement = unrecorded.wanted();
-        if (new Ledger(servers, survey).mayRecord(placement)) {
+        Ledger ledger = new Ledger(servers, survey);
+        if (!unrecorded.displaced().isEmpty()
+                && ledger.firstWithRows(placement.locations().stream()
+                                .filter(part -> survey.holdings().owner(part).isEmpty())
+                                .toList())
+                        .isEmpty()) {
+            // Nothing shows that it is more than the table that is being served.
+            return Optional.of(new Doubt(
+                    unrecorded.displaced().get(0).locations().get(0)
+                            + " is served as an unsharded table, and its other physical tables are empty; drop those first",
+                    false));
+        }
+        if (ledger.mayRecord(placement)) {
             return Optional.empty();
         }
         FoundTable table = new FoundTable(placement.name(), survey, servers);

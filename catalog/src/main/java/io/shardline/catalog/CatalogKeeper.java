@@ -1,5 +1,6 @@
 package io.shardline.catalog;
 
+import com.google.common.collect.Maps;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
@@ -172,6 +173,11 @@ public final class CatalogKeeper implements AutoCloseable {
                 .filter(database -> database.shards().values().stream()
                         .anyMatch(shard -> shard.server().equals(server)))
                 .toList();
+    }
+
+    /** The keeper's own connections to those of the rules' servers that are up, by name; for brief queries. */
+    public Map<String, Jdbc> connected(Rules rules) {
+        return new LinkedHashMap<>(Maps.transformValues(Maps.filterValues(linksOf(rules), Link::isUp), Link::jdbc));
     }
 
     /** By server name, for those of the rules that have been read. */

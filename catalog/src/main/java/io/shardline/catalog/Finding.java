@@ -1,11 +1,16 @@
 package io.shardline.catalog;
 
+import java.util.List;
 import java.util.Optional;
 
 /** How one logical table differs from what the rules say. A table with no finding can be served as it is. */
 sealed interface Finding {
-    /** It exists with no record. Rows in a sharded or broadcast one were not placed by Shardline. */
-    record Unrecorded(TablePlacement wanted) implements Finding {}
+    /**
+     * It exists with no record. Rows in a sharded or broadcast one were not placed by Shardline.
+     *
+     * @param displaced its parts on the default shard that were taken for unsharded tables while it had no rule
+     */
+    record Unrecorded(TablePlacement wanted, List<TablePlacement> displaced) implements Finding {}
 
     /** Its rows lie where the rules look, but a copy of its record is missing, or covers fewer keys. */
     record Outdated(TablePlacement wanted) implements Finding {}

@@ -139,7 +139,7 @@ final class FoundTable {
                         + (stray.table() < 0
                                 ? "has no table for it"
                                 : "looks for it in " + locations.get(stray.table()))
-                        + "; correct the rule or the row, or have `shardline reshard run` place the rows anew");
+                        + "; correct the rule or the row, or give its tables to `shardline reshard run` as sources");
     }
 
     private String digest(Connection connection, Location copy) throws SQLException {

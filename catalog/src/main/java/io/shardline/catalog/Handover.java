@@ -96,12 +96,13 @@ final class Handover {
                         .filter(key -> !present.contains(List.of(key.child(), key.name())))
                         .toList(),
                 ForeignKeyPart::child);
+        ConstraintNamer namer = new ConstraintNamer(plan.generation());
         for (Location table : missing.keySet()) {
             int index = plan.tables().stream()
                     .mapToInt(each -> each.after().placement().locations().indexOf(table))
                     .max()
                     .orElseThrow();
-            ConstraintNamer names = new ConstraintNamer(jdbc, table, index, plan.generation());
+            ConstraintNamer.Table names = namer.of(jdbc, table, index);
             List<String> additions = new ArrayList<>(keepingIndexes(table, missing.get(table)));
             for (ForeignKeyPart key : missing.get(table)) {
                 additions.add("ADD " + key.definition(names.name(key.name())));

@@ -208,8 +208,12 @@ final class Holdings {
         return obsolete;
     }
 
+    Optional<TableName> owner(Location location) {
+        return Optional.ofNullable(owners.get(location));
+    }
+
     /** The logical table that is recorded there, if it is another than this one. */
     Optional<TableName> otherOwner(Location location, TableName name) {
-        return Optional.ofNullable(owners.get(location)).filter(owner -> !owner.equals(name));
+        return owner(location).filter(owner -> !owner.equals(name));
     }
 }

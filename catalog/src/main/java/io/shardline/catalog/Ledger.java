@@ -23,7 +23,7 @@ final class Ledger {
 
     /** Whether no row needs a check. An unsharded table has only one place for its rows, and a renamed one was placed alike, so theirs are trusted. */
     boolean mayRecord(TablePlacement table) throws SQLException {
-        return table.function().equals(TablePlacement.UNSHARDED)
+        return table.isUnsharded()
                 || isBeingRenamed(table.name())
                 || firstWithRows(table.locations()).isEmpty();
     }
@@ -70,7 +70,11 @@ final class Ledger {
     }
 
     /** Records a table that was found, of which any rows have been checked. One with rows gets no global index here. */
-    void adopt(TablePlacement placement) throws SQLException {
+    void adopt(Finding.Unrecorded found) throws SQLException {
+        TablePlacement placement = found.wanted();
+        for (TablePlacement part : found.displaced()) {
+            forget(part.locations().get(0).serverId(), part.name());
+        }
         if (mayRecord(placement)) {
             establish(placement);
             return;
@@ -89,10 +93,11 @@ final class Ledger {
             return;
         }
         TableText text = TableText.read(servers.holding(model), model);
+        ConstraintNamer namer = new ConstraintNamer(0);
         for (Location location : missing) {
             int index = placement.locations().indexOf(location);
             Jdbc jdbc = servers.holding(location);
-            text.create(jdbc, location, new ConstraintNamer(jdbc, location, index, 0), List.of());
+            text.create(jdbc, location, namer.of(jdbc, location, index), List.of());
             ShardlineSchema.advanceGeneration(jdbc);
         }
     }

@@ -1,5 +1,6 @@
 package io.shardline.catalog;
 
+import com.google.common.collect.Maps;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.config.ServerRule;
@@ -59,8 +60,8 @@ final class RelocationChecks {
         to.databases().values().forEach(database -> ShardSchemas.check(database, servers));
     }
 
-    /** Whether every table can be served under the new rules. */
-    void checkFit(Set<TableName> present) throws SQLException {
+    /** Whether every table can be served under the new rules, but for those that end as sources of another. */
+    void checkFit(Set<TableName> present, Set<TableName> absorbed) throws SQLException {
         Map<TableName, String> withheld = before.misfits();
         Map<TableName, String> unfit = after.misfits();
         for (Map.Entry<TableName, String> table : withheld.entrySet()) {
@@ -70,7 +71,8 @@ final class RelocationChecks {
                 throw refusal(table.getKey(), "the present rules cannot serve it, since " + table.getValue());
             }
         }
-        for (Map.Entry<TableName, Finding> entry : after.findings().entrySet()) {
+        for (Map.Entry<TableName, Finding> entry : Maps.filterKeys(after.findings(), name -> !absorbed.contains(name))
+                .entrySet()) {
             TableName name = entry.getKey();
             Finding finding = entry.getValue();
             if (finding instanceof Finding.Unusable unusable
@@ -87,7 +89,7 @@ final class RelocationChecks {
                 Optional<String> fault = found.faultOfTables();
                 fault = fault.isPresent() ? fault : found.faultOfRows();
                 if (fault.isPresent()) {
-                    throw refusal(name, fault.get() + " from a list of source tables");
+                    throw refusal(name, fault.get());
                 }
             }
         }

@@ -35,6 +35,9 @@ final class RelocationPlanner {
     private final Holdings holdings;
     private final Map<TableName, Origin> origins = new LinkedHashMap<>();
 
+    /** The unsharded tables that are sources of another. */
+    private final Set<TableName> absorbed = new HashSet<>();
+
     /** @param earlier the plan that is made again, whose tables need not have their rows checked again */
     RelocationPlanner(
             Observation observation, Rules from, Rules to, List<SourceTable> sources, @Nullable RelocationPlan earlier)
@@ -128,6 +131,7 @@ final class RelocationPlanner {
                         throw RelocationChecks.refusal(name, "its source " + location + " is a part of " + owner);
                     }
                     origins.remove(owner);
+                    absorbed.add(owner);
                 }
             }
             parts.putIfAbsent(location, source.table());
@@ -232,8 +236,14 @@ final class RelocationPlanner {
                 to,
                 origins.values().stream().collect(Collectors.toMap(Origin::recorded, RelocationPlanner::model)),
                 true);
+        // What the new rules adopt in place does not move.
+        for (Finding finding : after.findings().values()) {
+            if (finding instanceof Finding.Unrecorded found) {
+                found.displaced().forEach(part -> origins.remove(part.name()));
+            }
+        }
         RelocationChecks checks = new RelocationChecks(before, after, servers, earlier == null);
-        checks.checkFit(origins.keySet());
+        checks.checkFit(origins.keySet(), absorbed);
         Map<TableName, RelocationPlan.Table> all = new LinkedHashMap<>();
         origins.forEach((name, origin) -> all.put(name, new TableMoves(origin, after, mark, buildable).plan()));
         Set<TableName> moving = all.values().stream()

@@ -13,6 +13,7 @@ final class Shadows {
     private final RelocationPlan plan;
     private final Servers servers;
     private final Holdings holdings;
+    private final ConstraintNamer namer;
 
     /** The shadows by their final names. */
     private final Map<Location, Location> shadows = new HashMap<>();
@@ -20,6 +21,7 @@ final class Shadows {
     Shadows(RelocationPlan plan, Servers servers) {
         this.plan = plan;
         this.servers = servers;
+        this.namer = new ConstraintNamer(plan.generation());
         this.holdings = new Holdings(servers);
         plan.tables().forEach(table -> table.targets().forEach(target -> shadows.put(table.finalName(target), target)));
     }
@@ -34,8 +36,8 @@ final class Shadows {
             TableText text = TableText.read(servers.holding(model), model);
             for (Location target : missing) {
                 Jdbc jdbc = servers.holding(target);
-                ConstraintNamer names = new ConstraintNamer(
-                        jdbc, target, table.shadowed().placement().locations().indexOf(target), plan.generation());
+                ConstraintNamer.Table names = namer.of(
+                        jdbc, target, table.shadowed().placement().locations().indexOf(target));
                 jdbc.execute("SET SESSION foreign_key_checks = 0");
                 text.create(jdbc, target, names, keysOf(table.finalName(target), target, names));
             }
@@ -54,7 +56,7 @@ final class Shadows {
      * A key to a table that serves is left to the cutover, since a shadow's lagging rows would stop the application from
      * deleting their parents. So is one that has to wait for its name.
      */
-    private List<ForeignKeyPart> keysOf(Location finalName, Location shadow, ConstraintNamer names)
+    private List<ForeignKeyPart> keysOf(Location finalName, Location shadow, ConstraintNamer.Table names)
             throws SQLException {
         List<ForeignKeyPart> keys = new ArrayList<>();
         for (ForeignKeyPart key : plan.keys()) {

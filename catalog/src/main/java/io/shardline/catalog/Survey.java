@@ -133,7 +133,8 @@ final class Survey {
         TablePlacement wanted = placementOf(table);
         List<Location> locations = wanted.locations();
         List<PlacementRecord> records = holdings.recordsOf(name);
-        for (Location location : locations) {
+        List<TablePlacement> displaced = displacedBy(table, wanted);
+        for (Location location : displaced.isEmpty() ? locations : List.<Location>of()) {
             Optional<TableName> owner = holdings.otherOwner(location, name);
             if (owner.isPresent()) {
                 return Optional.of(new Finding.Unusable(belongsTo(location, owner.get())));
@@ -151,6 +152,10 @@ final class Survey {
         if (edit) {
             database.objection(table, definition).ifPresent(objection -> objections.put(name, objection));
         }
+        if (!displaced.isEmpty()) {
+            displaced.forEach(part -> findings.remove(part.name()));
+            return Optional.of(new Finding.Unrecorded(wanted, displaced));
+        }
         if (records.isEmpty()) {
             Location whole = holdings.locate(database.defaultShard(), table.name());
             boolean wasUnsharded = holdings.exists(whole)
@@ -162,7 +167,7 @@ final class Survey {
                                     new TablePlacement(name, TablePlacement.UNSHARDED, List.of(whole)),
                                     wanted,
                                     database.objection(table, definition))
-                            : new Finding.Unrecorded(wanted));
+                            : new Finding.Unrecorded(wanted, List.of()));
         }
         Set<String> current = new HashSet<>();
         for (PlacementRecord record : records) {
@@ -178,6 +183,28 @@ final class Survey {
                 .map(Location::serverId)
                 .allMatch(current::contains);
         return upToDate ? Optional.empty() : Optional.of(new Finding.Outdated(wanted));
+    }
+
+    /** Empty unless some of a table's parts are recorded, each as an unsharded table, and there are others. */
+    private List<TablePlacement> displacedBy(LogicalTable table, TablePlacement wanted) {
+        if (table.isUnsharded()
+                || holdings.recordsOf(wanted.name()).stream()
+                        .anyMatch(record -> !record.placement().isUnsharded())) {
+            return List.of();
+        }
+        List<PlacementRecord> records = wanted.locations().stream()
+                .flatMap(part -> holdings.owner(part).stream())
+                .flatMap(owner -> holdings.recordsOf(owner).stream())
+                .toList();
+        boolean found = records.containsAll(holdings.recordsOf(wanted.name()))
+                && records.stream()
+                        .allMatch(record -> record.placement().isUnsharded()
+                                && record.fence() == PlacementRecord.Fence.NONE
+                                && record.placement().name().database().equals(table.database()))
+                && wanted.locations().stream()
+                        .anyMatch(part ->
+                                holdings.exists(part) && holdings.owner(part).isEmpty());
+        return found ? records.stream().map(PlacementRecord::placement).toList() : List.of();
     }
 
     TablePlacement placementOf(LogicalTable table) {

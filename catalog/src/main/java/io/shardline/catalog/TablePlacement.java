@@ -63,6 +63,10 @@ record TablePlacement(TableName name, String function, List<Location> locations)
                         : locations);
     }
 
+    boolean isUnsharded() {
+        return function.equals(UNSHARDED);
+    }
+
     boolean isDropped() {
         return function.startsWith(DROPPED);
     }

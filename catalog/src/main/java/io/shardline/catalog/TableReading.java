@@ -63,7 +63,8 @@ final class TableReading {
     private final boolean mariaDb;
 
     TableReading(Jdbc jdbc, Selection selection) throws SQLException {
-        mariaDb = jdbc.version().mariaDb();
+        // Not by the greeting, in which a proxy announces another product.
+        mariaDb = jdbc.number("SELECT VERSION() LIKE '%MariaDB%'") == 1;
         selection.forEach(
                 jdbc,
                 mariaDb ? MARIADB_CHECKS : MYSQL_CHECKS,

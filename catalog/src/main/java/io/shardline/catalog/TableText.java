@@ -5,11 +5,13 @@ import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.schema.ConstraintNames;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -23,19 +25,23 @@ final class TableText {
     /** The token of the parenthesis that the options follow. */
     private final int end;
 
-    private TableText(Location model, Tokens tokens) {
+    private final Map<Span, String> exactValues;
+
+    private TableText(Jdbc jdbc, Location model, Tokens tokens) throws SQLException {
         this.model = model;
         this.tokens = tokens;
         Cursor cursor = new Cursor(tokens);
         cursor.seek("(");
         this.end = tokens.closing(cursor.position());
         this.elements = cursor.group().split();
+        this.exactValues = new PrintedValues(jdbc, model, tokens).in(elements);
     }
 
     static TableText read(Jdbc jdbc, Location model) throws SQLException {
         byte[] printed = jdbc.list("SHOW CREATE TABLE " + model.sql(), row -> row.getBytes(2))
                 .get(0);
-        return new TableText(model, Lexer.lex(printed, 0, new Dialect(CharacterSet.UTF8MB4, Set.of(), jdbc.version())));
+        return new TableText(
+                jdbc, model, Lexer.lex(printed, 0, new Dialect(CharacterSet.UTF8MB4, Set.of(), jdbc.version())));
     }
 
     boolean keepsHistory() {
@@ -60,7 +66,7 @@ final class TableText {
     }
 
     /** Creates a table with these foreign keys in place of the model's. */
-    void create(Jdbc jdbc, Location table, ConstraintNamer names, List<ForeignKeyPart> keys) throws SQLException {
+    void create(Jdbc jdbc, Location table, ConstraintNamer.Table names, List<ForeignKeyPart> keys) throws SQLException {
         StringJoiner parts = new StringJoiner(
                 ", ", "CREATE TABLE " + table.sql() + " (", text(tokens.start(end), tokens.text().length));
         for (Cursor element : elements) {
@@ -85,6 +91,19 @@ final class TableText {
     }
 
     private String text(int from, int to) {
+        StringBuilder text = new StringBuilder();
+        int copied = from;
+        for (Map.Entry<Span, String> value : exactValues.entrySet()) {
+            int start = tokens.start(value.getKey().from());
+            if (start >= from && start < to) {
+                text.append(printed(copied, start)).append(value.getValue());
+                copied = tokens.end(value.getKey().to() - 1);
+            }
+        }
+        return text + printed(copied, to);
+    }
+
+    private String printed(int from, int to) {
         return new String(tokens.text(), from, to - from, StandardCharsets.UTF_8);
     }
 }

@@ -136,7 +136,7 @@ final class Upkeep {
                 if (entry.getValue() instanceof Finding.Unrecorded unrecorded) {
                     Optional<Adoptions.Doubt> doubt = surveyor.adoptions().doubt(unrecorded, survey, servers);
                     if (doubt.isEmpty()) {
-                        ledger.adopt(unrecorded.wanted());
+                        ledger.adopt(unrecorded);
                     } else {
                         untrusted.put(entry.getKey(), doubt.get().reason());
                     }

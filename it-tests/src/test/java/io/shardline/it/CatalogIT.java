@@ -61,7 +61,7 @@ class CatalogIT {
     }
 
     @Test
-    void tablesMadeOnTheServersAreServedOnlyIfTheyWereFoundEmpty() throws SQLException {
+    void tablesMadeOnTheServersAreNotServedWhileTheyFailTheCheck() throws SQLException {
         TestProxy proxy = cluster.proxy(RULES);
         cluster.db0().execute("CREATE TABLE shop_0.t SELECT 1 AS id", "CREATE TABLE shop_0.plain SELECT 1 AS id");
         cluster.db1().execute("CREATE TABLE shop_2.t (id INT NOT NULL)");
