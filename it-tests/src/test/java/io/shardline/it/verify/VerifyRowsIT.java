@@ -187,6 +187,43 @@ class VerifyRowsIT {
     }
 
     @Test
+    void everyTypeThatCanBeAKeyFindsItsRows() throws IOException {
+        List<EveryType.Column> keys = Stream.concat(
+                        EveryType.COLUMNS.stream()
+                                .filter(column -> !column.type().matches("TEXT|BLOB")),
+                        Stream.of(
+                                new EveryType.Column(
+                                        "zero",
+                                        "DATETIME",
+                                        EveryType.Use.KEY,
+                                        "'0000-00-00';'2026-00-01';'2026-02-30'"),
+                                new EveryType.Column("digits", "ENUM('2','1','0')", EveryType.Use.KEY, "'0';'1';'2'"),
+                                new EveryType.Column("padded", "BINARY(3)", EveryType.Use.KEY, "x'';'a';'a '"),
+                                new EveryType.Column(
+                                        "wide16", "CHAR(3) CHARSET utf16", EveryType.Use.KEY, "'a';'慢';''")))
+                .toList();
+        for (EveryType.Column key : keys) {
+            sides.both("CREATE TABLE %s (k %s PRIMARY KEY, v INT)"
+                    .formatted(key.name(), key.type().replace(" NULL", "")));
+            sides.source(
+                    "SET sql_mode = 'ALLOW_INVALID_DATES'",
+                    "INSERT IGNORE INTO %s VALUES (%s, 0)"
+                            .formatted(key.name(), key.values().replace(";", ", 0), (")));
+        }
+
+        JsonNode checks =
+                sides.verify("--repair", "--format", "json").exits(0).json().get("checks");
+
+        assertThat(checks)
+                .hasSameSizeAs(keys)
+                .allSatisfy(check -> assertThat(check.at("/found/missing").asInt())
+                        .as(check.get("subject").asText())
+                        .isPositive()
+                        .isEqualTo(check.at("/rows/source").asInt()));
+        sides.verify("--level", "aggregate").exits(0).omits("differs");
+    }
+
+    @Test
     void countsEqualRowsWhereThereIsNoKey() {
         sides.both("CREATE TABLE t (a INT, b VARCHAR(9))", "INSERT INTO t SELECT n % 1500, NULL FROM " + numbers(3000));
         sides.source("INSERT INTO t VALUES (-1, 'x'), (-1, 'x'), (7, NULL)");
@@ -278,6 +315,9 @@ class VerifyRowsIT {
                         "a view on both sides");
         assertThat(sides.inTarget("SELECT CONCAT(v, new) FROM b.t")).containsExactly("15");
         sides.verify("--table", "t", "--ignore-column", "old,t.new").exits(0);
+        sides.source("UPDATE t SET v = 3", "INSERT INTO t VALUES (2, 4, 0)");
+        sides.verify("--table", "t", "--ignore-column", "old,new,v", "--repair").exits(0);
+        assertThat(sides.inTarget("SELECT v FROM b.t ORDER BY id")).containsExactly("1", "4");
     }
 
     @Test

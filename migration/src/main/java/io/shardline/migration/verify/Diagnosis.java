@@ -36,16 +36,18 @@ final class Diagnosis {
     private final Reads reads;
     private final Pairing pairing;
     private final Looks looks;
+    private final Verdicts verdicts;
     private final Gaps gaps;
 
-    Diagnosis(Reads reads, Pairing pairing, Looks looks) {
+    Diagnosis(Reads reads, Pairing pairing, Looks looks, Verdicts verdicts) {
+        this.verdicts = verdicts;
         this.reads = reads;
         this.pairing = pairing;
         this.looks = looks;
         this.gaps = new Gaps(reads, pairing);
     }
 
-    Findings of(Verdicts verdicts) throws SQLException, InterruptedException {
+    Findings findings() throws SQLException, InterruptedException {
         List<Difference> differences = new ArrayList<>();
         for (List<Example> some : Lists.partition(verdicts.examples(), ROWS_AT_ONCE)) {
             List<RowKey> keys = some.stream().map(Example::key).toList();
@@ -126,7 +128,8 @@ final class Diagnosis {
         if (source > 1 || target > 1) {
             return Words.count(source, "row") + " in the source, " + Words.number(target) + " in the target";
         }
-        return row.kind() == Kind.MISSING ? gaps.around(row.key()) : null;
+        boolean many = verdicts.counts().getOrDefault(Kind.MISSING, 0L) >= Gaps.SHORTEST_RUN;
+        return row.kind() == Kind.MISSING && many ? gaps.around(row.key()) : null;
     }
 
     private static Difference.Column describe(

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells whether a missing row is one of a run, as a lost chunk of a copy leaves. */
 final class Gaps {
-    private static final int SHORTEST_RUN = 3;
+    static final int SHORTEST_RUN = 3;
 
     private final Reads reads;
     private final Pairing pairing;

@@ -57,7 +57,7 @@ final class Mender {
         this.looks = looks;
         this.repair = repair;
         this.target = pairing.on(Side.TARGET);
-        this.carried = carried(pairing.columns());
+        this.carried = carried(pairing.shared());
         this.sourceRows = new RowReader(reads.servers(), pairing.on(Side.SOURCE), carried);
     }
 
@@ -75,7 +75,7 @@ final class Mender {
         if (target.schema().view()) {
             reasons.add("the target is a view, which is never written");
         } else if (!target.placing().stream().allMatch(name -> Pairing.hasName(carried.names(), name))) {
-            reasons.add("the columns that place the target's rows are not all compared");
+            reasons.add("the source lacks a column that places the target's rows");
         } else {
             while (keys.hasNext() && refused < MOST_REFUSED_ROWS) {
                 mend(Lists.newArrayList(Iterators.limit(keys, Math.min(pairing.batch(), sourceRows.fitting()))));
@@ -147,6 +147,9 @@ final class Mender {
             if (isChanged(source.get(at), held.get(at))
                     && updatesInPlace(looks.differing(source.get(at), held.get(at)), many)) {
                 updated.add(at);
+            } else if (source.get(at).copies() > 0 && held.get(at).copies() > 0 && losesColumns()) {
+                throw new UnfitDataException(
+                        "a row would have to be inserted anew, and lose the columns that are not compared");
             } else {
                 held.get(at).parts().forEach(part -> deleted.put(part, keys.get(at)));
                 source.get(at).parts().forEach(part -> inserted.put(part, keys.get(at)));
@@ -179,9 +182,7 @@ final class Mender {
      */
     private boolean updatesInPlace(List<ColumnPair> changed, boolean many) {
         if (changed.stream().anyMatch(column -> Pairing.hasName(target.placing(), column.name()))) {
-            if (losesColumns()) {
-                throw new UnfitDataException("a row would have to move, and lose the columns that are not compared");
-            }
+
             return false;
         }
         return losesColumns()
@@ -192,7 +193,10 @@ final class Mender {
     }
 
     private boolean losesColumns() {
-        return target.stored().list().size() > carried.list().size();
+        return target.stored().list().size()
+                > pairing.columns().stream()
+                        .filter(column -> !column.target().generated())
+                        .count();
     }
 
     private void update(Script script, RowKey key, Seen source, Seen held) throws SQLException {

@@ -29,7 +29,8 @@ final class Pairing {
 
     private final Dataset source;
     private final Dataset target;
-    private final List<ColumnPair> columns = new ArrayList<>();
+    private final List<ColumnPair> shared = new ArrayList<>();
+    private final List<ColumnPair> columns;
     private final List<String> indexed;
     private final List<ColumnPair> key;
 
@@ -40,13 +41,16 @@ final class Pairing {
         this.indexed = index == null ? List.of() : index.columns();
         for (ColumnSchema own : source.schema().columns()) {
             ColumnSchema other = target.schema().column(own.name());
-            if (other != null && !hasName(ignored, own.name())) {
-                columns.add(
+            if (other != null) {
+                shared.add(
                         hasName(indexed, own.name())
                                 ? new ColumnPair(given(own), given(other))
                                 : new ColumnPair(own, other));
             }
         }
+        this.columns = shared.stream()
+                .filter(column -> !hasName(ignored, column.name()))
+                .toList();
         if (columns.isEmpty()) {
             throw new UnfitDataException("the two sides have no column to compare");
         }
@@ -91,6 +95,12 @@ final class Pairing {
         return on(side).distinctParts();
     }
 
+    /** Including those that are not compared. */
+    List<ColumnPair> shared() {
+        return shared;
+    }
+
+    /** Those that are compared. */
     List<ColumnPair> columns() {
         return columns;
     }

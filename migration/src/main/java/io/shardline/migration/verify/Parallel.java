@@ -1,6 +1,7 @@
 package io.shardline.migration.verify;
 
 import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -60,6 +61,8 @@ public final class Parallel {
         } catch (InterruptedException e) {
             failure.compareAndSet(null, e);
             threads.forEach(Thread::interrupt);
+            // No statement of a repair may outlive the call.
+            threads.forEach(Uninterruptibles::joinUninterruptibly);
             throw e;
         }
         Throwable first = failure.get();

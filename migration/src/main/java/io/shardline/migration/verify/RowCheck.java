@@ -48,7 +48,7 @@ final class RowCheck implements AutoCloseable {
 
     /** Reports what the scan found, and repairs it. */
     void conclude(Repair repair, Outcome.Builder outcome) throws SQLException, InterruptedException {
-        outcome.found(new Diagnosis(reads, pairing, looks).of(verdicts));
+        outcome.found(new Diagnosis(reads, pairing, looks, verdicts).findings());
         if (repair instanceof Repair.None || !verdicts.anyWrong()) {
             return;
         }
@@ -65,10 +65,14 @@ final class RowCheck implements AutoCloseable {
             }
             if (!wrote || round == MOST_REPAIRS) {
                 mender.reasons().forEach(outcome::note);
+                if (mender.reasons().isEmpty()) {
+                    outcome.note(
+                            "not repaired: the target's types, its triggers or another writer change what is written");
+                }
                 break;
             }
         }
-        outcome.remaining(new Diagnosis(reads, pairing, looks).of(verdicts));
+        outcome.remaining(new Diagnosis(reads, pairing, looks, verdicts).findings());
     }
 
     /** Only the slices that differed, since a repair writes no row outside them. */

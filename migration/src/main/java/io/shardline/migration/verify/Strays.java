@@ -164,11 +164,14 @@ final class Strays {
             throws SQLException, InterruptedException {
         Pairing pairing = pairing(from, home);
         Looks looks = new Looks(reads, pairing, options.exact());
+        List<Seen> before = looks.at(Side.TARGET, keys);
         Mender mender = new Mender(reads, pairing, looks, repair);
         mender.insert(keys.iterator());
         List<Seen> stray = looks.at(Side.SOURCE, keys);
         List<Seen> arrived = looks.at(Side.TARGET, keys);
         List<Integer> safe = IntStream.range(0, keys.size())
+                // Without a key, an equal row that was there before may be a row in its own right.
+                .filter(at -> !pairing.key().isEmpty() || before.get(at).copies() == 0)
                 .filter(at -> looks.agree(stray.get(at), arrived.get(at))
                         || (repair instanceof Repair.DryRun && arrived.get(at).copies() == 0))
                 .boxed()

@@ -34,6 +34,8 @@ public final class Run {
     /** Tables mostly wait, for a turn to read or for rows to settle. */
     private static final int TABLES_AT_ONCE = 8;
 
+    private static final int ROWS_WORTH_ANNOUNCING = 100_000;
+
     private interface Checks {
         void run(Repair repair, Consumer<Outcome> outcomes) throws SQLException, InterruptedException;
     }
@@ -52,7 +54,7 @@ public final class Run {
         this.progress = progress;
     }
 
-    /** @param progress is told, from any thread, of each table that is begun */
+    /** @param progress is told, from any thread, of each large table that is begun */
     public static Report of(Request request, Consumer<String> progress) throws SQLException, InterruptedException {
         Instant started = Instant.now();
         try (Sides sides = new Sides(request.source(), request.target())) {
@@ -196,7 +198,7 @@ public final class Run {
 
     private static Job decided(String table, Outcome.Builder outcome) {
         Outcome known = outcome.build();
-        return new Job(table, -1, (repair, outcomes) -> outcomes.accept(known));
+        return new Job(table, 0, (repair, outcomes) -> outcomes.accept(known));
     }
 
     private List<Outcome> run(List<Job> jobs, Repair repair) throws SQLException, InterruptedException {
@@ -205,7 +207,7 @@ public final class Run {
                 .sorted(Comparator.comparingLong(Job::rows).reversed())
                 .toList();
         Parallel.each(largestFirst, Math.min(TABLES_AT_ONCE, request.options().threads()), job -> {
-            if (job.rows() >= 0) {
+            if (job.rows() >= ROWS_WORTH_ANNOUNCING) {
                 progress.accept("Checking " + Words.visible(job.table()) + " (" + Words.count(job.rows(), "row")
                         + " by estimate)");
             }
