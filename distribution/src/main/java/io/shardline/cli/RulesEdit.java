@@ -98,12 +98,15 @@ final class RulesEdit {
 
     /** Prints what would change and returns the rules in force, or throws if a proxy would refuse the new ones. */
     Optional<RulesDocument.Text> rehearse(Named next, String remedy) {
-        Rules rules = next.parse();
+        next.parse();
         Optional<RulesDocument.Text> before = editor.findInForce();
         printChanges(out, before.map(Named::version).orElse(null), next);
         try {
             // A proxy goes by what was accepted, whatever has been stored since.
-            Rehearsal.run(rules, editor.accepted().map(this::parseIfPossible).orElse(null))
+            Rehearsal.run(
+                            next.document(),
+                            editor.accepted().map(this::parseIfPossible).orElse(null),
+                            System.getenv())
                     .forEach(effect -> out.println("On the servers: " + effect));
         } catch (ReshardNeededException e) {
             throw new RulesException(e.getMessage() + "\nNothing was written. " + remedy, e);

@@ -201,6 +201,28 @@ class RulesCommandIT {
     }
 
     @Test
+    void aDryRunKnowsOfAReshardingUnderWay() throws SQLException {
+        RulesLocation store = stored("etcd");
+        proxy(store).execute("CREATE TABLE t (id INT PRIMARY KEY)");
+        String twoShards = file(rules().replace("[s0, s1, s2, s3]", "[s0, s1]"));
+        List<String> start = new ArrayList<>(List.of("reshard", "start", "--to", twoShards));
+        start.addAll(store.arguments());
+        Outcome.of(start).succeeded();
+
+        assertThat(run(store, "apply", twoShards, "--dry-run").failed()).contains("is being resharded");
+        run(store, "apply", file(withBi()), "--dry-run").succeeded();
+    }
+
+    @Test
+    void aServerThatIsDownDoesNotHoldUpANewUser() {
+        RulesLocation store = stored("etcd");
+        proxy(store);
+        cluster.db1().kill();
+
+        assertThat(run(store, "apply", file(withBi()), PATIENT).succeeded()).contains("The one proxy runs it.");
+    }
+
+    @Test
     void anEditThatOnlyTheProxiesCanFaultIsTakenBack() {
         RulesLocation store = stored("etcd");
         proxy(store);

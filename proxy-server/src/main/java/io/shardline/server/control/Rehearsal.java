@@ -2,9 +2,12 @@ package io.shardline.server.control;
 
 import io.shardline.catalog.CatalogKeeper;
 import io.shardline.config.Rules;
+import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesException;
 import io.shardline.server.metrics.ProxyMetrics;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +21,11 @@ public final class Rehearsal {
      * @param before the last accepted rules
      * @throws RulesException if a proxy would reject the edit
      */
-    public static List<String> run(Rules written, @Nullable Rules before) {
+    public static List<String> run(RulesDocument edit, @Nullable Rules before, Map<String, String> environment) {
+        Rules written = edit.parse(environment);
         try (Primaries primaries = new Primaries(new ProxyMetrics(), () -> {});
-                CatalogKeeper keeper = CatalogKeeper.observer()) {
+                CatalogKeeper keeper = CatalogKeeper.observer();
+                ControlPools pools = new ControlPools()) {
             Rules previous = null;
             if (before != null) {
                 primaries.watch(before);
@@ -38,7 +43,15 @@ public final class Rehearsal {
                             || !objection.equals(Profiles.objection(keeper.settings(previous))))) {
                 throw new RulesException(objection.get());
             }
-            return keeper.rehearse(rules, previous);
+            List<String> effects = keeper.rehearse(rules, previous);
+            new MoveRecords(pools, primaries, environment, () -> rules)
+                    .latest()
+                    .filter(move -> !move.phase().isOver())
+                    .ifPresent(move ->
+                            new MoveRules(move, environment).admit(edit.text().yaml()));
+            return effects;
+        } catch (SQLException e) {
+            throw new RulesException("cannot tell whether a resharding is under way: " + e.getMessage(), e);
         }
     }
 }
