@@ -22,6 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ServeCommand.class,
             DemoCommand.class,
             RulesCommand.class,
+            HashPasswordCommand.class,
             ReshardCommand.class,
             VerifyCommand.class
         },

@@ -197,8 +197,8 @@ public enum ErrorCode {
     SCATTER_DENIED(
             9042,
             "42000",
-            "The statement would reach all shards of '%s', and user '%s' has 'scatter: deny'",
-            "Give values for its shard key (%s), or for a global index"),
+            "The statement would reach all shards of '%s', whose key is (%s), and user '%s' has 'scatter: deny'",
+            "Give values for that key, or for a global index"),
     SESSION_FULL(9043, "54000", "A session can hold at most %s", "Close some"),
     ADMIN_CLAUSE(
             9055,

@@ -78,6 +78,7 @@ public final class Router {
 
     private Plan planData(Tokens statement, SessionView session) {
         PlanContext context = session.context();
+        ReadOnlyGuard.check(statement, context, topology);
         Plan substituted = Substitution.plan(statement, session, topology, inner -> plan(inner, session));
         if (substituted != null) {
             return cache(statement, context, substituted);

@@ -15,12 +15,14 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.Greeting;
 import io.shardline.protocol.SqlException;
 import io.shardline.server.control.ServerIdentity;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -44,6 +46,8 @@ final class Connector {
     private final Endpoint endpoint;
     private final Executor workers;
     private @Nullable SslContext tlsContext;
+    /** The file of trusted certificates as that context has it. */
+    private byte[] trusted = {};
 
     Connector(Endpoint endpoint, Executor workers) {
         this.endpoint = endpoint;
@@ -72,15 +76,17 @@ final class Connector {
 
     private synchronized @Nullable SslContext tlsContext() throws IOException {
         BackendTls tls = endpoint.tls();
-        if (tlsContext == null && tls.mode() != BackendTls.Mode.DISABLED) {
+        byte[] onDisk = tls.ca() == null ? trusted : Files.readAllBytes(tls.ca());
+        if ((tlsContext == null || !Arrays.equals(onDisk, trusted)) && tls.mode() != BackendTls.Mode.DISABLED) {
             SslContextBuilder builder = SslContextBuilder.forClient()
                     .endpointIdentificationAlgorithm(tls.mode() == BackendTls.Mode.VERIFY_IDENTITY ? "HTTPS" : null);
             if (tls.mode() == BackendTls.Mode.REQUIRED) {
                 builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
             } else if (tls.ca() != null) {
-                builder.trustManager(tls.ca().toFile());
+                builder.trustManager(new ByteArrayInputStream(onDisk));
             }
             tlsContext = builder.build();
+            trusted = onDisk;
         }
         return tlsContext;
     }

@@ -11,6 +11,7 @@ import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.SessionValue;
 import io.shardline.routing.lex.SettableVariables;
 import io.shardline.routing.lex.SystemVariable;
+import io.shardline.routing.plan.Names;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.session.Session;
 import java.util.ArrayList;
@@ -86,6 +87,10 @@ final class HeldVariables {
 
     /** Checks a SET TRANSACTION and notes it. */
     void add(boolean wholeSession, Characteristics characteristics) {
+        if (characteristics.isolation() == Isolation.SERIALIZABLE) {
+            // At this level, every read of a transaction locks its rows.
+            Names.requireWriter(session.context(), "SERIALIZABLE", "*");
+        }
         if (wholeSession) {
             changes.add(() -> setDefaults(characteristics));
         } else if (session.transactions().isActive()) {

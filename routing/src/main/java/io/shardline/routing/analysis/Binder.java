@@ -224,9 +224,7 @@ final class Binder {
     private Source named(From.Table name, Block block, @Nullable CommonTables common) {
         for (CommonTables each = common; each != null && name.database() == null; each = each.earlier()) {
             Query.CommonTable table = each.table();
-            if (isMariaDb()
-                    ? table.name().equalsIgnoreCase(name.name())
-                    : table.name().equals(name.name())) {
+            if (Syntax.commonTableKey(tokens, table.name()).equals(Syntax.commonTableKey(tokens, name.name()))) {
                 Source source = new Source(block, name.exposedName(), name);
                 commonReads.put(name, table);
                 Block first = blockOf.get(table.query().first());

@@ -1,10 +1,12 @@
 package io.shardline.routing.analysis;
 
+import io.shardline.config.UserLimits;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.plan.KeySample;
+import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.rewrite.Target;
@@ -67,7 +69,7 @@ public final class Distribution {
     /**
      * One target for each run of the statement; at least one, since even an empty result needs its metadata.
      *
-     * @param holding the driving table's physical tables that hold the rows, if more is known than the literals tell
+     * @param holding the driving table's physical tables that may hold the rows, if a global index applies
      */
     public Targets targets(Execution execution, @Nullable BitSet holding) {
         KeySample sample = execution.session().keySample();
@@ -95,6 +97,9 @@ public final class Distribution {
             tables.and(holding);
         }
         if (tables.cardinality() > 1) {
+            if (holding == null && execution.session().context().user().limits().scatter() == UserLimits.Scatter.DENY) {
+                refuseBlindScatter(driver, tables, execution);
+            }
             return new Targets(scatter(driver, tables, fixed, execution), ShardStatement.NO_KEY);
         }
         int index = tables.isEmpty()
@@ -103,6 +108,21 @@ public final class Distribution {
                         .indexOf(nearest(driver.table(), fixedShard != null ? fixedShard : home))
                 : tables.nextSetBit(0);
         return new Targets(List.of(target(driver, index, fixed, Map.of())), common(slots));
+    }
+
+    /** Listed keys may happen to lie on all shards, and a statement must not fail by such chance. */
+    private static void refuseBlindScatter(Role.Driven driving, BitSet reached, Execution execution) {
+        List<PhysicalTable> all = driving.table().physicalTables();
+        long shards = all.stream().map(PhysicalTable::shard).distinct().count();
+        if (shards > 1
+                && reached.stream()
+                                .mapToObj(index -> all.get(index).shard())
+                                .distinct()
+                                .count()
+                        == shards
+                && !driving.pruner().listsKeys(execution)) {
+            Names.requireScatter(execution.session().context(), driving.table());
+        }
     }
 
     private static Placement placement(Role role) {

@@ -131,32 +131,32 @@ public final class IndexLookup {
     /**
      * The route that begins with the lookup, or that does without it where it would not help.
      *
-     * @param next takes the physical tables that hold the rows, or null if they are not known
+     * @param next takes the physical tables that may hold the rows
      */
-    public Route route(Execution execution, ReadMode reads, Function<@Nullable BitSet, Route> next) {
+    public Route route(Execution execution, ReadMode reads, Function<BitSet, Route> next) {
         boolean oldSnapshots = locking.isEmpty() && execution.session().inTransaction();
         boolean doubtsAbsence = index.unique() && locking.isEmpty();
         List<List<Span>> wanted = wanted(execution);
         int reach = driver.reach(execution).tables().cardinality();
         // Each value costs up to two statements, against one for each table without the index.
         if (reach < 2 || wanted.size() > Math.min(MAX_ENTRIES, reach / 2) || (oldSnapshots && !index.unique())) {
-            return next.apply(null);
+            return next.apply(everywhere());
         }
         List<ShardStatement> statements = statements(wanted, execution);
         if (statements.isEmpty()) {
-            return next.apply(null);
+            return next.apply(everywhere());
         }
         String purpose =
                 "go to the shards that these entries of the index on (" + String.join(", ", index.columns()) + ") name";
         Route lookup = Route.Fetch.of(statements, reads, !locking.isEmpty(), purpose, entries -> {
             if (entries.size() > MAX_ENTRIES || (doubtsAbsence && entries.size() < wanted.size())) {
-                return next.apply(null);
+                return next.apply(everywhere());
             }
             BitSet holding = new BitSet();
             entries.forEach(entry -> holding.set(placement.tableOf(
                     placing.read(entry).keys(placement, execution.tokens().dialect()))));
             if (oneRow) {
-                return new Route.UnlessEmpty(next.apply(holding), () -> next.apply(null));
+                return new Route.UnlessEmpty(next.apply(holding), () -> next.apply(everywhere()));
             }
             return locking.isEmpty() && !entries.isEmpty()
                     ? confirmed(holding, entries.size(), wanted, execution, reads, next)
@@ -167,6 +167,12 @@ public final class IndexLookup {
                 : new Route.Together(read, reads, false, usesClock, lookup);
     }
 
+    private BitSet everywhere() {
+        BitSet all = new BitSet();
+        all.set(0, tables.size());
+        return all;
+    }
+
     /** Looks for the values in the tables that their entries name, in the snapshots that the query will read. */
     private Route confirmed(
             BitSet holding,
@@ -174,14 +180,18 @@ public final class IndexLookup {
             List<List<Span>> wanted,
             Execution execution,
             ReadMode reads,
-            Function<@Nullable BitSet, Route> next) {
+            Function<BitSet, Route> next) {
         List<ShardStatement> probes = holding.stream()
                 .mapToObj(tables::get)
                 .map(table -> new ShardStatement(
                         table.shard(), query(table, wanted, execution), List.of(table), ShardStatement.NO_KEY, false))
                 .toList();
         return Route.Fetch.of(
-                probes, reads, false, "go to these rows", rows -> next.apply(rows.size() < entries ? null : holding));
+                probes,
+                reads,
+                false,
+                "go to these rows",
+                rows -> next.apply(rows.size() < entries ? everywhere() : holding));
     }
 
     /** Each value that is looked for, as this execution's tokens for each column. */

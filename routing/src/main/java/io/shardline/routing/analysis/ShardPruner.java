@@ -86,6 +86,28 @@ final class ShardPruner {
         return new Reach(tables, placement.slot(values));
     }
 
+    /** Whether the conditions hold every column of the shard key to listed values. */
+    boolean listsKeys(Execution execution) {
+        return listedColumns(filters, execution).nextClearBit(0) >= placement.keyCount();
+    }
+
+    private BitSet listedColumns(List<KeyFilter> all, Execution execution) {
+        BitSet listed = new BitSet();
+        for (KeyFilter filter : all) {
+            if (filter instanceof KeyFilter.RowListed rows) {
+                rows.columns().stream().filter(column -> column >= 0).forEach(listed::set);
+            } else if (filter instanceof KeyFilter.Either either) {
+                BitSet inEvery = new BitSet();
+                inEvery.set(0, placement.columns().size());
+                either.branches().forEach(branch -> inEvery.and(listedColumns(branch, execution)));
+                listed.or(inEvery);
+            } else if (values(filter, execution).isListed()) {
+                listed.set(filter.column());
+            }
+        }
+        return listed;
+    }
+
     private KeySet[] anything() {
         KeySet[] values = new KeySet[placement.columns().size()];
         Arrays.fill(values, KeySet.ANY);

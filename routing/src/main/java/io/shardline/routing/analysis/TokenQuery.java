@@ -114,9 +114,7 @@ public record TokenQuery(List<Mention> tables, Detached text) {
     private static boolean means(Definition definition, int name, Tokens tokens) {
         String defined = tokens.name(definition.name());
         return definition.scope().contains(name)
-                && (tokens.dialect().version().mariaDb()
-                        ? defined.equalsIgnoreCase(tokens.name(name))
-                        : defined.equals(tokens.name(name)));
+                && Syntax.commonTableKey(tokens, defined).equals(Syntax.commonTableKey(tokens, tokens.name(name)));
     }
 
     private static List<Definition> definitions(Tokens tokens) {

@@ -62,6 +62,11 @@ final class AlterTable {
     }
 
     private void read(Cursor part) {
+        // It follows the last change without a comma.
+        Cursor partitioning = part.fork();
+        if (partitioning.seek("PARTITION")) {
+            TableOptions.read(partitioning, table);
+        }
         boolean mayDeleteRows =
                 part.sees("TRUNCATE", "PARTITION") || part.sees("DROP", "PARTITION") || part.sees("REORGANIZE");
         if (mayDeleteRows && !table.completeIndexes().isEmpty()) {

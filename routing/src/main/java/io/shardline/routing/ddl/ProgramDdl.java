@@ -3,6 +3,7 @@ package io.shardline.routing.ddl;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.routine.RoutineBody;
@@ -72,6 +73,10 @@ final class ProgramDdl {
             triggerTable(cursor, database);
         } else if (!cursor.sees("(")) {
             throw cursor.sees("RETURNS") ? ErrorCode.UNSUPPORTED.exception("loadable functions") : cursor.syntaxError();
+        }
+        if (kind.equals("FUNCTION") && Functions.isReservedName(name.name(), tokens.dialect())) {
+            throw ErrorCode.UNSAFE_DDL.exception(
+                    name.name(), "its calls could not be told from those of a built-in function");
         }
         RoutineBody body = RoutineBody.of(tokens, database);
         String objection = kind.equals("PROCEDURE") ? body.objection() : body.objectionInExpression();

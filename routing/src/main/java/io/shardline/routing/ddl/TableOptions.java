@@ -25,7 +25,10 @@ public record TableOptions(TextOptions text) {
         while (!cursor.atEnd()) {
             if (cursor.accept("ENGINE")) {
                 checkEngine(cursor.optionValue(), table);
-            } else if (cursor.sees("DATA", "DIRECTORY") || cursor.sees("INDEX", "DIRECTORY") || cursor.sees("UNION")) {
+            } else if (cursor.sees("DATA", "DIRECTORY")
+                    || cursor.sees("INDEX", "DIRECTORY")
+                    || cursor.sees("UNION")
+                    || isSharedTablespace(cursor.fork())) {
                 throw ErrorCode.UNSUPPORTED.exception("table options that name a server's files or other tables");
             } else if (cursor.sees("VALUES", "(")) {
                 throw ErrorCode.UNSUPPORTED.exception("making a table from VALUES");
@@ -38,6 +41,12 @@ public record TableOptions(TextOptions text) {
             }
         }
         return new TableOptions(text);
+    }
+
+    private static boolean isSharedTablespace(Cursor cursor) {
+        return cursor.accept("TABLESPACE")
+                && !cursor.atEnd()
+                && !cursor.optionValue().equals("innodb_file_per_table");
     }
 
     private static void checkEngine(String name, LogicalTable table) {

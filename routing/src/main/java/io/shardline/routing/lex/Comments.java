@@ -42,7 +42,7 @@ final class Comments {
     private int endOfComment(int at) {
         int first = text[at];
         int second = peek(at + 1);
-        if (first == '#' || (first == '-' && second == '-' && (peek(at + 2) <= ' ' || peek(at + 2) == 0x7F))) {
+        if (first == '#' || (first == '-' && second == '-' && isSpaceOrControl(peek(at + 2)))) {
             int end = at;
             while (end < text.length && text[end] != '\n' && text[end] != 0) {
                 end++;
@@ -57,6 +57,10 @@ final class Comments {
             return blank(at, at + 2);
         }
         return at;
+    }
+
+    private boolean isSpaceOrControl(int c) {
+        return c <= ' ' || c == 0x7F || Lexer.isSpace(c, dialect);
     }
 
     boolean insideExecutableComment() {

@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits a statement into tokens where the server would. Signs, introducers and adjacent strings stay separate. */
 public final class Lexer {
-    /** Bounds the memory of one statement's tokens, at nine bytes each. */
-    public static final int MAX_TOKENS = 1 << 24;
+    /** Bounds the memory of one statement's tokens, at nine bytes each, to a fifth of the heap. */
+    public static final int MAX_TOKENS =
+            (int) Math.min(1 << 24, Long.highestOneBit(Runtime.getRuntime().maxMemory() / 45));
 
     private static final int INITIAL_TOKENS = 16;
     private static final int NO_BREAK_SPACE = 0xA0;
@@ -98,6 +99,10 @@ public final class Lexer {
         }
         if (first == '@') {
             return variable();
+        }
+        // The server reads \N as NULL, and what follows it as another word.
+        if (first == '\\' && peek(at + 1) == 'N' && continuesWord(at + 2)) {
+            throw error(at);
         }
         if (first == '.' && at == lastNameEnd) {
             qualifiedNameStart = at + 1;
@@ -234,7 +239,7 @@ public final class Lexer {
         }
         while (peek(at) == '.' && !isQuote(text[at - 1])) {
             at++;
-            word();
+            variableWord();
         }
         return TokenKind.USER_VARIABLE;
     }
@@ -243,7 +248,18 @@ public final class Lexer {
         if (isQuote(peek(at))) {
             quoted();
         } else {
-            word();
+            variableWord();
+        }
+    }
+
+    /** The server reads a variable's name byte by byte, and so would end it inside such a character. */
+    private void variableWord() {
+        int start = at;
+        word();
+        for (int i = start; i < at; i++) {
+            if (text[i] >= 0 && !ASCII_WORD[text[i]]) {
+                throw error(start);
+            }
         }
     }
 
@@ -284,6 +300,10 @@ public final class Lexer {
     }
 
     private boolean isSpace(int c) {
+        return isSpace(c, dialect);
+    }
+
+    static boolean isSpace(int c, Dialect dialect) {
         return c == ' '
                 || (c >= '\t' && c <= '\r')
                 || (c == NO_BREAK_SPACE && dialect.charset() == CharacterSet.LATIN1);

@@ -16,6 +16,29 @@ public final class StoredProgram {
     private static final Set<String> FUNCTION_BODIES =
             Set.of("RETURN", "BEGIN", "IF", "CASE", "LOOP", "REPEAT", "WHILE", "FOR");
 
+    private static final Set<String> BEFORE_VALUES = Set.of(
+            "AND",
+            "BETWEEN",
+            "BINARY",
+            "CASE",
+            "DIV",
+            "ELSE",
+            "ELSEIF",
+            "FOR",
+            "IF",
+            "IN",
+            "INTERVAL",
+            "LIKE",
+            "MOD",
+            "NOT",
+            "OR",
+            "REGEXP",
+            "RLIKE",
+            "THEN",
+            "WHEN",
+            "WHILE",
+            "XOR");
+
     /**
      * One part of a body.
      *
@@ -97,11 +120,15 @@ public final class StoredProgram {
                     opened++;
                     at += tokens.is(at + 1, "NOT") ? 3 : 1;
                 }
-                case "IF", "CASE", "WHILE", "FOR" -> {
-                    opened++;
-                    at = find(tokens, at + 1, to, word.equals("IF") || word.equals("CASE") ? "THEN" : "DO") + 1;
+                case "IF", "CASE", "WHILE", "FOR", "ELSEIF", "WHEN" -> {
+                    opened += word.equals("ELSEIF") || word.equals("WHEN") ? 0 : 1;
+                    int end = endOfCondition(
+                            tokens, at + 1, to, word.equals("WHILE") || word.equals("FOR") ? "DO" : "THEN");
+                    if (end < 0) {
+                        return new Part(opened, at);
+                    }
+                    at = end + 1;
                 }
-                case "ELSEIF", "WHEN" -> at = find(tokens, at + 1, to, "THEN") + 1;
                 case "ELSE" -> at++;
                 case "END", "UNTIL" -> {
                     return new Part(opened - 1, to);
@@ -126,18 +153,43 @@ public final class StoredProgram {
         return at;
     }
 
-    /** The first such word or symbol outside CASE expressions, or else {@code to}. */
+    /** The first such word or symbol, or else {@code to}. */
     private static int find(Tokens tokens, int from, int to, String wanted) {
+        int at = from;
+        while (at < to && (!tokens.is(at, wanted) || tokens.is(at - 1, "."))) {
+            at++;
+        }
+        return Math.min(at, to);
+    }
+
+    /** The THEN or DO that ends a condition; -1 if that is not certain. DO and END are also names, where a value is due. */
+    private static int endOfCondition(Tokens tokens, int from, int to, String wanted) {
         int cases = 0;
+        int depth = 0;
         for (int at = from; at < to; at++) {
-            if (tokens.is(at - 1, ".")) {
+            depth += tokens.is(at, "(") || tokens.is(at, "{") ? 1 : tokens.is(at, ")") || tokens.is(at, "}") ? -1 : 0;
+            if (depth > 0 || tokens.is(at - 1, ".")) {
                 continue;
+            }
+            if (tokens.is(at, "DO") || tokens.is(at, "END")) {
+                if (tokens.is(at - 1, "ESCAPE") || tokens.is(at - 1, "REVERSE")) {
+                    return -1;
+                }
+                if (wantsValue(tokens, at - 1)) {
+                    continue;
+                }
             }
             if (cases == 0 && tokens.is(at, wanted)) {
                 return at;
             }
             cases += tokens.is(at, "CASE") ? 1 : tokens.is(at, "END") && cases > 0 ? -1 : 0;
         }
-        return to;
+        return -1;
+    }
+
+    private static boolean wantsValue(Tokens tokens, int at) {
+        return tokens.kind(at) == TokenKind.SYMBOL
+                ? !tokens.is(at, ")") && !tokens.is(at, "}")
+                : BEFORE_VALUES.contains(tokens.word(at)) && !tokens.is(at - 1, ".");
     }
 }

@@ -1,5 +1,6 @@
 package io.shardline.routing.lex;
 
+import com.google.common.base.Ascii;
 import com.google.common.primitives.Longs;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
@@ -149,7 +150,8 @@ public final class Tokens {
 
     /** An unquoted word in upper case; empty for any other token. */
     public String word(int index) {
-        return kind(index) == TokenKind.WORD ? name(index).toUpperCase(Locale.ROOT) : "";
+        // Unicode would make keywords of other words: the upper case of a dotless i is I.
+        return kind(index) == TokenKind.WORD ? Ascii.toUpperCase(name(index)) : "";
     }
 
     /** The bytes that a STRING, HEX or BITS token stands for. */

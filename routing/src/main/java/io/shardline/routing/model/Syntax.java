@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.IntPredicate;
 
@@ -40,6 +41,11 @@ public final class Syntax {
 
     private static boolean followsDot(Tokens tokens, int i) {
         return tokens.kind(i) == TokenKind.WORD && tokens.is(i - 1, ".") && tokens.end(i - 1) == tokens.start(i);
+    }
+
+    /** What is equal for all spellings of a common table's name. Upper case would join names that a server tells apart. */
+    public static String commonTableKey(Tokens tokens, String name) {
+        return tokens.dialect().version().mariaDb() ? name.toLowerCase(Locale.ROOT) : name;
     }
 
     public static boolean isName(Tokens tokens, int i) {

@@ -70,7 +70,7 @@ public final class TableScan {
         }
         tableNext = false;
         // FOR JOIN, FOR ORDER BY and FOR GROUP BY belong to an index hint.
-        boolean hint = tokens.is(i - 1, "FOR");
+        boolean hint = tokens.is(i - 1, "FOR") && !Syntax.keyword(tokens, i - 1).isEmpty();
         switch (keyword) {
             case "(" -> {
                 outer.push(level);

@@ -54,6 +54,11 @@ public final class KeySet {
         return this == ANY;
     }
 
+    /** Whether it has only single values, and no range. */
+    public boolean isListed() {
+        return list(false) != null;
+    }
+
     boolean isEmpty() {
         return ranges.isEmpty();
     }

@@ -176,6 +176,11 @@ public final class Placement {
         return columns;
     }
 
+    /** How many of the {@link #columns} make up the shard key. They come first. */
+    public int keyCount() {
+        return keyCount;
+    }
+
     /** Whether rows that are equal, pair by pair, on all {@link #columns} lie in tables of the same index. */
     public boolean colocatedWith(Placement other) {
         return database.equals(other.database) && shape.equals(other.shape);

@@ -1,5 +1,6 @@
 package io.shardline.routing.plan;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
@@ -16,8 +17,10 @@ import io.shardline.routing.schema.ColumnSchema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.text.Normalizer;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +54,8 @@ public final class Functions {
 
     private static final Set<String> NAMED_LOCKS =
             words("GET_LOCK IS_FREE_LOCK IS_USED_LOCK RELEASE_ALL_LOCKS RELEASE_LOCK");
+
+    private static final Pattern MARKS = Pattern.compile("\\p{M}");
 
     private Functions() {}
 
@@ -101,10 +106,25 @@ public final class Functions {
             return true;
         }
         String name = upperCase(tokens, i);
-        return !(COMMON.contains(name)
-                || (tokens.dialect().version().mariaDb() ? MARIADB : MYSQL).contains(name)
-                || name.startsWith("ST_")
-                || (tokens.kind(i) == TokenKind.WORD && SYNTAX.contains(name)));
+        return !isBuiltIn(name, tokens.dialect()) && !(tokens.kind(i) == TokenKind.WORD && SYNTAX.contains(name));
+    }
+
+    private static boolean isBuiltIn(String upperCaseName, Dialect dialect) {
+        return COMMON.contains(upperCaseName)
+                || (dialect.version().mariaDb() ? MARIADB : MYSQL).contains(upperCaseName);
+    }
+
+    /** Whether a call of a stored function of this name could pass for something else. */
+    public static boolean isReservedName(String name, Dialect dialect) {
+        return isBuiltIn(folded(name), dialect) || SYNTAX.contains(folded(name));
+    }
+
+    /** A server looks a function up by a collation that ignores accents and trailing spaces. */
+    private static String folded(String name) {
+        return MARKS.matcher(Normalizer.normalize(name.replace('ß', 's'), Normalizer.Form.NFD))
+                .replaceAll("")
+                .stripTrailing()
+                .toUpperCase(Locale.ROOT);
     }
 
     /** Where the sequence's name is, if NEXT VALUE FOR, NEXTVAL or SETVAL starts at a token; otherwise -1. */
@@ -139,6 +159,14 @@ public final class Functions {
         }
         if (isCall(tokens, i)) {
             String name = upperCase(tokens, i);
+            if (tokens.is(i - 1, ".") && tokens.is(i - 3, ".")) {
+                throw tokens.syntaxError(i - 1);
+            }
+            if (!isBuiltIn(name, tokens.dialect())
+                    && isBuiltIn(folded(name), tokens.dialect())
+                    && !tokens.is(i - 1, ".")) {
+                throw ErrorCode.UNSUPPORTED.exception("this spelling of " + folded(name) + "()");
+            }
             if (UNSAFE.contains(name)) {
                 throw ErrorCode.UNSUPPORTED.exception(name + "()");
             }
@@ -167,7 +195,7 @@ public final class Functions {
     }
 
     private static String upperCase(Tokens tokens, int i) {
-        return tokens.name(i).toUpperCase(Locale.ROOT);
+        return Ascii.toUpperCase(tokens.name(i));
     }
 
     private static Set<String> load(String resource) {

@@ -1,6 +1,8 @@
 package io.shardline.routing.plan;
 
 import io.shardline.config.Access;
+import io.shardline.config.TableRule;
+import io.shardline.config.UserLimits;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
@@ -71,6 +73,17 @@ public final class Names {
                 .or(() -> topology.databases().stream().findFirst())
                 .orElseThrow(ErrorCode.NO_DATABASE::exception)
                 .defaultShard();
+    }
+
+    /** Refuses to read or change a table on all its shards if the user has {@code scatter: deny}. */
+    public static void requireScatter(PlanContext context, LogicalTable table) {
+        if (context.user().limits().scatter() == UserLimits.Scatter.DENY
+                && table.rule() instanceof TableRule.Sharded sharded) {
+            throw ErrorCode.SCATTER_DENIED.exception(
+                    table.name(),
+                    String.join(", ", sharded.key()),
+                    context.user().name());
+        }
     }
 
     /** Refuses a command (such as UPDATE) on a table if the user may only read. */

@@ -111,6 +111,7 @@ final class BodyScan {
 
     void program(Tokens create) {
         int body = StoredProgram.bodyStart(create);
+        expressions(header(create, body));
         // One set of names for each open block, after the parameters.
         Deque<Set<String>> scopes = new ArrayDeque<>(List.of(parameters(create, body)));
         for (int from = body, to = body; from < create.count(); from = ++to) {
@@ -130,6 +131,15 @@ final class BodyScan {
                 statement(create.slice(start, to), scopes);
             }
         }
+    }
+
+    /** The parameters and the type of the result, which may be taken from a table's. */
+    private static Tokens header(Tokens create, int body) {
+        int open = StoredProgram.kindAt(create);
+        while (open < body && !create.is(open, "(")) {
+            open++;
+        }
+        return create.slice(Math.min(open, create.count()), Math.min(Math.max(open, body), create.count()));
     }
 
     private static Set<String> parameters(Tokens create, int body) {
@@ -238,15 +248,23 @@ final class BodyScan {
         if (!statement.is(0, "TRUNCATE")) {
             Stream.concat(ddl.tables().stream(), ddl.newNames().stream()).forEach(name -> changed.add(name.name()));
         }
-        for (int i = ddl.tables().get(0).to(); i < statement.count(); i++) {
-            if (statement.is(i, "SELECT") || statement.is(i, "WITH") || statement.is(i, "TABLE")) {
-                TableNames.of(statement.slice(i, statement.count()))
-                        .forEach(table -> table(table.database(), table.name(), false));
-                break;
+        int query = DdlTargets.queryAfter(statement, ddl.tables().get(0));
+        int from = ddl.tables().get(0).to();
+        IntStream.range(from, statement.count())
+                .filter(i -> statement.is(i, "SELECT") || statement.is(i, "WITH") || statement.is(i, "TABLE"))
+                .findFirst()
+                .ifPresent(i -> TableNames.of(statement.slice(i, statement.count()))
+                        .forEach(table -> table(table.database(), table.name(), false)));
+        for (int i = from; i < (query < 0 || !statement.is(0, "CREATE") ? statement.count() : query); i++) {
+            if (statement.is(i, "REFERENCES")) {
+                TableName parent = new Cursor(statement, i + 1, statement.count()).tableName();
+                table(parent.database(), parent.name(), false);
             }
             String engine =
                     statement.name(statement.is(i + 1, "=") ? i + 2 : i + 1).toUpperCase(Locale.ROOT);
-            if ((statement.is(i, "ENGINE") && !PLAIN_ENGINES.contains(engine)) || statement.is(i, "DIRECTORY")) {
+            if ((statement.is(i, "ENGINE") && !PLAIN_ENGINES.contains(engine))
+                    || statement.is(i, "DIRECTORY")
+                    || statement.is(i, "TABLESPACE")) {
                 harm("it makes a table that may reach a server's files or other tables");
             }
         }
@@ -281,7 +299,7 @@ final class BodyScan {
             try {
                 Functions.refuseUnsafe(tokens, i);
             } catch (SqlException unsafe) {
-                doubt("it reaches a server's files or sequences");
+                doubt("it reaches a server's files or sequences, or spells a function's name oddly");
             }
         }
     }
@@ -308,7 +326,12 @@ final class BodyScan {
     }
 
     private boolean isOwn(@Nullable String schema) {
-        if (schema == null || schema.equals(database.name())) {
+        // Beside a table of the database's name, the qualifier is kept, and the server takes it for one of its own
+        // schemas.
+        if (schema == null
+                || (schema.equals(database.name())
+                        && (database.tableToDrop(schema).schema() == null
+                                || schema.equals(database.defaultShard().schema())))) {
             return true;
         }
         doubt("it names the schema '" + schema + "'");

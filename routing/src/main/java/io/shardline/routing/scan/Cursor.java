@@ -120,7 +120,12 @@ public final class Cursor {
     public TableName tableName() {
         int from = at;
         String first = name();
-        return accept(".") ? new TableName(first, name(), from, at) : new TableName(null, first, from, at);
+        TableName name = accept(".") ? new TableName(first, name(), from, at) : new TableName(null, first, from, at);
+        // Without its first part, such a name would be that of a table in another schema.
+        if (sees(".")) {
+            throw syntaxError();
+        }
+        return name;
     }
 
     /** Passes a parenthesis, and gives its inside. */

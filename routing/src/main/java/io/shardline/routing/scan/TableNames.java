@@ -6,6 +6,7 @@ import com.google.common.collect.ListMultimap;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.model.Syntax;
 import io.shardline.routing.model.TableScan;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Names;
@@ -17,7 +18,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -46,11 +46,13 @@ public final class TableNames {
             // The targets of a DELETE may be written as t.*.
             int to = tokens.is(span.to() - 1, "*") ? span.to() - 2 : span.to();
             String name = tokens.name(to - 1);
-            if (to - from == 3) {
+            if (to - from > 3) {
+                throw tokens.syntaxError(from + 3);
+            } else if (to - from == 3) {
                 names.add(new TableName(tokens.name(from), name, from, to));
             } else if (to - from == 1
                     && (common.isEmpty()
-                            || common.get(key(name, tokens)).stream()
+                            || common.get(Syntax.commonTableKey(tokens, name)).stream()
                                     .noneMatch(table -> table.from() <= from && from < table.to()))) {
                 names.add(new TableName(null, name, from, to));
             }
@@ -60,10 +62,6 @@ public final class TableNames {
 
     public static boolean opensQuery(Tokens tokens, int i) {
         return tokens.is(i, "(") && (tokens.is(i + 1, "SELECT") || tokens.is(i + 1, "WITH"));
-    }
-
-    private static String key(String name, Tokens tokens) {
-        return tokens.dialect().version().mariaDb() ? name.toLowerCase(Locale.ROOT) : name;
     }
 
     private static ListMultimap<String, Common> commonTables(Tokens tokens) {
@@ -82,7 +80,8 @@ public final class TableNames {
                 queries -= !opens.isEmpty() && opensQuery(tokens, opens.pop()) ? 1 : 0;
             } else if (tokens.is(i, "WITH")) {
                 int end = opens.isEmpty() ? tokens.count() : tokens.closing(opens.element());
-                declared(tokens, i, end).forEach(table -> common.put(key(table.name(), tokens), table));
+                declared(tokens, i, end)
+                        .forEach(table -> common.put(Syntax.commonTableKey(tokens, table.name()), table));
             }
         }
         return common;

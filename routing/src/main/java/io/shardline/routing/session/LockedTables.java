@@ -78,9 +78,7 @@ public final class LockedTables {
             if (!aliases.add(List.of(database.name(), lock.alias()))) {
                 throw ErrorCode.DUPLICATE_ALIAS.exception(lock.alias());
             }
-            if (lock.write()) {
-                Names.requireWriter(context, "LOCK TABLES", name.name());
-            }
+            Names.requireWriter(context, "LOCK TABLES", name.name());
             if (context.temporaryTable(name.database(), name.name()) == null) {
                 held.add(new Held(
                         database, name.name(), lock, parts(database, name.name(), lock.alias(), context, topology)));

@@ -76,6 +76,9 @@ final class Maintenance {
             LogicalTable table = database.view(name.name()) != null
                     ? database.tableOrView(name.name())
                     : Names.resolve(topology, context, name.database(), name.name());
+            if (verb.startsWith("CHECK")) {
+                Names.requireScatter(context, table);
+            }
             int from = statements.size();
             for (PhysicalTable part : table.physicalTables()) {
                 byte[] sql = new SqlBuffer(tokens.dialect().charset(), head.length())
