@@ -1,6 +1,5 @@
 package io.shardline.migration.copy;
 
-import com.google.common.collect.Iterables;
 import io.shardline.catalog.Jdbc;
 import io.shardline.catalog.flavor.Flavor;
 import io.shardline.migration.stream.ChangeStream;
@@ -164,7 +163,8 @@ final class Copier {
         if (differing.size() > skipped) {
             throw new UnfitDataException(transfer.target()
                     + " does not give back what was written to it, as for the row with "
-                    + transfer.address().show(Iterables.getLast(differing)) + "; check that it has the definition of "
+                    + transfer.address().show(differing.get(differing.size() - 1))
+                    + "; check that it has the definition of "
                     + task.scan().part() + ", and no trigger");
         }
         // Where two source parts can hold the very same row, finding it in the target does not show that it is this

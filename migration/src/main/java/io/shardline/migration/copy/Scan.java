@@ -75,7 +75,7 @@ final class Scan {
                 part,
                 "WHERE " + new KeyRange(passed, last).condition(key) + " ORDER BY " + key.sql() + " LIMIT " + asked);
         if (!batch.rows().isEmpty()) {
-            passed = Iterables.getLast(batch.rows()).project(keyIndexes);
+            passed = batch.rows().get(batch.rows().size() - 1).project(keyIndexes);
         }
         ended = batch.complete() && batch.rows().size() < asked;
         return batch.rows();

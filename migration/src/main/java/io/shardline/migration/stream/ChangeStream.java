@@ -32,7 +32,7 @@ public final class ChangeStream implements AutoCloseable {
         this.backlog = new Backlog(watches.size(), starts);
     }
 
-    /** @param failed is told, on a follower's thread, why it has stopped */
+    /** Starts the followers, each of which tells {@code failed}, on its own thread, why it has stopped. */
     public void start(Consumer<Throwable> failed) throws SQLException {
         for (Map.Entry<String, Position> start : starts.entrySet()) {
             String server = start.getKey();

@@ -48,8 +48,9 @@ final class LogDump implements AutoCloseable {
 
     interface Handler {
         /**
+         * Gives whether to go on.
+         *
          * @param after where the next event starts; for one within a compressed transaction, where that starts
-         * @return whether to go on
          */
         boolean handle(Event event, Position after) throws SQLException, InterruptedException;
     }
@@ -207,7 +208,7 @@ final class LogDump implements AutoCloseable {
                 byte[] value = Event.bytes(body, (int) Event.packed(body));
                 zstd |= field == PAYLOAD_COMPRESSION && value[0] == 0;
             }
-            InputStream stored = new ByteArrayInputStream(body.array(), body.position(), body.remaining());
+            InputStream stored = new ByteArrayInputStream(Event.bytes(body, body.remaining()));
             try (DataInputStream events = new DataInputStream(zstd ? new ZstdInputStream(stored) : stored)) {
                 for (byte[] header = events.readNBytes(Event.HEADER);
                         header.length > 0;

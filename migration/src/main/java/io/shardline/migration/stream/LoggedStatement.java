@@ -110,10 +110,10 @@ record LoggedStatement(String schema, byte[] text) {
     private static boolean keepsRows(Tokens tokens, int first) {
         int clause = first + (tokens.is(first + 3, ".") ? 5 : 3);
         for (int at = clause; at < tokens.count(); at = tokens.is(at, "(") ? tokens.closing(at) + 1 : at + 1) {
-            if (at == clause
+            if ((at == clause
                             && !HARMLESS_CLAUSE
                                     .matcher(tokens.word(at) + " " + tokens.word(at + 1))
-                                    .matches()
+                                    .matches())
                     || tokens.is(at, "CASCADE")
                     || tokens.is(at, "NULL")) {
                 return false;

@@ -30,6 +30,8 @@ public final class Column {
         /** Dates, times, and MariaDB's UUID and INET types. */
         PRINTED,
         TEXT,
+        /** MySQL's. MariaDB's is text. */
+        JSON,
         BYTES
     }
 
@@ -46,7 +48,7 @@ public final class Column {
             case "float", "double" -> Form.APPROXIMATE;
             case "enum", "set", "bit" -> Form.NUMBERED;
             case "date", "datetime", "timestamp", "time", "uuid", "inet4", "inet6" -> Form.PRINTED;
-            case "json" -> Form.TEXT;
+            case "json" -> schema.charset() == null ? Form.JSON : Form.TEXT;
             default -> schema.charset() == null ? Form.BYTES : Form.TEXT;
         };
         this.charset = form == Form.BYTES ? "binary" : Objects.requireNonNullElse(schema.charset(), "utf8mb4");
@@ -73,7 +75,7 @@ public final class Column {
             case APPROXIMATE -> sql() + " + 0e0";
             case NUMBERED -> "CAST(" + sql() + " AS UNSIGNED)";
             case PRINTED -> "CONCAT(" + sql() + ")";
-            case EXACT, TEXT, BYTES -> sql();
+            case EXACT, TEXT, JSON, BYTES -> sql();
         };
         return "CONVERT(" + value + " USING binary)";
     }
@@ -93,6 +95,8 @@ public final class Column {
         } else if (form == Form.APPROXIMATE) {
             String number = new String(value, ISO_8859_1);
             sql.append(number).append(number.contains("e") || number.contains("E") ? "" : "e0");
+        } else if (form == Form.JSON) {
+            sql.append(JsonNumbers.restored(SqlText.hexString(charset, value), value));
         } else if (likeAscii && isPlain(value)) {
             sql.append('\'').append(new String(value, ISO_8859_1)).append('\'');
         } else {
@@ -111,8 +115,9 @@ public final class Column {
     }
 
     /** Reads an expression that gives a value's bytes as that value. */
-    String fromBytes(String expression) {
-        return "CONVERT(" + expression + " USING " + charset + ")";
+    String fromBytes(String expression, byte[] value) {
+        String converted = "CONVERT(" + expression + " USING " + charset + ")";
+        return form == Form.JSON ? JsonNumbers.restored(converted, value) : converted;
     }
 
     /** What a lenient server stores for a string that the ENUM does not list. A strict one refuses it. */
@@ -140,13 +145,15 @@ public final class Column {
 
     /** The value for people to read, on one line and cut short if it is long. */
     public String show(byte @Nullable [] value) {
-        String shown = literal(value == null ? null : Arrays.copyOf(value, Math.min(value.length, SHOWN_LENGTH)));
-        if (value != null && form == Form.TEXT && known != null) {
-            String text = new String(value, 0, Math.min(value.length, SHOWN_LENGTH), known.java());
-            if (text.chars().noneMatch(Character::isISOControl)) {
-                shown = "'" + text.replace("'", "''") + "'";
-            }
+        if (value == null) {
+            return "NULL";
         }
-        return value != null && value.length > SHOWN_LENGTH ? shown + "..." : shown;
+        byte[] start = Arrays.copyOf(value, Math.min(value.length, SHOWN_LENGTH));
+        String text =
+                (form == Form.TEXT || form == Form.JSON) && known != null ? new String(start, known.java()) : null;
+        String shown = text != null && (form == Form.JSON || text.chars().noneMatch(Character::isISOControl))
+                ? "'" + text.replace("'", "''") + "'"
+                : literal(start);
+        return value.length > SHOWN_LENGTH ? shown + "..." : shown;
     }
 }

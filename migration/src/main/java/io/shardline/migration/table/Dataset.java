@@ -30,7 +30,7 @@ public final class Dataset {
 
     /** How rows are spread over the parts. */
     public sealed interface Spread {
-        /** @param tables by the placement's index, including those that {@link #only} left out */
+        /** The tables are in the placement's order, and include those that {@link #only} left out */
         record Placed(Placement placement, List<Part> tables) implements Spread {}
 
         /** Every part holds every row. */

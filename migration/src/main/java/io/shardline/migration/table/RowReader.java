@@ -16,7 +16,7 @@ public final class RowReader {
     private static final int FIRST_BATCH = 256;
     private static final int NARROW_FETCH = 128;
 
-    /** @param complete false if the rows that came before filled the budget, and more were left unread */
+    /** It is not complete if its rows filled the budget, and more were left unread */
     public record Batch(List<Row> rows, boolean complete) {}
 
     private final ServerPools servers;
@@ -42,7 +42,7 @@ public final class RowReader {
         return fitting;
     }
 
-    /** @param clauses all that follows the table's name, such as {@code WHERE ... ORDER BY ... LIMIT ...} */
+    /** The clauses are all that follows the table's name, such as {@code WHERE ... ORDER BY ... LIMIT ...} */
     public Batch read(Part part, String clauses) throws SQLException {
         return servers.with(part.server(), connection -> read(connection, part, clauses));
     }

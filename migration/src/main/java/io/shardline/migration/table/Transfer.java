@@ -100,10 +100,9 @@ public final class Transfer {
 
     /** False where an address can be in any of several source parts, and so in two at once. */
     public boolean tellsSourcePart() {
-        return source.parts().size() == 1 && source.placing().isEmpty()
-                || !source.placing().isEmpty()
-                        && source.placing().stream()
-                                .allMatch(name -> target.schema().column(name) != null);
+        return source.placing().isEmpty()
+                ? source.parts().size() == 1
+                : source.placing().stream().allMatch(name -> target.schema().column(name) != null);
     }
 
     /** Without further copies of the same rows. */

@@ -21,7 +21,7 @@ public final class Writes {
         this.columns = columns;
     }
 
-    /** @param suffix such as an ON DUPLICATE KEY UPDATE clause */
+    /** Each INSERT ends with the suffix, such as an ON DUPLICATE KEY UPDATE clause. */
     public List<String> insert(Part part, List<Row> rows, String suffix) {
         String head = "INSERT INTO " + part.sql() + " (" + columns.sql() + ") VALUES ";
         List<String> statements = new ArrayList<>();
@@ -89,7 +89,7 @@ public final class Writes {
                 pieces.add(variable);
                 release.add(variable + " = NULL");
             }
-            values.add(column.fromBytes(pieces.toString()));
+            values.add(column.fromBytes(pieces.toString(), value));
         }
         statements.addAll(
                 hasInvalidEnum(row)
