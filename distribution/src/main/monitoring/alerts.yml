@@ -114,6 +114,7 @@ groups:
           min by (job) (shardline_move_report_age_seconds) > 600
           and on (job) shardline_move_phase{phase=~"preparing|copying|verifying"}
           unless on (job) shardline_move_failed == 1
+          unless on (job) shardline_move_paused == 1
         labels: {severity: warning}
         annotations:
           summary: "Nothing has worked on the resharding for 10 minutes. See SHOW JOBS."

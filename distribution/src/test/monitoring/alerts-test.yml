@@ -216,6 +216,9 @@ tests:
     input_series:
       - {series: 'shardline_move_report_age_seconds{job="one"}', values: '0+60x15'}
       - {series: 'shardline_move_phase{job="one", phase="copying"}', values: '1x15'}
+      - {series: 'shardline_move_report_age_seconds{job="three"}', values: '0+60x15'}
+      - {series: 'shardline_move_phase{job="three", phase="copying"}', values: '1x15'}
+      - {series: 'shardline_move_paused{job="three"}', values: '1x15'}
       - {series: 'shardline_move_report_age_seconds{job="two"}', values: '0+60x15'}
       - {series: 'shardline_move_phase{job="two", phase="switched"}', values: '1x15'}
     alert_rule_test:

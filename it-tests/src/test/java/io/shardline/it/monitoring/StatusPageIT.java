@@ -79,6 +79,10 @@ class StatusPageIT {
                 "#statements tr", "SELECT amount AS `\\Q" + markup + "\\E` FROM items WHERE id = \\? shop relay 1 .*");
         assertThat(browser.texts("img, form, input")).isEmpty();
 
+        assertThat(browser.texts("#jobs p")).containsExactly("No job is running.");
+        Admin.copyingMove(cluster, proxy, rules);
+        browser.await("#jobs tr", "reshard shop.items .* copying 250K of 1M 5K 0.2 s 3 min");
+
         cluster.setGlobal(cluster.db1(), "read_only", "1");
         proxy.rules().write(rules + "proxie: {}\n");
         browser.await("#problems p", "Server db1 is down: .* is read-only.");

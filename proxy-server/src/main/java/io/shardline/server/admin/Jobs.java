@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The long work on the cluster: the latest resharding, and schema changes that have reached only some shards. */
 final class Jobs {
-    /** A runner reports every few seconds. */
+    /** A runner reports about once a second. */
     private static final Duration RUNNER_SILENCE = Duration.ofSeconds(30);
 
     private record Job(
@@ -72,7 +72,7 @@ final class Jobs {
     private static String state(Move move) {
         if (move.failure() != null) {
             return "failed";
-        } else if (move.phase().isOver() || move.phase() == Phase.SWITCHED) {
+        } else if (move.phase().isAtRest()) {
             return "done";
         } else if (move.wish() != Wish.RUN) {
             return move.wish() == Wish.PAUSE ? "paused" : "cancelling";
