@@ -93,6 +93,13 @@ final class ReshardOptions {
         private Duration shiftTime = Duration.ofSeconds(1);
 
         @Option(
+                names = "--max-pause",
+                paramLabel = "DURATION",
+                converter = RulesWriteOptions.Span.class,
+                description = "How long a cutover may hold statements before it undoes itself (default: 600ms).")
+        private Duration maxPause = Duration.ofMillis(600);
+
+        @Option(
                 names = "--cutover-timeout",
                 paramLabel = "DURATION",
                 converter = RulesWriteOptions.Span.class,
@@ -100,7 +107,7 @@ final class ReshardOptions {
         private Duration cutoverTimeout = Duration.ofMinutes(2);
 
         Conduct conduct() {
-            return new Conduct(offline, throttling.limits(), shiftTime, cutoverTimeout);
+            return new Conduct(offline, throttling.limits(), shiftTime, maxPause, cutoverTimeout);
         }
     }
 

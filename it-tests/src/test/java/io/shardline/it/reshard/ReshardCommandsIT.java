@@ -74,17 +74,19 @@ class ReshardCommandsIT {
             assertThat(site.reshard("rollback").succeeds()).contains("is cancelled");
             assertThat(site.physicalTables()).isEqualTo(tables);
 
-            site.run("--to", byTopic).succeeds();
-            assertThat(site.run("--to", byTopic).succeeds()).contains("is done");
+            site.reshard("run", "--to", byTopic).succeeds();
+            assertThat(site.reshard("run", "--to", byTopic).succeeds()).contains("is done");
             assertThat(site.reshard("cancel").fails()).contains("has cut over", "reshard rollback");
-            assertThat(site.run("--to", eight).fails()).contains("reshard finish");
+            assertThat(site.reshard("run", "--to", eight).fails()).contains("reshard finish");
 
-            assertThat(site.run("--to", site.file(Layouts.FOUR)).succeeds()).contains("The rollback is complete");
+            assertThat(site.reshard("run", "--to", site.file(Layouts.FOUR)).succeeds())
+                    .contains("The rollback is complete");
             assertThat(site.reshard("rollback").succeeds()).contains("already");
             assertThat(site.physicalTables()).hasSameSizeAs(tables);
 
             String edit = Layouts.FOUR.replace("users:\n", "users:\n  bi: {password: bi-secret}\n");
-            assertThat(site.run("--to", site.file(edit)).succeeds()).contains("No rows have to move", "+ user bi");
+            assertThat(site.reshard("run", "--to", site.file(edit)).succeeds())
+                    .contains("No rows have to move", "+ user bi");
             site.assertRulesAre(edit);
             site.assertNothingIsLost();
         }
@@ -115,7 +117,7 @@ class ReshardCommandsIT {
             site.reshard("shift", "0").succeeds();
             runner.awaitOutput("Shifting 0%");
 
-            site.reshard("cutover", "--shift-time", "0").succeeds();
+            site.reshard("cutover").succeeds();
             runner.succeeds();
             site.assertRulesAre(Layouts.EIGHT);
             site.assertNothingIsLost();
@@ -127,16 +129,16 @@ class ReshardCommandsIT {
         try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.FOUR)) {
             List<String> tables = site.physicalTables();
             String to = site.file(Layouts.BY_TOPIC);
-            Invocation cancelled = site.run("--to", to, "--rate", "1");
+            Invocation cancelled = site.reshard("run", "--to", to, "--rate", "1");
             cancelled.awaitOutput("Copying");
-            assertThat(site.run("--to", to).fails())
+            assertThat(site.reshard("run", "--to", to).fails())
                     .contains("another runner is at work: process "
                             + ProcessHandle.current().pid());
             site.reshard("cancel").succeeds();
             assertThat(cancelled.fails()).contains("was cancelled");
             assertThat(site.physicalTables()).isEqualTo(tables);
 
-            Invocation runner = site.run("--to", to, "--rate", "1");
+            Invocation runner = site.reshard("run", "--to", to, "--rate", "1");
             runner.awaitOutput("Copying");
             site.reshard("pause").succeeds();
             runner.awaitOutput("Paused");
@@ -168,7 +170,7 @@ class ReshardCommandsIT {
                         .filter(Objects::nonNull)
                         .forEach(id -> server.execute("KILL " + id));
             }
-            site.run("--to", to, "--rate", "0").succeeds();
+            site.reshard("run", "--to", to, "--rate", "0").succeeds();
             site.traffic().awaitProgress();
 
             frozen.start();
@@ -184,12 +186,12 @@ class ReshardCommandsIT {
         try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.UNSHARDED);
                 Connection client = site.proxy().connect()) {
             String to = site.file(Layouts.FOUR);
-            assertThat(site.run("--to", to).fails()).contains("--offline");
+            assertThat(site.reshard("run", "--to", to).fails()).contains("--offline");
 
             site.reshard("copy", "--to", to, "--offline").succeeds();
             assertThat(Sql.error(client, "DELETE FROM notes").getMessage()).contains("reshard");
             assertThat(Sql.value(client, "SELECT COUNT(*) FROM notes")).isEqualTo("300");
-            site.run("--to", to, "--offline").succeeds();
+            site.reshard("run", "--to", to, "--offline").succeeds();
 
             site.traffic().stopAfterProgress();
             site.reshard("rollback").succeeds();
@@ -206,7 +208,10 @@ class ReshardCommandsIT {
             String lookup = "EXPLAIN ROUTE SELECT * FROM notes WHERE topic = 5";
             assertThat(Sql.lines(client, lookup).toString()).doesNotContain("_shardline_notes_topic");
 
-            site.run("--to", site.file(Layouts.FOUR.replace("key: account", "key: account, indexes: [topic]")))
+            site.reshard(
+                            "run",
+                            "--to",
+                            site.file(Layouts.FOUR.replace("key: account", "key: account, indexes: [topic]")))
                     .succeeds();
 
             assertThat(Sql.lines(client, lookup).toString()).contains("_shardline_notes_topic");
@@ -236,11 +241,11 @@ class ReshardCommandsIT {
             Sql.execute(client, alter);
 
             String to = site.file(enforced);
-            assertThat(site.run("--to", to).fails())
+            assertThat(site.reshard("run", "--to", to).fails())
                     .containsIgnoringCase("duplicate")
                     .contains("71");
             Sql.execute(client, "UPDATE people SET mail = 73 WHERE id = 3");
-            site.run("--to", to).succeeds();
+            site.reshard("run", "--to", to).succeeds();
 
             assertThat(Sql.error(client, "INSERT INTO people VALUES (6, 73)").getErrorCode())
                     .isEqualTo(1062);
@@ -261,14 +266,14 @@ class ReshardCommandsIT {
         try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.MOD_4);
                 Connection client = site.proxy().connect()) {
             String to = site.file(Layouts.MOD_4 + "      people: {layout: main, key: id}\n");
-            assertThat(site.run("--to", to, "--source", "people=db1:legacy_*.nobody")
+            assertThat(site.reshard("run", "--to", to, "--source", "people=db1:legacy_*.nobody")
                             .fails())
                     .contains("has no table");
 
             site.reshard("copy", "--to", to, "--source", "people=db1:legacy_*.people_*")
                     .succeeds();
             cluster.db1().execute("UPDATE legacy_a.people_y SET name = 'late'");
-            site.reshard("cutover", "--shift-time", "0").succeeds();
+            site.reshard("cutover").succeeds();
 
             assertThat(Sql.lines(client, "SELECT * FROM people ORDER BY id"))
                     .containsExactly("1|a", "2|b", "3|late", "40|d");

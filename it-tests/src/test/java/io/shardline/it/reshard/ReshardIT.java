@@ -54,7 +54,7 @@ class ReshardIT {
     void aMoveLosesNothing(String name, String from, String to) throws IOException, SQLException {
         try (Site site = Site.onEtcd(cluster, NOTEBOOK, from)) {
             underLoad(name, site, () -> {
-                site.run("--to", site.file(to)).succeeds();
+                site.reshard("run", "--to", site.file(to)).succeeds();
                 site.assertRulesAre(to);
                 site.traffic().awaitProgress();
                 site.reshard("finish").succeeds();
@@ -68,7 +68,7 @@ class ReshardIT {
         try (Site site = Site.onEtcd(cluster, NOTEBOOK, from)) {
             int tables = site.physicalTables().size();
             underLoad(name + ", rolled back", site, () -> {
-                site.run("--to", site.file(to)).succeeds();
+                site.reshard("run", "--to", site.file(to)).succeeds();
                 site.traffic().awaitProgress();
                 site.reshard("rollback").succeeds();
                 site.assertRulesAre(from);
@@ -85,7 +85,9 @@ class ReshardIT {
                 killAtEach(
                         site,
                         List.of("Creating", "Copying", "Verifying", "Shifting", "Cutting over", "Publishing"),
-                        Site.runArguments("--to", to));
+                        "run",
+                        "--to",
+                        to);
                 site.assertRulesAre(Layouts.EIGHT);
                 killAtEach(
                         site,
@@ -101,7 +103,7 @@ class ReshardIT {
                         "rollback");
                 site.assertRulesAre(Layouts.FOUR);
                 if (Site.FULL) {
-                    site.run("--to", to).succeeds();
+                    site.reshard("run", "--to", to).succeeds();
                     killAtEach(site, List.of("Dropping"), "finish");
                 }
             });
@@ -130,7 +132,7 @@ class ReshardIT {
     void theShopMovesWithItsForeignKeysAndViews() throws IOException, SQLException {
         try (Site site = Site.onEtcd(cluster, new ShopApplication(), ShopApplication.rules())) {
             underLoad("The shop, 4 to 8 shards", site, () -> {
-                site.run("--to", site.file(Layouts.withEightShards(ShopApplication.rules())))
+                site.reshard("run", "--to", site.file(Layouts.withEightShards(ShopApplication.rules())))
                         .succeeds();
                 assertForeignKeysHold(site);
                 site.reshard("finish").succeeds();

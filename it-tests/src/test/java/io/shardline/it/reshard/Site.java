@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,6 +34,13 @@ final class Site implements AutoCloseable {
     static final boolean FULL = Boolean.getBoolean("shardline.reshard.full");
 
     static final Duration PATIENCE = Duration.ofMinutes(FULL ? 8 : 2);
+
+    private static final Set<String> CUTTING_OVER = Set.of("run", "shift", "cutover", "resume", "rollback");
+
+    /** A busy machine, or an emulated server, may need more than the usual pause. */
+    private static final List<String> PACE = FULL
+            ? List.of("--max-pause", System.getProperty("pause", "600ms"))
+            : List.of("--max-pause", System.getProperty("pause", "3s"), "--shift-time", "100ms");
 
     private final TestCluster cluster;
     private final Application application;
@@ -95,18 +103,6 @@ final class Site implements AutoCloseable {
         return FULL ? Invocation.of(spawn(arguments)) : Invocation.inThisJvm(commandLine(arguments));
     }
 
-    /** Starts {@code shardline reshard run}, which in the short form spends little time on each share of the reads. */
-    Invocation run(String... arguments) {
-        return reshard(runArguments(arguments));
-    }
-
-    static String[] runArguments(String... arguments) {
-        return Stream.of(
-                        List.of("run"), List.of(arguments), FULL ? List.<String>of() : List.of("--shift-time", "100ms"))
-                .flatMap(List::stream)
-                .toArray(String[]::new);
-    }
-
     /** Returns once the proxies run the edit. */
     void editRules(UnaryOperator<String> edit) {
         List<String> arguments = new ArrayList<>(List.of("rules", "apply", file(edit.apply(storedRules()))));
@@ -127,7 +123,8 @@ final class Site implements AutoCloseable {
     }
 
     private List<String> commandLine(String... arguments) {
-        return Stream.of(List.of("reshard"), List.of(arguments), location.arguments())
+        List<String> options = CUTTING_OVER.contains(arguments[0]) ? PACE : List.of();
+        return Stream.of(List.of("reshard"), List.of(arguments), options, location.arguments())
                 .flatMap(List::stream)
                 .toList();
     }

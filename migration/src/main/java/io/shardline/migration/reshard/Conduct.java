@@ -7,6 +7,7 @@ import java.time.Duration;
  *
  * @param offline whether writes are stopped instead of streamed; it counts only when the move begins
  * @param shiftTime how long each share of the reads is tried before the next
+ * @param maxPause how long a cutover may hold statements before it undoes itself
  * @param cutoverTimeout how long to go on trying a cutover that undoes itself
  */
-public record Conduct(boolean offline, Limits limits, Duration shiftTime, Duration cutoverTimeout) {}
+public record Conduct(boolean offline, Limits limits, Duration shiftTime, Duration maxPause, Duration cutoverTimeout) {}

@@ -80,7 +80,7 @@ final class Passage {
         List<Feed> feeds = Feeds.of(relocation, post.servers());
         try (Flow flow = new Flow(post.servers(), flowId(book), feeds)) {
             Cutover.Step catchUp = notes.offline() ? () -> {} : flow::catchUp;
-            try (Cutover cutover = new Cutover(book, relocation, catchUp)) {
+            try (Cutover cutover = new Cutover(book, relocation, catchUp, conduct.maxPause())) {
                 // Without a stream, a copy counts only if writes have been refused ever since it began.
                 if (afresh || (notes.offline() && !move.state().writesStopped())) {
                     book.enter(Phase.COPYING);

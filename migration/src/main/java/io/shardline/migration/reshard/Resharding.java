@@ -81,7 +81,7 @@ public final class Resharding {
         Situation situation = runner.look();
         Situation.Open open = situation.open();
         Rules to = runner.parse(text(destination, situation));
-        if (open != null && destination.rules() != null && !leadsTo(open, to)) {
+        if (open != null && destination.rules() != null && (open.isBeingCancelled() || !leadsTo(open, to))) {
             clearTheWay(open, to, last, conduct);
         }
         return runner.exclusively(List.of(to), post -> {
@@ -100,10 +100,10 @@ public final class Resharding {
     /** Ends the move that is open, where that gives up nothing which the operator may still want. */
     private void clearTheWay(Situation.Open open, Rules to, Step last, Conduct conduct)
             throws SQLException, InterruptedException {
-        if (!open.isCommitted()) {
-            if (open.move().wish() == Wish.CANCEL) {
-                cancel();
-            }
+        if (open.isBeingCancelled()) {
+            cancel();
+        } else if (!open.isCommitted()) {
+            throw Advice.inTheWay(open, console);
         } else if (open.isRollback() || Notes.of(open.move()).finishing()) {
             finish();
         } else if (last == Step.CUTOVER
@@ -230,11 +230,12 @@ public final class Resharding {
                 console.say("No reshard keeps old tables, so there is nothing to finish.");
                 return true;
             }
+            if (!open.isCommitted()) {
+                throw Advice.inTheWay(open, console);
+            }
             try (Relocation relocation = Job.relocationOf(post, open)) {
                 Job job = Job.resume(post, open, relocation);
-                if (!job.settle()) {
-                    throw Advice.inTheWay(open, console);
-                }
+                job.settle();
                 job.finish();
             }
             console.say("The reshard is finished.");

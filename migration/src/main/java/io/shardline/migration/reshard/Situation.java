@@ -3,6 +3,7 @@ package io.shardline.migration.reshard;
 import io.shardline.catalog.move.Move;
 import io.shardline.catalog.move.MoveBook;
 import io.shardline.catalog.move.MovePlan;
+import io.shardline.catalog.move.Wish;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesEditor;
 import io.shardline.config.RulesMerge;
@@ -39,6 +40,10 @@ record Situation(String text, Rules rules, @Nullable Open open, boolean rolledBa
 
         boolean isCommitted() {
             return move.phase().isCommitted();
+        }
+
+        boolean isBeingCancelled() {
+            return move.wish() == Wish.CANCEL && !isCommitted();
         }
 
         /** For messages. */

@@ -71,7 +71,7 @@ final class Status {
         if (open.isCommitted() && move.state().published()) {
             return open.busy() ? Optional.empty() : Optional.of("finish");
         }
-        if (move.wish() == Wish.CANCEL && !open.isCommitted()) {
+        if (open.isBeingCancelled()) {
             return Optional.of("cancel");
         }
         if (open.busy() && move.wish() == Wish.RUN) {

@@ -108,7 +108,7 @@ public final class Steering {
         if (open == null) {
             throw new ReshardException("there is nothing to " + verb + ", since no reshard is under way");
         }
-        if (open.move().wish() == Wish.CANCEL && !open.isCommitted()) {
+        if (open.isBeingCancelled()) {
             throw new ReshardException("the " + open.kind() + " is being cancelled; complete that with '"
                     + console.command("cancel") + "'");
         }
