@@ -38,6 +38,7 @@ databases:
         tables-per-shard: 2
         table-function: mod
         hot-keys: [{key: 1, shard: s0}, {key: [2], shards: [s0, s1]}]
+      counted: {function: mod, shards: [s0], tables: 3}
       modulo: {function: mod, shards: [s0, s1], tables-per-shard: 4, block: 2, negative-keys: absolute}
       ranged: {function: range, table-per: range, ranges: [{below: 10, shard: s0}, {shard: s1}]}
       listed: {function: list, values: {s0: [de, fr]}, otherwise: s1}

@@ -79,7 +79,7 @@ public final class Relocation implements AutoCloseable {
         return open(from, to, generation, Dialer.DIRECT);
     }
 
-    /** The move of this generation, at any step from {@link #createShadows} on, also after its end. */
+    /** The move of this generation, at any step from {@link #storePlan} on, also after its end. */
     public static Relocation open(Rules from, Rules to, long generation, Dialer dialer) throws SQLException {
         return observing(from, to, dialer, observation -> {
             List<RelocationRecord> copies = observation.find(generation);
@@ -177,8 +177,8 @@ public final class Relocation implements AutoCloseable {
         return stages.fenced();
     }
 
-    /** Prepares new servers and schemas, stores the plan, and creates the shadows that are missing. */
-    public void createShadows() throws SQLException {
+    /** Prepares new servers and schemas, and stores the plan, so that the move can be {@linkplain #open opened}. */
+    public void storePlan() throws SQLException {
         observation.read();
         Servers servers = observation.servers();
         boolean resumed = requireUnrecorded().contains(State.PLANNED);
@@ -192,8 +192,13 @@ public final class Relocation implements AutoCloseable {
             drop(plan.shadows());
         }
         store();
+    }
+
+    /** Stores the plan, and creates the shadows that are missing. */
+    public void createShadows() throws SQLException {
+        storePlan();
         observation.read();
-        Shadows shadows = new Shadows(plan, servers);
+        Shadows shadows = new Shadows(plan, observation.servers());
         Iterator<TableMove> moves = tables().iterator();
         for (RelocationPlan.Table table : plan.tables()) {
             if (!table.view()) {

@@ -19,7 +19,7 @@ final class LayoutReader {
 
     private enum Kind {
         HASH("shards"),
-        MOD("shards"),
+        MOD("shards tables"),
         RANGE("ranges table-per"),
         LIST("values otherwise"),
         INTERVAL("shards");

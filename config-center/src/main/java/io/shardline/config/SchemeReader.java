@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of one layout that make its {@link TableScheme}. */
 final class SchemeReader {
-    private static final int MAX_PERIODS = 4096;
+    private static final int MAX_TABLES = 4096;
 
     private enum NegativeKeys {
         WRAP,
@@ -30,7 +30,9 @@ final class SchemeReader {
                         .orElse(TablePer.SHARD)
                 == TablePer.RANGE;
         Periods periods = periods(layout, function, tableFunction);
-        if (tableFunction == TableFunction.INTERVAL) {
+        if (layout.has("tables")) {
+            refuse(layout, "'tables' gives the number of all tables", "tables-per-shard", "table-function", "hot-keys");
+        } else if (tableFunction == TableFunction.INTERVAL) {
             refuse(layout, "each shard has a table for each period", "tables-per-shard");
         } else if (perRange || periods != null) {
             refuse(
@@ -53,13 +55,16 @@ final class SchemeReader {
                         .map(names -> NamePattern.read(names, periods != null))
                         .orElse(null),
                 layout.optional("block")
-                        .map(block -> block.integer(1, MAX_PERIODS))
+                        .map(block -> block.integer(1, MAX_TABLES))
                         .orElse(1),
                 layout.optional("negative-keys")
                                 .map(keys -> keys.choice(NegativeKeys.class))
                                 .orElse(NegativeKeys.WRAP)
                         == NegativeKeys.ABSOLUTE,
                 perRange,
+                layout.optional("tables")
+                        .map(count -> count.integer(1, MAX_TABLES))
+                        .orElse(0),
                 periods);
     }
 
@@ -83,8 +88,8 @@ final class SchemeReader {
         Period every = layout.required("every").choice(Period.class);
         YamlValue until = layout.required("until");
         Periods periods = new Periods(every, firstDay(layout.required("from"), every), firstDay(until, every));
-        if (periods.count() < 2 || periods.count() > MAX_PERIODS) {
-            throw until.error("must be 2 to " + MAX_PERIODS + " periods after 'from'");
+        if (periods.count() < 2 || periods.count() > MAX_TABLES) {
+            throw until.error("must be 2 to " + MAX_TABLES + " periods after 'from'");
         }
         return periods;
     }
@@ -115,8 +120,8 @@ final class SchemeReader {
 
     /** Checks what only the whole layout tells. */
     static void check(LayoutRule rule, YamlMapping layout) {
-        boolean dealsPeriods = rule.scheme().periods() != null && rule.tablesPerShard() == 1;
-        if (!dealsPeriods && rule.tablesPerShard() % rule.scheme().block() != 0) {
+        boolean counted = rule.scheme().tables() > 0 || (rule.scheme().periods() != null && rule.tablesPerShard() == 1);
+        if (!counted && rule.tablesPerShard() % rule.scheme().block() != 0) {
             throw layout.required("block")
                     .error("must divide the number of tables on a shard, " + rule.tablesPerShard());
         }

@@ -40,12 +40,17 @@ public final class TableGrid {
         Periods periods = scheme.periods();
         this.dealtTables = !rangeShards.isEmpty()
                 ? rangeShards.size()
-                : periods != null && perShard == 1 ? periods.count() : dealt * perShard;
+                : periods != null && perShard == 1
+                        ? periods.count()
+                        : scheme.tables() > 0 ? scheme.tables() : dealt * perShard;
         this.names = scheme.names() != null
                 ? scheme.names()
                 : periods != null
                         ? NamePattern.ofPeriods(periods.every())
-                        : new NamePattern(perShard > 1 || scheme.tablePerRange() ? "{table}_{index}" : "{table}");
+                        : new NamePattern(
+                                perShard > 1 || scheme.tablePerRange() || scheme.tables() > 0
+                                        ? "{table}_{index}"
+                                        : "{table}");
     }
 
     public int tableCount() {

@@ -134,7 +134,7 @@ final class TableReader {
                                 : "as " + physical)
                         + " the name is over " + Names.LONGEST + " characters; shorten it");
             }
-            String other = owners.put(Names.folded(physical), name);
+            String other = physical.equals(name) ? null : owners.put(Names.folded(physical), name);
             if (other != null && !other.equals(name)) {
                 throw place.error("its physical table " + Spelling.quote(physical)
                         + " is also the name of a physical table of '" + other + "'; rename one of the two");

@@ -31,7 +31,7 @@ class RulesErrorsTest {
             order_items: | merchants_7: | also the name of a physical table of 'merchants'
             order_items: | shop.order_items: | give one bare name
             order_items: | order_items\u200B: | <U+200B>
-            merchants: | m23456789012345678901234567890123456789012345678901234567890123: | with the suffix _7
+            merchants: | m23456789012345678901234567890123456789012345678901234567890123: | with the suffix _0
             schema: shop_1 | schema: SHOP_0 | already holds shard s0 of shop
             schema: shop_1 | schema: mysql | 'mysql' is reserved
             schema: shop_1 | schema: _shardline | '_shardline' is reserved
@@ -52,7 +52,7 @@ class RulesErrorsTest {
             access: admin | access: readonly | did you mean 'read-only'?
             function: mod | function: modulo | expected one of: hash, mod, range, list, interval
             every: month, | ^^ | the key 'every' is missing
-            function: mod | function: mod, every: day | unknown key 'every'
+            function: mod | function: mod, every: day | every: has no meaning here
             [s0, s1, s2, s3] | [s0, s1, s1, s3] | shard 's1' is listed twice
             [s0, s1, s2, s3] | [] | the list is empty
             {broadcast: true} | ^^ | tables.regions: has no value
@@ -77,6 +77,19 @@ class RulesErrorsTest {
             range, ranges: [{shard: s0}, {below: 9, shard: s1}] | put that one last
             list, values: {s0: [a, b], s1: [b]} | 'b' is already listed for shard s0
             list, values: {s7: [a]} | there is no shard 's7'
+            mod, shards: [s0], tables: 2, table-names: {table} | put the pattern in quotes
+            mod, shards: [s0], tables: 2, table-names: "{table}_{n}" | a pattern's fields are {table}, {index}
+            mod, shards: [s0], tables: 2, table-names: "{table}_{shard}" | gives two tables of shard s0 the name 'TABLE_0'
+            mod, shards: [s0], tables: 2, table-names: "{table}_{yyyy}" | only a table for each period has a date
+            mod, shards: [s0], tables: 2, table-names: "merchants_{index}" | also the name of a physical table of 'merchants'
+            mod, shards: [s0], tables: 2, tables-per-shard: 2 | 'tables' gives the number of all tables
+            mod, shards: [s0], tables-per-shard: 4, block: 3 | must divide the number of tables on a shard, 4
+            hash, shards: [s0], negative-keys: absolute | the layout takes no remainder
+            hash, shards: [s0], from: 2026 | neither 'function' nor 'table-function' is interval
+            interval, shards: [s0], every: month, from: 2026-01 | the key 'until' is missing
+            interval, shards: [s0], every: month, from: 2026-01-02, until: 2027 | first day of a period, such as 2026-01-01
+            interval, shards: [s0], every: month, from: 202601, until: 2027 | '202601' is not a date
+            interval, shards: [s0], every: day, from: 2000, until: 2027 | must be 2 to 4096 periods after 'from'
             list, values: {s0: [null]} | has no value
             hash, shards: s0, hot-keys: [{key: 1, shard: s1}, {key: 1, shard: s2}] | listed twice
             hash, shards: s0, hot-keys: [{key: 1}] | give either 'shard'

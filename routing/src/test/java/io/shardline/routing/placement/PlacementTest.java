@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PlacementTest {
     private static final String FOUR = "shards: [s0, s1, s2, s3]";
 
-    private static Placement placement(String layout, String table, String type) {
+    static Placement placement(String layout, String table, String type) {
         DatabaseRule database = TestTopology.rules(
                         "layouts:\n  l: {" + layout + "}\ntables:\n  t: {layout: l, " + table + "}\n")
                 .databases()
