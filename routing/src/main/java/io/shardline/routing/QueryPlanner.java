@@ -50,7 +50,7 @@ final class QueryPlanner {
                 analysis.lookup(),
                 analysis.reads(),
                 analysis.traits(),
-                analysis.readsByUniqueKey());
+                analysis.readsByUniqueKey() ? analysis.equatedLiterals() : null);
     }
 
     private static Plan gatherUnread(SqlException unreadable, Tokens tokens, PlanContext context, Topology topology) {
@@ -68,6 +68,6 @@ final class QueryPlanner {
     /** A plan for a statement of which only the tables are known, and so the worst is assumed. */
     private static Plan unread(Dispatch dispatch, Tokens tokens, PlanContext context, Topology topology) {
         return new ReadPlan(
-                dispatch, WiderTiers.unread(context, topology), null, null, ReadMode.PRIMARY, Traits.of(tokens), false);
+                dispatch, WiderTiers.unread(context, topology), null, null, ReadMode.PRIMARY, Traits.of(tokens), null);
     }
 }

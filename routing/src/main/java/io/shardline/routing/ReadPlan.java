@@ -8,6 +8,7 @@ import io.shardline.routing.analysis.Distribution;
 import io.shardline.routing.analysis.IndexLookup;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.KeyRead;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.SessionView;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A query. Each execution takes the cheapest tier that its values allow: relay from one target, merge, or else gather.
  *
  * @param onlyShard the shard that alone has the stored functions that it calls
+ * @param keyValues null unless it reads by a unique key; see {@link KeyRead#values}
  */
 record ReadPlan(
         Dispatch dispatch,
@@ -30,7 +32,7 @@ record ReadPlan(
         @Nullable IndexLookup lookup,
         ReadMode reads,
         Traits traits,
-        boolean byUniqueKey)
+        int @Nullable [] keyValues)
         implements Plan {
 
     @Override
@@ -75,7 +77,7 @@ record ReadPlan(
                 traits.usesClock(),
                 traits.assignedVariables(),
                 traits.countsFoundRows(),
-                byUniqueKey);
+                keyValues == null ? null : new KeyRead(statement, execution.tokens(keyValues)));
     }
 
     private Route gather(Execution execution) {

@@ -86,7 +86,7 @@ class RouterTest {
             false | SELECT * FROM users WHERE uid = 0.1e100
             """)
     void onlyAPlainReadOfOneRowIsByUniqueKey(boolean expected, String sql) {
-        assertThat(read(router, sql).byUniqueKey()).isEqualTo(expected);
+        assertThat(read(router, sql).byUniqueKey() != null).isEqualTo(expected);
     }
 
     @Test

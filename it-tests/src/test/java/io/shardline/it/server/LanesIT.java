@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Reads by unique key share connections, and no client can tell. */
 class LanesIT {
@@ -48,6 +50,99 @@ class LanesIT {
         }
         for (Future<Integer> client : clients) {
             client.get();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            true  | SELECT n, u, d, day, at, span, stamp, bits, choice, bytes FROM kinds WHERE id = 1 AND code = 'Ab c'
+            true  | SELECT n, u, d, day, at, span, stamp, bits, choice, bytes FROM kinds WHERE 'z' = code AND id = 02
+            true  | SELECT code FROM kinds WHERE id = 999999999999999999 AND code = 'z' LIMIT 1
+            false | SELECT ratio FROM kinds WHERE id = 1 AND code = 'ab c'
+            false | SELECT padded FROM kinds WHERE id = 1 AND code = 'ab c'
+            false | SELECT n / 3 FROM kinds WHERE id = 1 AND code = 'ab c'
+            false | SELECT n FROM kinds WHERE id = 18446744073709551617 AND code = 'ab c'
+            false | SELECT n FROM kinds WHERE id = 3 AND code = 'it''s'
+            """)
+    void aFrequentReadIsPreparedOnlyWhereItsAnswerStaysTheSame(boolean prepared, String sql) throws SQLException {
+        TestProxy proxy = cluster.proxy(Items.RULES);
+        proxy.execute("SET sql_mode = ''", """
+                CREATE TABLE kinds (id INT, code VARCHAR(9), n TINYINT, u BIGINT UNSIGNED, d DECIMAL(9, 3), day DATE,
+                  at DATETIME(6), span TIME(2), stamp TIMESTAMP(3) NULL, bits BIT(9), choice ENUM('a', 'b'), bytes BLOB,
+                  ratio DOUBLE, padded INT(5) ZEROFILL, PRIMARY KEY (id, code))""", """
+                INSERT INTO kinds VALUES
+                  (1, 'ab c', -128, ~0, -1.5, '0001-00-00', '9999-12-31 23:59:59.000001', '-838:59:58.01',
+                    '2026-01-01 00:00:00', 65, 'b', 'x', 1e20, 7),
+                  (2, 'z', NULL, 0, 0, '0000-00-00', '0000-00-00', '-00:00:00.5', NULL, NULL, '', '', 0, 0),
+                  (3, 'it''s', 3, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0)""");
+        try (Connection connection = proxy.connect()) {
+            Sql.execute(connection, "BEGIN");
+            List<String> expected = Sql.lines(connection, sql);
+            Sql.execute(connection, "COMMIT");
+            long before = executions();
+            if (prepared) {
+                Wait.until("it runs as a prepared statement", () -> repeat(connection, sql, expected) > before);
+            } else {
+                assertThat(repeat(connection, sql, expected)).isEqualTo(before);
+            }
+        }
+    }
+
+    @Test
+    void aPreparedReadFollowsItsTableAndItsSession() throws SQLException {
+        TestProxy proxy = cluster.proxy(Items.RULES);
+        String sql = "SELECT * FROM notes WHERE id = 1";
+        try (Connection connection = proxy.connect()) {
+            Sql.execute(
+                    connection,
+                    "SET time_zone = '+00:00'",
+                    "CREATE TABLE notes (id INT PRIMARY KEY, at TIMESTAMP NULL, n INT)",
+                    "INSERT INTO notes VALUES (1, '2026-01-01 00:00:00', 7)");
+            long before = executions();
+            Wait.until(
+                    "it runs as a prepared statement",
+                    () -> repeat(connection, sql, List.of("1|2026-01-01 00:00:00|7")) > before);
+
+            cluster.db0().execute("ALTER TABLE shop_0.notes MODIFY n INT(3) ZEROFILL, ADD ratio FLOAT DEFAULT 0.1");
+            assertThat(Sql.lines(connection, sql)).containsExactly("1|2026-01-01 00:00:00|007|0.1");
+            Sql.execute(connection, "SET time_zone = '+01:00'");
+            assertThat(Sql.lines(connection, sql)).containsExactly("1|2026-01-01 01:00:00|007|0.1");
+        }
+    }
+
+    @Test
+    void lanesLeaveHalfOfAServersPreparedStatementsToOthers() throws SQLException {
+        TestProxy proxy = Items.start(cluster, Items.RULES);
+        String limit = cluster.db0().column("SELECT @@max_prepared_stmt_count").get(0);
+        cluster.db0().execute("SET GLOBAL max_prepared_stmt_count = 20");
+        try (Connection connection = proxy.connect()) {
+            for (int i = 0; i < 1000; i++) {
+                assertThat(Sql.column(connection, "SELECT id AS a" + i % 50 + " FROM items WHERE id = 0"))
+                        .containsExactly("0");
+            }
+            assertThat(status("Prepared_stmt_count")).isLessThanOrEqualTo(10);
+        } finally {
+            cluster.db0().execute("SET GLOBAL max_prepared_stmt_count = " + limit);
+        }
+    }
+
+    /** Returns the server's count of executions afterwards. */
+    private long repeat(Connection connection, String sql, List<String> expected) throws SQLException {
+        for (int i = 0; i < 200; i++) {
+            assertThat(Sql.lines(connection, sql)).isEqualTo(expected);
+        }
+        return executions();
+    }
+
+    private long executions() throws SQLException {
+        return status("Com_stmt_execute");
+    }
+
+    private long status(String name) throws SQLException {
+        try (Connection connection = cluster.db0().connect()) {
+            return Long.parseLong(Sql.rows(connection, "SHOW GLOBAL STATUS LIKE '" + name + "'")
+                    .get(0)
+                    .get(1));
         }
     }
 

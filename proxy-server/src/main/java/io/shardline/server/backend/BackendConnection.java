@@ -44,6 +44,8 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     private final PacketWriter writer;
     private final Outbox outbox;
     private final ArrayDeque<Exchange<?>> awaited = new ArrayDeque<>();
+    private final LaneStatements laneStatements = new LaneStatements(this);
+
     private @Nullable SqlException failure;
     private Settings settings = Settings.NONE;
     private String schema = "";
@@ -92,13 +94,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     /** Sends a statement through the binary protocol, so that FLOAT values keep all their digits. Nothing may follow it until it ends. */
     public CompletableFuture<OkPacket> queryExactly(byte[] sql, ResultSink sink) {
         return prepare(sql).thenCompose(prepared -> {
-            // No cursor, one iteration.
-            begin(Command.STMT_EXECUTE)
-                    .writeIntLE(prepared.statementId())
-                    .writeByte(0)
-                    .writeIntLE(1);
-            writer.end();
-            CompletableFuture<OkPacket> result = await(new QueryExchange(new BinaryToText(sink)));
+            CompletableFuture<OkPacket> result = execute(prepared, out -> {}, new BinaryToText(sink));
             closeStatement(prepared);
             return result;
         });
@@ -112,11 +108,23 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
         });
     }
 
-    private CompletableFuture<PrepareExchange.Prepared> prepare(byte[] sql) {
+    CompletableFuture<PrepareExchange.Prepared> prepare(byte[] sql) {
         return flushed(command(Command.STMT_PREPARE, sql, new PrepareExchange()));
     }
 
-    private void closeStatement(PrepareExchange.Prepared prepared) {
+    /** Queues a prepared statement, whose rows are binary. */
+    CompletableFuture<OkPacket> execute(
+            PrepareExchange.Prepared prepared, Consumer<ByteBuf> parameters, ResultSink sink) {
+        // No cursor, one iteration.
+        parameters.accept(begin(Command.STMT_EXECUTE)
+                .writeIntLE(prepared.statementId())
+                .writeByte(0)
+                .writeIntLE(1));
+        writer.end();
+        return await(new QueryExchange(sink));
+    }
+
+    void closeStatement(PrepareExchange.Prepared prepared) {
         begin(Command.STMT_CLOSE).writeIntLE(prepared.statementId());
         writer.end();
         flush();
@@ -366,6 +374,10 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
 
     boolean isIdleTooLong(long nowNanos, long poolLimitNanos) {
         return nowNanos - idleSinceNanos > Math.min(poolLimitNanos, serverIdleLimitNanos);
+    }
+
+    LaneStatements laneStatements() {
+        return laneStatements;
     }
 
     RowCounting counting() {

@@ -1,24 +1,35 @@
 package io.shardline.server.backend;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.shardline.protocol.BinaryRows;
 import io.shardline.protocol.ColumnDefinition;
+import io.shardline.protocol.ColumnType;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.Wire;
+import io.shardline.routing.plan.KeyRead;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A read by unique key on a shared connection. Its reply is kept whole, so that a slow client stalls nobody else. */
 public final class LaneRead implements ResultSink {
+    /** The text of a number or a time is at most this much longer than its binary form. */
+    private static final int MOST_GROWTH = 32;
+
     private final byte[] sql;
+    private final KeyRead key;
     private final long sentNanos;
     private final CompletableFuture<@Nullable OkPacket> outcome = new CompletableFuture<>();
     private List<ColumnDefinition> columns = List.of();
     private byte @Nullable [] row;
     private boolean severalRows;
+    /** Set if it runs as a prepared statement: gives that up. */
+    private @Nullable Runnable unprepare;
 
-    public LaneRead(byte[] sql, long sentNanos) {
+    public LaneRead(byte[] sql, KeyRead key, long sentNanos) {
         this.sql = sql;
+        this.key = key;
         this.sentNanos = sentNanos;
     }
 
@@ -31,8 +42,37 @@ public final class LaneRead implements ResultSink {
         return columns;
     }
 
-    public byte @Nullable [] row() {
-        return row;
+    /** In the text protocol. The collector frees it. */
+    public @Nullable ByteBuf row() {
+        if (row == null) {
+            return null;
+        }
+        if (unprepare == null) {
+            return Unpooled.wrappedBuffer(row);
+        }
+        ByteBuf text = Unpooled.wrappedBuffer(new byte[row.length + columns.size() * MOST_GROWTH])
+                .clear();
+        BinaryRows.toText(Unpooled.wrappedBuffer(row), columns, text);
+        return text;
+    }
+
+    /** Whether the text that a server would send follows from these columns' binary values. */
+    static boolean takesBinaryRow(List<ColumnDefinition> columns) {
+        for (ColumnDefinition column : columns) {
+            // MariaDB flags a TIMESTAMP as ZEROFILL too.
+            boolean padded = column.has(ColumnDefinition.ZEROFILL) && column.type() != ColumnType.TIMESTAMP;
+            if (column.originalName().length == 0
+                    || padded
+                    || column.type() == ColumnType.FLOAT
+                    || column.type() == ColumnType.DOUBLE) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void expectBinaryRow(Runnable onUnfit) {
+        unprepare = onUnfit;
     }
 
     @Override
@@ -51,8 +91,18 @@ public final class LaneRead implements ResultSink {
 
     /** @param ok null after any error */
     void finish(@Nullable OkPacket ok) {
+        // The table may have been altered since the statement was prepared.
+        if (unprepare != null && (ok == null || !takesBinaryRow(columns))) {
+            unprepare.run();
+            outcome.complete(null);
+            return;
+        }
         // The text of a warning is gone once the next client's read has run.
         outcome.complete(ok == null || ok.warnings() > 0 || severalRows ? null : ok);
+    }
+
+    KeyRead key() {
+        return key;
     }
 
     byte[] sql() {

@@ -35,6 +35,7 @@ final class Lanes {
     private final EventLoop loop;
     private final IdleConnections idle;
     private final List<Lane> lanes = new ArrayList<>();
+    private final PrepareAllowance allowance = new PrepareAllowance();
     private long restingUntilNanos = System.nanoTime();
     private boolean watching;
 
@@ -50,7 +51,7 @@ final class Lanes {
             return false;
         }
         lane.reads().add(read);
-        lane.connection().query(read.sql(), read).whenComplete((ok, failure) -> answered(lane, ok));
+        lane.connection().laneStatements().send(read, allowance).whenComplete((ok, failure) -> answered(lane, ok));
         lane.connection().flush();
         watchLater();
         return true;

@@ -118,7 +118,7 @@ final class Evaluator {
                         false,
                         evaluation.assignedVariables(),
                         evaluation.countsFoundRows(),
-                        false),
+                        null),
                 new Relabelled.Stream(call.out(), this::withLogicalNames));
         List<Piece> pieces = new ArrayList<>();
         if (evaluation.change() != null) {

@@ -75,7 +75,7 @@ final class NamedLockRun {
                 route.usesClock(),
                 variables,
                 route.countsFoundRows(),
-                false);
+                null);
         ResultStream out = call.out() instanceof RowStore
                 ? call.out()
                 : new Relabelled.Stream(call.out(), columns -> labelled(columns, described));

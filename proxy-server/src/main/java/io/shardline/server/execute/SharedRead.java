@@ -1,6 +1,6 @@
 package io.shardline.server.execute;
 
-import io.netty.buffer.Unpooled;
+import io.netty.buffer.ByteBuf;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
@@ -9,6 +9,7 @@ import io.shardline.server.backend.ServerPools;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transactions;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -19,7 +20,7 @@ final class SharedRead {
     /** @param onItsOwn runs the read in the ordinary way */
     static CompletableFuture<OkPacket> run(
             Execution execution, Route.Read route, ResultStream out, Supplier<CompletableFuture<OkPacket>> onItsOwn) {
-        if (!route.byUniqueKey()
+        if (route.byUniqueKey() == null
                 || out.needsExactFloats()
                 || execution.snapshots() != null
                 || !execution.session().pins().isEmpty()
@@ -43,7 +44,8 @@ final class SharedRead {
                         return onItsOwn.get();
                     }
                     execution.settleOn(node);
-                    LaneRead read = new LaneRead(statement.sql(), System.nanoTime());
+                    LaneRead read = new LaneRead(
+                            statement.sql(), Objects.requireNonNull(route.byUniqueKey()), System.nanoTime());
                     if (!node.pool().offerToLane(execution.loop(), read, session.settings())) {
                         return onItsOwn.get();
                     }
@@ -64,9 +66,9 @@ final class SharedRead {
 
     private static void deliver(LaneRead read, ShardStatement statement, Session session, ResultStream out) {
         out.columns(LogicalNames.in(read.columns(), statement, session.resultEncoding()));
-        byte[] row = read.row();
+        ByteBuf row = read.row();
         if (row != null) {
-            out.row(Unpooled.wrappedBuffer(row));
+            out.row(row);
         }
         session.history().returned(row == null ? 0 : 1);
         session.history().warned(List.of(), 0);

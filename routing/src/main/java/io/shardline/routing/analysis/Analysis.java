@@ -213,6 +213,18 @@ public final class Analysis {
                 .anyMatch(key -> key.stream().map(use.source().columns()::only).allMatch(held::contains));
     }
 
+    /** Ascending: the integers and strings that its conditions equate with a column of their own kind. */
+    public int[] equatedLiterals() {
+        return top.relation().guaranteed().stream()
+                .filter(Condition.Compared.class::isInstance)
+                .map(Condition.Compared.class::cast)
+                .filter(compared -> compared.equatesLikeLiteral(tokens))
+                .mapToInt(compared -> compared.constant().from())
+                .distinct()
+                .sorted()
+                .toArray();
+    }
+
     boolean callsStoredFunction() {
         return !storedFunctions.isEmpty();
     }

@@ -16,6 +16,17 @@ sealed interface Condition {
     record Equal(SourceColumn left, SourceColumn right) implements Condition {}
 
     record Compared(SourceColumn column, Operator operator, Span constant) implements Condition {
+        boolean equatesLikeLiteral(Tokens tokens) {
+            ColumnSchema schema = column.schema();
+            TokenKind kind = tokens.kind(constant.from());
+            return operator == Operator.EQUAL
+                    && constant.length() == 1
+                    && schema != null
+                    && (kind == TokenKind.INTEGER
+                            ? SourceColumn.INTEGERS.contains(schema.dataType())
+                            : kind == TokenKind.STRING && schema.isString());
+        }
+
         /** Whether it leaves the column one value. A number equals many strings: 7, '7' and '007'. */
         boolean leavesOneValue(Tokens tokens) {
             ColumnSchema schema = column.schema();

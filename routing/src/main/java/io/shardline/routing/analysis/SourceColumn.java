@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A column of one table in one FROM clause. There is one object for each, so identity is equality. */
 public final class SourceColumn {
-    private static final Set<String> INTEGERS = Set.of("tinyint", "smallint", "mediumint", "int", "bigint");
+    static final Set<String> INTEGERS = Set.of("tinyint", "smallint", "mediumint", "int", "bigint");
     private static final Set<String> STRINGS = Set.of("char", "varchar");
 
     private final Source source;

@@ -22,7 +22,7 @@ public sealed interface Route {
      * @param usesClock whether all shards must be given one timestamp
      * @param assignedVariables user variables that the one statement sets, by {@code :=} or INTO
      * @param countsFoundRows whether the one statement has SQL_CALC_FOUND_ROWS, so FOUND_ROWS() is the backend's
-     * @param byUniqueKey whether the one statement only reads one table's row by a unique key, and so is brief
+     * @param byUniqueKey null unless the one statement only reads one table's row by a unique key, and so is brief
      */
     record Read(
             List<ShardStatement> statements,
@@ -32,18 +32,18 @@ public sealed interface Route {
             boolean usesClock,
             List<String> assignedVariables,
             boolean countsFoundRows,
-            boolean byUniqueKey)
+            @Nullable KeyRead byUniqueKey)
             implements Route {
 
         /** The rows of some statements, in no order. */
         public static Read concatenated(List<ShardStatement> statements, ReadMode reads, boolean locking) {
             Merge merge = statements.size() == 1 ? null : Pipeline.CONCATENATION.bind(Limit.NONE, 0);
-            return new Read(statements, merge, reads, locking, false, List.of(), false, false);
+            return new Read(statements, merge, reads, locking, false, List.of(), false, null);
         }
 
         /** Reads whose answer must come from the primaries, such as metadata. */
         public static Read onPrimary(List<ShardStatement> statements, @Nullable Merge merge) {
-            return new Read(statements, merge, ReadMode.PRIMARY, false, false, List.of(), false, false);
+            return new Read(statements, merge, ReadMode.PRIMARY, false, false, List.of(), false, null);
         }
     }
 

@@ -50,6 +50,13 @@ public final class Execution {
         return lastList < 0 ? planned : planned + shifts[lastList];
     }
 
+    /** The same for several. The result is not to be changed. */
+    public int[] tokens(int[] planned) {
+        return shifts.length == 0
+                ? planned
+                : Arrays.stream(planned).map(this::token).toArray();
+    }
+
     /** Where a span of the planned statement is in this one. */
     public Span span(Span planned) {
         return new Span(token(planned.from()), token(planned.to()));

@@ -33,7 +33,7 @@ public record Scatter(Execution execution, Dispatch dispatch, List<Target> targe
                 statements.add(dispatch.statement(sql.toBytes(), targets.get(i), ShardStatement.NO_KEY));
             }
         }
-        return new Route.Read(statements, merge, reads, traits.locking(), traits.usesClock(), List.of(), false, false);
+        return new Route.Read(statements, merge, reads, traits.locking(), traits.usesClock(), List.of(), false, null);
     }
 
     Merge merge(Pipeline pipeline, Limit limit, FoundRows found) {
