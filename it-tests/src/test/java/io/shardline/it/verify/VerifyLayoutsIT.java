@@ -24,6 +24,7 @@ class VerifyLayoutsIT {
               by-user: {function: mod, shards: [s0, s1, s2, s3]}
             tables:
               orders: {layout: by-user, key: user_id, indexes: [coupon]}
+              events: {layout: by-user, key: id}
               regions: {broadcast: true}
             """);
 
@@ -111,6 +112,21 @@ class VerifyLayoutsIT {
                 .exits(0)
                 .says("the index (coupon) of shop.orders: repaired");
         assertRepaired();
+    }
+
+    @Test
+    void idsAboveTheTargetsAreWrittenOnlyThroughAProxy() throws SQLException {
+        String table = "CREATE TABLE events (id INT AUTO_INCREMENT PRIMARY KEY)";
+        proxy.execute(table);
+        cluster.reference().execute("USE plain", table, "INSERT INTO events VALUES (7)");
+
+        Verified.atRest("--source", plain, "--rules", rules, "--table", "events", "--repair")
+                .complains("repair with a proxy's URL");
+        Verified.atRest("--source", plain, "--target", url(proxy), "--table", "events", "--repair")
+                .exits(0);
+
+        proxy.execute("INSERT INTO events VALUES (NULL)");
+        assertThat(throughProxy("SELECT COUNT(*) FROM events WHERE id > 7")).containsExactly("1");
     }
 
     @Test

@@ -91,6 +91,29 @@ class VerifyRowsIT {
     }
 
     @Test
+    void seesTheLastDigitOfADoubleOfAnySize() {
+        List<Double> values = List.of(
+                -1.2345678901234567e-100,
+                1.2345678901234567e-101,
+                -1.2345678901234567e-14,
+                1.2345678901234567e-5,
+                0.1,
+                -1.2345678901234567e300,
+                Double.MIN_VALUE,
+                0.0);
+        sides.both("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, d DOUBLE)");
+        values.forEach(value -> {
+            sides.source("INSERT INTO t (d) VALUES (" + value + ")");
+            sides.target("INSERT INTO t (d) VALUES (" + Math.nextUp(value) + ")");
+        });
+
+        sides.verify("--repair").exits(0).says("found: 8 changed");
+        assertThat(sides.inTarget("SELECT d FROM b.t ORDER BY id"))
+                .map(Double::valueOf)
+                .isEqualTo(values);
+    }
+
+    @Test
     void namesLikelyCauses() {
         sides.both("CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(20), at TIMESTAMP NULL)");
         sides.source(
@@ -163,7 +186,7 @@ class VerifyRowsIT {
 
         sides.verify()
                 .exits(0)
-                .says("note: column d is decimal(6,1) in the source and decimal(9,4) in the target", "another order");
+                .says("the type of d is decimal(6,1) in the source and decimal(9,4) in the target", "another order");
         sides.verify("--level", "aggregate").exits(0).omits("differs");
         sides.target("DELETE FROM t");
         sides.verify("--repair").exits(0);

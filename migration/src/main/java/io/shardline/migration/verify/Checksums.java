@@ -153,7 +153,7 @@ final class Checksums implements AutoCloseable {
                 "WHERE " + piece.condition() + narrowing,
                 row -> {
                     long digest = digest(row, width + 1);
-                    listed.add(new Suspect(RowKey.of(row, width), side.of(digest, 0L), side.of(0L, digest)));
+                    listed.add(new Suspect(pairing.readKey(row, 0), side.of(digest, 0L), side.of(0L, digest)));
                 });
     }
 

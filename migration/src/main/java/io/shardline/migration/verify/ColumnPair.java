@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.shardline.migration.table.Column;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.ColumnSchema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A column of both sides, and the SQL that gives its equal values equal bytes, whatever the two types. */
 record ColumnPair(ColumnSchema source, ColumnSchema target) {
@@ -17,6 +20,14 @@ record ColumnPair(ColumnSchema source, ColumnSchema target) {
     private static final Pattern SHORT_STRING = Pattern.compile("(var)?(char|binary)|enum|set|uuid|inet[46]");
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(e[-+]?\\d+)?");
     private static final Pattern TEMPORAL = Pattern.compile("-?\\d+[-:][-\\d:. ]+");
+
+    /**
+     * MySQL cuts a double's text to 22 characters. Without its sign, and scaled exactly to 0.001 or more, each has all its
+     * digits within those, and is spelled as MariaDB does.
+     */
+    private static final String FLOAT_FIELDS = "SIGN(%1$s), CASE WHEN ABS(%1$s) >= 1e-3 THEN CONCAT('a', ABS(%1$s))"
+            + " WHEN ABS(%1$s) >= 1e-100 THEN CONCAT('b', ABS(%1$s) * POW(2, 340))"
+            + " ELSE CONCAT('c', ABS(%1$s) * POW(2, 535) * POW(2, 535)) END";
 
     String name() {
         return source.name();
@@ -128,9 +139,20 @@ record ColumnPair(ColumnSchema source, ColumnSchema target) {
         return scale.lookingAt() ? Integer.parseInt(scale.group(1)) : 0;
     }
 
-    /** The value as a short binary string. */
+    /** The value as a short binary string. A float stays one, as only a result's own text has all its digits on MySQL. */
     String bytes(Side side) {
-        return "CAST(" + (isLarge() ? "SHA2(" + value(side) + ", 256)" : value(side)) + " AS BINARY)";
+        return family() == Family.FLOAT
+                ? value(side)
+                : "CAST(" + (isLarge() ? "SHA2(" + value(side) + ", 256)" : value(side)) + " AS BINARY)";
+    }
+
+    /** Reads a field that {@link #bytes} gave. */
+    byte @Nullable [] read(ResultSet row, int field) throws SQLException {
+        if (family() != Family.FLOAT) {
+            return row.getBytes(field);
+        }
+        String text = row.getString(field);
+        return text == null ? null : text.getBytes(ISO_8859_1);
     }
 
     /** Arguments of CONCAT_WS, which skips NULL, from which the value could be read back. */
@@ -140,7 +162,11 @@ record ColumnPair(ColumnSchema source, ColumnSchema target) {
             return (isNullable() ? "IFNULL(" + length + ", -1)" : length) + ", " + bytes(side);
         }
         // ISNULL is also true of a zero date in a NOT NULL column.
-        return (isNullable() ? quoted(side) + " <=> NULL, " : "") + (isLarge() ? bytes(side) : value(side));
+        String flag = isNullable() ? quoted(side) + " <=> NULL, " : "";
+        if (family() == Family.FLOAT) {
+            return flag + FLOAT_FIELDS.formatted(value(side));
+        }
+        return flag + (isLarge() ? bytes(side) : value(side));
     }
 
     /** The value in UTF-8, or in its own bytes if the pair is binary. */

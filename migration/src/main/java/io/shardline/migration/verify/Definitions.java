@@ -3,8 +3,13 @@ package io.shardline.migration.verify;
 import io.shardline.migration.verify.report.Outcome;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.TableSchema;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Compares two definitions. A column that one side lacks is a difference; one that is declared otherwise is a note. */
 final class Definitions {
@@ -22,12 +27,8 @@ final class Definitions {
                     .forEach(column ->
                             outcome.problem("column " + column.name() + " is missing in the " + side.other()));
         }
-        for (ColumnPair column : pairing.columns()) {
-            if (!type(column.source()).equals(type(column.target()))) {
-                outcome.note("column " + column.name() + " is " + type(column.source()) + " in the source and "
-                        + type(column.target()) + " in the target");
-            }
-        }
+        note(pairing, "type", Definitions::type, outcome);
+        note(pairing, "collation", ColumnSchema::collation, outcome);
         List<ColumnSchema> paired =
                 pairing.columns().stream().map(ColumnPair::target).toList();
         if (!pairing.on(Side.TARGET).schema().columns().stream()
@@ -41,12 +42,26 @@ final class Definitions {
         }
     }
 
+    private static void note(
+            Pairing pairing, String what, Function<ColumnSchema, @Nullable String> property, Outcome.Builder outcome) {
+        Map<String, StringJoiner> alike = new LinkedHashMap<>();
+        for (ColumnPair column : pairing.columns()) {
+            String source = property.apply(column.source());
+            String target = property.apply(column.target());
+            if (source != null && target != null && !source.equals(target)) {
+                alike.computeIfAbsent(
+                                " is " + source + " in the source and " + target + " in the target",
+                                first -> new StringJoiner(", "))
+                        .add(column.name());
+            }
+        }
+        alike.forEach((difference, names) -> outcome.note("the " + what + " of " + names + difference));
+    }
+
     /** Without what only one product prints. */
     private static String type(ColumnSchema column) {
-        if (column.dataType().equals("json")) {
-            return "json";
-        }
-        return column.columnType().replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1")
-                + (column.collation() == null ? "" : " " + column.collation());
+        return column.dataType().equals("json")
+                ? "json"
+                : column.columnType().replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1");
     }
 }

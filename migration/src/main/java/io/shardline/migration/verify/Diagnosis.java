@@ -66,7 +66,9 @@ final class Diagnosis {
         String select = pairing.keyList(side) + ", "
                 + Pairing.list(
                         pairing.columns(),
-                        column -> "CAST(LEFT(" + column.readable(side) + ", " + (FETCHED + 1) + ") AS BINARY)");
+                        column -> column.family() == Family.FLOAT
+                                ? column.bytes(side)
+                                : "CAST(LEFT(" + column.readable(side) + ", " + (FETCHED + 1) + ") AS BINARY)");
         Map<RowKey, Map<ColumnPair, Value>> rows = new HashMap<>();
         for (Part part : pairing.parts(side)) {
             Reads.retrying(() -> {
@@ -74,7 +76,7 @@ final class Diagnosis {
                         part,
                         select,
                         "WHERE " + pairing.among(side, keys),
-                        row -> rows.put(RowKey.of(row, pairing.keyWidth()), values(row)));
+                        row -> rows.put(pairing.readKey(row, 0), values(row)));
                 return rows;
             });
         }
@@ -85,7 +87,7 @@ final class Diagnosis {
         Map<ColumnPair, Value> values = new HashMap<>();
         int field = pairing.keyWidth();
         for (ColumnPair column : pairing.columns()) {
-            byte[] bytes = row.getBytes(++field);
+            byte[] bytes = column.read(row, ++field);
             if (bytes != null) {
                 String text = new String(bytes, column.family() == Family.BINARY ? ISO_8859_1 : UTF_8);
                 values.put(column, new Value(text, text.codePointCount(0, text.length()) <= FETCHED));

@@ -63,7 +63,7 @@ final class Distribution implements AutoCloseable {
                 part,
                 unique ? expression(side) + ", 1" : "SQL_BIG_RESULT " + expression(side) + ", COUNT(*)",
                 unique ? "" : "GROUP BY 1",
-                row -> add(row.getBytes(1), row.getLong(2)));
+                row -> add(column.read(row, 1), row.getLong(2)));
         Parallel.each(pairing.parts(side), reads.width(), load);
     }
 
@@ -76,9 +76,14 @@ final class Distribution implements AutoCloseable {
             value = "CONCAT(LPAD(CHAR_LENGTH(" + readable + "), " + LENGTH_DIGITS + ", '0'), SHA2(" + column.value(side)
                     + ", 256), CAST(LEFT(" + readable + ", " + LARGE_START + ") AS BINARY))";
         } else if (column.family() == Family.TIME) {
-            value = "TIME_TO_SEC(" + column.quoted(side) + ")";
+            // MySQL's TIME_TO_SEC drops the fraction.
+            value =
+                    "SIGN(%1$s + 0) * (HOUR(%1$s) * 3600 + MINUTE(%1$s) * 60 + SECOND(%1$s) + MICROSECOND(%1$s) * 0.000001)"
+                            .formatted(column.quoted(side));
+        } else if (column.family().isString()) {
+            value = readable;
         } else {
-            value = column.family().isString() ? readable : column.value(side);
+            return column.bytes(side);
         }
         return "CAST(" + value + " AS BINARY)";
     }

@@ -92,7 +92,7 @@ final class Looks {
                         part,
                         select.toString(),
                         where,
-                        row -> found.merge(RowKey.of(row, pairing.keyWidth()), seen(row, part), Seen::plus)));
+                        row -> found.merge(pairing.readKey(row, 0), seen(row, part), Seen::plus)));
         return found;
     }
 
@@ -101,7 +101,7 @@ final class Looks {
         long[] cells = new long[cells()];
         cells[0] = 1;
         for (int cell = 1; cell < cells.length; cell++) {
-            byte[] value = row.getBytes(digest + cell);
+            byte[] value = columns.get(cell - 1).read(row, digest + cell);
             if (value == null) {
                 cells[cell] = NULL;
             } else if (floats[cell]) {

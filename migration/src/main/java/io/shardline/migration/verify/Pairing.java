@@ -9,10 +9,13 @@ import io.shardline.migration.table.UnfitDataException;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.GlobalIndex;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -159,6 +162,17 @@ final class Pairing {
         return key.isEmpty()
                 ? "CAST(" + digest(side, Algorithm.SHA256) + " AS BINARY)"
                 : list(key, column -> column.bytes(side));
+    }
+
+    /** Reads the fields of the {@link #keyList}, which follow this many others. */
+    RowKey readKey(ResultSet row, int skipped) throws SQLException {
+        byte[][] values = new byte[keyWidth()][];
+        for (int at = 0; at < values.length; at++) {
+            int field = skipped + at + 1;
+            values[at] = Objects.requireNonNull(
+                    key.isEmpty() ? row.getBytes(field) : key.get(at).read(row, field));
+        }
+        return new RowKey(values);
     }
 
     /** How many keys one {@link #among} should be given. */

@@ -3,8 +3,6 @@ package io.shardline.migration.verify;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -14,19 +12,6 @@ final class RowKey implements Comparable<RowKey>, Spool.Item {
 
     RowKey(byte[]... values) {
         this.values = values;
-    }
-
-    /** From a result's first columns. */
-    static RowKey of(ResultSet row, int width) throws SQLException {
-        return of(row, 0, width);
-    }
-
-    static RowKey of(ResultSet row, int skipped, int width) throws SQLException {
-        byte[][] values = new byte[width][];
-        for (int at = 0; at < width; at++) {
-            values[at] = row.getBytes(skipped + at + 1);
-        }
-        return new RowKey(values);
     }
 
     static RowKey read(DataInput in) throws IOException {

@@ -131,8 +131,7 @@ final class Strays {
                 reads.each(part, shown.selectList() + ", " + own.keyList(Side.SOURCE), "WHERE " + range, result -> {
                     for (Part home : homes.apply(shown.read(result))) {
                         if (!home.equals(part)) {
-                            strays.add(
-                                    new Stray(dataset.parts().indexOf(home), RowKey.of(result, width, own.keyWidth())));
+                            strays.add(new Stray(dataset.parts().indexOf(home), own.readKey(result, width)));
                         }
                     }
                 });

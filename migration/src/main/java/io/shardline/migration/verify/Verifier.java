@@ -7,6 +7,8 @@ import io.shardline.migration.verify.report.Outcome;
 import io.shardline.migration.verify.report.Outcome.Check;
 import io.shardline.migration.verify.report.Outcome.Counts;
 import io.shardline.migration.verify.report.Words;
+import io.shardline.routing.lex.SqlText;
+import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,6 +37,17 @@ public final class Verifier {
     /** The rows that the servers' statistics give it. */
     public long estimate(Dataset dataset) throws SQLException, InterruptedException {
         return reads.estimate(dataset);
+    }
+
+    /** The largest value of a column of numbers; 0 if there is none above that. */
+    public BigDecimal largest(Dataset dataset, String column) throws SQLException, InterruptedException {
+        BigDecimal largest = BigDecimal.ZERO;
+        String select = "IFNULL(MAX(" + SqlText.quoteName(column) + "), 0)";
+        for (Part part : dataset.distinctParts()) {
+            largest = largest.max(
+                    reads.list(part, select, "", row -> row.getBigDecimal(1)).get(0));
+        }
+        return largest;
     }
 
     /** Throws if the server cannot evaluate this rule on the dataset's rows. */

@@ -7,6 +7,7 @@ import io.shardline.migration.verify.Repair;
 import io.shardline.migration.verify.Verifier;
 import io.shardline.migration.verify.report.Outcome;
 import io.shardline.migration.verify.report.Outcome.Check;
+import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
@@ -66,6 +67,19 @@ final class RuledTables implements Tables {
     /** Whether the table has anything that must agree with something else. */
     boolean isRedundant(String name) {
         return !isView(name) && !database.table(name).isUnsharded();
+    }
+
+    /** Only a write through a proxy raises a sequence, so ids that were put on the shards could be generated again. */
+    void requireKnownIds(String name, Dataset source, Verifier verifier) throws SQLException, InterruptedException {
+        Dataset rows = dataset(name);
+        ColumnSchema id = rows.schema().autoIncrement();
+        if (id != null
+                && isRedundant(name)
+                && source.schema().column(id.name()) != null
+                && verifier.largest(source, id.name()).compareTo(verifier.largest(rows, id.name())) > 0) {
+            throw new VerifyException(
+                    "the source has higher ids than the target, of which the proxies must learn; repair with a proxy's URL as --target");
+        }
     }
 
     /** Rows are put in their places first, as that can remove some, and so their entries. */

@@ -177,6 +177,9 @@ public final class Run {
         boolean thorough =
                 request.options().level() == Level.CHECKSUM && request.options().sample() >= 1;
         return new Job(name, verifier.estimate(from), (repair, outcomes) -> {
+            if (!(repair instanceof Repair.None) && target instanceof RuledTables layout) {
+                layout.requireKnownIds(name, from, verifier);
+            }
             List<Outcome> compared = verifier.verify(comparison, repair);
             compared.forEach(outcomes);
             if (thorough && source instanceof RuledTables layout && layout.isRedundant(name)) {
@@ -214,7 +217,7 @@ public final class Run {
             List<Outcome> outcomes = new ArrayList<>();
             try {
                 job.checks().run(repair, outcomes::add);
-            } catch (SQLException | UnfitDataException e) {
+            } catch (SQLException | UnfitDataException | VerifyException e) {
                 outcomes.add(outcome(job.table())
                         .failed(String.valueOf(e.getMessage()))
                         .build());
