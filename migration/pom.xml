@@ -23,9 +23,9 @@
       <artifactId>HikariCP</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>mysql-binlog-connector-java</artifactId>
-      <version>0.42.1</version>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.7-25</version>
     </dependency>
   </dependencies>
 </project>

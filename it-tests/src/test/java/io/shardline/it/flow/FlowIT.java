@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -220,6 +221,30 @@ class FlowIT {
         assertThat(cluster.db1().column("SELECT SUM(v) FROM b.t")).containsExactly("100");
 
         cluster.db0().execute("RENAME TABLE a.`t$g1` TO a.t", "UPDATE a.t SET v = 2");
+        rig.assertEqual(flow, source, target);
+    }
+
+    @Test
+    void readsTheLogOverTlsAsTheRulesSay() throws Exception {
+        cluster.db0()
+                .execute(
+                        "CREATE USER secured IDENTIFIED BY 'secured-secret' REQUIRE SSL",
+                        "GRANT ALL ON *.* TO secured");
+        String rules = TestRules.fourShards("")
+                .replaceFirst(
+                        "user: shardline, password: \"[^\"]*\"",
+                        Matcher.quoteReplacement(
+                                "user: secured, password: secured-secret, tls: {mode: verify-identity, ca: \"${TLS_CA}\"}"));
+        assertThat(rules).contains("secured");
+        try (Rig distrustful = new Rig(cluster, rules.replace("TLS_CA", "TLS_OTHER_CA"))) {
+            assertThatThrownBy(() -> distrustful.servers.dedicated("db0"))
+                    .hasMessageContaining("cannot reach server db0");
+        }
+        rig.close();
+        rig = new Rig(cluster, rules);
+        Flow flow = rig.copied(source, target);
+        cluster.db0().execute("DELETE FROM a.t WHERE id = 1");
+
         rig.assertEqual(flow, source, target);
     }
 

@@ -78,7 +78,7 @@ final class Applier {
             int watch = index;
             Transfer transfer = transfers.get(watch);
             for (List<Row> batch : Iterables.partition(
-                    Iterables.filter(addresses.get(watch), transfer::wants), transfer.batchSize())) {
+                    Iterables.filter(addresses.get(watch), transfer::wants), Transfer.KEYS_PER_STATEMENT)) {
                 if (step == null) {
                     batches.add(() -> sync(watch, batch, null));
                 } else {

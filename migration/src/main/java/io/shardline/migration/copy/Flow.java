@@ -161,7 +161,9 @@ public final class Flow implements AutoCloseable {
         } catch (UnreadableChangeException | UnfitDataException e) {
             stop(new FlowException(String.valueOf(e.getMessage()), e));
         } catch (RuntimeException | Error e) {
-            LOG.error("Flow {} has failed", id, e);
+            if (!Thread.currentThread().isInterrupted()) {
+                LOG.error("Flow {} has failed", id, e);
+            }
             stop(new FlowException("moving rows failed: " + e, e));
         }
     }
@@ -326,14 +328,20 @@ public final class Flow implements AutoCloseable {
     @Override
     public void close() {
         Thread running;
+        Attempt current;
         synchronized (this) {
             running = thread;
+            current = attempt;
             thread = null;
             attempt = null;
             notifyAll();
         }
         if (running != null) {
             running.interrupt();
+            if (current != null) {
+                // The thread may be waiting for a server, and the workers must not go on meanwhile.
+                current.close();
+            }
             Uninterruptibles.joinUninterruptibly(running, Duration.ofMillis(STOP_MILLIS));
         }
     }

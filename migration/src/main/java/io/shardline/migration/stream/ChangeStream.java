@@ -6,11 +6,11 @@ import io.shardline.migration.table.Row;
 import io.shardline.migration.table.ServerPools;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** The rows that change in some tables, on any number of servers. After a failure it is closed, and a new one opened. */
@@ -21,8 +21,8 @@ public final class ChangeStream implements AutoCloseable {
     private final List<Watch> watches;
     private final Map<String, Position> starts;
     private final Backlog backlog;
-    private final List<LogDump> dumps = new ArrayList<>();
-    private final List<Thread> threads = new ArrayList<>();
+    private final List<LogDump> dumps = new CopyOnWriteArrayList<>();
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
 
     /** @param starts for each server of the watched tables; empty to follow none, and report only what is {@link #add}ed */
     public ChangeStream(ServerPools servers, List<Watch> watches, Map<String, Position> starts) {

@@ -6,6 +6,7 @@ import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.schema.GenerationNames;
 import io.shardline.routing.schema.GlobalIndex;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -103,7 +104,7 @@ record LoggedStatement(String schema, byte[] text) {
 
     /** A cutover renames to and from such names, and so does its undoing. */
     private static boolean isOwn(WatchedTables.Name name) {
-        return name.table().contains("$g") || name.table().startsWith(GlobalIndex.PREFIX);
+        return GenerationNames.isMarked(name.table()) || name.table().startsWith(GlobalIndex.PREFIX);
     }
 
     /** Whether an ALTER TABLE leaves rows and columns alone, as those of a cutover do. A cascade would change rows unlogged. */

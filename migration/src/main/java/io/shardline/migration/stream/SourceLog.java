@@ -36,12 +36,12 @@ public final class SourceLog {
     }
 
     public boolean isOn() throws SQLException {
-        return servers.with(server, connection -> new Jdbc(connection).number("SELECT @@log_bin")) != 0;
+        return ask(connection -> new Jdbc(connection).number("SELECT @@log_bin")) != 0;
     }
 
     /** At or after everything that has been committed, or that a snapshot can see. */
     public Position end() throws SQLException {
-        return servers.with(server, connection -> {
+        return ask(connection -> {
             Jdbc jdbc = new Jdbc(connection);
             long node = jdbc.number("SELECT IF(CONCAT(@@global.read_only) IN ('0', 'OFF'), @@global.server_id, -1)");
             if (node < 0) {
@@ -63,7 +63,7 @@ public final class SourceLog {
      * @param committed the branches whose XA COMMIT has been read
      */
     void awaitVisible(Set<String> committed, Consumer<String> waiting) throws SQLException, InterruptedException {
-        servers.with(server, connection -> new Jdbc(connection).execute(MARK));
+        ask(connection -> new Jdbc(connection).execute(MARK));
         awaitGone(committed, SourceLog::branches, waiting);
     }
 
@@ -77,12 +77,12 @@ public final class SourceLog {
         // A branch is in the log a moment before XA RECOVER lists it.
         ServerPools.Work<Set<String>> preparing =
                 connection -> Set.copyOf(new Jdbc(connection).list(PREPARING, row -> row.getString(1)));
-        awaitGone(servers.with(server, preparing), preparing, waiting);
+        awaitGone(ask(preparing), preparing, waiting);
         awaitVisible(preparedBranches(), waiting);
     }
 
     Set<String> preparedBranches() throws SQLException {
-        return servers.with(server, SourceLog::branches);
+        return ask(SourceLog::branches);
     }
 
     private void awaitGone(Set<String> awaited, ServerPools.Work<Set<String>> listing, Consumer<String> waiting)
@@ -94,7 +94,7 @@ public final class SourceLog {
                         + " to be committed or rolled back");
             }
             Thread.sleep(pause);
-            left.retainAll(servers.with(server, listing));
+            left.retainAll(ask(listing));
         }
     }
 
@@ -114,6 +114,12 @@ public final class SourceLog {
     public void tryReading() throws SQLException {
         try (LogDump dump = dump()) {
             dump.read(end(), (event, position) -> false);
+        }
+    }
+
+    private <T> T ask(ServerPools.Work<T> work) throws SQLException {
+        try (Connection connection = servers.connectBriefly(server)) {
+            return work.run(connection);
         }
     }
 

@@ -7,10 +7,13 @@ import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.schema.ColumnSchema;
 import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,15 +72,43 @@ public final class Column {
         return SqlText.quoteName(schema.name());
     }
 
-    /** The expression to fetch, with {@code getBytes}. CAST would give NULL for a value over max_allowed_packet. */
+    /**
+     * The expression whose field {@link #read} takes. CAST would give NULL for a value over max_allowed_packet, and MySQL
+     * drops digits whenever it makes a string of a DOUBLE.
+     */
     public String select() {
-        String value = switch (form) {
+        return switch (form) {
             case APPROXIMATE -> sql() + " + 0e0";
-            case NUMBERED -> "CAST(" + sql() + " AS UNSIGNED)";
-            case PRINTED -> "CONCAT(" + sql() + ")";
-            case EXACT, TEXT, JSON, BYTES -> sql();
+            case NUMBERED -> "CONVERT(CAST(" + sql() + " AS UNSIGNED) USING binary)";
+            case PRINTED -> "CONVERT(CONCAT(" + sql() + ") USING binary)";
+            case EXACT, TEXT, JSON, BYTES -> "CONVERT(" + sql() + " USING binary)";
         };
-        return "CONVERT(" + value + " USING binary)";
+    }
+
+    byte @Nullable [] read(ResultSet result, int field) throws SQLException {
+        if (form != Form.APPROXIMATE) {
+            return result.getBytes(field);
+        }
+        String number = result.getString(field);
+        return number == null ? null : number.getBytes(ISO_8859_1);
+    }
+
+    /** Whether a value can take more than 64 KB. */
+    boolean isLarge() {
+        return (form == Form.TEXT || form == Form.JSON || form == Form.BYTES) && !schema.isString();
+    }
+
+    /** Compares with a value. Servers plan no range for {@code >} on an ENUM, but they do for a list. */
+    String compare(String operator, byte @Nullable [] value) {
+        if (!operator.equals(">") || !schema.dataType().equals("enum")) {
+            return sql() + operator + literal(value);
+        }
+        long atMost = schema.columnType().chars().filter(each -> each == ',').count() + 1;
+        return LongStream.rangeClosed(Long.parseLong(literal(value)) + 1, atMost)
+                .mapToObj(Long::toString)
+                .reduce((some, next) -> some + "," + next)
+                .map(later -> sql() + " IN (" + later + ")")
+                .orElse("FALSE");
     }
 
     /** A literal in ASCII that stores this value, and that compares with the column as the value does. */

@@ -55,7 +55,7 @@ public final class Columns {
     public Row read(ResultSet result) throws SQLException {
         byte[] @Nullable [] values = new byte[list.size()][];
         for (int index = 0; index < values.length; index++) {
-            values[index] = result.getBytes(index + 1);
+            values[index] = list.get(index).read(result, index + 1);
         }
         return new Row(values);
     }
@@ -114,7 +114,7 @@ public final class Columns {
     }
 
     String comparison(int column, String operator, Row row) {
-        return list.get(column).sql() + operator + list.get(column).literal(row.value(column));
+        return list.get(column).compare(operator, row.value(column));
     }
 
     /** Such as {@code id=7, name='Ann'}. */

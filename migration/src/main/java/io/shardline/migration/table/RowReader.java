@@ -12,29 +12,29 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads some columns from the parts of a dataset, without locks, and never much more than 4 MB at a time. */
 public final class RowReader {
-    private static final long BUDGET = 4 << 20;
+    static final long BUDGET = 4 << 20;
+
     private static final int FIRST_BATCH = 256;
+    private static final int FIRST_LARGE_BATCH = 8;
     private static final int NARROW_FETCH = 128;
 
     /** It is not complete if its rows filled the budget, and more were left unread */
-    public record Batch(List<Row> rows, boolean complete) {}
+    public record Batch(List<Row> rows, long bytes, boolean complete) {}
 
     private final ServerPools servers;
     private final Dataset dataset;
     private final Columns columns;
     private final int fetchSize;
     private final Set<Part> fenced = ConcurrentHashMap.newKeySet();
-    private volatile int fitting = FIRST_BATCH;
+    private volatile int fitting;
 
     public RowReader(ServerPools servers, Dataset dataset, Columns columns) {
         this.servers = servers;
         this.dataset = dataset;
         this.columns = columns;
-        boolean bounded = columns.list().stream()
-                .map(Column::schema)
-                .allMatch(column ->
-                        column.dataType().matches(".*(int|char|binary)|date.*|time.*|decimal|float|double|enum"));
-        this.fetchSize = bounded ? NARROW_FETCH : 1;
+        boolean large = columns.list().stream().anyMatch(Column::isLarge);
+        this.fetchSize = large ? 1 : NARROW_FETCH;
+        this.fitting = large ? FIRST_LARGE_BATCH : FIRST_BATCH;
     }
 
     /** How many rows to ask for, judging by those last read, so that they fit the budget. */
@@ -44,7 +44,9 @@ public final class RowReader {
 
     /** The clauses are all that follows the table's name, such as {@code WHERE ... ORDER BY ... LIMIT ...} */
     public Batch read(Part part, String clauses) throws SQLException {
-        return servers.with(part.server(), connection -> read(connection, part, clauses));
+        try (Connection connection = servers.connectBriefly(part.server())) {
+            return read(connection, part, clauses);
+        }
     }
 
     Batch read(Connection connection, Part part, String clauses) throws SQLException {
@@ -83,7 +85,7 @@ public final class RowReader {
                     // Half the budget leaves room for rows that are wider than these.
                     fitting = (int) Math.max(1, BUDGET / 2 * rows.size() / bytes);
                 }
-                return new Batch(rows, !more);
+                return new Batch(rows, bytes, !more);
             }
         }
     }

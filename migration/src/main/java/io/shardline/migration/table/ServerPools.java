@@ -39,6 +39,9 @@ public final class ServerPools implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 32;
     private static final Duration LONGEST_STATEMENT = Duration.ofMinutes(10);
 
+    /** Just over the servers' usual limit on a wait for a lock. */
+    private static final int BRIEF_MILLIS = 60_000;
+
     public interface Work<T> {
         T run(Connection connection) throws SQLException;
     }
@@ -68,6 +71,18 @@ public final class ServerPools implements AutoCloseable {
     /** A pooled connection in autocommit mode, to be closed. */
     public Connection connect(String server) throws SQLException {
         return named(server).pool().connections().getConnection();
+    }
+
+    /** For short statements, so that a server which has gone silent is given up soon. */
+    public Connection connectBriefly(String server) throws SQLException {
+        Connection connection = connect(server);
+        try {
+            connection.setNetworkTimeout(Runnable::run, BRIEF_MILLIS);
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
     }
 
     public <T> T with(String server, Work<T> work) throws SQLException {

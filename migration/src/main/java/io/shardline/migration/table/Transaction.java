@@ -40,7 +40,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     private static Transaction open(ServerPools servers, String server, List<String> start) throws SQLException {
-        Transaction transaction = new Transaction(servers.connect(server));
+        Transaction transaction = new Transaction(servers.connectBriefly(server));
         try {
             transaction.execute(start);
             return transaction;

@@ -1,6 +1,8 @@
 package io.shardline.migration.table;
 
+import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.GlobalIndex;
 import java.sql.SQLException;
@@ -29,8 +31,10 @@ import org.jspecify.annotations.Nullable;
  * row that has moved to another source part is not deleted on behalf of the one that it left.
  */
 public final class Transfer {
+    /** Also the most that one call of {@link #sync} should be given. */
+    public static final int KEYS_PER_STATEMENT = 1000;
+
     private static final int DUPLICATE = 1062;
-    private static final int KEYS_PER_STATEMENT = 1000;
 
     /** The addresses of a row that was not written, and of the one that has its value of a unique key in this part. */
     public record Clash(Part part, Row refused, Row occupant) {}
@@ -151,8 +155,7 @@ public final class Transfer {
         return inSource.apply(rowOrAddress);
     }
 
-    /** How many addresses one call of {@link #sync} should be given. */
-    public int batchSize() {
+    private int batchSize() {
         return Math.min(KEYS_PER_STATEMENT, sourceRows.fitting());
     }
 
@@ -162,8 +165,11 @@ public final class Transfer {
      * @param step null to read the latest rows, and to commit on each server at once
      */
     public List<Clash> sync(List<Row> addresses, @Nullable Step step) throws SQLException {
+        if (addresses.size() > 2L * sourceRows.fitting()) {
+            return syncInPieces(addresses, step);
+        }
         List<Row> rows = new ArrayList<>();
-        List<Clash> clashes = new ArrayList<>();
+        long bytes = 0;
         Map<Part, List<Row>> groups = byPart(addresses, inSource);
         for (Map.Entry<Part, List<Row>> group : groups.entrySet()) {
             Part part = group.getKey();
@@ -172,12 +178,10 @@ public final class Transfer {
                     ? sourceRows.read(part, where)
                     : sourceRows.read(step.snapshot(part.server()), part, where);
             batch.rows().stream().filter(this::wants).forEach(rows::add);
-            if (!batch.complete()) {
+            bytes += batch.bytes();
+            if (addresses.size() > 1 && (!batch.complete() || bytes > RowReader.BUDGET)) {
                 rows.clear();
-                for (List<Row> fewer : Lists.partition(addresses, Math.min(batchSize(), addresses.size() / 2))) {
-                    clashes.addAll(sync(fewer, step));
-                }
-                return clashes;
+                return syncInPieces(addresses, step);
             }
         }
         Set<Row> stale = new LinkedHashSet<>();
@@ -185,6 +189,7 @@ public final class Transfer {
         rows.forEach(row -> stale.add(addressOf(row)));
         Map<Part, List<Row>> deletions = byPart(stale, inTarget);
         Map<Part, List<Row>> insertions = byPart(rows, this::homesOf);
+        List<Clash> clashes = new ArrayList<>();
         for (Map.Entry<String, List<Part>> server : byServer(deletions.keySet()).entrySet()) {
             Transaction.Body<List<Clash>> rewrite = transaction -> {
                 List<Clash> found = new ArrayList<>();
@@ -198,6 +203,16 @@ public final class Transfer {
                     step == null
                             ? Transaction.run(servers, server.getKey(), rewrite)
                             : rewrite.run(step.transaction(server.getKey())));
+        }
+        return clashes;
+    }
+
+    private List<Clash> syncInPieces(List<Row> addresses, @Nullable Step step) throws SQLException {
+        List<Clash> clashes = new ArrayList<>();
+        for (int from = 0; from < addresses.size(); ) {
+            int to = Math.min(addresses.size(), from + Math.min(batchSize(), addresses.size() / 2));
+            clashes.addAll(sync(addresses.subList(from, to), step));
+            from = to;
         }
         return clashes;
     }
@@ -235,7 +250,7 @@ public final class Transfer {
         for (int index = 0; index < address.list().size(); index++) {
             capture.add("ISNULL(@occupant_" + index + " := "
                     + address.list().get(index).select() + ")");
-            captured.add("CONVERT(@occupant_" + index + " USING binary)");
+            captured.add("@occupant_" + index);
         }
         String kept = keptColumn();
         String suffix = " ON DUPLICATE KEY UPDATE " + kept + " = IF(" + capture + ", " + kept + ", " + kept + ")";
@@ -269,31 +284,38 @@ public final class Transfer {
 
     /** Reads rows back from the target, and gives those that it does not hold byte for byte. */
     public List<Row> absentFromTarget(List<Row> rows) throws SQLException {
-        return absent(byPart(rows, this::homesOf), new RowReader(servers, target, columns));
-    }
-
-    private List<Row> absent(Map<Part, List<Row>> expected, RowReader reader) throws SQLException {
         List<Row> absent = new ArrayList<>();
-        for (Map.Entry<Part, List<Row>> group : expected.entrySet()) {
-            for (List<Row> some : Lists.partition(group.getValue(), KEYS_PER_STATEMENT)) {
-                Set<Row> held = new HashSet<>(
-                        reader.read(group.getKey(), "WHERE " + byLookup(some)).rows());
-                some.stream().filter(row -> !held.contains(row)).forEach(absent::add);
-            }
+        RowReader reader = new RowReader(servers, target, columns);
+        for (Map.Entry<Part, List<Row>> group : byPart(rows, this::homesOf).entrySet()) {
+            absent.addAll(absent(reader, group.getKey(), group.getValue(), KEYS_PER_STATEMENT));
         }
         return absent;
     }
 
     /** The addresses at which the source has no row. */
     public List<Row> absentFromSource(List<Row> addresses) throws SQLException {
-        Set<Row> absent = new LinkedHashSet<>(addresses);
+        Multiset<Row> misses = LinkedHashMultiset.create();
         RowReader reader = new RowReader(servers, source, address);
         for (Map.Entry<Part, List<Row>> group : byPart(addresses, inSource).entrySet()) {
-            for (List<Row> some : Lists.partition(group.getValue(), KEYS_PER_STATEMENT)) {
-                reader.read(group.getKey(), "WHERE " + byLookup(some)).rows().forEach(absent::remove);
+            misses.addAll(absent(reader, group.getKey(), group.getValue(), KEYS_PER_STATEMENT));
+        }
+        return misses.elementSet().stream()
+                .filter(row -> misses.count(row) == sourcesOf(row).size())
+                .toList();
+    }
+
+    private List<Row> absent(RowReader reader, Part part, List<Row> expected, int atOnce) throws SQLException {
+        List<Row> absent = new ArrayList<>();
+        for (List<Row> some : Lists.partition(expected, atOnce)) {
+            RowReader.Batch batch = reader.read(part, "WHERE " + byLookup(some));
+            if (batch.complete() || some.size() == 1) {
+                Set<Row> held = new HashSet<>(batch.rows());
+                some.stream().filter(row -> !held.contains(row)).forEach(absent::add);
+            } else {
+                absent.addAll(absent(reader, part, some, some.size() / 2));
             }
         }
-        return List.copyOf(absent);
+        return absent;
     }
 
     private List<String> insertion(Part part, List<Row> rows, String suffix) {
