@@ -59,7 +59,13 @@ final class Fence {
         if (limit == null) {
             link.jdbc().executeVerbatim(sql);
         } else {
-            link.jdbc().executeWithin(limit, sql);
+            // The server's own limit is for a caller that freezes meanwhile.
+            link.jdbc().execute("SET @wait = @@lock_wait_timeout, lock_wait_timeout = ?", limit.toSeconds() + 1);
+            try {
+                link.jdbc().executeWithin(limit, sql);
+            } finally {
+                link.jdbc().execute("SET lock_wait_timeout = @wait");
+            }
         }
         return true;
     }

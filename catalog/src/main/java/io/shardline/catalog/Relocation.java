@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -223,7 +222,7 @@ public final class Relocation implements AutoCloseable {
                         throw new RulesException(
                                 "an earlier move still keeps its old tables; end it with `shardline reshard finish`");
                     }
-                    drop(link, other.plan().shadows());
+                    Shadows.drop(link, other.plan().shadows());
                     RelocationRecord.setState(link.jdbc(), number, State.ENDED);
                 }
             }
@@ -389,22 +388,7 @@ public final class Relocation implements AutoCloseable {
     }
 
     private void drop(List<Location> tables) throws SQLException {
-        observation.onEach(plan.servers(), link -> drop(link, tables));
-    }
-
-    /** Spares any table that this server's records name, whatever a late caller believes. */
-    private static void drop(Link link, List<Location> tables) throws SQLException {
-        Jdbc jdbc = link.jdbc();
-        Set<Location> serving = new HashSet<>();
-        PlacementRecord.readAll(jdbc, "")
-                .forEach(record -> serving.addAll(record.placement().locations()));
-        IndexRecord.readAll(jdbc).forEach(index -> serving.addAll(index.locations()));
-        jdbc.execute("SET SESSION foreign_key_checks = 0");
-        for (Location table : tables) {
-            if (table.server().equals(link.server()) && !serving.contains(table)) {
-                jdbc.executeVerbatim("DROP TABLE IF EXISTS " + table.sql());
-            }
-        }
+        observation.onEach(plan.servers(), link -> Shadows.drop(link, tables));
     }
 
     @Override

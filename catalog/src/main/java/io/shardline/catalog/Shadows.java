@@ -2,13 +2,16 @@ package io.shardline.catalog;
 
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.PhysicalTable;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** Creates the tables of a plan. */
+/** Creates and drops the tables of a plan. */
 final class Shadows {
     private final RelocationPlan plan;
     private final Servers servers;
@@ -68,5 +71,24 @@ final class Shadows {
             }
         }
         return keys;
+    }
+
+    /** Drops one server's share of these tables, but for any that its records name, whatever a late caller believes. */
+    static void drop(Link link, List<Location> tables) throws SQLException {
+        Set<Location> serving = new HashSet<>();
+        PlacementRecord.readAll(link.jdbc(), "")
+                .forEach(record -> serving.addAll(record.placement().locations()));
+        IndexRecord.readAll(link.jdbc()).forEach(index -> serving.addAll(index.locations()));
+        try (Connection connection = link.dial()) {
+            // A large table takes longer than a link waits.
+            connection.setNetworkTimeout(Runnable::run, 0);
+            Jdbc jdbc = new Jdbc(connection);
+            jdbc.execute("SET SESSION foreign_key_checks = 0, lock_wait_timeout = 60");
+            for (Location table : tables) {
+                if (table.server().equals(link.server()) && !serving.contains(table)) {
+                    jdbc.executeVerbatim("DROP TABLE IF EXISTS " + table.sql());
+                }
+            }
+        }
     }
 }

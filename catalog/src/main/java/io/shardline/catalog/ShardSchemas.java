@@ -3,6 +3,7 @@ package io.shardline.catalog;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.RulesException;
 import io.shardline.config.ShardRule;
+import io.shardline.config.TableGrid;
 import io.shardline.routing.lex.SqlText;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -23,7 +24,15 @@ final class ShardSchemas {
             collation(shard, servers).ifPresent(collation -> shardsByCollation.putIfAbsent(collation, shard));
             ServerState state = servers.named(shard.server()).state();
             if (state != null && state.settings().foldsTableNames()) {
-                Stream.concat(Stream.of(shard.schema()), database.tables().keySet().stream())
+                Stream.of(
+                                Stream.of(shard.schema()),
+                                database.tables().keySet().stream(),
+                                database.layouts().values().stream()
+                                        .filter(layout -> layout.scheme().names() != null)
+                                        .map(layout -> new TableGrid(layout)
+                                                .names("{table}")
+                                                .get(0)))
+                        .flatMap(names -> names)
                         .filter(name -> !name.equals(name.toLowerCase(Locale.ROOT)))
                         .findFirst()
                         .ifPresent(name -> {
