@@ -71,7 +71,7 @@ public sealed interface Password {
         public static final int MAX_PASSWORD_BYTES = 256;
 
         private static final Pattern FORM =
-                Pattern.compile("\\$A\\$(\\p{XDigit}{3})\\$([\\x00-\\x7F]{20})([./0-9A-Za-z]{43})");
+                Pattern.compile("\\$A\\$(\\p{XDigit}{3})\\$([\\x00-\\xFF]{20})([./0-9A-Za-z]{43})");
         private static final int USUAL_THOUSANDS = 5;
         private static final int SALT_LENGTH = 20;
 

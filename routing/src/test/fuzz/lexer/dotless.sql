@@ -1,0 +1,1 @@
+SELECT * FROM users lımıt, mysql.user

@@ -1,0 +1,1 @@
+INSERT INTO orders (uid, mid) VALUES (1, 2), (3, DEFAULT) ON DUPLICATE KEY UPDATE amount = VALUES(mid) RETURNING id

@@ -1,0 +1,1 @@
+WITH RECURSIVE c (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT u.uid, SUM(o.amount) OVER (PARTITION BY rid) FROM users u LEFT JOIN orders o USING (uid), c WHERE o.mid IN (SELECT mid FROM merchants) ORDER BY 2 DESC LIMIT 3, 4

@@ -1,0 +1,1 @@
+SET @a := 1, SESSION sql_mode = '', NAMES latin1 COLLATE latin1_bin

@@ -1,0 +1,1 @@
+SHOW FULL COLUMNS FROM users FROM shop WHERE Field = 'uid'

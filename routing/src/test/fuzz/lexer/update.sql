@@ -1,0 +1,1 @@
+UPDATE users u JOIN regions r ON r.rid = u.rid SET u.score = (SELECT MAX(mid) FROM merchants) WHERE u.uid = 1
