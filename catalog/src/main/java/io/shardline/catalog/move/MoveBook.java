@@ -9,7 +9,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,30 +59,36 @@ public final class MoveBook {
      * plan can be trusted: {@link #read} gives the rest.
      */
     public static Optional<Move> latestOn(Jdbc jdbc) throws SQLException {
-        return MoveRows.first(jdbc, "WHERE phase <> 'CANCELLED' ORDER BY generation DESC");
+        return MoveRows.list(jdbc, "WHERE phase <> 'CANCELLED' ORDER BY generation DESC LIMIT 1").stream()
+                .findFirst();
     }
 
-    /** Like {@link #latestOn}, but the earliest from this generation on. */
-    public static Optional<Move> firstOn(Jdbc jdbc, long generation) throws SQLException {
-        return MoveRows.first(jdbc, "WHERE phase <> 'CANCELLED' AND generation >= ? ORDER BY generation", generation);
+    /** The moves between two generations that this server knows to be committed. */
+    public static List<Move> committedOn(Jdbc jdbc, long after, long before) throws SQLException {
+        return MoveRows.list(jdbc, "WHERE generation > ? AND generation < ?", after, before).stream()
+                .filter(move -> move.phase().isCommitted())
+                .toList();
     }
 
     /** The latest of {@link #latestOn} these servers, in the most trustworthy copy that they have. */
     public static Optional<Move> latest(Collection<String> servers, Connections connections) throws SQLException {
-        Move latest = null;
+        Map<String, Optional<Move>> copies = new HashMap<>();
         for (String server : servers) {
-            Move found = on(connections, server, MoveBook::latestOn).orElse(null);
-            if (found != null
-                    && (latest == null
-                            || found.plan().generation() > latest.plan().generation()
-                            || (found.plan().equals(latest.plan())
-                                    && found.state().revision() > latest.state().revision())
-                            || (found.plan().equals(latest.plan())
-                                    && server.equals(found.plan().home())))) {
-                latest = found;
-            }
+            copies.put(server, on(connections, server, MoveBook::latestOn));
         }
-        return Optional.ofNullable(latest);
+        return latestOf(copies);
+    }
+
+    /** The same for what each server has answered. No copy is ahead of the home's. */
+    public static Optional<Move> latestOf(Map<String, Optional<Move>> copies) {
+        return copies.entrySet().stream()
+                .flatMap(copy -> copy.getValue().map(move -> Map.entry(copy.getKey(), move)).stream())
+                .max(Comparator.comparingLong((Map.Entry<String, Move> copy) ->
+                                copy.getValue().plan().generation())
+                        .thenComparingLong(copy -> copy.getValue().state().revision())
+                        .thenComparing(copy ->
+                                copy.getKey().equals(copy.getValue().plan().home())))
+                .map(Map.Entry::getValue);
     }
 
     public MovePlan plan() {
@@ -107,7 +115,9 @@ public final class MoveBook {
     }
 
     Move read(Jdbc home) throws SQLException {
-        return MoveRows.first(home, "WHERE generation = ?", plan.generation()).orElseThrow(this::missing);
+        return MoveRows.list(home, "WHERE generation = ?", plan.generation()).stream()
+                .findFirst()
+                .orElseThrow(this::missing);
     }
 
     SQLException missing() {

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -63,14 +62,13 @@ final class MoveRows {
                 runnerState);
     }
 
-    /** The first row that the clause gives; empty also on a server that has never seen a move. */
-    static Optional<Move> first(Jdbc jdbc, String clause, Object... parameters) throws SQLException {
+    /** Empty on a server that has never seen a move. */
+    static List<Move> list(Jdbc jdbc, String clause, Object... parameters) throws SQLException {
         try {
-            return jdbc.list(SELECT + " " + clause + " LIMIT 1", MoveRows::move, parameters).stream()
-                    .findFirst();
+            return jdbc.list(SELECT + " " + clause, MoveRows::move, parameters);
         } catch (SQLException e) {
             if (Jdbc.isMissingTable(e)) {
-                return Optional.empty();
+                return List.of();
             }
             throw e;
         }

@@ -75,7 +75,8 @@ public final class ControlPlane implements AutoCloseable {
         this.metrics = metrics;
         this.primaries = new Primaries(metrics, this::tickSoon);
         this.inForce = new RulesInForce(primaries, keeper, pools, listener, new DriftReport(metrics));
-        this.moves = new MoveFollower(this.environment, pools, primaries, inForce, traffic, metrics::rulesAccepted);
+        this.moves =
+                new MoveFollower(this.environment, pools, primaries, keeper, inForce, traffic, metrics::rulesAccepted);
         this.changes = new SchemaChanges(keeper, inForce, moves, this::submit);
     }
 

@@ -1,5 +1,6 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.CatalogKeeper;
 import io.shardline.catalog.UnreachableException;
 import io.shardline.catalog.move.Move;
 import io.shardline.catalog.move.MovingTable;
@@ -63,6 +64,7 @@ final class MoveFollower implements AutoCloseable {
             Map<String, String> environment,
             ControlPools pools,
             Primaries primaries,
+            CatalogKeeper keeper,
             RulesInForce inForce,
             Traffic traffic,
             Consumer<RulesDocument.Text> onSwitch) {
@@ -71,10 +73,15 @@ final class MoveFollower implements AutoCloseable {
         this.inForce = inForce;
         this.traffic = traffic;
         this.onSwitch = onSwitch;
-        this.records = new MoveRecords(pools, primaries, environment, () -> {
-            Rules first = starting;
-            return first != null ? first : inForce.rules();
-        });
+        this.records = new MoveRecords(
+                pools,
+                primaries,
+                () -> starting == null ? keeper.connected(inForce.rules()) : Map.of(),
+                environment,
+                () -> {
+                    Rules first = starting;
+                    return first != null ? first : inForce.rules();
+                });
     }
 
     /** May be called from any thread. */
@@ -244,7 +251,9 @@ final class MoveFollower implements AutoCloseable {
     private void sitOut(Participation current) throws SQLException {
         long began = System.nanoTime();
         long heard = began;
-        current.takeOverIfAbandoned(running.yaml(), primaries);
+        if (!current.move().phase().isPause() || current.move().state().revision() == lapsedRevision) {
+            current.takeOverIfAbandoned(running.yaml(), primaries);
+        }
         while (current.move().phase().isPause()
                 && current.move().state().revision() != lapsedRevision
                 && !Thread.currentThread().isInterrupted()) {
@@ -296,7 +305,10 @@ final class MoveFollower implements AutoCloseable {
 
     private void complain(Exception failure) {
         String reason = String.valueOf(failure.getMessage());
-        if (!Objects.equals(reason, complaint) && !Thread.currentThread().isInterrupted()) {
+        // Without a move, the loss of the servers is all that there is to say, and others say it.
+        if (part != null
+                && !Objects.equals(reason, complaint)
+                && !Thread.currentThread().isInterrupted()) {
             LOG.warn("Cannot follow the resharding for now: {}", reason);
         }
         complaint = reason;

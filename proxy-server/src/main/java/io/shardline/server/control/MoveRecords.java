@@ -11,31 +11,39 @@ import io.shardline.config.RulesParser;
 import io.shardline.config.ServerRule;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Finds moves on the servers, and reaches the servers of their rules. Thread-safe. */
+/** Finds moves on the servers, and reaches the servers of their rules. One thread, but the books that it gives serve any. */
 final class MoveRecords {
     private final ControlPools pools;
     private final Primaries primaries;
+    private final Supplier<Map<String, Jdbc>> connections;
     private final Map<String, String> environment;
     private final Supplier<Rules> running;
 
-    MoveRecords(ControlPools pools, Primaries primaries, Map<String, String> environment, Supplier<Rules> running) {
+    /** @param connections the keeper's, once it has any */
+    MoveRecords(
+            ControlPools pools,
+            Primaries primaries,
+            Supplier<Map<String, Jdbc>> connections,
+            Map<String, String> environment,
+            Supplier<Rules> running) {
         this.pools = pools;
         this.primaries = primaries;
+        this.connections = connections;
         this.environment = environment;
         this.running = running;
     }
 
-    /** The latest move that was not cancelled. Servers that are known to be down are passed over. */
+    /** The latest move that was not cancelled. */
     Optional<Move> latest() throws SQLException {
-        Move copy = MoveBook.latest(answering(), server -> connect(server, List.of()))
-                .orElse(null);
+        Move copy = MoveBook.latestOf(askEach(MoveBook::latestOn)).orElse(null);
         if (copy == null || copy.phase().isAtRest()) {
             return Optional.ofNullable(copy);
         }
@@ -44,22 +52,35 @@ final class MoveRecords {
 
     /** The moves that were committed between two generations, in order. */
     List<Move> committedBetween(long after, long before) throws SQLException {
-        List<Move> moves = new ArrayList<>();
-        for (String server : after + 1 < before ? answering() : List.<String>of()) {
-            try (Connection connection = connect(server, List.of())) {
-                Optional<Move> next = MoveBook.firstOn(new Jdbc(connection), after + 1);
-                while (next.isPresent() && next.get().plan().generation() < before) {
-                    Move move = next.get();
-                    if (move.phase().isCommitted()
-                            && moves.stream().noneMatch(known -> known.plan().equals(move.plan()))) {
-                        moves.add(move);
-                    }
-                    next = MoveBook.firstOn(new Jdbc(connection), move.plan().generation() + 1);
-                }
+        Map<Long, Move> moves = new TreeMap<>();
+        if (after + 1 < before) {
+            askEach(jdbc -> MoveBook.committedOn(jdbc, after, before)).values().stream()
+                    .flatMap(List::stream)
+                    .forEach(move -> moves.put(move.plan().generation(), move));
+        }
+        return List.copyOf(moves.values());
+    }
+
+    /**
+     * Every server has a copy of the record, so one answer is enough. The keeper's connections fail at once when a server
+     * has died, where a pool would keep the control thread from following the promotion.
+     */
+    private <T> Map<String, T> askEach(MoveBook.Work<T> question) throws SQLException {
+        Map<String, Jdbc> connected = connections.get();
+        Map<String, T> answers = new HashMap<>();
+        SQLException failure = new SQLException("no server answers");
+        for (String server : connected.isEmpty() ? running.get().servers().keySet() : connected.keySet()) {
+            Jdbc own = connected.get(server);
+            try (Connection borrowed = own == null ? connect(server, List.of()) : null) {
+                answers.put(server, question.on(own != null ? own : new Jdbc(Objects.requireNonNull(borrowed))));
+            } catch (SQLException e) {
+                failure = e;
             }
         }
-        moves.sort(Comparator.comparingLong(move -> move.plan().generation()));
-        return moves;
+        if (answers.isEmpty()) {
+            throw failure;
+        }
+        return answers;
     }
 
     MoveBook bookOf(MovePlan plan) {
@@ -75,13 +96,6 @@ final class MoveRecords {
         } catch (RulesException e) {
             return running.get();
         }
-    }
-
-    private List<String> answering() {
-        return running.get().servers().values().stream()
-                .filter(primaries::mayAnswer)
-                .map(ServerRule::name)
-                .toList();
     }
 
     private Connection connect(String name, List<Rules> others) throws SQLException {

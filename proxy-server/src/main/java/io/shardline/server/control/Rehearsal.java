@@ -44,7 +44,7 @@ public final class Rehearsal {
                 throw new RulesException(objection.get());
             }
             List<String> effects = keeper.rehearse(rules, previous);
-            new MoveRecords(pools, primaries, environment, () -> rules)
+            new MoveRecords(pools, primaries, Map::of, environment, () -> rules)
                     .latest()
                     .filter(move -> !move.phase().isOver())
                     .ifPresent(move ->

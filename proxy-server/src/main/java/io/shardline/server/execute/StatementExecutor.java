@@ -242,11 +242,11 @@ public final class StatementExecutor {
             }
             CompletableFuture<Void> refreshed = stale
                     ? CompletableFuture.completedFuture(null)
-                    : services.control().refresh();
+                    : passage.awaitOutcome(
+                            statement, services.control().refresh().exceptionally(failed -> null));
             return refreshed
-                    .handleAsync(
-                            (done, notRefreshed) -> services.newest().get(),
-                            session.client().loop())
+                    .thenApplyAsync(
+                            done -> services.newest().get(), session.client().loop())
                     .thenCompose(newest -> {
                         if (!stale && newest.isSameAs(session.generation()) && !passage.hasChangedSince(moveState)) {
                             passage.requireSettled(statement);

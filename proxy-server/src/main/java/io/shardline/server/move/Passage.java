@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class Passage {
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
+    private static final long WATCH_MILLIS = 10;
+
     /**
      * A statement, a transaction or table locks that are under way.
      *
@@ -170,6 +172,30 @@ public final class Passage {
 
     public boolean hasChangedSince(Object state) {
         return keeper.gate() != state;
+    }
+
+    /**
+     * Waits for the look at the servers that a missing table has called for. A transaction keeps its lock on the name that
+     * it missed, which would keep the cutover from giving that name back. So it starts over, or is a deadlock's victim.
+     */
+    public CompletableFuture<Void> awaitOutcome(Tokens statement, CompletableFuture<Void> look) {
+        if (!hasBranches() || look.isDone()) {
+            return look;
+        }
+        Steering steering = keeper.gate().steering();
+        if (steering == null || !steering.holding() || !steering.reach().covers(statement)) {
+            return look.copy()
+                    .completeOnTimeout(null, WATCH_MILLIS, TimeUnit.MILLISECONDS)
+                    .thenComposeAsync(
+                            waited -> awaitOutcome(statement, look),
+                            session.client().loop());
+        }
+        return session.transactions().end(false, beganEmpty).thenCompose(ended -> {
+            if (!beganEmpty) {
+                throw ErrorCode.DEADLOCK.exception();
+            }
+            return look;
+        });
     }
 
     /** For a statement that met a missing table: throws if that is a fence which nobody is able to settle. */
