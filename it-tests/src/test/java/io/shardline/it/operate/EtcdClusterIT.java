@@ -9,6 +9,7 @@ import io.etcd.jetcd.Client;
 import io.etcd.jetcd.auth.Permission;
 import io.shardline.config.EtcdAccess;
 import io.shardline.config.EtcdRulesStore;
+import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesEditor;
 import io.shardline.config.RulesException;
 import io.shardline.config.RulesStore;
@@ -22,10 +23,16 @@ import io.shardline.local.Ports;
 import io.shardline.local.Programs;
 import io.shardline.local.Shop;
 import io.shardline.local.Wait;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -67,17 +74,27 @@ class EtcdClusterIT {
                 .build()) {
             Auth auth = client.getAuthClient();
             for (String name : List.of("root", LOGIN.user())) {
-                auth.userAdd(bytes(name), bytes(LOGIN.password().value())).join();
-                auth.roleAdd(bytes(name)).join();
-                auth.userGrantRole(bytes(name), bytes(name)).join();
+                establish(() -> auth.userAdd(bytes(name), bytes(LOGIN.password().value())));
+                establish(() -> auth.roleAdd(bytes(name)));
+                establish(() -> auth.userGrantRole(bytes(name), bytes(name)));
             }
-            auth.roleGrantPermission(bytes(LOGIN.user()), bytes("/own/"), bytes("/own0"), Permission.Type.READWRITE)
-                    .join();
-            auth.authEnable().join();
+            establish(() -> auth.roleGrantPermission(
+                    bytes(LOGIN.user()), bytes("/own/"), bytes("/own0"), Permission.Type.READWRITE));
+            establish(() -> auth.authEnable());
         }
         for (URI endpoint : endpoints()) {
             awaitQuorum(access(List.of(endpoint)));
         }
+    }
+
+    /** An election may swallow a request, or only its answer. */
+    private static void establish(Supplier<CompletableFuture<?>> request) {
+        Wait.until(
+                "etcd takes a request",
+                () -> request.get()
+                        .handle((answer, failure) ->
+                                failure == null || failure.toString().contains("already exists"))
+                        .get(10, TimeUnit.SECONDS));
     }
 
     private static ChildProcess member(String peer, List<String> peers) {
@@ -119,31 +136,43 @@ class EtcdClusterIT {
         return new EtcdAccess(endpoints, pem.ca(), certificate, LOGIN);
     }
 
+    /** On a busy machine the members may be between leaders at any time. */
+    private static void eventually(String what, BooleanSupplier condition) {
+        Wait.until(what, Duration.ofMinutes(2), () -> {
+            try {
+                return condition.getAsBoolean();
+            } catch (RulesException notYet) {
+                throw new IOException(notYet);
+            }
+        });
+    }
+
     private static void awaitQuorum(EtcdAccess access) {
         try (RulesEditor editor = RulesEditor.ofEtcd(access, "/own/none")) {
-            Wait.until("etcd answers", () -> {
-                try {
-                    return editor.stored().version() == 0;
-                } catch (RulesException notYet) {
-                    return false;
-                }
-            });
+            eventually("etcd answers", () -> editor.stored().version() == 0);
         }
     }
 
     private static void edit(RulesEditor editor, String text) {
-        long version = editor.write(editor.stored(), text, "test").version();
-        Wait.until(
-                "the store has the edit",
-                () -> editor.proxies().stream().anyMatch(proxy -> proxy.version() == version));
+        eventually("the store has the edit", () -> {
+            RulesDocument stored = editor.stored();
+            long version =
+                    stored instanceof RulesDocument.Text now && now.yaml().equals(text)
+                            ? now.version()
+                            : editor.write(stored, text, "test").version();
+            return editor.proxies().stream().anyMatch(proxy -> proxy.version() == version);
+        });
     }
 
     @Test
     void editsArriveAfterTokensExpireAndWhileAMemberIsFrozenOrDead() {
         try (RulesEditor editor = RulesEditor.ofEtcd(access(endpoints()), "/own/live");
                 RulesStore store = new EtcdRulesStore(access(endpoints()), "/own/live")) {
-            store.read();
-            store.watch(document -> store.accepted(document.text()));
+            store.watch(document -> {
+                if (document instanceof RulesDocument.Text text) {
+                    store.accepted(text);
+                }
+            });
             edit(editor, "first");
             Wait.until(
                     "a token has expired",
