@@ -40,6 +40,7 @@ final class Generations implements SnapshotListener {
     private volatile @Nullable Generation newest;
     private @Nullable Topology coming;
     private Map<String, ServerPools> servers = Map.of();
+    private List<ServerRule> givenUp = List.of();
     private boolean switching;
 
     Generations(
@@ -90,6 +91,12 @@ final class Generations implements SnapshotListener {
     }
 
     @Override
+    public void consult(List<ServerRule> former) {
+        givenUp = former;
+        connect(newest().topology());
+    }
+
+    @Override
     public void switching() {
         switching = true;
     }
@@ -115,10 +122,14 @@ final class Generations implements SnapshotListener {
         if (coming != null) {
             coming.rules().servers().forEach(all::putIfAbsent);
         }
-        Rules widened = new Rules(rules.users(), all, rules.databases(), rules.proxy(), rules.redis());
         balancer.reconfigure(topology, coming);
-        servers = pools.reconfigure(widened);
-        decisions.reconfigure(widened);
+        servers = pools.reconfigure(withServers(rules, all));
+        givenUp.forEach(server -> all.putIfAbsent(server.name(), server));
+        decisions.reconfigure(withServers(rules, all));
+    }
+
+    private static Rules withServers(Rules rules, Map<String, ServerRule> servers) {
+        return new Rules(rules.users(), servers, rules.databases(), rules.proxy(), rules.redis());
     }
 
     /** Opens about as many connections as the busiest server has. */

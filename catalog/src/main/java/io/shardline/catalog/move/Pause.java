@@ -90,6 +90,11 @@ public final class Pause implements AutoCloseable {
         }
     }
 
+    /** Whether this holder has been put out, or its connection has failed. */
+    public boolean isLost() throws SQLException {
+        return !connection.isValid((int) GRACE.toSeconds());
+    }
+
     public MoveState state() throws SQLException {
         return book.read(home).state();
     }
@@ -111,7 +116,7 @@ public final class Pause implements AutoCloseable {
 
     /** The commit point. */
     public boolean commit() throws SQLException {
-        return step(Phase.HOLDING, Phase.COMMITTED, Duration.ZERO);
+        return step(Phase.HOLDING, Phase.COMMITTED, GRACE);
     }
 
     /** Ends the cutover: completes it if it has passed the commit point, and else undoes it. Gives the phase that results. */
@@ -147,7 +152,9 @@ public final class Pause implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         try (connection) {
-            home.execute("DO RELEASE_LOCK(" + LOCK + ")");
+            if (!isLost()) {
+                home.execute("DO RELEASE_LOCK(" + LOCK + ")");
+            }
         }
     }
 }

@@ -87,9 +87,14 @@ class MoveIT {
 
     @Test
     void idsContinueWhereverTheTablesAndTheirHomeGo() throws Exception {
-        String layouts = "layouts:\n  main: {function: mod, shards: [s0, s2]}\ntables:\n"
-                + "  stays: {layout: main, key: k}\n  flakes: {layout: main, key: k, ids: snowflake}\n"
-                + "  counted: {layout: main, key: k, ids: redis}\n";
+        String layouts = """
+                layouts:
+                  main: {function: mod, shards: [s0, s2]}
+                tables:
+                  stays: {layout: main, key: k}
+                  flakes: {layout: main, key: k, ids: snowflake}
+                  counted: {layout: main, key: k, ids: redis}
+                """;
         String redis = "redis: {address: \"127.0.0.1:" + cluster.redis().port() + "\"}\n";
         String old = redis + TestRules.fourShards(layouts + "  joins: {layout: main, key: k}\n");
         String next = redis
@@ -130,6 +135,32 @@ class MoveIT {
             Sql.execute(connection, "INSERT INTO " + table + " (k) VALUES (" + key + ")");
             return Long.parseLong(Sql.value(connection, "SELECT LAST_INSERT_ID()"));
         }
+    }
+
+    @Test
+    void aServerThatIsGivenUpStillDecidesItsCommits() throws Exception {
+        String next = OLD.replace("db1, schema", "db0, schema").replaceAll("  db1: .*\n", "");
+        TestProxy proxy = Ledgers.filled(cluster.proxy(OLD));
+        try (StandInRunner runner = new StandInRunner(cluster, OLD, next)) {
+            runner.cutOver(() -> {});
+        }
+        proxy.execute("CREATE TABLE plain (k INT PRIMARY KEY)");
+        // As on a replica that is promoted with a branch's PREPARE, and without its COMMIT.
+        String decider = cluster.db1()
+                .column("SELECT LEFT(SHA2(id, 256), 12) FROM _shardline.server")
+                .get(0);
+        String xid = "'sl1-" + decider + "-0123456789abcdef-1-1'";
+        cluster.db1().execute("INSERT INTO _shardline.decisions (xid, participants) VALUES (" + xid + ", 'db0')");
+        cluster.db0()
+                .execute(
+                        "XA START " + xid + ", '1'",
+                        "INSERT INTO shop_0.plain VALUES (1)",
+                        "XA END " + xid + ", '1'",
+                        "XA PREPARE " + xid + ", '1'");
+        Wait.until(
+                "the branch is committed",
+                () -> !lines(proxy, "SELECT k FROM plain").isEmpty());
+        assertThat(lines(proxy, ALL)).containsExactly("0|0", "1|0");
     }
 
     @Test

@@ -156,7 +156,7 @@ class PauseIT {
             runner.awaitPhase(Phase.READY);
             assertThatThrownBy(frozen::commit).isInstanceOf(SQLException.class);
             assertThatThrownBy(() -> runner.relocation.fence(PATIENCE)).isInstanceOf(SQLException.class);
-            assertThatThrownBy(frozen::close).isInstanceOf(SQLException.class);
+            frozen.close();
 
             try (Pause pause = runner.hold(PATIENCE)) {
                 runner.relocation.fence(PATIENCE);
@@ -166,6 +166,20 @@ class PauseIT {
             Sql.execute(client, "UPDATE t SET v = v + 1");
             assertThat(runner.book.read().phase()).isEqualTo(Phase.SWITCHED);
             assertThat(lines(proxy, ALL)).containsExactly("0|2", "1|2");
+        }
+    }
+
+    @Test
+    void aRunnerThatAProxyHasPutOutLearnsHowItsTryEnded() throws Exception {
+        TestProxy proxy = Ledgers.filled(cluster.proxy(OLD));
+        try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW)) {
+            Cutover.Outcome outcome = runner.cutover.cutOver(() -> {
+                cluster.db0().execute("UPDATE _shardline.moves_v1 SET due_at = '2000-01-01'");
+                runner.awaitPhase(Phase.READY);
+            });
+            assertThat(outcome).isInstanceOf(Cutover.Outcome.Undone.class);
+            runner.cutOver(() -> {});
+            assertThat(lines(proxy, ALL)).hasSize(2);
         }
     }
 

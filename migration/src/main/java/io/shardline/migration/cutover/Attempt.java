@@ -10,9 +10,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One try at a cutover: approach, hold, drain, fence, catch up, commit. Whatever stops it, it leaves no fence standing. */
 final class Attempt {
+    private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
     private static final Duration APPROACH_TERM = Duration.ofSeconds(60);
     private static final Duration ANSWER_WAIT = Duration.ofSeconds(5);
     private static final Duration QUIET_WAIT = Duration.ofSeconds(3);
@@ -133,6 +136,7 @@ final class Attempt {
         if (!proxies.await(revision, answering, deadline)) {
             throw new Obstacle("transactions or statements on the moving tables did not end in time");
         }
+        LOG.debug("Drained after {}", deadline.elapsed());
         try {
             relocation.fence(deadline.left());
         } catch (SQLException e) {
@@ -141,11 +145,13 @@ final class Attempt {
                     "the old tables could not be fenced in time, as happens while a transaction that has used"
                             + " them stays open: " + e.getMessage());
         }
+        LOG.debug("Fenced after {}", deadline.elapsed());
         // No branch that is prepared later can have touched a fenced table.
         requireNone(PreparedBranches.now(book).await(deadline));
         if (!deadline.finishes(catchUp)) {
             throw new Obstacle("the change stream did not catch up in time");
         }
+        LOG.debug("Caught up after {}", deadline.elapsed());
         beforeCommit.run();
         pause.commit();
     }

@@ -1,8 +1,8 @@
 package io.shardline.migration.cutover;
 
 import io.shardline.catalog.Relocation;
+import io.shardline.catalog.UnreachableException;
 import io.shardline.catalog.move.MoveBook;
-import io.shardline.catalog.move.MoveState;
 import io.shardline.catalog.move.Pause;
 import io.shardline.config.RulesException;
 import java.sql.SQLException;
@@ -131,24 +131,38 @@ public final class Cutover implements AutoCloseable {
      */
     public Outcome cutOver(Step beforeCommit) throws SQLException, InterruptedException {
         setbacks.rest();
+        Deadline begun = Deadline.after(Duration.ZERO);
         try (Pause pause = takePause()) {
-            // An earlier try may have lost its connection before it learned how it ended.
-            if (pause.settle(relocation).isCommitted()) {
-                return switched(Duration.ZERO);
-            }
-            MoveState state = pause.state();
-            if (state.writesStopped() && standstill == null) {
-                throw new IllegalStateException("another runner stopped the writes");
-            }
-            Attempt attempt = new Attempt(book, relocation, proxies, setbacks, catchUp, holdLimit);
-            Outcome outcome = attempt.run(pause, () -> {
-                if (standstill != null) {
-                    standstill.requireUnbroken();
+            try {
+                return attempt(pause, beforeCommit);
+            } catch (SQLException | UnreachableException | IllegalStateException e) {
+                if (!pause.isLost()) {
+                    throw e;
                 }
-                beforeCommit.run();
-            });
-            return outcome instanceof Outcome.Switched done ? switched(done.pause()) : outcome;
+            }
         }
+        try (Pause pause = takePause()) {
+            return pause.settle(relocation).isCommitted()
+                    ? switched(begun.elapsed())
+                    : new Outcome.Undone("this runner was so slow that a proxy took the cutover from it");
+        }
+    }
+
+    private Outcome attempt(Pause pause, Step beforeCommit) throws SQLException, InterruptedException {
+        if (pause.settle(relocation).isCommitted()) {
+            return switched(Duration.ZERO);
+        }
+        Standstill stop = standstill;
+        if (pause.state().writesStopped() && stop == null) {
+            throw new IllegalStateException("another runner stopped the writes");
+        }
+        Outcome outcome = new Attempt(book, relocation, proxies, setbacks, catchUp, holdLimit).run(pause, () -> {
+            if (stop != null) {
+                stop.requireUnbroken();
+            }
+            beforeCommit.run();
+        });
+        return outcome instanceof Outcome.Switched done ? switched(done.pause()) : outcome;
     }
 
     private Outcome switched(Duration pause) throws SQLException {

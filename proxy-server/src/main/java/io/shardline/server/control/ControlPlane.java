@@ -154,10 +154,11 @@ public final class ControlPlane implements AutoCloseable {
 
     /**
      * Whether this rule's primary is the one in use and, by the latest probes, the server's only writable node. What any
-     * other node lacks proves nothing. Does not wait; {@link #suspect} makes the probes fresh.
+     * other node lacks proves nothing. Does not wait; {@link #suspect} makes the probes fresh. A server that a move has given
+     * up is not probed, and its primary is the last one known.
      */
     public boolean isUndisputed(ServerRule server) {
-        return primaries.isUndisputed(server);
+        return primaries.isUndisputed(server) || inForce.isGivenUp(server);
     }
 
     /** Has the server's nodes probed now, after it refused a connection or a write. Never fails. */

@@ -225,6 +225,7 @@ final class MoveFollower implements AutoCloseable {
         }
         if (current.move().phase().isAtRest()) {
             leave(current);
+            inForce.consult(current.formerServers(primaries));
             owesLook |= current.move().phase() == Phase.CANCELLED;
         }
         if (inForce.rules().servers().containsKey(current.move().plan().home())) {

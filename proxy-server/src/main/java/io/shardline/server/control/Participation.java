@@ -9,10 +9,13 @@ import io.shardline.catalog.move.Pause;
 import io.shardline.catalog.move.Phase;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
+import io.shardline.config.ServerRule;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -53,6 +56,7 @@ final class Participation implements AutoCloseable {
     private @Nullable Readiness readiness;
     private @Nullable Relocation relocation;
     private Steering.@Nullable Shadows shadows;
+    private @Nullable Collection<ServerRule> formerServers;
     private Traffic.Census census = NOBODY;
     private long censusNanos = System.nanoTime() - CENSUS_NANOS;
     private Attendance.@Nullable Report reported;
@@ -71,6 +75,20 @@ final class Participation implements AutoCloseable {
 
     MoveRules rules() {
         return new MoveRules(move, environment);
+    }
+
+    /** Those of the old rules, from the switch until the move is finished. */
+    Collection<ServerRule> formerServers(Primaries primaries) {
+        if (move.phase() != Phase.SWITCHED) {
+            return List.of();
+        }
+        if (formerServers == null) {
+            formerServers = primaries
+                    .elect(rules().parse(move.plan().fromRules()))
+                    .servers()
+                    .values();
+        }
+        return formerServers;
     }
 
     void saw(Move reading) {

@@ -9,6 +9,8 @@ import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.Topology;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -30,6 +32,7 @@ final class RulesInForce {
     private final DriftReport driftReport;
     private @Nullable Published published;
     private BooleanSupplier overtaken = () -> false;
+    private volatile List<ServerRule> givenUp = List.of();
     private boolean behind;
     private boolean expecting;
     private long readings;
@@ -98,6 +101,22 @@ final class RulesInForce {
 
     void expect(Topology coming) {
         listener.expect(coming);
+    }
+
+    /** Keeps in reach, for recovery, those of these servers that the rules in force lack. */
+    void consult(Collection<ServerRule> former) {
+        List<ServerRule> lacking = former.stream()
+                .filter(server -> !rules().servers().containsKey(server.name()))
+                .toList();
+        if (!lacking.equals(givenUp)) {
+            givenUp = lacking;
+            listener.consult(lacking);
+        }
+    }
+
+    /** May be called from any thread. */
+    boolean isGivenUp(ServerRule server) {
+        return givenUp.contains(server);
     }
 
     /** Lets go of what was opened for a move. */

@@ -1,7 +1,9 @@
 package io.shardline.server.control;
 
 import io.shardline.config.Rules;
+import io.shardline.config.ServerRule;
 import io.shardline.routing.schema.Topology;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Serves under the snapshots of a {@link ControlPlane}. Called by one thread at a time. */
@@ -17,6 +19,9 @@ public interface SnapshotListener {
      * @throws io.shardline.protocol.SqlException if such a server takes no connections
      */
     void expect(@Nullable Topology coming);
+
+    /** Names the servers that a move has given up, whose commit decisions count until it is finished. */
+    void consult(List<ServerRule> givenUp);
 
     /** Says that the next snapshot is that of a cutover, which has handed the ids over. */
     void switching();

@@ -182,6 +182,13 @@ public final class StatementExecutor {
         if (locked != null) {
             locked.check(statement, session.context());
         }
+        // A server that prepares a statement opens its tables.
+        return passage.isClear(activity.arrivedNanos())
+                ? describeOnShard(statement)
+                : passage.admit(statement, null, () -> describeOnShard(statement));
+    }
+
+    private CompletableFuture<List<ColumnDefinition>> describeOnShard(Tokens statement) {
         return underStableRules(
                 statement,
                 () -> plan(statement).thenCompose(plan -> {
@@ -228,7 +235,7 @@ public final class StatementExecutor {
      * have fenced it.
      */
     private <T> CompletableFuture<T> underStableRules(Tokens statement, Supplier<CompletableFuture<T>> attempt) {
-        Object moveState = passage.state();
+        Object moveState = passage.startAttempt();
         onlyReplyIsUnrepeatable = false;
         return Failures.attempt(attempt).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);

@@ -58,7 +58,9 @@ public final class Passage {
     /** The last gate that needed nothing of this session. */
     private @Nullable Gate clear;
 
+    /** Whether the running attempt is the first thing that its transaction has done. */
     private boolean beganEmpty;
+
     private int depth;
     private long sinceNanos;
     private boolean involved;
@@ -76,7 +78,6 @@ public final class Passage {
 
     /** True if a statement can run without {@link #admit}, as it can whenever no move is under way. */
     public boolean isClear(long arrivedNanos) {
-        beganEmpty = !hasBranches();
         return keeper.gateFor(arrivedNanos) == clear;
     }
 
@@ -165,8 +166,9 @@ public final class Passage {
         }
     }
 
-    /** Identifies the state of the move, for {@link #hasChangedSince}. */
-    public Object state() {
+    /** Call before each attempt at a statement. Gives the state of the move, for {@link #hasChangedSince}. */
+    public Object startAttempt() {
+        beganEmpty = !hasBranches();
         return keeper.gate();
     }
 
