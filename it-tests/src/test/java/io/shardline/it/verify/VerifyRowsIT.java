@@ -260,6 +260,15 @@ class VerifyRowsIT {
     }
 
     @Test
+    void countsExactlyWhenMoreRowsWithoutAKeyDifferThanOneLookTakes() {
+        sides.both("CREATE TABLE t (a INT)");
+        sides.source("INSERT INTO t SELECT n FROM " + numbers(10_500));
+        sides.target("INSERT INTO t SELECT -n FROM " + numbers(10_300));
+
+        sides.verify().exits(1).says("found: 10,500 missing, 10,300 extra");
+    }
+
+    @Test
     void valuesThatTogetherExceedAPacketAreComparedAndRepaired() {
         sides.both(
                 "CREATE TABLE t (id INT PRIMARY KEY, a LONGBLOB, b LONGBLOB)",

@@ -8,6 +8,7 @@ import io.shardline.migration.verify.report.Outcome.Counts;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -74,9 +75,16 @@ final class Checksums implements AutoCloseable {
         return suspects.sorted();
     }
 
-    /** The slices in which they lie, each given once. */
-    Parallel.Items<Slice> differing() {
-        return differing::poll;
+    /** A new pass over the slices in which they lie. */
+    Checksums again() throws SQLException, InterruptedException {
+        Checksums next = new Checksums(reads, pairing, algorithm);
+        try {
+            next.scan(new ArrayDeque<>(differing)::poll);
+            return next;
+        } catch (SQLException | InterruptedException | RuntimeException e) {
+            next.close();
+            throw e;
+        }
     }
 
     /** The sum of these pieces of the source. */
@@ -149,7 +157,7 @@ final class Checksums implements AutoCloseable {
         int width = pairing.keyWidth();
         reads.each(
                 piece.part(),
-                pairing.keyList(side) + ", " + pairing.digest(side, algorithm),
+                pairing.keyList(side) + ", " + pairing.content(side, algorithm),
                 "WHERE " + piece.condition() + narrowing,
                 row -> {
                     long digest = digest(row, width + 1);

@@ -25,6 +25,11 @@ final class Looks {
      * @param cells the number of rows, and then one for each column; in a table without a key, only that number
      */
     record Seen(long digest, long[] cells, List<Part> parts) {
+        /** Equal rows of a table without a key. */
+        static Seen copies(long rows) {
+            return new Seen(rows, new long[] {rows}, List.of());
+        }
+
         long copies() {
             return cells[0];
         }
@@ -80,7 +85,7 @@ final class Looks {
 
     private Map<RowKey, Seen> read(Side side, List<RowKey> keys) throws SQLException, InterruptedException {
         StringBuilder select =
-                new StringBuilder(pairing.keyList(side) + ", " + pairing.digest(side, options.algorithm()));
+                new StringBuilder(pairing.keyList(side) + ", " + pairing.content(side, options.algorithm()));
         columns.forEach(column ->
                 select.append(", ").append(column.isJsonOfTwoSpellings() ? column.readable(side) : column.bytes(side)));
         String where = "WHERE " + pairing.among(side, keys);

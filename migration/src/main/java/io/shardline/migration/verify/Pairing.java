@@ -144,6 +144,11 @@ final class Pairing {
         return algorithm.of(joined(side, columns));
     }
 
+    /** What is summed for each key: its rows' digests, or 1 for each row where the digest is the key. */
+    String content(Side side, Algorithm algorithm) {
+        return key.isEmpty() ? "1" : digest(side, algorithm);
+    }
+
     private static String joined(Side side, List<ColumnPair> some) {
         return "CONCAT_WS(',', " + list(some, column -> column.field(side)) + ")";
     }

@@ -24,6 +24,10 @@ public final class Parallel {
     private Parallel() {}
 
     public static <T> void each(List<T> items, int width, Work<T> work) throws SQLException, InterruptedException {
+        if (items.size() == 1) {
+            work.on(items.get(0));
+            return;
+        }
         Iterator<T> rest = items.iterator();
         Parallel.<T>drain(() -> rest.hasNext() ? rest.next() : null, Math.min(width, items.size()), work);
     }

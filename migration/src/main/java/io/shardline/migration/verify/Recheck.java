@@ -1,6 +1,8 @@
 package io.shardline.migration.verify;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import com.google.common.collect.PeekingIterator;
 import io.shardline.migration.verify.Looks.Seen;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -29,29 +31,55 @@ final class Recheck {
     private final Looks looks;
     private final Options options;
     private final Verdicts verdicts;
-    private final int batch;
+    private final Pairing pairing;
     private final List<RowKey> waiting = new ArrayList<>();
 
-    Recheck(Looks looks, Options options, Verdicts verdicts, int batch) {
+    Recheck(Pairing pairing, Looks looks, Options options, Verdicts verdicts) {
         this.looks = looks;
         this.options = options;
         this.verdicts = verdicts;
-        this.batch = batch;
+        this.pairing = pairing;
     }
 
-    void judge(Iterator<Suspect> suspects) throws SQLException, InterruptedException {
+    void judge(Checksums scan) throws SQLException, InterruptedException {
+        Iterator<Suspect> suspects = scan.suspects();
         if (suspects.hasNext()) {
             options.settle().await();
         }
-        Iterator<List<Suspect>> batches = Iterators.partition(suspects, batch);
-        while (batches.hasNext()) {
-            sift(batches.next());
-            if (waiting.size() >= Math.min(MOST_ROWS, MOST_CELLS / looks.cells())) {
-                watch();
+        while (suspects.hasNext()) {
+            if (verdicts.anyWrong() && pairing.key().isEmpty()) {
+                siftByScan(suspects, scan);
+            } else {
+                sift(Lists.newArrayList(Iterators.limit(suspects, pairing.batch())));
             }
         }
         if (!waiting.isEmpty()) {
             watch();
+        }
+    }
+
+    private void keepWatching(RowKey key) throws SQLException, InterruptedException {
+        waiting.add(key);
+        if (waiting.size() >= Math.min(MOST_ROWS, MOST_CELLS / looks.cells())) {
+            watch();
+        }
+    }
+
+    /** Without a key each look reads the whole table, so one more pass serves all the suspects that are left. */
+    private void siftByScan(Iterator<Suspect> suspects, Checksums first) throws SQLException, InterruptedException {
+        try (Checksums second = first.again()) {
+            PeekingIterator<Suspect> later = second.suspects();
+            while (suspects.hasNext()) {
+                Suspect scanned = suspects.next();
+                while (later.hasNext() && later.peek().key().compareTo(scanned.key()) < 0) {
+                    later.next();
+                }
+                if (later.hasNext() && later.peek().equals(scanned)) {
+                    verdicts.wrong(scanned.key(), Seen.copies(scanned.source()), Seen.copies(scanned.target()));
+                } else if (later.hasNext() && later.peek().key().equals(scanned.key())) {
+                    keepWatching(scanned.key());
+                }
+            }
         }
     }
 
@@ -71,7 +99,7 @@ final class Recheck {
                     && scanned.target() == target.get(at).digest()) {
                 verdicts.wrong(scanned.key(), source.get(at), target.get(at));
             } else {
-                waiting.add(scanned.key());
+                keepWatching(scanned.key());
             }
         }
     }

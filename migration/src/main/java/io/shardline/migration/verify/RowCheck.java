@@ -38,7 +38,7 @@ final class RowCheck implements AutoCloseable {
 
     Verdicts scan(Parallel.Items<Slice> slices) throws SQLException, InterruptedException {
         checksums.scan(slices);
-        new Recheck(looks, options, verdicts, pairing.batch()).judge(checksums.suspects());
+        new Recheck(pairing, looks, options, verdicts).judge(checksums);
         return verdicts;
     }
 
@@ -77,11 +77,11 @@ final class RowCheck implements AutoCloseable {
 
     /** Only the slices that differed, since a repair writes no row outside them. */
     private void rescan() throws SQLException, InterruptedException {
-        Parallel.Items<Slice> again = checksums.differing();
+        Checksums again = checksums.again();
         close();
-        checksums = new Checksums(reads, pairing, options.algorithm());
+        checksums = again;
         verdicts = new Verdicts(options.examples());
-        scan(again);
+        new Recheck(pairing, looks, options, verdicts).judge(checksums);
     }
 
     @Override

@@ -5,7 +5,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Comparator;
 
-/** A key with the sum of its rows' digests on each side, 0 where there is no row. */
+/** A key with the sum of its rows' {@linkplain Pairing#content contents} on each side, 0 where there is no row. */
 record Suspect(RowKey key, long source, long target) implements Spool.Item {
     static Spool<Suspect> spool() {
         return new Spool<>(Suspect::read, Comparator.comparing(Suspect::key));
