@@ -18,7 +18,8 @@ final class ReadOnlyGuard {
     private ReadOnlyGuard() {}
 
     static void check(Tokens tokens, PlanContext context, Topology topology) {
-        if (context.user().access() != Access.READ_ONLY) {
+        // An INSERT is refused by its planner, and its table with its columns would look like a call.
+        if (context.user().access() != Access.READ_ONLY || tokens.is(0, "INSERT") || tokens.is(0, "REPLACE")) {
             return;
         }
         LogicalDatabase current = context.database() == null ? null : topology.database(context.database());

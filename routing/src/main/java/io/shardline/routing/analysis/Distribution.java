@@ -2,6 +2,7 @@ package io.shardline.routing.analysis;
 
 import io.shardline.config.UserLimits;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.Placement;
@@ -51,6 +52,8 @@ public final class Distribution {
 
     /** The runs of one execution, and their {@link ShardStatement#keySlot}. */
     public record Targets(List<Target> all, int keySlot) {}
+
+    private static final long MAX_COPIED_BYTES = Runtime.getRuntime().maxMemory() / 3;
 
     private final List<Role> roles;
     private final Role.@Nullable Driven driver;
@@ -169,6 +172,7 @@ public final class Distribution {
                         .forEach(list -> splits.put(list.list(), driven.pruner().split(list, execution)));
             }
         }
+        requireRoom(tables.cardinality(), splits, execution);
         List<Target> targets = new ArrayList<>();
         for (int index = tables.nextSetBit(0); index >= 0; index = tables.nextSetBit(index + 1)) {
             Map<Span, List<Span>> lists = new HashMap<>();
@@ -190,6 +194,20 @@ public final class Distribution {
             targets.add(target(driving, index, fixed, lists));
         }
         return targets;
+    }
+
+    /** Each table gets a copy of the statement, but for the lists that are dealt out. */
+    private static void requireRoom(int copies, Map<Span, Map<Integer, List<Span>>> splits, Execution execution) {
+        Tokens tokens = execution.tokens();
+        long bytes = tokens.end(tokens.count()) - tokens.start(0);
+        for (Map.Entry<Span, Map<Integer, List<Span>>> split : splits.entrySet()) {
+            Span list = execution.span(split.getKey());
+            bytes -= split.getValue().isEmpty() ? 0 : tokens.start(list.to() - 1) - tokens.start(list.from());
+        }
+        if (bytes * copies > MAX_COPIED_BYTES) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception(
+                    "its copies for " + copies + " tables would take more than " + (MAX_COPIED_BYTES >> 20) + " MB");
+        }
     }
 
     private Target target(

@@ -18,7 +18,8 @@ public final class Tokens {
     private static final int TOKENS_AFTER_LIMIT = 10;
 
     private static final int ERROR_CONTEXT_BYTES = 80;
-    private static final Pattern HINT = Pattern.compile("([\\w-]+)\\s*=\\s*([\\w-]+)");
+    /** It starts only where a word does, or a long word would take quadratic time. */
+    private static final Pattern HINT = Pattern.compile("(?<![\\w-])([\\w-]++)\\s*+=\\s*+([\\w-]+)");
 
     /** What a statement's expressions assign. */
     private record Writes(boolean variables, boolean lastInsertId) {}

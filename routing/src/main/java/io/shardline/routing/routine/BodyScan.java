@@ -1,6 +1,7 @@
 package io.shardline.routing.routine;
 
 import io.shardline.protocol.CharacterSet;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.Traits;
 import io.shardline.routing.lex.Dialect;
@@ -45,6 +46,9 @@ final class BodyScan {
     /** A server would give its own connection's. */
     private static final Set<SessionValue> CLIENTS_OWN =
             Set.of(SessionValue.DATABASE, SessionValue.USER, SessionValue.CURRENT_USER, SessionValue.CONNECTION_ID);
+
+    /** Some thousands of nested blocks crash MariaDB. */
+    private static final int MAX_BLOCKS = 200;
 
     private final LogicalDatabase database;
     private final ServerVersion version;
@@ -119,6 +123,9 @@ final class BodyScan {
                 to++;
             }
             StoredProgram.Part part = StoredProgram.part(create, from, to);
+            if (scopes.size() + part.opened() > MAX_BLOCKS) {
+                throw ErrorCode.LIMIT_EXCEEDED.exception("its blocks are nested more than " + MAX_BLOCKS + " deep");
+            }
             IntStream.range(0, part.opened()).forEach(block -> scopes.push(new HashSet<>()));
             if (part.opened() < 0 && scopes.size() > 1) {
                 scopes.pop();

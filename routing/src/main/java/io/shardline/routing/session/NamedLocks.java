@@ -26,6 +26,9 @@ public final class NamedLocks {
     /** A user variable for the server's id of a lock's holder. */
     public static final String HOLDER = "_shardline_lock_holder";
 
+    /** Wrapping makes a call up to some kilobytes long. */
+    private static final int MAX_CALLS = 1000;
+
     private static final int ID_BITS = 31;
     /** With a server's connection id and a bit number: a lock that the connection holds if its client's id has that bit. */
     private static final String MARK = "CONCAT('shardline:client:', %s, ':%d')";
@@ -62,9 +65,14 @@ public final class NamedLocks {
     public static ShardStatement wrapped(ShardStatement statement, Dialect dialect, long clientId) {
         Tokens tokens = Lexer.lex(statement.sql(), 0, dialect);
         Insertions sql = new Insertions(tokens);
+        int calls = 0;
         for (int i = 0; i < tokens.count(); i++) {
             String function = Functions.namedLockCall(tokens, i);
             if (function != null) {
+                if (++calls > MAX_CALLS) {
+                    throw ErrorCode.LIMIT_EXCEEDED.exception(
+                            "it calls named-lock functions more than " + MAX_CALLS + " times");
+                }
                 Span arguments = Syntax.inside(tokens, i + 1);
                 wrapCall(function, new Span(i, arguments.to() + 1), clientId, sql);
                 if (!arguments.isEmpty()) {
