@@ -35,7 +35,7 @@ final class Job {
         this.relocation = relocation;
     }
 
-    /** Creates the shadows and the record. The relocation leads from the rules in force. */
+    /** Records a move. The relocation leads from the rules in force. */
     static Job begin(Runner.Post post, Relocation relocation, String toText, Notes notes, boolean rollback)
             throws SQLException {
         Rules from = post.situation().rules();
@@ -50,8 +50,7 @@ final class Job {
                         .toList(),
                 rollback);
         MoveBook book = new MoveBook(plan, from, to, post.servers()::connect);
-        post.console().say(rollback ? "Rolling back to the old tables" : "Creating the shadow tables");
-        relocation.createShadows();
+        relocation.storePlan();
         book.begin(notes.text());
         post.runner().takeUp(book);
         return new Job(post, book, relocation);

@@ -52,13 +52,17 @@ final class Passage {
             throw new Oversight.Cancelled();
         }
         if (move.phase() == Phase.PREPARING) {
+            console.say(book.plan().rollback() ? "Rolling back to the old tables" : "Creating the shadow tables");
             // A runner may have died before every server had the record.
             book.begin(move.runnerState());
             try (Cutover cutover = new Cutover(book, relocation, () -> {})) {
                 cutover.awaitProxies();
             }
+            relocation.createShadows();
             book.enter(Phase.COPYING);
-        } else if (last == Step.VERIFY && move.phase() == Phase.READY) {
+        } else if (move.phase() == Phase.READY
+                && (last == Step.VERIFY || Notes.of(move).offline())) {
+            // Offline, only a running process notices a write that slips past the proxies.
             book.enter(Phase.VERIFYING);
         }
         for (int copies = 1; last != Step.START; copies++) {
