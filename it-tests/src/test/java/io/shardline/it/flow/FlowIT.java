@@ -206,6 +206,7 @@ class FlowIT {
                         "USE a",
                         "CREATE TABLE u LIKE t",
                         "ALTER TABLE u ADD t INT, ADD FOREIGN KEY (t) REFERENCES t (id)",
+                        "CREATE OR REPLACE VIEW w AS SELECT u.v FROM u JOIN t ON a.t.id = u.t",
                         "DROP TABLE u",
                         "ANALYZE TABLE t",
                         "ALTER TABLE t AUTO_INCREMENT = 500",

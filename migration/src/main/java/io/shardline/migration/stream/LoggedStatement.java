@@ -21,7 +21,9 @@ record LoggedStatement(String schema, byte[] text) {
     private static final int START_LENGTH = 400;
     private static final Set<String> WRITES =
             Set.of("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH", "SELECT", "DO", "CALL");
-    private static final Set<String> DDL = Set.of("ALTER", "TRUNCATE", "DROP", "REPAIR");
+    private static final Set<String> MODIFIERS =
+            Set.of("OR", "REPLACE", "ONLINE", "IGNORE", "UNIQUE", "FULLTEXT", "SPATIAL");
+    private static final Set<String> OBJECTS = Set.of("TABLE", "TABLES", "INDEX", "DATABASE", "SCHEMA");
     private static final Set<String> BEFORE_TABLE = Set.of("TABLE", "TABLES", "EXISTS", "TRUNCATE", "ON");
 
     private static final Pattern HARMLESS_CLAUSE =
@@ -62,22 +64,41 @@ record LoggedStatement(String schema, byte[] text) {
             }
             return;
         }
-        int first = 0;
-        while (tokens.is(0, "SET") && first < tokens.count() && !tokens.is(first++, "FOR")) {
-            // MariaDB's SET STATEMENT ... FOR.
-        }
+        int first = verbIndex(tokens);
         String verb = tokens.word(first);
-        boolean replaces = verb.equals("CREATE") && tokens.is(first + 2, "REPLACE");
-        boolean indexes = verb.equals("CREATE") && (tokens.is(first + 1, "INDEX") || tokens.is(first + 2, "INDEX"));
         if (WRITES.contains(verb)) {
             requireElsewhere(tokens, verb, tables);
         } else if (verb.equals("RENAME")) {
             requireExpectedRenames(tokens, tables);
-        } else if (verb.equals("ALTER") && keepsRows(tokens, first)) {
-            return;
-        } else if ((DDL.contains(verb) || replaces || indexes) && !tokens.is(first + 1, "TEMPORARY")) {
+        } else if (changesTables(tokens, first)) {
             requireOtherTables(tokens, verb, tables);
         }
+    }
+
+    /** Skips MariaDB's SET STATEMENT ... FOR. */
+    private static int verbIndex(Tokens tokens) {
+        return tokens.is(1, "STATEMENT")
+                ? IntStream.range(0, tokens.count())
+                                .filter(at -> tokens.is(at, "FOR"))
+                                .findFirst()
+                                .orElse(-1)
+                        + 1
+                : 0;
+    }
+
+    private static boolean changesTables(Tokens tokens, int first) {
+        int object = first + 1;
+        while (MODIFIERS.contains(tokens.word(object))) {
+            object++;
+        }
+        boolean holdsRows = OBJECTS.contains(tokens.word(object));
+        return switch (tokens.word(first)) {
+            case "TRUNCATE", "REPAIR" -> true;
+            case "DROP" -> holdsRows;
+            case "ALTER" -> tokens.is(object, "TABLE") && !keepsRows(tokens, first);
+            case "CREATE" -> tokens.is(object, "INDEX") || (holdsRows && tokens.is(first + 2, "REPLACE"));
+            default -> false;
+        };
     }
 
     /** Through a view, a trigger or a function, a write can reach tables that it does not name. */
