@@ -41,11 +41,14 @@ final class HashPasswordCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
+    @SuppressWarnings("SystemConsoleNull") // Where a JDK has a console for a pipe too, that reads the pipe.
     private static String read() throws IOException {
         Console terminal = System.console();
-        return terminal != null
-                ? new String(Objects.requireNonNullElse(terminal.readPassword("Password: "), new char[0]))
-                : Objects.requireNonNullElse(
-                        new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine(), "");
+        if (terminal == null) {
+            return Objects.requireNonNullElse(
+                    new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine(), "");
+        }
+        System.err.print("Password: ");
+        return new String(Objects.requireNonNullElse(terminal.readPassword(), new char[0]));
     }
 }

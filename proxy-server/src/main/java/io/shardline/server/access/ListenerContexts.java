@@ -38,7 +38,7 @@ public final class ListenerContexts implements AutoCloseable {
         watcher.scheduleWithFixedDelay(this::renew, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    /** @throws RulesException if the files cannot be used */
+    /** Throws {@link RulesException} if the files cannot be used. */
     public static void check(@Nullable ListenerTls files) {
         if (files != null) {
             load(files);

@@ -127,7 +127,7 @@ public final class Logins {
             return password instanceof Password.NativeHash hash ? hash.digest() : null;
         }
 
-        /** @param sent the password as caching_sha2_password sends it: as it is inside TLS, and else under the key */
+        /** Checks the password as caching_sha2_password sends it: as it is inside TLS, and else under the key */
         public CompletableFuture<Boolean> isPassword(byte[] sent, byte[] nonce, boolean secure) {
             return isPassword(
                     () -> AuthPlugin.readClearPassword(secure ? sent : key.get().decrypt(sent, nonce)));

@@ -30,6 +30,7 @@ public final class Places {
     }
 
     /** Fails what {@link #await} returned, unless a place is already on its way to it. */
+    @SuppressWarnings("CollectionUndefinedEquality") // The future is the waiter's ticket.
     public void withdraw(CompletableFuture<Void> ticket, RuntimeException reason) {
         boolean waiting;
         synchronized (this) {

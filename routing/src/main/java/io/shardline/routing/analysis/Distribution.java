@@ -199,7 +199,7 @@ public final class Distribution {
     /** Each table gets a copy of the statement, but for the lists that are dealt out. */
     private static void requireRoom(int copies, Map<Span, Map<Integer, List<Span>>> splits, Execution execution) {
         Tokens tokens = execution.tokens();
-        long bytes = tokens.end(tokens.count()) - tokens.start(0);
+        long bytes = (long) tokens.end(tokens.count()) - tokens.start(0);
         for (Map.Entry<Span, Map<Integer, List<Span>>> split : splits.entrySet()) {
             Span list = execution.span(split.getKey());
             bytes -= split.getValue().isEmpty() ? 0 : tokens.start(list.to() - 1) - tokens.start(list.from());
