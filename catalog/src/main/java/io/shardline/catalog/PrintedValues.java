@@ -10,12 +10,13 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
  * The literals of a table's definition that a server does not print exactly: it gives '?' for a character outside
- * utf8mb3 in a default or an ENUM, a binary default as bare bytes, and six digits of a FLOAT's. Their values are read
- * back from a temporary table with the same column.
+ * utf8mb3 in a default or an ENUM, a binary default as bare bytes, and six digits of a FLOAT's. Strings are read back
+ * from a temporary table with the same column.
  */
 final class PrintedValues {
     private static final Set<String> STRINGS = Set.of("CHAR", "VARCHAR", "BINARY", "VARBINARY", "ENUM", "SET");
@@ -45,7 +46,7 @@ final class PrintedValues {
         String name = SqlText.quoteName(column.name());
         String type = column.word();
         column.skip();
-        String hex = "CONCAT('x''', HEX(CAST(" + name + " AS BINARY)), '''')";
+
         if (type.equals("ENUM") || type.equals("SET")) {
             List<Cursor> members = column.group().split();
             for (int member = 0; member < members.size(); member++) {
@@ -53,7 +54,7 @@ final class PrintedValues {
                 if (mayBeInexact(at)) {
                     exact.put(
                             Span.at(at),
-                            probe(name, type.equals("SET") ? "1 << " + member : String.valueOf(member + 1), hex));
+                            probe(name, type.equals("SET") ? "1 << " + member : String.valueOf(member + 1)));
                 }
             }
         }
@@ -63,9 +64,15 @@ final class PrintedValues {
         int at = column.position() + 1;
         int last = tokens.is(at, "-") ? at + 1 : at;
         if (STRINGS.contains(type) && mayBeInexact(at)) {
-            exact.put(Span.at(at), probe(name, "DEFAULT", hex));
+            exact.put(Span.at(at), probe(name, "DEFAULT"));
         } else if (type.equals("FLOAT") && !tokens.kind(last).isName() && !tokens.is(last, "(")) {
-            exact.put(new Span(at, last + 1), probe(name, "DEFAULT", "CONCAT(" + name + " + 0e0)"));
+            // A copy of the column has only the printed digits. A table without rows may answer NULL.
+            jdbc.list(
+                            "SELECT DEFAULT(" + name + ") + 0e0 FROM (SELECT 1) AS one LEFT JOIN " + table.sql()
+                                    + " AS model ON TRUE LIMIT 1",
+                            row -> Optional.ofNullable(row.getString(1)))
+                    .get(0)
+                    .ifPresent(value -> exact.put(new Span(at, last + 1), value));
         }
     }
 
@@ -74,13 +81,15 @@ final class PrintedValues {
                 && tokens.name(token).chars().anyMatch(c -> c == '?' || c > 127);
     }
 
-    private String probe(String column, String value, String shown) throws SQLException {
+    private String probe(String column, String value) throws SQLException {
         String probe = table.named(GlobalIndex.PREFIX + "values").sql();
         jdbc.executeVerbatim(
                 "CREATE TEMPORARY TABLE " + probe + " SELECT " + column + " FROM " + table.sql() + " LIMIT 0");
         try {
             jdbc.executeVerbatim("INSERT INTO " + probe + " VALUES (" + value + ")");
-            return jdbc.list("SELECT " + shown + " FROM " + probe, row -> row.getString(1))
+            return jdbc.list(
+                            "SELECT HEX(CAST(" + column + " AS BINARY)) FROM " + probe,
+                            row -> "x'" + row.getString(1) + "'")
                     .get(0);
         } finally {
             jdbc.execute("DROP TEMPORARY TABLE " + probe);

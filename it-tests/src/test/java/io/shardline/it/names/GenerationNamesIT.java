@@ -71,6 +71,7 @@ CREATE TABLE odd (id INT PRIMARY KEY, face VARCHAR(9) DEFAULT '😀', mood ENUM(
             "INSERT INTO users VALUES (1, 1), (2, 1), (3, 2), (4, 2), (5, 1), (6, 2)",
             "INSERT INTO orders (id, user_id, code, amount) VALUES (1, 1, 'a', 1), (2, 2, 'b', 2), (3, 3, 'c', 3), (4, 4, 'd', 4), (5, 5, 'a', 5), (6, 6, 'f', 6)",
             "INSERT INTO " + LONG + " VALUES (1, 1), (2, 2), (3, 4)",
+            "INSERT INTO odd (id, face, mood, raw, rate) VALUES (2, '', 'b', '', 0)",
             "INSERT INTO notes VALUES (1, 'one'), (2, 'two')",
             "INSERT INTO tags VALUES (1, 1, 1), (2, 1, 2)");
 
@@ -95,7 +96,7 @@ CREATE TABLE odd (id INT PRIMARY KEY, face VARCHAR(9) DEFAULT '😀', mood ENUM(
             "SHOW CREATE TABLE odd",
             "BEGIN",
             "INSERT INTO odd (id, moods) VALUES (1, 2)",
-            "SELECT HEX(face), HEX(mood), HEX(moods), HEX(raw), HEX(old), rate + 0e0, hidden FROM odd",
+            "SELECT HEX(face), HEX(mood), HEX(moods), HEX(raw), HEX(old), rate + 0e0, hidden FROM odd WHERE id = 1",
             "ROLLBACK",
             "INSERT INTO short_notes VALUES (10, 'ten')",
             "INSERT INTO users VALUES (7, 9)",
