@@ -54,8 +54,10 @@ final class Admission {
 
     /** Makes every check that {@link #run} makes and writes nothing. Says what it would do to the servers. */
     List<String> rehearse() throws SQLException {
-        if (isReady()) {
-            return List.of();
+        boolean ready = isReady();
+        List<String> derived = Builds.effects(surveyor.survey(rules, servers, true), previous, servers);
+        if (ready) {
+            return derived;
         }
         Work work = servers.locked(this::judge);
         Stream<String> schemas = rules.databases().values().stream()
@@ -63,7 +65,7 @@ final class Admission {
                 .map(shard -> "schema " + shard.schema() + " is created on " + shard.server());
         Stream<String> moves = work.moves().stream()
                 .map(move -> "the empty table " + move.wanted().name() + " is moved");
-        return Stream.of(schemas, moves, work.indexEdits().effects())
+        return Stream.of(schemas, moves, work.indexEdits().effects(), derived.stream())
                 .flatMap(effects -> effects)
                 .toList();
     }
@@ -74,6 +76,7 @@ final class Admission {
         Survey survey = surveyor.survey(rules, servers, true);
         checkAbandonedDatabases(survey.holdings());
         checkEditedTables(survey);
+        Builds.check(survey, previous, servers);
         return survey.findings().isEmpty()
                 && survey.indexings().stream().allMatch(Indexing::isInOrder)
                 && servers.states().stream().noneMatch(ServerState::isBlank)

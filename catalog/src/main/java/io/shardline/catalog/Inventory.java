@@ -66,7 +66,8 @@ final class Inventory {
                             sequences(database.defaultShard(), holdings),
                             triggers(database, holdings),
                             drift,
-                            markedNames(database, holdings)));
+                            markedNames(database, holdings),
+                            Builds.abandoned(database, holdings)));
         }
         return objects;
     }

@@ -28,7 +28,7 @@ final class OutlineUpkeep {
                 continue;
             }
             for (LogicalDatabase owner : topology.databases()) {
-                for (LogicalTable table : owner.tables()) {
+                for (LogicalTable table : owner.visibleTables()) {
                     changed |= refresh(table, holdings.locate(Outlines.of(table, home)), holdings, servers);
                 }
             }

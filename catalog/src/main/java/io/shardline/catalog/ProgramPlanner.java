@@ -83,7 +83,8 @@ final class ProgramPlanner {
                     own.sequences(),
                     original.triggers(),
                     own.drift(),
-                    own.markedNames());
+                    own.markedNames(),
+                    Map.of());
         });
         return new Catalog(
                 catalog.tables(),

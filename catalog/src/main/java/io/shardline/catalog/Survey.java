@@ -73,6 +73,10 @@ final class Survey {
         holdings.records().keySet().stream()
                 .filter(name -> name.database().equals(database.name()))
                 .forEach(name -> names.add(name.table()));
+        Builds.replaceDerived(names, database, holdings);
+        Builds.abandoned(database, holdings)
+                .keySet()
+                .forEach(table -> taken.put(new TableName(database.name(), table), Builds.ABANDONED));
 
         Map<String, TableSchema> definitions = new HashMap<>();
         for (String table : names) {
@@ -84,7 +88,7 @@ final class Survey {
                         name, new Finding.Unusable("the rules give its name to a physical table of another table"));
             } else if (owner.isPresent()
                     && holdings.recordsOf(name).isEmpty()
-                    && !database.rule().tables().containsKey(table)) {
+                    && database.rule().ruleOf(table) == null) {
                 taken.put(name, belongsTo(whole, owner.get()));
             } else {
                 LogicalTable logical = database.tableToDrop(table);

@@ -16,7 +16,7 @@ record TableName(String database, String table) {
     @Nullable
     TableRule ruleIn(@Nullable Rules rules) {
         DatabaseRule rule = rules == null ? null : rules.databases().get(database);
-        return rule == null ? null : rule.tables().get(table);
+        return rule == null ? null : rule.ruleOf(table);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.shardline.catalog;
 
 import com.google.common.base.Strings;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.schema.BuildMark;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.TableSchema;
@@ -25,7 +26,7 @@ final class TableReading {
             + " character_set_name, collation_name, is_nullable, column_default, extra, generation_expression"
             + " FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_position";
     private static final String OPTIONS =
-            "SELECT table_schema, table_name, table_collation, engine FROM information_schema.tables WHERE table_schema IN %s";
+            "SELECT table_schema, table_name, table_collation, engine, table_comment FROM information_schema.tables WHERE table_schema IN %s";
     private static final String INDEXES =
             "SELECT table_schema, table_name, index_name, column_name, sub_part, non_unique"
                     + " FROM information_schema.statistics WHERE table_schema IN %s"
@@ -33,6 +34,9 @@ final class TableReading {
     private static final String FOREIGN_KEYS =
             "SELECT table_schema, table_name, column_name, referenced_column_name, constraint_name"
                     + " FROM information_schema.key_column_usage WHERE table_schema IN %s AND referenced_column_name IS NOT NULL";
+    private static final String CASCADES = "SELECT constraint_schema, table_name"
+            + " FROM information_schema.referential_constraints WHERE constraint_schema IN %s"
+            + " AND (update_rule NOT IN ('RESTRICT', 'NO ACTION') OR delete_rule NOT IN ('RESTRICT', 'NO ACTION'))";
     private static final String MARIADB_CHECKS = "SELECT constraint_schema, table_name, check_clause, constraint_name"
             + " FROM information_schema.check_constraints WHERE constraint_schema IN %s";
     private static final String MYSQL_CHECKS = "SELECT table_schema, table_name, check_clause, constraint_name"
@@ -52,6 +56,11 @@ final class TableReading {
 
         @Nullable
         String collation;
+
+        @Nullable
+        BuildMark mark;
+
+        boolean cascades;
 
         void addConstraint(String line, String name) {
             constraints.add(line);
@@ -74,6 +83,11 @@ final class TableReading {
                 FOREIGN_KEYS,
                 row -> table(row)
                         .addConstraint(FOREIGN_KEY + row.getString(3) + TO + row.getString(4), row.getString(5)));
+        if (tables.values().stream()
+                .flatMap(table -> table.constraints.stream())
+                .anyMatch(TableReading::isForeignKey)) {
+            selection.forEach(jdbc, CASCADES, row -> table(row).cascades = true);
+        }
         selection.forEach(jdbc, COLUMNS, this::addColumn);
         selection.forEach(jdbc, INDEXES, this::addIndexPart);
         selection.forEach(jdbc, OPTIONS, this::addOptions);
@@ -95,6 +109,7 @@ final class TableReading {
     private void addOptions(ResultSet row) throws SQLException {
         Table table = table(row);
         table.collation = row.getString(3);
+        table.mark = BuildMark.parse(row.getString(5));
         table.constraints.add("engine " + row.getString(4) + " and default collation " + table.collation);
     }
 
@@ -175,7 +190,9 @@ final class TableReading {
                 List.copyOf(table.uniqueKeys.values()),
                 List.copyOf(table.uniqueKeys.keySet()),
                 view,
-                table.collation);
+                table.collation,
+                table.cascades,
+                table.mark);
     }
 
     Map<ConstraintNames.Marked, String> markedNames(Definitions.Key key) {

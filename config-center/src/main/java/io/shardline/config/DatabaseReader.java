@@ -27,10 +27,11 @@ final class DatabaseReader {
         Map<String, LayoutRule> layouts = database.unlessBlank("layouts")
                 .map(section -> section.mapping().each(new LayoutReader(shards.keySet())::read))
                 .orElse(Map.of());
+        TableReader reader = new TableReader(layouts, hasRedis);
         Map<String, TableRule> tables = database.unlessBlank("tables")
-                .map(section -> new TableReader(layouts, hasRedis).readAll(section.mapping()))
+                .map(section -> reader.readAll(section.mapping()))
                 .orElse(Map.of());
-        return new DatabaseRule(name, shards, defaultShard, layouts, tables);
+        return new DatabaseRule(name, shards, defaultShard, layouts, tables, reader.derived());
     }
 
     private ShardRule shard(String database, String name, YamlValue value) {

@@ -2,6 +2,7 @@ package io.shardline.config;
 
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A logical database. Tables that it does not list lie whole on the default shard. */
 public record DatabaseRule(
@@ -9,11 +10,13 @@ public record DatabaseRule(
         Map<String, ShardRule> shards,
         String defaultShard,
         Map<String, LayoutRule> layouts,
-        Map<String, TableRule> tables) {
+        Map<String, TableRule> tables,
+        Map<String, DerivedRule> derived) {
     public DatabaseRule {
         shards = Ordered.copyOf(shards);
         layouts = Ordered.copyOf(layouts);
         tables = Ordered.copyOf(tables);
+        derived = Ordered.copyOf(derived);
     }
 
     /** The shard of this name, which another part of this database gave. */
@@ -24,5 +27,13 @@ public record DatabaseRule(
     /** The layout of this name, which a table of this database gave. */
     public LayoutRule layout(String layoutName) {
         return Objects.requireNonNull(layouts.get(layoutName), layoutName);
+    }
+
+    /** The rule of a listed table, or of a build of a derived one; null for any other. */
+    public @Nullable TableRule ruleOf(String table) {
+        BuildName build = BuildName.parse(table);
+        return build != null && derived.containsKey(build.table())
+                ? Objects.requireNonNull(tables.get(build.table())).named(table)
+                : tables.get(table);
     }
 }

@@ -21,4 +21,9 @@ public record Rules(
     public ServerRule server(String name) {
         return Objects.requireNonNull(servers.get(name), name);
     }
+
+    /** Whoever may log in under this name: one of the users, or the {@link Maintainer}. */
+    public @Nullable UserRule account(String name) {
+        return name.equals(Maintainer.USER) ? Maintainer.in(this) : users.get(name);
+    }
 }

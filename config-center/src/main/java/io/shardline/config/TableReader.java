@@ -19,6 +19,8 @@ final class TableReader {
     /** By the folded name of a physical table: its logical one. */
     private final Map<String, String> owners = new HashMap<>();
 
+    private final Map<String, DerivedRule> derived = new LinkedHashMap<>();
+
     TableReader(Map<String, LayoutRule> layouts, boolean hasRedis) {
         this.layouts = layouts;
         this.hasRedis = hasRedis;
@@ -36,13 +38,28 @@ final class TableReader {
         return tables;
     }
 
+    /** After {@link #readAll}. */
+    Map<String, DerivedRule> derived() {
+        return derived;
+    }
+
     private TableRule read(String name, YamlValue value) {
         String other = namesByFoldedName.put(Names.folded(Names.table(name, value)), name);
         if (other != null) {
             throw value.error("differs from '" + other + "' only in case, which some servers ignore; rename one");
         }
-        YamlMapping table =
-                value.mapping("layout", "key", "table-key", "salt", "broadcast", "ids", "reads", "indexes", "trusted");
+        YamlMapping table = value.mapping(
+                "layout", "key", "table-key", "salt", "broadcast", "ids", "reads", "indexes", "trusted", "derived");
+        if (BuildName.numberIn(name) > 0) {
+            throw value.error("names like this are kept for the builds of derived tables; choose another");
+        }
+        if (table.has("derived")) {
+            derived.put(name, DerivedReader.read(name, table));
+            if (lastBuild(name).length() > Names.LONGEST) {
+                throw value.error(
+                        "as " + lastBuild(name) + " the name is over " + Names.LONGEST + " characters; shorten it");
+            }
+        }
         IdKind ids =
                 table.optional("ids").map(kind -> kind.choice(IdKind.class)).orElse(IdKind.SEGMENT);
         if (ids == IdKind.REDIS && !hasRedis) {
@@ -76,11 +93,18 @@ final class TableReader {
         LayoutRule layout = Objects.requireNonNull(layouts.get(rule.layout()));
         checkFit(rule, layout, value);
         reservePhysicalNames(name, layout, value);
+        if (table.has("derived")) {
+            reservePhysicalNames(lastBuild(name), layout, value);
+        }
         return rule;
     }
 
+    private static String lastBuild(String derivedTable) {
+        return new BuildName(derivedTable, BuildName.HIGHEST).toString();
+    }
+
     /** Each item is a column, or a list of columns. */
-    private static List<List<String>> columnLists(YamlMapping table, String key) {
+    static List<List<String>> columnLists(YamlMapping table, String key) {
         Map<Set<String>, List<String>> lists = new LinkedHashMap<>();
         for (YamlValue item : table.unlessBlank(key).map(YamlValue::items).orElse(List.of())) {
             List<String> columns = key(item);

@@ -12,6 +12,15 @@ public sealed interface TableRule {
     @Nullable
     ReadMode reads();
 
+    /** The same rule for another table. */
+    default TableRule named(String other) {
+        if (this instanceof Sharded own) {
+            return new Sharded(
+                    other, own.layout, own.key, own.tableKey, own.salt, own.ids, own.reads, own.indexes, own.trusted);
+        }
+        return this instanceof Broadcast ? new Broadcast(other, ids(), reads()) : new Unsharded(other, ids(), reads());
+    }
+
     /**
      * Rows are dealt by a layout.
      *

@@ -22,6 +22,9 @@ final class UserReader {
     }
 
     UserRule read(String name, YamlValue value) {
+        if (name.equals(Maintainer.USER)) {
+            throw value.error("the proxies maintain derived tables under this name; choose another");
+        }
         YamlMapping user = value.mapping(
                 "password",
                 "access",

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.ScalarNode;
@@ -47,6 +48,13 @@ final class YamlValue {
 
     boolean isMapping() {
         return node instanceof MappingNode;
+    }
+
+    /** Whether its text is on several lines, which YAML makes one of. */
+    boolean joinsLines() {
+        return node instanceof ScalarNode scalar
+                && scalar.getScalarStyle() != DumperOptions.ScalarStyle.LITERAL
+                && scalar.getEndMark().getLine() > scalar.getStartMark().getLine();
     }
 
     int line() {

@@ -2,6 +2,7 @@ package io.shardline.cli;
 
 import io.shardline.config.Rules;
 import io.shardline.config.RulesEditor;
+import io.shardline.routing.derived.DerivedRules;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,6 +43,7 @@ final class RulesCheckCommand extends RulesSubcommand {
 
     private void check(Named document) {
         Rules rules = document.parse();
+        DerivedRules.check(rules);
         int tables = rules.databases().values().stream()
                 .mapToInt(database -> database.tables().size())
                 .sum();

@@ -204,7 +204,17 @@ public enum ErrorCode {
             9055,
             "42000",
             "%s cannot take the clause near '%s'",
-            "Write LIKE 'pattern' or WHERE column = value [AND ...], then ORDER BY column [DESC], then LIMIT n");
+            "Write LIKE 'pattern' or WHERE column = value [AND ...], then ORDER BY column [DESC], then LIMIT n"),
+    DERIVED_READ_ONLY(
+            9060,
+            "HY000",
+            "Table '%s' is derived, so only its SELECT in the rules changes it",
+            "Write to its sources, or edit its rule"),
+    DERIVED_INCOMPLETE(
+            9061,
+            "HY000",
+            "The derived table '%s' has not been built yet",
+            "Try again later; SHOW DERIVED TABLES tells how far it is");
 
     private final int code;
     private final String sqlState;

@@ -6,6 +6,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.shardline.config.Access;
 import io.shardline.config.RulesStore;
 import io.shardline.config.UserRule;
+import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.access.ListenerContexts;
 import io.shardline.server.access.Logins;
@@ -54,6 +55,7 @@ public final class Proxy implements AutoCloseable {
     private final Deque<Runnable> stops;
 
     private final AtomicBoolean ready = new AtomicBoolean(true);
+    private final Generations generations;
     private final Listener listener;
     private final HttpEndpoints http;
 
@@ -93,7 +95,7 @@ public final class Proxy implements AutoCloseable {
         stops.push(statistics::close);
         ListenerContexts tls = new ListenerContexts();
         stops.push(tls::close);
-        Generations generations = new Generations(pools, loops, metrics, statistics, balancer, ids, decisions, tls);
+        this.generations = new Generations(pools, loops, metrics, statistics, balancer, ids, decisions, tls);
         Gatekeeper gatekeeper = new Gatekeeper(generations::newest, generations::preview, balancer, metrics);
         stops.push(gatekeeper::close);
         ControlPlane control =
@@ -168,6 +170,16 @@ public final class Proxy implements AutoCloseable {
 
     public InetSocketAddress address() {
         return listener.address();
+    }
+
+    /** The rules and tables that new statements run under. It is the same object until either changes. */
+    public Topology topology() {
+        return generations.newest().topology();
+    }
+
+    /** How a new session reads SQL. */
+    public Dialect dialect() {
+        return generations.newest().profile().dialect();
     }
 
     public InetSocketAddress httpAddress() {

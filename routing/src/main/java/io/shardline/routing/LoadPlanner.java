@@ -62,9 +62,9 @@ final class LoadPlanner {
         }
         cursor.expect("INTO", "TABLE");
         TableName name = cursor.tableName();
-        Names.requireWriter(context, "INSERT", name.name());
-        TableSchema schema = Objects.requireNonNull(
-                Names.existing(topology, context, name.database(), name.name()).schema());
+        TableSchema schema =
+                Objects.requireNonNull(Names.written(topology, context, "INSERT", name.database(), name.name())
+                        .schema());
         if (cursor.accept("PARTITION")) {
             cursor.group();
         }

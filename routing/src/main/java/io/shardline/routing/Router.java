@@ -7,12 +7,15 @@ import io.shardline.routing.ddl.DdlPlanner;
 import io.shardline.routing.insert.InsertPlanner;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Functions;
+import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.Topology;
 import io.shardline.routing.show.ShowPlanner;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans statements under one snapshot of the rules and schemas, and caches the plans. Shared by all event loops. */
@@ -53,6 +56,7 @@ public final class Router {
      */
     public Plan plan(Tokens statement, SessionView session) {
         PlanContext context = session.context();
+        refuseBuilds(statement, context);
         String first = statement.is(0, "(") ? "SELECT" : statement.word(0);
         return switch (first) {
             case "SELECT", "WITH", "VALUES", "TABLE", "DO", "UPDATE", "DELETE", "INSERT", "REPLACE" ->
@@ -74,6 +78,18 @@ public final class Router {
                         : statement.syntaxError(0);
             }
         };
+    }
+
+    /** It goes by the tokens, so it holds for DDL and for the bodies of stored programs too. */
+    private void refuseBuilds(Tokens statement, PlanContext context) {
+        for (LogicalDatabase database : topology.databases()) {
+            if (!database.derivedTables().isEmpty()) {
+                IntStream.range(0, shapeLength(statement))
+                        .filter(i -> statement.kind(i).isName())
+                        .forEach(i -> Names.requireKnown(context, database, statement.name(i)));
+                return;
+            }
+        }
     }
 
     private Plan planData(Tokens statement, SessionView session) {

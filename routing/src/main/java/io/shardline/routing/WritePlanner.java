@@ -1,5 +1,6 @@
 package io.shardline.routing;
 
+import io.shardline.config.BuildName;
 import io.shardline.config.IdKind;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
@@ -26,6 +27,7 @@ import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.WriteReply;
 import io.shardline.routing.rewrite.Edits;
 import io.shardline.routing.rewrite.Execution;
+import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import io.shardline.routing.write.ChangePlan;
 import io.shardline.routing.write.InsertedQuery;
@@ -161,6 +163,7 @@ final class WritePlanner {
     private @Nullable Plan unsharded() {
         Dispatch dispatch = UnshardedQuery.dispatch(tokens, context, topology, false);
         if (dispatch == null
+                || dispatch.distribution().anywhere().tables().stream().anyMatch(WritePlanner::isDerived)
                 || (inserts
                         && Head.read(tokens).resolve(context, topology).rule().ids() != IdKind.SEGMENT)) {
             return null;
@@ -175,5 +178,9 @@ final class WritePlanner {
                 new Write(dispatch, null, false, List.of(), List.of(), null, true, inserts, reply),
                 NO_WHERE,
                 refusing(ErrorCode.INTERNAL.exception("an unsharded write has several targets")));
+    }
+
+    private static boolean isDerived(PhysicalTable table) {
+        return BuildName.numberIn(table.name()) > 0 && BuildName.numberIn(table.logicalName()) == 0;
     }
 }

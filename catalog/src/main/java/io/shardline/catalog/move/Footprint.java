@@ -40,7 +40,7 @@ public final class Footprint {
         if (database == null) {
             return List.of();
         }
-        TableRule rule = database.tables().get(table.name());
+        TableRule rule = database.ruleOf(table.name());
         if (rule instanceof TableRule.Sharded sharded) {
             LayoutRule layout = database.layout(sharded.layout());
             return Arrays.asList(

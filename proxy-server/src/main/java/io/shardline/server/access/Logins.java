@@ -91,7 +91,7 @@ public final class Logins {
             this.from = from;
             this.executor = executor;
             this.source = Throttle.Source.of(from, Ascii.truncate(name, MAX_NAME_LENGTH, "..."));
-            this.user = current.users().get(name);
+            this.user = current.account(name);
             this.password = (user == null ? decoy : user).password();
         }
 
@@ -149,7 +149,7 @@ public final class Logins {
 
         private boolean verdict(boolean matches) {
             // An edit may have come since the claim was made.
-            UserRule current = rules.get().users().get(name);
+            UserRule current = rules.get().account(name);
             boolean known =
                     user != null && current != null && current.password().equals(password);
             boolean local = current != null && current.mayConnectFrom(from);

@@ -2,6 +2,7 @@ package io.shardline.server.control;
 
 import io.shardline.catalog.move.Footprint;
 import io.shardline.catalog.move.MovingTable;
+import io.shardline.config.BuildName;
 import io.shardline.config.Rules;
 import io.shardline.config.UserRule;
 import io.shardline.routing.lex.Tokens;
@@ -33,6 +34,9 @@ public final class Reach {
                         topology.databases().stream()
                                 .filter(database -> databases.contains(database.name()))
                                 .flatMap(database -> indirectlyMoved(database, coming)))
+                .flatMap(name -> Stream.concat(
+                        Stream.of(name),
+                        Stream.ofNullable(BuildName.parse(name)).map(BuildName::table)))
                 .map(name -> name.toLowerCase(Locale.ROOT))
                 .collect(Collectors.toUnmodifiableSet());
     }

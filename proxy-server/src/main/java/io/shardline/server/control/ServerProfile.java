@@ -1,6 +1,9 @@
 package io.shardline.server.control;
 
+import io.shardline.protocol.CharacterSet;
+import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.ServerVersion;
+import io.shardline.routing.lex.SqlMode;
 
 /**
  * The global settings that clients see as those of one server.
@@ -18,4 +21,10 @@ public record ServerProfile(
         String isolation,
         long maxAllowedPacket,
         long waitTimeoutSeconds,
-        int divPrecisionIncrement) {}
+        int divPrecisionIncrement) {
+
+    /** That of a new session in utf8mb4. */
+    public Dialect dialect() {
+        return new Dialect(CharacterSet.UTF8MB4, SqlMode.parse(sqlMode), version);
+    }
+}

@@ -23,7 +23,7 @@ public record Client(long connectionId, InetAddress address, boolean secure, Han
      * @throws io.shardline.protocol.SqlException if they do not admit this connection
      */
     public UserRule userIn(Rules rules) {
-        UserRule user = rules.users().get(login.user());
+        UserRule user = rules.account(login.user());
         if (user == null || !user.mayConnectFrom(address)) {
             throw ErrorCode.ACCESS_DENIED.exception(login.user(), host(), "YES");
         }

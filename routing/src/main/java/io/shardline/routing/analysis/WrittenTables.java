@@ -131,6 +131,9 @@ public final class WrittenTables {
         }
         Names.requireWriter(
                 analysis.context, analysis.tokens.word(0), use.table().name());
+        if (use.table().isDerived()) {
+            throw ErrorCode.DERIVED_READ_ONLY.exception(use.table().name());
+        }
         return written.computeIfAbsent(use, Written::new);
     }
 

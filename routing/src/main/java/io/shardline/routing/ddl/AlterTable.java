@@ -128,6 +128,9 @@ final class AlterTable {
         String name = (renames ? part : part.fork()).columnName();
         ColumnSchema current = schema.column(name);
         ColumnSpec column = added.readColumn(part);
+        if (!column.name().equalsIgnoreCase(name)) {
+            change.dependants(table).requireNoneNeeds(name);
+        }
         ColumnSchema redefined =
                 column.schema(defaultCollation, change.context().dialect().version(), column.primary());
         // MODIFY too gives a column the letter case that it is written in, and an index's name follows that.
@@ -156,14 +159,14 @@ final class AlterTable {
         part.accept("COLUMN");
         part.accept("IF", "EXISTS");
         if (!Definition.startsConstraint(part)) {
-            requireFree(part.columnName());
+            requireUnused(part.columnName());
         }
     }
 
     private void rename(Cursor part) {
         if (part.accept("COLUMN")) {
             part.accept("IF", "EXISTS");
-            requireFree(part.columnName());
+            requireUnused(part.columnName());
         } else if (part.acceptAny("INDEX", "KEY")) {
             part.accept("IF", "EXISTS");
             new TableChecks(change, table).nameIfSchemaWide(part);
@@ -202,6 +205,12 @@ final class AlterTable {
         return column != null
                 && column.collation() != null
                 && !column.collation().equals(collation);
+    }
+
+    /** For a column that is to lose its name. */
+    private void requireUnused(String column) {
+        requireFree(column);
+        change.dependants(table).requireNoneNeeds(column);
     }
 
     private void requireFree(String column) {

@@ -2,6 +2,7 @@ package io.shardline.routing.ddl;
 
 import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.derived.Dependants;
 import io.shardline.routing.index.Entries;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
@@ -94,9 +95,21 @@ final class Change {
         return database;
     }
 
+    /** Like {@link #databaseOf(TableName)}, for the name of a table rather than of a stored program. */
+    LogicalDatabase databaseOfTable(TableName name) {
+        LogicalDatabase database = databaseOf(name);
+        Names.requireNotDerived(database, name.name());
+        return database;
+    }
+
+    /** The derived tables that read a table. */
+    Dependants dependants(LogicalTable table) {
+        return new Dependants(topology, table, tokens.dialect());
+    }
+
     /** A table that the statement changes, and that need not exist. */
     LogicalTable resolve(TableName name) {
-        return changing(name, databaseOf(name).tableOrView(name.name()));
+        return changing(name, databaseOfTable(name).tableOrView(name.name()));
     }
 
     /** A table that an unfinished TRUNCATE keeps from being served can still be truncated. */
@@ -133,6 +146,7 @@ final class Change {
     /** @param alone whether the statement does nothing else, as a RENAME of one table */
     void rename(LogicalTable from, TableName name, boolean alone) {
         LogicalTable to = created(name);
+        dependants(from).requireNone();
         if (from.isUnsharded()
                 && to.isUnsharded()
                 && from.rule().ids() == to.rule().ids()) {

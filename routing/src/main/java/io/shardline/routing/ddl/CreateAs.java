@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,15 @@ final class CreateAs {
     }
 
     Route route(LogicalDatabase database, SessionView session, Topology topology) {
+        return route(database, session, topology, this::steps);
+    }
+
+    /** @param steps see {@link SchemaTask.CreateAs} */
+    Route route(
+            LogicalDatabase database,
+            SessionView session,
+            Topology topology,
+            Function<String, SchemaTask.Filling> steps) {
         Functions.refuseUnsafe(tokens);
         if (tokens.is(1, "OR")
                 && TableNames.of(tokens).stream()
@@ -93,7 +103,7 @@ final class CreateAs {
                 .toBytes();
         List<ShardStatement> statements = new ArrayList<>(standIns.preparations());
         statements.add(new ShardStatement(home, probe, standIns.tables(), ShardStatement.NO_KEY, true));
-        return new Route.Schema(new SchemaTask.CreateAs(statements, PROBE, temporary, this::steps));
+        return new Route.Schema(new SchemaTask.CreateAs(statements, PROBE, temporary, steps));
     }
 
     /** The columns that only the definition has come first; then the query's, as the definition has them if it does. */

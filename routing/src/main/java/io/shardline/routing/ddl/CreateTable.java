@@ -1,13 +1,16 @@
 package io.shardline.routing.ddl;
 
+import io.shardline.config.BuildName;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
+import io.shardline.routing.derived.Reading;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.ServerVersion;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Route;
+import io.shardline.routing.plan.SchemaTask;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.scan.Cursor;
 import io.shardline.routing.scan.TableName;
@@ -33,6 +36,13 @@ final class CreateTable {
         TableName name = cursor.tableName();
         LogicalTable table = change.created(name);
         CreateAs query = CreateAs.read(cursor.tokens(), name);
+        if (cursor.tokens().is(1, "OR")) {
+            change.dependants(table).requireNone();
+        }
+        BuildName build = BuildName.parse(table.name());
+        if (query != null && build != null) {
+            return build(build, change.databaseOf(table), query);
+        }
         if (query != null) {
             return ifMissing && table.schema() != null
                     ? alreadyThere(table)
@@ -55,6 +65,30 @@ final class CreateTable {
             return alreadyThere(table);
         }
         return change.everywhere(table);
+    }
+
+    /** The query only gives the build its columns. */
+    private Route build(BuildName build, LogicalDatabase database, CreateAs query) {
+        Tokens tokens = change.tokens();
+        Reading reading = Reading.of(
+                change.topology(), Objects.requireNonNull(database.derived(build.table())), tokens.dialect());
+        if (!(reading instanceof io.shardline.routing.derived.Definition definition)
+                || !definition.create(build).equals(tokens.source(0, tokens.count()))) {
+            throw ErrorCode.UNSAFE_DDL.exception(build, "its rule or its sources have just changed");
+        }
+        return query.route(
+                database,
+                change.session(),
+                change.topology(),
+                probe -> new SchemaTask.Filling(
+                        Lexer.lex(
+                                definition.create(
+                                        build,
+                                        PrintedTable.read(probe, tokens.dialect())
+                                                .columns()),
+                                tokens.dialect()),
+                        Lexer.lex("DO 0", tokens.dialect()),
+                        Lexer.lex("DO 0", tokens.dialect())));
     }
 
     /** Only one that is filled by a query comes here, since the session makes the others itself. */

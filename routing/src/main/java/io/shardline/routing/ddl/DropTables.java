@@ -27,12 +27,18 @@ final class DropTables {
         List<ShardStatement> entryTables = new ArrayList<>();
         do {
             TableName name = cursor.tableName();
-            database = change.databaseOf(name);
+            database = change.databaseOfTable(name);
+            List<PhysicalTable> abandoned = database.abandoned().get(name.name());
+            if (abandoned != null) {
+                abandoned.forEach(part -> entryTables.add(drop(List.of(part), true, change)));
+                continue;
+            }
             LogicalTable table = database.isReserved(name.name()) ? null : database.tableToDrop(name.name());
             if (!ifExists && (table == null || (table.schema() == null && table.problem() == null))) {
                 throw ErrorCode.UNKNOWN_TABLE.exception(database.name() + "." + name.name());
             }
             if (table != null) {
+                change.dependants(table).requireNone();
                 names.add(table.name());
                 table.indexes().stream()
                         .flatMap(index -> index.physicalTables().stream())

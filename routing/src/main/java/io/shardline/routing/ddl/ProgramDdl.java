@@ -92,8 +92,9 @@ final class ProgramDdl {
         cursor.seek("ON");
         cursor.expect("ON");
         TableName name = cursor.tableName();
-        change.databaseOf(name);
+        change.databaseOfTable(name);
         LogicalTable table = database.tableOrView(name.name());
+        change.dependants(table).requireNoneFollows("can have no trigger");
         if (!table.isUnsharded()) {
             throw ErrorCode.UNSAFE_DDL.exception(
                     table.name(), "a trigger would run shard by shard, and change rows without the proxy's knowledge");

@@ -67,6 +67,9 @@ final class TableChecks {
             nameIfSchemaWide(dropped);
             primary = dropped.name().equalsIgnoreCase("PRIMARY");
         }
+        if (primary) {
+            change.dependants(table).requireNoneFollows("must keep its primary key");
+        }
         if (primary && table.completeIndexes().stream().anyMatch(index -> !index.unique())) {
             throw refusal("the global indexes of its rule hold its primary key");
         }
@@ -95,6 +98,13 @@ final class TableChecks {
                     change.context(),
                     parentDatabase,
                     key.parent().name());
+            if (parent.isDerived()) {
+                throw refusal("'" + parent.name() + "' is derived, so its rows come and go regardless of foreign keys");
+            }
+            if (key.cascades()) {
+                change.dependants(table)
+                        .requireNoneFollows("can have no cascade, which leaves no rows in the binary log");
+            }
             if (key.cascades() && !(table.isUnsharded() && parent.isUnsharded())) {
                 throw refusal("a cascade would change rows without the proxy's knowledge");
             }

@@ -64,8 +64,7 @@ public record Head(
 
     /** The table, if the user may write to it. */
     public LogicalTable resolve(PlanContext context, Topology topology) {
-        Names.requireWriter(context, "INSERT", table.name());
-        return Names.existing(topology, context, table.database(), table.name());
+        return Names.written(topology, context, "INSERT", table.database(), table.name());
     }
 
     /** Those of the column list, or else all that are visible. */

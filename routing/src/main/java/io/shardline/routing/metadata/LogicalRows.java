@@ -122,7 +122,7 @@ final class LogicalRows {
             return;
         }
         Map<Shard, Map<String, LogicalTable>> byShard = new LinkedHashMap<>();
-        for (LogicalTable logical : database.tables()) {
+        for (LogicalTable logical : database.visibleTables()) {
             if (logical.schema() != null && tables.test(logical.name())) {
                 List<PhysicalTable> parts =
                         everyPart && logical.isSharded() ? logical.physicalTables() : List.of(standIn(logical, home));

@@ -1,6 +1,8 @@
 package io.shardline.routing.plan;
 
 import io.shardline.config.Access;
+import io.shardline.config.BuildName;
+import io.shardline.config.Maintainer;
 import io.shardline.config.TableRule;
 import io.shardline.config.UserLimits;
 import io.shardline.protocol.ErrorCode;
@@ -20,8 +22,16 @@ public final class Names {
     public static LogicalTable resolve(
             Topology topology, PlanContext context, @Nullable String database, String table) {
         LogicalDatabase found = database(topology, context, database);
+        requireKnown(context, found, table);
         LogicalTable temporary = context.temporaryTable(database, table);
         return temporary != null ? temporary : found.table(table);
+    }
+
+    /** To all but the maintainer, the builds of derived tables do not exist. */
+    public static void requireKnown(PlanContext context, LogicalDatabase database, String table) {
+        if (BuildName.numberIn(table) > 0 && !Maintainer.is(context.user())) {
+            throw ErrorCode.NO_SUCH_TABLE.exception(database.name(), table);
+        }
     }
 
     /** The table, or error 1146 if it has not been created. */
@@ -90,6 +100,22 @@ public final class Names {
     public static void requireWriter(PlanContext context, String command, String table) {
         if (context.user().access() == Access.READ_ONLY) {
             throw ErrorCode.COMMAND_DENIED.exception(command, context.user().name(), table);
+        }
+    }
+
+    /** Like {@link #existing}, for a table whose rows a command changes. */
+    public static LogicalTable written(
+            Topology topology, PlanContext context, String command, @Nullable String database, String table) {
+        requireWriter(context, command, table);
+        if (context.temporaryTable(database, table) == null) {
+            requireNotDerived(database(topology, context, database), table);
+        }
+        return existing(topology, context, database, table);
+    }
+
+    public static void requireNotDerived(LogicalDatabase database, String table) {
+        if (database.derived(table) != null) {
+            throw ErrorCode.DERIVED_READ_ONLY.exception(table);
         }
     }
 }

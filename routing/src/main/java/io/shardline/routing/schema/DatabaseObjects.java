@@ -9,6 +9,7 @@ import java.util.Set;
  *
  * @param functionsEverywhere in lower case: the functions of which every shard has the same copy
  * @param drift by table, like {@code triggers}
+ * @param abandoned by derived table whose rule has been removed: the physical tables of its builds
  */
 public record DatabaseObjects(
         Map<String, View> views,
@@ -17,7 +18,8 @@ public record DatabaseObjects(
         Set<String> sequences,
         Map<String, Set<Routine>> triggers,
         Map<String, Drift> drift,
-        Map<PhysicalTable, Map<ConstraintNames.Marked, String>> markedNames) {
+        Map<PhysicalTable, Map<ConstraintNames.Marked, String>> markedNames,
+        Map<String, List<PhysicalTable>> abandoned) {
     public static final DatabaseObjects NONE =
-            new DatabaseObjects(Map.of(), List.of(), Set.of(), Set.of(), Map.of(), Map.of(), Map.of());
+            new DatabaseObjects(Map.of(), List.of(), Set.of(), Set.of(), Map.of(), Map.of(), Map.of(), Map.of());
 }

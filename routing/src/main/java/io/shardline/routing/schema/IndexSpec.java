@@ -1,5 +1,6 @@
 package io.shardline.routing.schema;
 
+import io.shardline.config.BuildName;
 import io.shardline.config.RulesException;
 import io.shardline.config.TableRule;
 import java.util.ArrayList;
@@ -50,6 +51,10 @@ record IndexSpec(
 
     /** The unique keys whose equal values can lie in different physical tables, and that nobody vouches for. */
     static List<List<String>> sharedKeys(TableRule.Sharded rule, TableSchema table, List<String> placing) {
+        if (BuildName.parse(rule.name()) != null) {
+            // Its SELECT gives each key once.
+            return List.of();
+        }
         return table.uniqueKeysWithout(placing).stream()
                 .filter(key -> rule.trusted().stream().noneMatch(trusted -> sameColumns(trusted, key)))
                 .toList();

@@ -3,6 +3,7 @@ package io.shardline.routing.schema;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
+import io.shardline.config.BuildName;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.IdKind;
 import io.shardline.config.RulesException;
@@ -43,6 +44,11 @@ public final class LogicalDatabase {
     private final List<Shard> shards;
     private final Map<String, LogicalTable> tables = new TreeMap<>();
 
+    /** The rules of its tables, with those of the builds that exist in place of each derived table's. */
+    private final Map<String, TableRule> ruled;
+
+    private final DerivedTables derived;
+
     /** By lower-case name, since a server may ignore the case of table names: the table that uses the name. */
     private final Map<String, String> owners;
 
@@ -55,12 +61,16 @@ public final class LogicalDatabase {
         this.defaultCollation = catalog.defaultCollations().get(rule.name());
         Map<String, TableSchema> schemas = catalog.tables().getOrDefault(rule.name(), Map.of());
         this.physicalNames = catalog.physicalNames().getOrDefault(rule.name(), Map.of());
-        if (earlier != null && earlier.rule.equals(rule) && earlier.physicalNames.equals(physicalNames)) {
+        this.ruled = DerivedTables.withBuilds(rule, schemas.keySet());
+        if (earlier != null
+                && earlier.rule.equals(rule)
+                && earlier.ruled.equals(ruled)
+                && earlier.physicalNames.equals(physicalNames)) {
             this.logicalNames = earlier.logicalNames;
             this.owners = earlier.owners;
             this.shardsByName = earlier.shardsByName;
             this.shards = earlier.shards;
-            rule.tables().forEach((name, listed) -> tables.put(name, rebuild(listed, schemas.get(name), earlier)));
+            ruled.forEach((name, listed) -> tables.put(name, rebuild(listed, schemas.get(name), earlier)));
         } else {
             this.logicalNames = new HashMap<>();
             this.owners = new HashMap<>();
@@ -69,7 +79,7 @@ public final class LogicalDatabase {
                     .forEach((name, shard) -> shardsByName.put(
                             name, new Shard(rule.name(), name, shard.server(), shard.schema(), logicalNames)));
             this.shards = List.copyOf(shardsByName.values());
-            for (TableRule listed : rule.tables().values()) {
+            for (TableRule listed : ruled.values()) {
                 LogicalTable table = build(listed, schemas.get(listed.name()));
                 tables.put(listed.name(), table);
                 reserve(listed.name(), table);
@@ -79,11 +89,15 @@ public final class LogicalDatabase {
                 }
             }
         }
+        rule.derived().keySet().forEach(name -> owners.putIfAbsent(name.toLowerCase(Locale.ROOT), name));
         schemas.forEach((name, schema) -> {
-            if (!tables.containsKey(name) && !isReserved(name)) {
+            if (!tables.containsKey(name)
+                    && !isReserved(name)
+                    && !rule.derived().containsKey(name)) {
                 tables.put(name, unlisted(name, schema));
             }
         });
+        this.derived = new DerivedTables(rule, tables.values());
     }
 
     /** Keeps the table of a database with the same rule, if all that {@link #build} reads is the same. */
@@ -107,7 +121,10 @@ public final class LogicalDatabase {
     }
 
     private LogicalTable unlisted(String name, @Nullable TableSchema schema) {
-        return build(new TableRule.Unsharded(name, IdKind.SEGMENT, null), schema);
+        return build(
+                Objects.requireNonNullElseGet(
+                        rule.ruleOf(name), () -> new TableRule.Unsharded(name, IdKind.SEGMENT, null)),
+                schema);
     }
 
     private LogicalTable build(TableRule table, @Nullable TableSchema schema) {
@@ -214,6 +231,9 @@ public final class LogicalDatabase {
     /** A table that the rules do not list is unsharded. Fails for a {@linkplain #isReserved reserved} name. */
     public LogicalTable tableOrView(String name) {
         LogicalTable table = tableToDrop(name);
+        if (table.schema() == null && rule.derived().containsKey(name)) {
+            throw ErrorCode.DERIVED_INCOMPLETE.exception(name);
+        }
         if (table.problem() != null) {
             throw ErrorCode.TABLE_UNUSABLE.exception(name, table.problem());
         }
@@ -222,7 +242,7 @@ public final class LogicalDatabase {
 
     /** Like {@link #tableOrView}, but gives a table that cannot be served too. */
     public LogicalTable tableToDrop(String name) {
-        LogicalTable table = tables.get(name);
+        LogicalTable table = tables.containsKey(name) ? tables.get(name) : derived.served(name);
         if (table != null) {
             return table;
         }
@@ -232,7 +252,25 @@ public final class LogicalDatabase {
         return unlisted(name, null);
     }
 
-    /** The tables that exist or have a rule, by name. */
+    /** Those that clients know: derived tables that can be read, in place of builds. By name. */
+    public Collection<LogicalTable> visibleTables() {
+        return derived.inPlaceOfBuilds(tables());
+    }
+
+    public @Nullable DerivedTable derived(String name) {
+        return derived.get(name);
+    }
+
+    public Collection<DerivedTable> derivedTables() {
+        return derived.all();
+    }
+
+    /** By derived table whose rule has been removed: the physical tables that it has left. */
+    public Map<String, List<PhysicalTable>> abandoned() {
+        return objects.abandoned();
+    }
+
+    /** The tables that exist or have a rule, by name. A derived table is there as its builds. */
     public Collection<LogicalTable> tables() {
         return Collections.unmodifiableCollection(tables.values());
     }
@@ -279,6 +317,9 @@ public final class LogicalDatabase {
 
     /** Whether an unsharded table of this name could be mistaken for a physical table of another. */
     public boolean isReserved(String name) {
+        if (BuildName.numberIn(name) > 0) {
+            return rule.ruleOf(name) == null;
+        }
         String owner = owners.get(name.toLowerCase(Locale.ROOT));
         return owner != null
                 ? !owner.equals(name)
@@ -296,7 +337,7 @@ public final class LogicalDatabase {
 
     /** The columns whose values the proxy compares: those that place rows or entries, and that find conflicts. */
     List<String> comparedColumns(String table, TableSchema schema) {
-        if (!(rule.tables().get(table) instanceof TableRule.Sharded sharded)) {
+        if (!(rule.ruleOf(table) instanceof TableRule.Sharded sharded)) {
             return List.of();
         }
         List<String> placing = placingColumns(sharded);

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogicalTable {
     private final String database;
     private final boolean temporary;
+    private final boolean derived;
     private final TableRule rule;
     private final List<PhysicalTable> physicalTables;
     private final @Nullable TableSchema schema;
@@ -35,6 +36,7 @@ public final class LogicalTable {
             Map<String, KeyColumn> uniqueKeyColumns,
             boolean temporary) {
         this.temporary = temporary;
+        this.derived = false;
         this.database = database;
         this.rule = rule;
         this.physicalTables = physicalTables;
@@ -48,6 +50,24 @@ public final class LogicalTable {
                 .filter(key -> completeIndexes.stream()
                         .noneMatch(index -> index.unique() && IndexSpec.sameColumns(index.columns(), key)))
                 .toList();
+    }
+
+    /** A build of a derived table, under the name that clients know. */
+    LogicalTable(LogicalTable build, String name) {
+        this.temporary = false;
+        this.derived = true;
+        this.database = build.database;
+        this.rule = build.rule.named(name);
+        this.physicalTables = build.physicalTables.stream()
+                .map(part -> new PhysicalTable(part.shard(), part.name(), name, part.number()))
+                .toList();
+        this.schema = build.schema;
+        this.placement = build.placement;
+        this.problem = build.problem;
+        this.indexes = build.indexes;
+        this.uniqueKeyColumns = build.uniqueKeyColumns;
+        this.completeIndexes = build.completeIndexes;
+        this.unenforcedKeys = build.unenforcedKeys;
     }
 
     /** A session's own table, which lies on one shard. */
@@ -67,6 +87,11 @@ public final class LogicalTable {
 
     public boolean isTemporary() {
         return temporary;
+    }
+
+    /** Whether it is a derived table as clients see it, which takes no writes. */
+    public boolean isDerived() {
+        return derived;
     }
 
     public String database() {
@@ -119,7 +144,8 @@ public final class LogicalTable {
     /** The physical table whose definition stands for this one's on a shard's server; null if it has none there. */
     public @Nullable PhysicalTable standIn(Shard home) {
         return physicalTables.stream()
-                .filter(table -> table.shard().server().equals(home.server()))
+                // A view must not name a build, which the next swap drops.
+                .filter(table -> !derived && table.shard().server().equals(home.server()))
                 .min(Comparator.comparing(table -> !table.shard().equals(home)))
                 .orElse(null);
     }

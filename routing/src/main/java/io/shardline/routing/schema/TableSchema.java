@@ -10,13 +10,17 @@ import org.jspecify.annotations.Nullable;
  * @param uniqueKeys the columns of each unique key, the primary key first
  * @param uniqueKeyNames in the same order; if empty, the first key is the primary one
  * @param collation the table's default; null if it is not known
+ * @param cascades whether a foreign key changes its rows when their parent changes
+ * @param mark null unless it is a build of a derived table
  */
 public record TableSchema(
         List<ColumnSchema> columns,
         List<List<String>> uniqueKeys,
         List<String> uniqueKeyNames,
         boolean view,
-        @Nullable String collation) {
+        @Nullable String collation,
+        boolean cascades,
+        @Nullable BuildMark mark) {
     static final String PRIMARY = "PRIMARY";
 
     private static final Pattern UUID_TYPE = Pattern.compile("uuid|(var)?char\\(36\\)|(var)?binary\\(16\\)");
@@ -33,7 +37,7 @@ public record TableSchema(
 
     public TableSchema(
             List<ColumnSchema> columns, List<List<String>> uniqueKeys, List<String> uniqueKeyNames, boolean view) {
-        this(columns, uniqueKeys, uniqueKeyNames, view, null);
+        this(columns, uniqueKeys, uniqueKeyNames, view, null, false, null);
     }
 
     String nameOfKey(List<String> key) {

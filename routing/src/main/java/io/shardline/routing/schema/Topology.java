@@ -6,6 +6,7 @@ import io.shardline.routing.placement.Collation;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -77,5 +78,11 @@ public final class Topology {
 
     public Collection<LogicalDatabase> databases() {
         return Collections.unmodifiableCollection(databases.values());
+    }
+
+    public List<DerivedTable> derivedTables() {
+        return databases.values().stream()
+                .flatMap(database -> database.derivedTables().stream())
+                .toList();
     }
 }

@@ -80,6 +80,7 @@ public final class LockedTables {
             }
             Names.requireWriter(context, "LOCK TABLES", name.name());
             if (context.temporaryTable(name.database(), name.name()) == null) {
+                Names.requireKnown(context, database, name.name());
                 held.add(new Held(
                         database, name.name(), lock, parts(database, name.name(), lock.alias(), context, topology)));
             }

@@ -84,7 +84,7 @@ final class LogicalNames implements Merge {
         // The definition is that of the first physical table, whose parents are the first of theirs on its shard.
         Shard shard = table.physicalTables().get(0).shard();
         Map<String, String> logicalNames = new HashMap<>();
-        for (LogicalTable each : database.tables()) {
+        for (LogicalTable each : database.visibleTables()) {
             PhysicalTable first = each.standIn(shard);
             if (first != null && !first.name().equals(each.name())) {
                 logicalNames.put(raw(first.name(), context), raw(each.name(), context));

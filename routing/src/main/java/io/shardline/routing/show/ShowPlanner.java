@@ -125,7 +125,7 @@ public final class ShowPlanner {
         if (database == null) {
             Stream.of(SystemTable.values()).forEach(table -> types.put(table.name(), "SYSTEM VIEW"));
         } else {
-            database.tables().stream()
+            database.visibleTables().stream()
                     .filter(table -> table.schema() != null)
                     .forEach(table -> types.put(table.name(), database.typeOf(table.name())));
         }

@@ -125,7 +125,7 @@ public final class StandIns {
         }
         if (Outlines.isOutline(name)) {
             return topology.databases().stream()
-                    .flatMap(each -> each.tables().stream())
+                    .flatMap(each -> each.visibleTables().stream())
                     .filter(table -> Outlines.of(table, shard).name().equals(name))
                     .findFirst()
                     .orElse(null);
