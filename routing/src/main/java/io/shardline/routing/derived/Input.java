@@ -20,9 +20,14 @@ import org.jspecify.annotations.Nullable;
  * of the rows on a way that have changed since, the one nearest to its end has a change of its own, whose way is intact.
  */
 public final class Input {
-    /** Runs a query on logical tables, and gives its rows as SQL literals. */
+    /** Takes rows of SQL literals, some at a time. */
+    public interface Pages<E extends Exception> {
+        void take(List<List<String>> rows) throws E;
+    }
+
+    /** Runs a query on logical tables. Taking a page may start another. */
     public interface Lookup<E extends Exception> {
-        List<List<String>> rows(String query) throws E;
+        void rows(String query, Pages<E> pages) throws E;
     }
 
     /** From the rows of a table for which some terms have given values, to the values of other terms. */
@@ -81,21 +86,27 @@ public final class Input {
     }
 
     /**
-     * The units to recompute. The lookup must see every change that the images come from.
+     * Hands over the units to recompute, some perhaps more than once. The lookup must see every change that the images
+     * come from.
      *
      * @param images the {@link #carried} values, as SQL literals, of rows before and after their changes
      */
-    public <E extends Exception> Set<List<String>> units(Collection<List<String>> images, Lookup<E> lookup) throws E {
-        Set<List<String>> values = evaluate(images, lookup);
-        for (Hop hop : hops) {
-            values.removeIf(row -> row.contains(Conditions.NULL));
-            Set<List<String>> found = new LinkedHashSet<>();
-            for (List<List<String>> keys : Iterables.partition(values, KEYS_PER_QUERY)) {
-                found.addAll(lookup.rows(query(hop, keys)));
-            }
-            values = found;
+    public <E extends Exception> void units(Collection<List<String>> images, Lookup<E> lookup, Pages<E> units)
+            throws E {
+        follow(0, List.copyOf(evaluate(images, lookup)), lookup, units);
+    }
+
+    private <E extends Exception> void follow(int hop, List<List<String>> values, Lookup<E> lookup, Pages<E> units)
+            throws E {
+        if (hop == hops.size()) {
+            units.take(values);
+            return;
         }
-        return values;
+        List<List<String>> keys =
+                values.stream().filter(row -> !row.contains(Conditions.NULL)).toList();
+        for (List<List<String>> some : Iterables.partition(keys, KEYS_PER_QUERY)) {
+            lookup.rows(query(hops.get(hop), some), found -> follow(hop + 1, found, lookup, units));
+        }
     }
 
     private static String query(Hop hop, List<List<String>> keys) {
@@ -125,10 +136,12 @@ public final class Input {
             }
         }
         for (List<List<String>> some : Iterables.partition(forServer, IMAGES_PER_QUERY)) {
-            values.addAll(lookup.rows(some.stream()
-                    .map(this::asRow)
-                    .collect(Collectors.joining(
-                            " UNION ALL ", "SELECT DISTINCT " + list(first) + " FROM (", ") images"))));
+            lookup.rows(
+                    some.stream()
+                            .map(this::asRow)
+                            .collect(Collectors.joining(
+                                    " UNION ALL ", "SELECT DISTINCT " + list(first) + " FROM (", ") images")),
+                    values::addAll);
         }
         return values;
     }
