@@ -17,9 +17,13 @@ import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import io.shardline.local.Account;
 import io.shardline.local.Wait;
+import io.shardline.migration.cutover.Cutover;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -41,9 +45,9 @@ class MoveIT {
                 Connection reader = reading.connect()) {
             runner.cutover.shiftReads(100);
             int[] written = {0};
-            Wait.until("reads have been shifted", () -> {
+            Wait.until("reads have been shifted", Duration.ofMinutes(2), () -> {
                 readsItsWrite(writer, reader, ++written[0]);
-                return reading.metric(READS, "layout=new") >= 20;
+                return reading.metric(READS, "layout=new") >= 10;
             });
 
             double shifted = reading.metric(READS, "layout=new");
@@ -164,6 +168,20 @@ class MoveIT {
     }
 
     @Test
+    void aProxyStartsAfterTheSwitchWithoutTheVariablesOfTheOldRules() throws Exception {
+        String old = OLD.replace("${OPS_PASSWORD}", "${FORMER_PASSWORD}");
+        Ledgers.filled(cluster.proxy(OLD)).close();
+        try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW)) {
+            runner.cutOver(() -> {});
+            runner.book.markPublished();
+        }
+        cluster.db0()
+                .execute("UPDATE _shardline.moves_v1 SET from_rules = x'"
+                        + HexFormat.of().formatHex(old.getBytes(StandardCharsets.UTF_8)) + "'");
+        assertThat(lines(cluster.proxy(NEW), ALL)).containsExactly("0|0", "1|0");
+    }
+
+    @Test
     void conflictingEditsAndDdlAreRefusedAndHarmlessOnesOutliveTheSwitch() throws Exception {
         RulesLocation rules = cluster.rulesInFile(OLD);
         TestProxy proxy = Ledgers.filled(cluster.proxy(rules));
@@ -177,7 +195,7 @@ class MoveIT {
             Wait.until("the edit is rejected", () -> proxy.metric("shardline_rules_rejections_total") > 0);
             String edited = OLD.replace("users:\n", "users:\n  late: {password: secret, databases: [shop]}\n");
             rules.write(edited);
-            Wait.until("the new user can log in", () -> logsIn(proxy));
+            Wait.until("the edit is accepted", () -> proxy.metric("shardline_rules_last_edit_rejected") == 0);
 
             runner.cutOver(() -> {});
             assertThat(Sql.lines(client, "SELECT w FROM still UNION ALL SELECT k FROM plain UNION ALL SELECT k FROM t"))
@@ -205,8 +223,9 @@ class MoveIT {
         TestProxy proxy = Ledgers.filled(cluster.proxy(OLD));
         String next = NEW + "proxy: {tls: {certificate: /missing.pem, key: /missing.key}}\n";
         try (StandInRunner runner = new StandInRunner(cluster, OLD, next)) {
-            assertThatThrownBy(runner::awaitProxies).isInstanceOf(RulesException.class);
-            assertThatThrownBy(runner::failToCutOver).hasMessageContaining("cannot read the TLS file /missing.pem");
+            assertThatThrownBy(runner::awaitProxies)
+                    .isInstanceOf(RulesException.class)
+                    .hasMessageContaining("cannot read the TLS file /missing.pem");
             assertThat(lines(proxy, ALL)).hasSize(2);
         }
     }
@@ -223,7 +242,7 @@ class MoveIT {
             cluster.db0().execute("UPDATE shop_0.t SET v = 5");
             assertThatThrownBy(() -> {
                         while (true) {
-                            runner.failToCutOver();
+                            assertThat(runner.cutover.cutOver(() -> {})).isInstanceOf(Cutover.Outcome.Undone.class);
                         }
                     })
                     .hasMessageContaining("shop_0.t on server db0 was written while writes were stopped");

@@ -45,6 +45,7 @@ class PauseIT {
         try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW);
                 Connection open = proxy.connect();
                 Connection locking = proxy.connect();
+                Connection turning = proxy.connect();
                 Connection late = proxy.connect();
                 Connection bystander = proxy.connect()) {
             runner.awaitProxies();
@@ -58,6 +59,14 @@ class PauseIT {
                 }
                 return proxy.metric(HELD) > 0;
             });
+            held.add(meanwhile(
+                    turning,
+                    "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
+                    "BEGIN",
+                    "UPDATE still SET v = 3",
+                    "INSERT INTO t VALUES (3, 3)",
+                    "COMMIT"));
+            Wait.until("a new transaction is held before it has locks", () -> proxy.metric(HELD) > 1);
             held.add(meanwhile(locking, "LOCK TABLES t WRITE", "INSERT INTO t VALUES (2, 2)", "UNLOCK TABLES"));
 
             Sql.execute(bystander, "UPDATE still SET v = 7");
@@ -70,7 +79,7 @@ class PauseIT {
             pause.close();
 
             held.forEach(CompletableFuture::join);
-            assertThat(lines(proxy, ALL)).containsExactly("0|1", "1|1", "2|2");
+            assertThat(lines(proxy, ALL)).containsExactly("0|1", "1|1", "2|2", "3|3");
         }
     }
 
@@ -81,8 +90,7 @@ class PauseIT {
             Sql.execute(reader, "BEGIN", "SELECT * FROM still");
             try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW)) {
                 runner.awaitProxies();
-                assertThat(runner.failToCutOver())
-                        .containsPattern("user 'app' has a long transaction|did not end in time");
+                runner.failToCutOver("user 'app' has a long transaction");
 
                 try (Pause pause = runner.hold(PATIENCE)) {
                     runner.relocation.fence(PATIENCE);
@@ -101,13 +109,12 @@ class PauseIT {
     void aPreparedBranchAndAForeignLockAreWaitedOut() throws Exception {
         TestProxy proxy = Ledgers.filled(cluster.proxy(OLD));
         try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW);
-                Connection direct = cluster.db1().connect();
-                Cutover hasty = runner.cutoverWithin(Duration.ofMillis(400))) {
+                Connection direct = cluster.db1().connect()) {
             Sql.execute(direct, "XA START 'x'", "INSERT INTO shop_2.t VALUES (3, 3)", "XA END 'x'", "XA PREPARE 'x'");
-            assertThat(runner.failToCutOver()).contains("'x' stays prepared on server db1");
+            runner.failToCutOver("'x' stays prepared on server db1");
 
             Sql.execute(direct, "XA COMMIT 'x'", "BEGIN", "INSERT INTO shop_2.t VALUES (5, 5)");
-            assertThat(hasty.cutOver(() -> {})).isInstanceOf(Cutover.Outcome.Undone.class);
+            runner.failToCutOver("could not be fenced in time");
             proxy.execute("INSERT INTO t VALUES (4, 4)");
 
             Sql.execute(direct, "COMMIT");
@@ -221,7 +228,7 @@ class PauseIT {
             sleeper.freeze();
             rules.server().kill();
             try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW);
-                    Cutover hasty = runner.cutoverWithin(Duration.ofSeconds(1))) {
+                    Cutover hasty = runner.cutoverWithin(Duration.ofMillis(1500))) {
                 Wait.until(
                         "the cutover is done",
                         Duration.ofMinutes(3),
@@ -230,7 +237,11 @@ class PauseIT {
             } finally {
                 sleeper.start();
             }
-            assertThat(Sql.lines(idle, ALL)).containsExactly("0|2", "1|2");
+            // It may take its servers for dead at first, but never gives an old row.
+            Wait.until("the thawed proxy answers", () -> {
+                assertThat(Sql.lines(idle, ALL)).containsExactly("0|2", "1|2");
+                return true;
+            });
             Sql.execute(idle, "INSERT INTO t VALUES (2, 2)");
             Sql.error(open, "COMMIT");
             assertThat(lines(awake, ALL)).containsExactly("0|2", "1|2", "2|2");

@@ -99,14 +99,18 @@ final class StandInRunner implements AutoCloseable {
                 Duration.ofMinutes(2),
                 () -> cutover.cutOver(beforeCommit) instanceof Outcome.Switched);
         flow.close();
+        awaitProxies();
     }
 
-    /** Tries once, and gives the reason for which that was undone. */
-    String failToCutOver() throws SQLException, InterruptedException {
-        Outcome outcome = cutover.cutOver(() -> {});
-        assertThat(outcome).isInstanceOf(Outcome.Undone.class);
-        assertThat(book.read().phase()).isEqualTo(Phase.READY);
-        return ((Outcome.Undone) outcome).reason();
+    /** Tries until a try is undone for this reason. None may succeed. */
+    void failToCutOver(String reason) {
+        try (Cutover hasty = cutoverWithin(Duration.ofMillis(500))) {
+            Wait.until("a cutover is undone since " + reason, Duration.ofMinutes(2), () -> {
+                Outcome outcome = hasty.cutOver(() -> {});
+                assertThat(book.read().phase()).isEqualTo(Phase.READY);
+                return ((Outcome.Undone) outcome).reason().contains(reason);
+            });
+        }
     }
 
     /** Takes the first steps of a cutover, whatever the proxies say. Closing the pause is the runner's death. */

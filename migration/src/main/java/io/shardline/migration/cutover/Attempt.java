@@ -91,10 +91,15 @@ final class Attempt {
         }
         Phase phase = pause.settle(relocation);
         if (phase.isCommitted()) {
-            return new Outcome.Switched(held == null ? Duration.ZERO : held.elapsed());
+            return new Outcome.Switched(paused());
         }
         setbacks.vainPauses = held == null ? 0 : setbacks.vainPauses + 1;
         return new Outcome.Undone(reason);
+    }
+
+    /** The time since statements were first held. */
+    Duration paused() {
+        return held == null ? Duration.ZERO : held.elapsed();
     }
 
     /** Waits, with no statement held, for a moment at which a short pause should do. Gives how many proxies take part. */
@@ -111,11 +116,15 @@ final class Attempt {
         return roll.reports().size();
     }
 
-    /** Each round has only what arrived during the one before, so the last one, inside the pause, is short too. */
+    /**
+     * Each round has only what arrived during the one before. On a busy machine rounds stay slow until the hold takes the
+     * load away, so ever slower ones will do.
+     */
     private void closeIn() throws SQLException, InterruptedException, Obstacle {
         Deadline patience = Deadline.after(STREAM_WAIT);
         while (true) {
-            Deadline round = Deadline.after(holdLimit.dividedBy(2));
+            Deadline round = Deadline.after(
+                    holdLimit.dividedBy(2).plus(patience.elapsed().dividedBy(4)));
             if (!patience.finishes(catchUp)) {
                 throw new Obstacle("the change stream is too far behind");
             }

@@ -131,10 +131,10 @@ public final class Cutover implements AutoCloseable {
      */
     public Outcome cutOver(Step beforeCommit) throws SQLException, InterruptedException {
         setbacks.rest();
-        Deadline begun = Deadline.after(Duration.ZERO);
+        Attempt attempt = new Attempt(book, relocation, proxies, setbacks, catchUp, holdLimit);
         try (Pause pause = takePause()) {
             try {
-                return attempt(pause, beforeCommit);
+                return run(attempt, pause, beforeCommit);
             } catch (SQLException | UnreachableException | IllegalStateException e) {
                 if (!pause.isLost()) {
                     throw e;
@@ -143,12 +143,13 @@ public final class Cutover implements AutoCloseable {
         }
         try (Pause pause = takePause()) {
             return pause.settle(relocation).isCommitted()
-                    ? switched(begun.elapsed())
-                    : new Outcome.Undone("this runner was so slow that a proxy took the cutover from it");
+                    ? switched(attempt.paused())
+                    : new Outcome.Undone("the pause went far beyond its limit of " + holdLimit.toMillis()
+                            + " ms, so a proxy has ended it");
         }
     }
 
-    private Outcome attempt(Pause pause, Step beforeCommit) throws SQLException, InterruptedException {
+    private Outcome run(Attempt attempt, Pause pause, Step beforeCommit) throws SQLException, InterruptedException {
         if (pause.settle(relocation).isCommitted()) {
             return switched(Duration.ZERO);
         }
@@ -156,7 +157,7 @@ public final class Cutover implements AutoCloseable {
         if (pause.state().writesStopped() && stop == null) {
             throw new IllegalStateException("another runner stopped the writes");
         }
-        Outcome outcome = new Attempt(book, relocation, proxies, setbacks, catchUp, holdLimit).run(pause, () -> {
+        Outcome outcome = attempt.run(pause, () -> {
             if (stop != null) {
                 stop.requireUnbroken();
             }

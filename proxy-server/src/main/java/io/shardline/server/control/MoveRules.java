@@ -7,7 +7,7 @@ import io.shardline.catalog.move.MovingTable;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.config.RulesMerge;
-import io.shardline.config.RulesParser;
+import io.shardline.config.RulesOutline;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.plan.Route;
@@ -43,8 +43,9 @@ final class MoveRules {
                 .forEach(database -> tables.add(new MovingTable(database, "")));
     }
 
-    Rules parse(String text) {
-        return RulesParser.parse(text, environment);
+    /** A proxy may lack the variables of servers that it has not yet, or no longer, anything to do with. */
+    private Rules parse(String text) {
+        return RulesOutline.parse(text, environment);
     }
 
     /** The text with the new layout. One that has it already is taken to have all else that the move brings. */

@@ -9,6 +9,7 @@ import io.shardline.catalog.move.Pause;
 import io.shardline.catalog.move.Phase;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
+import io.shardline.config.RulesParser;
 import io.shardline.config.ServerRule;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.schema.Topology;
@@ -83,12 +84,22 @@ final class Participation implements AutoCloseable {
             return List.of();
         }
         if (formerServers == null) {
-            formerServers = primaries
-                    .elect(rules().parse(move.plan().fromRules()))
-                    .servers()
-                    .values();
+            try {
+                formerServers = primaries
+                        .elect(parse(move.plan().fromRules()))
+                        .servers()
+                        .values();
+            } catch (RulesException e) {
+                LOG.info(
+                        "The servers of the rules before the resharding are left to other proxies: {}", e.getMessage());
+                formerServers = List.of();
+            }
         }
         return formerServers;
+    }
+
+    private Rules parse(String text) {
+        return RulesParser.parse(text, environment);
     }
 
     void saw(Move reading) {
@@ -122,8 +133,8 @@ final class Participation implements AutoCloseable {
                 if (relocation == null) {
                     MoveRules rules = rules();
                     relocation = Relocation.open(
-                            primaries.elect(rules.parse(rules.backward(text))),
-                            primaries.elect(rules.parse(rules.forward(text))),
+                            primaries.elect(parse(rules.backward(text))),
+                            primaries.elect(parse(rules.forward(text))),
                             move.plan().generation());
                 }
                 boolean switched = pause.settle(relocation) == Phase.SWITCHED;
@@ -153,7 +164,7 @@ final class Participation implements AutoCloseable {
         String trouble = null;
         try {
             MoveRules rules = rules();
-            coming = rules.parse(rules.forward(text));
+            coming = parse(rules.forward(text));
             inForce.check(coming);
             if (!sameBasis) {
                 close();

@@ -1,6 +1,7 @@
 package io.shardline.server.control;
 
 import io.shardline.catalog.CatalogKeeper;
+import io.shardline.catalog.ServerAgreement;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesException;
@@ -36,11 +37,11 @@ public final class Rehearsal {
             Rules rules = primaries.elect(written);
             primaries.checkTakeover(rules, previous);
             keeper.connect(rules, previous);
-            Optional<String> objection = Profiles.objection(keeper.settings(rules));
+            Optional<String> objection = ServerAgreement.objection(keeper.settings(rules));
             if (objection.isPresent()
                     && (previous == null
                             || keeper.settings(previous).isEmpty()
-                            || !objection.equals(Profiles.objection(keeper.settings(previous))))) {
+                            || !objection.equals(ServerAgreement.objection(keeper.settings(previous))))) {
                 throw new RulesException(objection.get());
             }
             List<String> effects = keeper.rehearse(rules, previous);

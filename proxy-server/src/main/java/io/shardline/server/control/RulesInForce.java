@@ -2,6 +2,7 @@ package io.shardline.server.control;
 
 import io.shardline.catalog.CatalogKeeper;
 import io.shardline.catalog.Depth;
+import io.shardline.catalog.ServerAgreement;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.config.ServerRule;
@@ -203,10 +204,10 @@ final class RulesInForce {
 
     private void connect(Rules rules, @Nullable Rules previous) {
         keeper.connect(rules, previous);
-        Optional<String> objection = Profiles.objection(keeper.settings(rules));
+        Optional<String> objection = ServerAgreement.objection(keeper.settings(rules));
         // Servers that have drifted apart while in use are no reason to refuse a new password.
         if (objection.isPresent()
-                && (published == null || !objection.equals(Profiles.objection(keeper.settings(rules()))))) {
+                && (published == null || !objection.equals(ServerAgreement.objection(keeper.settings(rules()))))) {
             throw new RulesException(objection.get());
         }
     }
@@ -240,7 +241,7 @@ final class RulesInForce {
     }
 
     private void reportDrift(Rules rules) {
-        Optional<String> objection = Profiles.objection(keeper.settings(rules));
+        Optional<String> objection = ServerAgreement.objection(keeper.settings(rules));
         if (!objection.equals(drift)) {
             objection.ifPresentOrElse(
                     reason -> LOG.error("Results may now depend on the shard, and no proxy will start: {}", reason),

@@ -47,6 +47,9 @@ public final class Gatekeeper implements Traffic, AutoCloseable {
     /** How long cutovers wait for transactions that have only a snapshot to lose. */
     private static final long PATIENCE_NANOS = Duration.ofSeconds(30).toNanos();
 
+    /** A transaction that is younger is likely to end within the pause. */
+    private static final long RECENT_NANOS = Duration.ofSeconds(1).toNanos();
+
     private final Supplier<Generation> newest;
     private final Function<Topology, Generation> preview;
     private final ReadBalancer balancer;
@@ -227,7 +230,7 @@ public final class Gatekeeper implements Traffic, AutoCloseable {
         boolean patient = isPatient();
         return new Census(
                 old.stream()
-                        .filter(work -> work.involved() || (patient && work.exposed()))
+                        .filter(work -> work.isAwaited(patient))
                         .min(Comparator.comparingLong(Passage.Work::sinceNanos))
                         .map(Passage.Work::toString),
                 old.stream().flatMap(work -> work.threads().stream()).collect(Collectors.toSet()));
@@ -252,10 +255,10 @@ public final class Gatekeeper implements Traffic, AutoCloseable {
 
     private boolean isIdle() {
         long now = System.nanoTime();
-        long recent = now - Duration.ofSeconds(1).toNanos();
+        long recent = now - RECENT_NANOS;
         boolean patient = isPatient();
-        return workBefore(now + PATIENCE_NANOS).stream()
-                .noneMatch(work -> work.involved() || (work.exposed() && (patient || work.sinceNanos() - recent > 0)));
+        return work().stream()
+                .noneMatch(work -> work.isAwaited(patient) || (work.exposed() && work.sinceNanos() - recent > 0));
     }
 
     private boolean isPatient() {
@@ -263,11 +266,14 @@ public final class Gatekeeper implements Traffic, AutoCloseable {
     }
 
     private List<Passage.Work> workBefore(long nanos) {
+        return work().stream().filter(work -> work.sinceNanos() - nanos < 0).toList();
+    }
+
+    private List<Passage.Work> work() {
         List<CompletableFuture<List<Passage.Work>>> answers = passages.entrySet().stream()
                 .map(loop -> CompletableFuture.supplyAsync(
                                 () -> loop.getValue().stream()
                                         .flatMap(passage -> Stream.ofNullable(passage.work()))
-                                        .filter(work -> work.sinceNanos() - nanos < 0)
                                         .toList(),
                                 loop.getKey())
                         .orTimeout(CENSUS_SECONDS, TimeUnit.SECONDS))

@@ -3,14 +3,12 @@ package io.shardline.server.move;
 import io.shardline.catalog.move.Attendance;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.control.Control;
-import io.shardline.routing.control.Isolation;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.control.Reach;
 import io.shardline.server.control.Steering;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transaction;
-import io.shardline.server.transaction.Transactions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -32,7 +30,8 @@ public final class Passage {
      * A statement, a transaction or table locks that are under way.
      *
      * @param involved whether it has touched a moving table
-     * @param exposed whether a cutover would leave it with a snapshot that lacks rows
+     * @param exposed whether it is a transaction that may yet turn to one
+     * @param keepsSnapshot whether a cutover would leave it with a snapshot that lacks rows
      * @param unknown whether it began before the move, so that nobody has watched what it touched
      */
     record Work(
@@ -41,8 +40,14 @@ public final class Passage {
             long sinceNanos,
             boolean involved,
             boolean exposed,
+            boolean keepsSnapshot,
             boolean unknown,
             List<String> threads) {
+        /** Whether a cutover should wait for it however long it has run. */
+        boolean isAwaited(boolean patient) {
+            return involved || (patient && exposed && (keepsSnapshot || unknown));
+        }
+
         @Override
         public String toString() {
             return "connection " + connectionId + " of user '" + user + "' has a long "
@@ -103,7 +108,7 @@ public final class Passage {
         boolean concerned = reach.isOpenTo(session.context().user());
         boolean touches = concerned
                 && (control instanceof Control.Begin begin ? begin.consistentSnapshot() : reach.covers(statement));
-        boolean exposes = concerned && takesSnapshot(control);
+        boolean exposes = concerned && joinsTransaction(control);
         if (gate.hold() != null && !involved && (isUnderWay() ? touches && gate.sealed() : touches || exposes)) {
             keeper.metrics().held();
             return after(gate.hold(), statement, control, work);
@@ -114,12 +119,12 @@ public final class Passage {
         return Failures.attempt(work).whenComplete((result, failure) -> depth--);
     }
 
-    /** A server's snapshot begins with the first read, whichever table the transaction turns to later. */
-    private boolean takesSnapshot(@Nullable Control control) {
-        Transactions transactions = session.transactions();
-        return (control == null || control instanceof Control.CallProcedure)
-                && transactions.outlivesStatement()
-                && transactions.isolation() == Isolation.REPEATABLE_READ;
+    /** A transaction may turn to a moving table later, when it has a snapshot and locks and can no longer be held. */
+    private boolean joinsTransaction(@Nullable Control control) {
+        return session.inTransaction()
+                && !(control instanceof Control.End
+                        || control instanceof Control.Begin
+                        || control instanceof Control.Kill);
     }
 
     private <T> CompletableFuture<T> after(
@@ -252,6 +257,7 @@ public final class Passage {
                 sinceNanos,
                 involved,
                 exposed,
+                session.transactions().keepsSnapshot(),
                 unknown,
                 transaction == null
                         ? List.of()

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.shardline.catalog.Jdbc;
+import io.shardline.catalog.ServerAgreement;
 import io.shardline.catalog.ServerSettings;
 import io.shardline.catalog.flavor.BinaryLog;
 import io.shardline.catalog.flavor.Flavor;
@@ -11,7 +12,6 @@ import io.shardline.catalog.flavor.ReplicationChannel;
 import io.shardline.config.Daemons;
 import io.shardline.config.ServerRule;
 import io.shardline.server.control.ControlPools;
-import io.shardline.server.control.Profiles;
 import io.shardline.server.replica.PositionHistory.Progress;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -100,7 +100,7 @@ final class ReplicaProbe {
         Optional<String> fault = fault(flavor.channels(connection), source.log(), source.schemas());
         if (fault.isEmpty()) {
             // Sessions start from a node's own settings, so another time zone, for one, would give other answers.
-            fault = Profiles.objection(new TreeMap<>(Map.of(
+            fault = ServerAgreement.objection(new TreeMap<>(Map.of(
                     "its primary", source.settings(), "the replica", ServerSettings.read(new Jdbc(connection)))));
         }
         fault.ifPresent(replica::failedCheck);

@@ -2,6 +2,7 @@ package io.shardline.server.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.catalog.ServerAgreement;
 import io.shardline.catalog.ServerSettings;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ class ProfilesTest {
     }
 
     private static String objection(ServerSettings a, ServerSettings b) {
-        return Profiles.objection(new TreeMap<>(Map.of("a", a, "b", b))).orElse("");
+        return ServerAgreement.objection(new TreeMap<>(Map.of("a", a, "b", b))).orElse("");
     }
 
     private static ServerSettings server(String version, String sqlMode, long packet) {
