@@ -46,6 +46,17 @@ databases:
     tables:
       orders: {layout: hashed, key: a, table-key: b, salt: c, indexes: [d, [e, f]], trusted: g, ids: redis, reads: primary}
       regions: {broadcast: true}
+      totals:
+        derived:
+          select: SELECT a, COUNT(*) AS n FROM orders GROUP BY a
+          refresh: incremental
+          by: changed
+          every: 5m
+          at: "00:02"
+          reconcile: {every: 1d, at: "03:00"}
+          description: Orders by customer
+          columns: {n: Their number}
+          local-indexes: [n, [a, n]]
 proxy:
   tls: {certificate: proxy.pem, key: proxy.key}
   require-tls: false

@@ -101,6 +101,20 @@ groups:
         annotations:
           summary: "Interrupted commits hold locks on {{ $labels.server }}. See SHOW IN-DOUBT TRANSACTIONS."
 
+      - alert: ShardlineDerivedTableStale
+        expr: min by (job, database, table) (shardline_derived_age_seconds - shardline_derived_allowed_age_seconds) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The derived table {{ $labels.database }}.{{ $labels.table }} is behind. See SHOW DERIVED TABLES."
+
+      - alert: ShardlineDerivedTableFailed
+        expr: max by (job, database, table) (shardline_derived_failed) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The derived table {{ $labels.database }}.{{ $labels.table }} cannot be refreshed. See SHOW DERIVED TABLES."
+
       - alert: ShardlineJobFailed
         expr: max by (job) (shardline_move_failed) > 0 or max by (job) (shardline_schema_unfinished_changes) > 0
         for: 1m

@@ -195,6 +195,29 @@ tests:
           - exp_labels: {severity: critical, server: db1}
             exp_annotations: {summary: "Interrupted commits hold locks on db1. See SHOW IN-DOUBT TRANSACTIONS."}
 
+  - name: a live table that falls behind and fails, and a daily one that is on time
+    interval: 1m
+    input_series:
+      - {series: 'shardline_derived_age_seconds{database="shop", table="wide"}', values: '0+60x10'}
+      - {series: 'shardline_derived_allowed_age_seconds{database="shop", table="wide"}', values: '60x10'}
+      - {series: 'shardline_derived_failed{database="shop", table="wide"}', values: '0 1x9'}
+      - {series: 'shardline_derived_age_seconds{database="shop", table="daily"}', values: '80000+60x10'}
+      - {series: 'shardline_derived_allowed_age_seconds{database="shop", table="daily"}', values: '172860x10'}
+      - {series: 'shardline_derived_failed{database="shop", table="daily"}', values: '0x8 1 0'}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: ShardlineDerivedTableStale, exp_alerts: []}
+      - {eval_time: 2m, alertname: ShardlineDerivedTableFailed, exp_alerts: []}
+      - eval_time: 9m
+        alertname: ShardlineDerivedTableStale
+        exp_alerts:
+          - exp_labels: {severity: warning, database: shop, table: wide}
+            exp_annotations: {summary: "The derived table shop.wide is behind. See SHOW DERIVED TABLES."}
+      - eval_time: 9m
+        alertname: ShardlineDerivedTableFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, database: shop, table: wide}
+            exp_annotations: {summary: "The derived table shop.wide cannot be refreshed. See SHOW DERIVED TABLES."}
+
   - name: a failed resharding, and a half-done schema change
     interval: 1m
     input_series:

@@ -32,6 +32,11 @@ public record BuildName(String table, int number) {
         return mark.find() ? Integer.parseInt(mark.group(1)) : 0;
     }
 
+    /** A physical name as it would be for the derived table itself. */
+    public static String without(String name) {
+        return MARKED.matcher(name).replaceFirst("");
+    }
+
     @Override
     public String toString() {
         return table + MARK + number;

@@ -21,6 +21,7 @@ import io.shardline.server.client.Listener;
 import io.shardline.server.control.ControlPlane;
 import io.shardline.server.control.ControlPools;
 import io.shardline.server.deadlock.DeadlockDetector;
+import io.shardline.server.derived.DerivedWatch;
 import io.shardline.server.execute.QueryKiller;
 import io.shardline.server.execute.Services;
 import io.shardline.server.execute.SessionRegistry;
@@ -114,8 +115,10 @@ public final class Proxy implements AutoCloseable {
         stops.push(storage::close);
         ProxyDirectory proxies = new ProxyDirectory(topology, controlPools, metrics);
         stops.push(proxies::close);
+        DerivedWatch derived = new DerivedWatch(generations::newest, controlPools, metrics);
+        stops.push(derived::close);
         Console console = new Console(new Sources(
-                topology, metrics, statistics, storage, proxies, sessions::statuses, control::move, planners));
+                topology, metrics, statistics, storage, derived, proxies, sessions::statuses, control::move, planners));
         Services services = new Services(
                 generations::newest,
                 control,

@@ -62,8 +62,9 @@ class PrometheusIT {
 
     @Test
     void everyQueryOfTheDashboardFindsSeriesInAScrapeOfTheProxy() throws Exception {
-        String rules =
-                TestRules.fourShardsWithReplica(Admin.TABLES).replace("user: shardline", "disk: 1GB, user: shardline");
+        String rules = TestRules.fourShardsWithReplica(
+                        Admin.TABLES + "  waiting: {derived: {select: SELECT * FROM absent}}\n")
+                .replace("user: shardline", "disk: 1GB, user: shardline");
         TestProxy proxy = cluster.proxy(rules);
         try (ChildProcess prometheus = startPrometheus(proxy)) {
             Admin.withItems(proxy).execute(Admin.GATHER);

@@ -2,6 +2,7 @@ package io.shardline.server.admin;
 
 import io.shardline.catalog.move.Move;
 import io.shardline.routing.schema.Topology;
+import io.shardline.server.derived.DerivedWatch;
 import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.stats.Statistics;
 import io.shardline.server.storage.StorageSampler;
@@ -24,6 +25,7 @@ public record Sources(
         ProxyMetrics metrics,
         Statistics statistics,
         StorageSampler storage,
+        DerivedWatch derived,
         ProxyDirectory proxies,
         Function<Predicate<String>, CompletableFuture<List<ClientStatus>>> clients,
         Supplier<Optional<Move>> move,

@@ -28,6 +28,8 @@ final class Views {
             StorageViews.TABLE_SIZES,
             StorageViews.SKEW,
             StorageViews.DISKS,
+            DerivedViews.TABLES,
+            DerivedViews.LINEAGE,
             HELP);
 
     /** Those that hold no values of rows, and no names or addresses of clients. */
@@ -39,6 +41,8 @@ final class Views {
             ClusterViews.IN_DOUBT,
             Jobs.VIEW,
             WorkloadViews.TOP_STATEMENTS,
+            DerivedViews.TABLES,
+            DerivedViews.LINEAGE,
             StorageViews.SKEW,
             StorageViews.DISKS);
 

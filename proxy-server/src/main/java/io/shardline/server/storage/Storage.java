@@ -41,7 +41,7 @@ public final class Storage {
     public List<TableSpread> tables() {
         List<TableSpread> spreads = new ArrayList<>();
         for (LogicalDatabase database : topology.databases()) {
-            for (LogicalTable table : database.tables()) {
+            for (LogicalTable table : database.visibleTables()) {
                 List<TableSpread.Part> parts = new ArrayList<>();
                 for (PhysicalTable physical : table.physicalTables()) {
                     Size size = of(physical);

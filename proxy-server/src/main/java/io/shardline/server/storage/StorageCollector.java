@@ -2,6 +2,7 @@ package io.shardline.server.storage;
 
 import io.prometheus.client.Collector;
 import io.prometheus.client.GaugeMetricFamily;
+import io.shardline.config.BuildName;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Shard;
@@ -75,7 +76,8 @@ final class StorageCollector extends Collector {
                         table.database(),
                         table.name(),
                         part.table().shard().name(),
-                        part.table().name());
+                        // Each full refresh would start new series.
+                        BuildName.without(part.table().name()));
                 rows.addMetric(labels, (double) part.size().rows());
                 bytes.addMetric(labels, (double) part.size().bytes());
             }

@@ -43,7 +43,7 @@ function bar(share, tone = '') {
 }
 
 function pill(state) {
-  const tone = ['up', 'self', 'in rotation', 'running', 'done'].includes(state) ? 'good'
+  const tone = ['up', 'self', 'in rotation', 'running', 'done', 'ready'].includes(state) ? 'good'
     : ['down', 'failed'].includes(state) ? 'bad' : 'warn';
   return el('span', `pill ${tone}`, state);
 }
@@ -95,6 +95,8 @@ function problems(status) {
   const bad = [
     ...status.SERVERS.filter(node => node.State === 'down').map(node => `Server ${node.Server} is down: ${node.Problem}.`),
     ...status.JOBS.filter(job => job.State === 'failed').map(job => `The ${job.Job} of ${job.Tables} failed: ${job.Detail}`),
+    ...status['DERIVED TABLES'].filter(each => each.State === 'failed')
+      .map(each => `The derived table ${each.Db}.${each.Table} cannot be refreshed: ${each.Detail}`),
     ...inDoubt ? [`Transaction branches in doubt: ${inDoubt}. SHOW IN-DOUBT TRANSACTIONS lists them.`] : [],
   ];
   const warnings = [
@@ -102,6 +104,8 @@ function problems(status) {
     ...new Set(live.map(proxy => proxy.Checksum)).size > 1 ? ['The proxies run different rules.'] : [],
     ...status.SERVERS.filter(node => node.State === 'out of rotation')
       .map(node => `Replica ${node.Address} of ${node.Server} is out of rotation.`),
+    ...status['DERIVED TABLES'].filter(each => each.State === 'stale')
+      .map(each => `The derived table ${each.Db}.${each.Table} is ${seconds(each.Age_seconds)} behind.`),
     ...status.DISKS.filter(disk => disk.Days_left != null && disk.Days_left < 60)
       .map(disk => `The disk of ${disk.Server} will be full in about ${disk.Days_left} days.`),
   ];
@@ -214,6 +218,22 @@ function draw(status) {
     ['Mean', 'number', shape => millis(shape.Avg_ms)],
     ['Total', 'number', shape => millis(shape.Total_ms)],
     ['', 'gauge', shape => bar(shape.Total_ms / longest)]]);
+
+  byId('derived').hidden = byId('lineage').hidden = status['DERIVED TABLES'].length === 0;
+  table('derived', status['DERIVED TABLES'], '', [
+    ['Table', '', each => `${each.Db}.${each.Table}`],
+    ['Refresh', '', each => each.Refresh],
+    ['State', '', each => pill(each.State)],
+    ['Age', 'number', each => seconds(each.Age_seconds)],
+    ['Batch', 'number', each => each.Batch],
+    ['Reconciled (UTC)', '', each => each.Reconciled_utc ?? '–'],
+    ['', 'wrap', each => each.Detail ?? each.Description]]);
+
+  table('lineage', status.LINEAGE, 'No source exists yet.', [
+    ['Column', '', each => `${each.Db}.${each.Table}.${each.Column}`],
+    ['Source', 'wrap', each => each.Source ?? '–'],
+    ['Refresh', '', each => each.Refresh],
+    ['Description', 'wrap', each => each.Description]]);
 
   table('proxies', status.PROXIES, '', [
     ['Host', '', proxy => proxy.Host],

@@ -1,0 +1,54 @@
+package io.shardline.server.derived;
+
+import io.shardline.catalog.derived.Status;
+import io.shardline.config.Refresh;
+import io.shardline.routing.derived.Definition;
+import io.shardline.routing.derived.Reading;
+import io.shardline.routing.schema.DerivedTable;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a derived table can be trusted.
+ *
+ * @param age how far its rows may be behind its sources; until it has any, how long this proxy has waited for them
+ */
+public record Standing(DerivedTable table, Reading reading, Status status, Duration age) {
+    private static final Duration GRACE = Duration.ofMinutes(1);
+
+    /** A scheduled run may take as long as its period. */
+    public Duration allowedAge() {
+        Refresh refresh = table.rule().refresh();
+        Duration period = refresh instanceof Refresh.Full full
+                ? full.schedule().every()
+                : refresh instanceof Refresh.Incremental incremental
+                        ? incremental.schedule().every()
+                        : Duration.ZERO;
+        return period.multipliedBy(2).plus(GRACE);
+    }
+
+    public boolean hasFailed() {
+        return reading instanceof Reading.Refused || (reading instanceof Definition && status.error() != null);
+    }
+
+    public String state() {
+        DerivedTable.Build serving = table.serving();
+        if (hasFailed()) {
+            return "failed";
+        } else if (!(reading instanceof Definition definition)) {
+            return "waiting";
+        } else if (serving == null) {
+            return "building";
+        } else if (!definition.describes(serving)) {
+            return "rebuilding";
+        }
+        return age.compareTo(allowedAge()) > 0 ? "stale" : "ready";
+    }
+
+    /** Why it has failed, or waits. */
+    public @Nullable String detail() {
+        return reading instanceof Reading.Refused refused
+                ? refused.reason()
+                : reading instanceof Reading.Waiting waiting ? waiting.reason() : status.error();
+    }
+}
