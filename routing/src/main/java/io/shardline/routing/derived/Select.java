@@ -1,5 +1,6 @@
 package io.shardline.routing.derived;
 
+import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import io.shardline.config.BuildName;
 import io.shardline.config.DerivedRule;
@@ -34,7 +35,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,9 @@ final class Select {
     final Set<View.Table> named = new LinkedHashSet<>();
 
     private final Rules rules;
+
+    /** An analysis knows the nodes of one tree only. */
+    private final Supplier<Optional<Statement>> statement = Suppliers.memoize(() -> Optional.ofNullable(parse()));
 
     Select(Rules rules, String database, DerivedRule rule, Dialect dialect) {
         this.rules = rules;
@@ -91,12 +97,16 @@ final class Select {
     /** Null if the parser cannot read it though a server may, which a full refresh does not mind. */
     @Nullable
     Statement statement() {
+        return statement.get().orElse(null);
+    }
+
+    private @Nullable Statement parse() {
         try {
-            Statement statement = StatementReader.read(tokens);
-            if (!(statement instanceof Statement.Read)) {
+            Statement read = StatementReader.read(tokens);
+            if (!(read instanceof Statement.Read)) {
                 throw new RulesException("it is no SELECT");
             }
-            return statement;
+            return read;
         } catch (SqlException unreadable) {
             if (!isRebuiltWhole() || unreadable.is(ErrorCode.LIMIT_EXCEEDED)) {
                 throw unreadable;
@@ -108,13 +118,13 @@ final class Select {
     /** Null also if it names a view. */
     @Nullable
     Analysis analysis(Topology topology) {
-        Statement statement = statement();
-        if (statement == null || named.stream().anyMatch(table -> viewOf(table, topology) != null)) {
+        Statement parsed = statement();
+        if (parsed == null || named.stream().anyMatch(table -> viewOf(table, topology) != null)) {
             return null;
         }
         PlanContext context = new PlanContext(
                 Maintainer.in(rules), database, tokens.dialect(), "utf8mb4_general_ci", CharacterSet.UTF8MB4);
-        return new Analysis(statement, tokens, context, topology);
+        return new Analysis(parsed, tokens, context, topology);
     }
 
     /** The tables that it reads, those behind views too. */
