@@ -181,6 +181,47 @@ class ReshardCommandsIT {
     }
 
     @Test
+    void aRunnerOutlastsTheRestartOfAServer() throws IOException, SQLException {
+        try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.FOUR)) {
+            // As an operator does who first tries the edit, which the proxy rejects.
+            site.proxy().rules().write(Site.expand(cluster, Layouts.BY_TOPIC));
+            Invocation runner = site.reshard("run", "--to", site.file(Layouts.BY_TOPIC), "--rate", "1");
+            runner.awaitOutput("Copying");
+
+            cluster.db1().kill();
+            runner.awaitOutput("Trying again");
+            cluster.db1().start();
+            site.reshard("throttle", "--rate", "0").succeeds();
+
+            runner.succeeds();
+            site.assertRulesAre(Layouts.BY_TOPIC);
+            site.assertNothingIsLost();
+        }
+    }
+
+    @Test
+    void aCutoverBehindAnOpenTransactionGivesUpAndCanBeCancelled() throws IOException, SQLException {
+        try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.FOUR);
+                Connection client = site.proxy().connect()) {
+            site.traffic();
+            site.reshard("run", "--to", site.file(Layouts.BY_TOPIC)).succeeds();
+            Sql.execute(client, "BEGIN", "UPDATE notes SET edits = 1 WHERE id = 1 AND topic = 0");
+
+            assertThat(site.reshard("rollback", "--cutover-timeout", "0").fails())
+                    .contains("was undone");
+            assertThat(site.reshard("status").succeeds()).contains("Rollback:", "Failure:");
+            Sql.execute(client, "ROLLBACK");
+            site.reshard("cancel").succeeds();
+            site.assertRulesAre(Layouts.BY_TOPIC);
+
+            site.traffic().awaitProgress();
+            assertThat(site.reshard("rollback").succeeds()).contains("no difference");
+            site.assertRulesAre(Layouts.FOUR);
+            site.assertNothingIsLost();
+        }
+    }
+
+    @Test
     void offlineNeedsNoBinaryLogAndRefusesWritesMeanwhile() throws IOException, SQLException {
         cluster.setGlobal(cluster.db0(), "binlog_format", "'MIXED'");
         try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.UNSHARDED);

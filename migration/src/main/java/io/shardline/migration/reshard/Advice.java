@@ -8,7 +8,10 @@ final class Advice {
     static void give(Situation situation, Console console) {
         Situation.Open open = situation.open();
         if (open == null) {
-            console.say(situation.rolledBack() ? "The rollback is complete." : "The global indexes are complete.");
+            console.say(
+                    situation.rolledBack()
+                            ? "The rollback is complete."
+                            : "The reshard is finished: it keeps no old tables.");
         } else if (open.isCommitted()) {
             console.say(
                     "The reshard is done. The old tables are kept, and DDL on the moved tables is refused, until one of:\n  "

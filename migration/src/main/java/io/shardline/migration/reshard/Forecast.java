@@ -81,7 +81,22 @@ final class Forecast {
             lines.add("What stays: " + String.join(", ", untouched));
         }
         lines.add("To copy: " + total + ". The old tables keep their space until 'finish'.");
+        for (String server : receivers()) {
+            if (servers.with(
+                            server,
+                            connection -> new Jdbc(connection).number("SELECT @@log_bin AND @@binlog_format = 'ROW'"))
+                    == 0) {
+                lines.add("Server " + server + " has no binary log of rows, so a rollback would have to be --offline.");
+            }
+        }
         return String.join("\n", lines);
+    }
+
+    private Set<String> receivers() {
+        return relocation.tables().stream()
+                .flatMap(move -> move.targets().stream())
+                .map(table -> table.shard().server())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private static String tables(List<PhysicalTable> tables) {

@@ -86,7 +86,9 @@ final class Job {
             }
             if (book.read().phase().isCommitted()) {
                 publish();
-                if (book.plan().rollback() || onlyBuildsIndexes()) {
+                if (book.plan().rollback()
+                        || onlyBuildsIndexes()
+                        || Notes.of(book.read()).finishing()) {
                     finish();
                 }
             }
@@ -130,12 +132,13 @@ final class Job {
 
     /** The proxies run the new rules from the record already; this gives them to their store. */
     void publish() throws SQLException, InterruptedException {
+        RulesEditor editor = post.runner().editor();
+        // In this order, a runner that has been replaced fails to read the record, or else to swap what is stored.
+        RulesDocument stored = editor.stored();
         if (book.read().state().published()) {
             return;
         }
-        RulesEditor editor = post.runner().editor();
-        console.say("Publishing the new rules to " + editor.location());
-        RulesDocument stored = editor.stored();
+        console.say("Publishing the rules to " + editor.location());
         String merged = RulesMerge.merge(
                 book.plan().fromRules(), editor.inForce().yaml(), book.plan().toRules());
         boolean present =

@@ -19,6 +19,8 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The right to work on some servers, which one runner has at a time: a user lock on each, which goes with its connection.
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class Lease implements ConnectionGuard, Dialer, AutoCloseable {
     static final Duration LAPSE = Duration.ofSeconds(15);
 
+    private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
     private static final String LOCK = "shardline:runner";
     private static final String MARK = "shardline:working:";
     private static final int NO_SUCH_THREAD = 1094;
@@ -37,7 +40,7 @@ final class Lease implements ConnectionGuard, Dialer, AutoCloseable {
     private static final long POLL_MILLIS = 20;
 
     /** For a server to notice that a runner has just died. */
-    private static final int GRACE_SECONDS = 1;
+    private static final int GRACE_SECONDS = 2;
 
     private final String token = LOCK + ":" + UUID.randomUUID();
     private final ServerPools holders;
@@ -165,11 +168,16 @@ final class Lease implements ConnectionGuard, Dialer, AutoCloseable {
     }
 
     @Override
-    public void close() throws SQLException {
+    public void close() {
         heartbeats.forEach(Thread::interrupt);
         try (holders) {
             for (Connection connection : connections) {
-                connection.close();
+                try (connection) {
+                    // A server learns of a closed connection a moment later, and the next command may be quicker.
+                    new Jdbc(connection).execute("DO RELEASE_LOCK(?)", LOCK);
+                } catch (SQLException e) {
+                    LOG.debug("The lease has gone with its connection", e);
+                }
             }
         }
     }

@@ -22,7 +22,7 @@ final class Passage {
     private static final int MOST_COPIES = 3;
 
     /** For a flow to read in its checkpoint that the copy is done. */
-    private static final Duration CHECKPOINT_WAIT = Duration.ofSeconds(3);
+    private static final Duration CHECKPOINT_WAIT = Duration.ofSeconds(10);
 
     private final Runner.Post post;
     private final Console console;
@@ -140,8 +140,8 @@ final class Passage {
         private void copy() throws SQLException, InterruptedException {
             long started = System.nanoTime();
             long applied = 0;
-            boolean copiedBefore =
-                    book.read().phase() != Phase.COPYING || book.plan().rollback();
+            boolean copiedBefore = book.read().phase() != Phase.COPYING
+                    || (book.plan().rollback() && oversight.notes().mark() != null);
             if (!flow.awaitCopied(copiedBefore ? CHECKPOINT_WAIT : Duration.ZERO)) {
                 book.enter(Phase.COPYING);
                 console.say(

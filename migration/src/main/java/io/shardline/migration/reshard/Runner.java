@@ -140,7 +140,12 @@ final class Runner {
                 throw new ReshardException(
                         "the rules or the move have just been changed by another command; try again");
             }
-            return work.at(new Post(this, now, lease, servers, console, repeated));
+            try {
+                return work.at(new Post(this, now, lease, servers, console, repeated));
+            } catch (SQLException e) {
+                lease.require();
+                throw e;
+            }
         }
     }
 
