@@ -2,7 +2,6 @@ package io.shardline.server.execute;
 
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ColumnDefinition;
-import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.Router;
@@ -41,8 +40,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one session's statements, one at a time. Its methods may throw {@link SqlException}, or fail their future with it. */
 public final class StatementExecutor {
-    private static final int DEADLOCK_ATTEMPTS = 20;
-
     /** XA has no WITH CONSISTENT SNAPSHOT, but the first read of any InnoDB table does the same. */
     private static final byte[] TAKE_SNAPSHOT =
             "SELECT 1 FROM _shardline.decisions LIMIT 1".getBytes(StandardCharsets.US_ASCII);
@@ -52,17 +49,12 @@ public final class StatementExecutor {
     private final Activity activity;
     private final UnionCount unionCount;
     private final Passage passage;
+    private final Reruns reruns;
 
     /** Those of the running statement, if it has several. */
     private @Nullable StepsRun steps;
 
-    /** Whether the running statement is a write in several steps, in a transaction of its own. */
-    private boolean ranOwnSteps;
-
     private boolean failedMidResult;
-
-    /** Whether the running statement has left no trace, unless its reply has begun. */
-    private boolean onlyReplyIsUnrepeatable;
 
     /** @param disconnect closes the client's connection */
     public StatementExecutor(Services services, Client client, Runnable disconnect) {
@@ -86,6 +78,7 @@ public final class StatementExecutor {
         this.activity = new Activity(session, disconnect);
         this.unionCount = new UnionCount(session, this::dispatch);
         this.passage = services.gatekeeper().open(session);
+        this.reruns = new Reruns(services, session, activity, passage);
         services.sessions().add(activity);
     }
 
@@ -137,16 +130,14 @@ public final class StatementExecutor {
         Call call = new Call(statement, out);
         failedMidResult = false;
         Settings before = session.settings();
-        CompletableFuture<OkPacket> routed = despiteDeadlocks(
-                DEADLOCK_ATTEMPTS,
-                () -> underStableRules(statement, () -> {
-                    // An attempt that was undone may have assigned variables.
-                    if (!session.settings().equals(before)) {
-                        session.setSettings(before);
-                    }
-                    Shift shift = passage.shift(statement);
-                    return shift == null ? route(call) : ShiftedRead.run(this, shift, call);
-                }));
+        CompletableFuture<OkPacket> routed = reruns.despiteDeadlocks(() -> reruns.underStableRules(statement, () -> {
+            // An attempt that was undone may have assigned variables.
+            if (!session.settings().equals(before)) {
+                session.setSettings(before);
+            }
+            Shift shift = passage.shift(statement);
+            return shift == null ? route(call) : ShiftedRead.run(this, shift, call);
+        }));
         return activity.within(
                 session.context().user().queryTimeout(),
                 session.transactions().isActive() ? DdlRun.committingOnFailure(statement, routed, session) : routed);
@@ -189,7 +180,7 @@ public final class StatementExecutor {
     }
 
     private CompletableFuture<List<ColumnDefinition>> describeOnShard(Tokens statement) {
-        return underStableRules(
+        return reruns.underStableRules(
                 statement,
                 () -> plan(statement).thenCompose(plan -> {
                     ShardStatement sample = plan.describe(statement, session);
@@ -211,57 +202,6 @@ public final class StatementExecutor {
             return ReturnedRows.areExpected(route, call.statement())
                     ? ReturnedRows.around(session, services, call, holding -> run(route, holding))
                     : run(route, call);
-        });
-    }
-
-    /**
-     * A write in several steps takes locks that one server would not. Where it was a transaction of its own, a
-     * deadlock has undone all of it, and the client need not know.
-     */
-    private CompletableFuture<OkPacket> despiteDeadlocks(int attempts, Supplier<CompletableFuture<OkPacket>> attempt) {
-        ranOwnSteps = false;
-        return attempt.get().exceptionallyCompose(failure -> {
-            SqlException error = Failures.toError(failure);
-            if (attempts == 1 || !ranOwnSteps || !activity.isRepeatable() || !error.is(ErrorCode.DEADLOCK)) {
-                throw error;
-            }
-            return despiteDeadlocks(attempts - 1, attempt);
-        });
-    }
-
-    /**
-     * Starts over if the rules changed before a write was sent, or if a table is missing and the schema has changed:
-     * another proxy may just have created it, or dropped the index whose entries it held, or a cutover may
-     * have fenced it.
-     */
-    private <T> CompletableFuture<T> underStableRules(Tokens statement, Supplier<CompletableFuture<T>> attempt) {
-        Object moveState = passage.startAttempt();
-        onlyReplyIsUnrepeatable = false;
-        return Failures.attempt(attempt).exceptionallyCompose(failure -> {
-            SqlException error = Failures.toError(failure);
-            if (error.is(ErrorCode.NO_SUCH_ROUTINE)) {
-                // The next attempt must look for the function again.
-                session.generation().router().forget(statement, session);
-            }
-            boolean stale = error.equals(Execution.STALE_ROUTE);
-            if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && activity.isRepeatable())) {
-                throw error;
-            }
-            CompletableFuture<Void> refreshed = stale
-                    ? CompletableFuture.completedFuture(null)
-                    : passage.awaitOutcome(
-                            statement, services.control().refresh().exceptionally(failed -> null));
-            return refreshed
-                    .thenApplyAsync(
-                            done -> services.newest().get(), session.client().loop())
-                    .thenCompose(newest -> {
-                        if (!stale && newest.isSameAs(session.generation()) && !passage.hasChangedSince(moveState)) {
-                            passage.requireSettled(statement);
-                            throw error;
-                        }
-                        session.follow(newest);
-                        return passage.resume(statement).thenCompose(ready -> underStableRules(statement, attempt));
-                    });
         });
     }
 
@@ -339,8 +279,7 @@ public final class StatementExecutor {
         if (call.out() instanceof RowStore store) {
             return store.fill(pure, query);
         }
-        onlyReplyIsUnrepeatable = pure && activity.isRepeatable();
-        activity.becomeUnrepeatable();
+        reruns.startsReply(pure);
         return query.get();
     }
 
@@ -350,7 +289,7 @@ public final class StatementExecutor {
     }
 
     void startsWriteInSteps() {
-        ranOwnSteps = !session.inTransaction();
+        reruns.startsWriteInSteps();
     }
 
     /** Returns the first. */
@@ -380,8 +319,8 @@ public final class StatementExecutor {
         return read.run(retry || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
             failedMidResult = read.hasBegun();
-            if (onlyReplyIsUnrepeatable && !failedMidResult && error.is(ErrorCode.NO_SUCH_TABLE)) {
-                activity.becomeRepeatable();
+            if (!failedMidResult) {
+                reruns.failedBeforeReply(error);
             }
             return !retry && route.assignedVariables().isEmpty() && read.mayRetryOnPrimary(error)
                     ? read(newExecution(false), route, true, out)
