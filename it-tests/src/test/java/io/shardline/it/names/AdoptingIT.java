@@ -82,6 +82,22 @@ class AdoptingIT {
     }
 
     @Test
+    void aLongCheckHoldsUpOnlyItsOwnTable() throws SQLException {
+        createTwoLevels();
+        try (Connection application = cluster.db1().connect()) {
+            Sql.execute(application, "LOCK TABLES shop_2.t_01 WRITE");
+            try (Connection client = cluster.proxy(TWO_LEVEL).connect()) {
+                Sql.execute(client, "CREATE TABLE other (id INT)", "INSERT INTO other VALUES (1)");
+                assertThat(Sql.error(client, "SELECT * FROM t WHERE user_id = 4")
+                                .getMessage())
+                        .contains("once they have all been checked");
+                Sql.execute(application, "UNLOCK TABLES");
+                awaitServed(client, "t");
+            }
+        }
+    }
+
+    @Test
     void aRuleTakesOverThePartsThatWereServedAsTablesOfTheirOwn() throws SQLException {
         createTwoLevels();
         TestProxy proxy = cluster.proxy(NO_RULE);
