@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * The tables' side of a change of rules that moves rows: which physical tables are rebuilt, under which names, and the
@@ -106,7 +105,7 @@ public final class Relocation implements AutoCloseable {
         if (!states().containsValue(State.RECORDED)) {
             throw new RulesException("the move of generation " + generation() + " keeps no old tables to go back to");
         }
-        List<Long> begun = plannedReversals();
+        List<Long> begun = OtherMoves.plannedReversals(plan, observation.servers());
         return !begun.isEmpty()
                 ? open(to, from, begun.get(0), dialer)
                 : observing(to, from, dialer, back -> {
@@ -119,17 +118,6 @@ public final class Relocation implements AutoCloseable {
                             new RelocationPlanner(back, to, from, List.of(), null).planReversal(plan),
                             false);
                 });
-    }
-
-    private List<Long> plannedReversals() throws SQLException {
-        Set<Long> generations = new TreeSet<>();
-        for (String server : plan.servers()) {
-            RelocationRecord.inState(observation.servers().named(server).jdbc(), State.PLANNED).stream()
-                    .map(RelocationRecord::plan)
-                    .filter(other -> other.reverses() == generation())
-                    .forEach(other -> generations.add(other.generation()));
-        }
-        return List.copyOf(generations);
     }
 
     private static Relocation observing(Rules from, Rules to, Dialer dialer, Opening opening) throws SQLException {
@@ -186,7 +174,7 @@ public final class Relocation implements AutoCloseable {
                     to, name -> Optional.ofNullable(before().database(name)).map(LogicalDatabase::defaultCollation));
             return true;
         });
-        endEarlierMoves();
+        OtherMoves.clearFor(plan, servers);
         if (!resumed && !plan.shadowsHoldRows()) {
             drop(plan.shadows());
         }
@@ -205,28 +193,6 @@ public final class Relocation implements AutoCloseable {
             }
         }
         createRoutines();
-    }
-
-    /** A plan that nobody took up is given up; one whose cutover has begun stands in the way of all but its way back. */
-    private void endEarlierMoves() throws SQLException {
-        Holdings holdings = new Holdings(observation.servers());
-        for (Link link : observation.servers().ruled()) {
-            for (State state : List.of(State.RECORDED, State.PLANNED)) {
-                for (RelocationRecord other : RelocationRecord.inState(link.jdbc(), state)) {
-                    long number = other.plan().generation();
-                    if (number == generation() || (state == State.RECORDED && number == plan.reverses())) {
-                        continue;
-                    }
-                    if (state == State.RECORDED
-                            || other.plan().tables().stream().anyMatch(table -> holdings.isFenced(table.name()))) {
-                        throw new RulesException(
-                                "an earlier move still keeps its old tables; end it with `shardline reshard finish`");
-                    }
-                    Shadows.drop(link, other.plan().shadows());
-                    RelocationRecord.setState(link.jdbc(), number, State.ENDED);
-                }
-            }
-        }
     }
 
     private void store() throws SQLException {
@@ -346,7 +312,7 @@ public final class Relocation implements AutoCloseable {
         }
         if (states.contains(State.RECORDED)) {
             drop(plan.retired());
-            for (long reversal : plannedReversals()) {
+            for (long reversal : OtherMoves.plannedReversals(plan, observation.servers())) {
                 end(reversal);
             }
             end(generation());
