@@ -7,6 +7,9 @@ import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -98,10 +101,13 @@ class VerifyLayoutsIT {
     }
 
     @Test
-    void theRulesStandForEitherSide() throws SQLException {
+    void theRulesStandForEitherSide() throws IOException, SQLException {
         Verified.atRest("--rules", rules, "--target", plain, "--level", "aggregate")
                 .exits(0)
                 .omits("differs");
+        Verified.atRest(Verified.with(
+                        cluster.rulesInEtcd(Files.readString(Path.of(rules))).arguments(), "--target", plain))
+                .exits(0);
         Verified.atRest("--source", "rules:" + rules, "--target", "rules:" + rules)
                 .exits(0);
         Verified.atRest("--rules", rules, "--target", url(cluster.db0(), "shop_0"), "--repair")

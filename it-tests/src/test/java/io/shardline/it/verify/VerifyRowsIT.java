@@ -96,7 +96,7 @@ class VerifyRowsIT {
                 -1.2345678901234567e-100,
                 1.2345678901234567e-101,
                 -1.2345678901234567e-14,
-                1.2345678901234567e-5,
+                1.2345678901234568e-5,
                 0.1,
                 -1.2345678901234567e300,
                 Double.MIN_VALUE,
@@ -318,9 +318,9 @@ class VerifyRowsIT {
         sides.source("INSERT INTO t VALUES (1)");
         sides.target("CREATE TRIGGER logs AFTER INSERT ON t FOR EACH ROW INSERT INTO audit VALUES (NEW.id)");
 
-        // One thread takes the tables in turn; the other order would repair both.
-        sides.source("ANALYZE TABLE t", "INSERT INTO audit VALUES (7), (8), (9)", "ANALYZE TABLE audit");
-        sides.target("INSERT INTO audit VALUES (7), (8), (9)");
+        // As the larger table, it is found equal before the other is repaired.
+        sides.both("INSERT INTO audit VALUES (7), (8), (9)", "ANALYZE TABLE t, audit");
+
         sides.verify("--repair", "--threads", "1").exits(1).says("t: repaired", "audit: different");
     }
 

@@ -27,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -98,14 +100,46 @@ class VerifyUnderWritesIT {
     }
 
     @Test
+void aBusyRowIsWrongIfItTakesValuesThatItsSourceNeverHad() throws SQLException, InterruptedException {
+sides.source("UPDATE t SET hits = 1 WHERE id <= 2");
+sides.target("UPDATE t SET hits = 100000 WHERE id = 2");
+AtomicInteger calls = new AtomicInteger();
+
+Outcome outcome = verify(() -> {
+if (calls.incrementAndGet() % 3 == 0) {
+sides.both("UPDATE t SET hits = hits + 1 WHERE id <= 2");
+}
+});
+
+assertThat(keys(outcome, Kind.UNSETTLED)).containsExactly("id=1");
+assertThat(keys(outcome, Kind.CHANGED)).containsExactly("id=2");
+}
+
+private static void killPooledConnections() throws SQLException {
+        try (Connection admin = cluster.db1().connect()) {
+            for (String id : Sql.column(
+                    admin,
+                    "SELECT id FROM information_schema.processlist WHERE user = '" + DatabaseServer.PROXY.user()
+                            + "'")) {
+                try {
+                    Sql.execute(admin, "KILL " + id);
+                } catch (SQLException e) {
+                    assertThat(e.getErrorCode())
+                            .as("it may have ended by itself")
+                            .isEqualTo(1094);
+                }
+            }
+        }
+    }
+
+    @Test
     void aLostConnectionIsReplaced() throws SQLException, InterruptedException {
         sides.target("DELETE FROM t WHERE id = 4");
         AtomicBoolean killed = new AtomicBoolean();
 
         Outcome outcome = verify(() -> {
             if (!killed.getAndSet(true)) {
-                cluster.db1().kill();
-                cluster.db1().start();
+                killPooledConnections();
             }
         });
 
@@ -120,7 +154,9 @@ class VerifyUnderWritesIT {
         AtomicBoolean done = new AtomicBoolean();
         CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
             try (Connection connection = cluster.db0().connect()) {
-                for (int id = 1; !done.get(); id++) {
+                for (int id = 1; !done.get() && id <= 2000; id++) {
+                    // Slowly enough for the replica to keep up.
+                    LockSupport.parkNanos(2_000_000);
                     Sql.execute(
                             connection,
                             "INSERT INTO a.busy VALUES (" + id + ", 0)",

@@ -1,6 +1,5 @@
 package io.shardline.migration.verify;
 
-import com.google.common.collect.PeekingIterator;
 import com.google.common.collect.Sets;
 import io.shardline.migration.verify.Slices.Piece;
 import io.shardline.migration.verify.Slices.Slice;
@@ -71,7 +70,7 @@ final class Checksums implements AutoCloseable {
     }
 
     /** The rows that differed when they were read, in the order of their keys. */
-    PeekingIterator<Suspect> suspects() {
+    Spool.Cursor<Suspect> suspects() {
         return suspects.sorted();
     }
 
@@ -165,7 +164,7 @@ final class Checksums implements AutoCloseable {
                 });
     }
 
-    private void keepUnmatched(PeekingIterator<Suspect> rows) {
+    private void keepUnmatched(Spool.Cursor<Suspect> rows) {
         while (rows.hasNext()) {
             RowKey key = rows.peek().key();
             long source = 0;

@@ -2,7 +2,6 @@ package io.shardline.migration.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.PeekingIterator;
 import io.shardline.migration.table.Part;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -116,7 +115,7 @@ final class Distribution implements AutoCloseable {
 
     /** Each value once. */
     void forEach(Consumer<Group> action) {
-        PeekingIterator<Group> sorted = groups.sorted();
+        Spool.Cursor<Group> sorted = groups.sorted();
         while (sorted.hasNext()) {
             Group first = sorted.next();
             long rows = first.rows();

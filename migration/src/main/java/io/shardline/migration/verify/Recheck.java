@@ -2,12 +2,15 @@ package io.shardline.migration.verify;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
-import com.google.common.collect.PeekingIterator;
 import io.shardline.migration.verify.Looks.Seen;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.Set;
+import java.util.HashSet;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
@@ -17,13 +20,15 @@ import java.util.stream.IntStream;
  * <p>A suspect is cleared when the target has what the source had just before or after. It is wrong when one of its cells
  * was never equal during a whole window, in which at least one side's stood still: a target that merely lags would have
  * moved, and would have reached a source that stands still. So a busy row can be wrong in its other columns. The window is
- * the patience, and more if rows are seen to arrive late.
+ * the patience, and more if rows are seen to arrive late. After two windows a cell is also wrong if the source changed
+ * seldom enough to be followed, and the target went through values of which the source had none.
  */
 final class Recheck {
     /** A value that flips to and fro can look still a few times in a row. */
     private static final int FEWEST_LOOKS = 6;
 
-    private static final int LOOKS_PER_WINDOW = 30;
+    private static final int FEWEST_STRANGE_VALUES = 3;
+private static final int LOOKS_PER_WINDOW = 30;
     private static final int MOST_CELLS = 100_000;
     private static final int MOST_ROWS = 20_000;
     private static final int LONGEST_LAG_IN_PATIENCES = 10;
@@ -68,7 +73,7 @@ final class Recheck {
     /** Without a key each look reads the whole table, so one more pass serves all the suspects that are left. */
     private void siftByScan(Iterator<Suspect> suspects, Checksums first) throws SQLException, InterruptedException {
         try (Checksums second = first.again()) {
-            PeekingIterator<Suspect> later = second.suspects();
+            Spool.Cursor<Suspect> later = second.suspects();
             while (suspects.hasNext()) {
                 Suspect scanned = suspects.next();
                 while (later.hasNext() && later.peek().key().compareTo(scanned.key()) < 0) {
@@ -125,7 +130,7 @@ final class Recheck {
             int start = windowStart(times, patience + lag);
             boolean overdue = start >= 0 && windowStart(times.subList(0, start + 1), patience + lag) >= 0;
             if (overdue || rows.stream().allMatch(row -> row.isWrongSince(start))) {
-                rows.forEach(row -> row.report(start));
+                rows.forEach(row -> row.report(start, look + 1));
                 return;
             }
             // Uneven pauses cannot fall into step with a writer.
@@ -151,15 +156,39 @@ final class Recheck {
         }
     }
 
-    /** For each cell, the looks since which the source, the target and their disagreement have lasted. */
+    /** The values of a cell that changes in the source. A target that lags repeats them. */
+private static final class Course {
+private final Set<Long> source = new HashSet<>();
+private final Set<Long> target = new HashSet<>();
+private int moves;
+private boolean repeated;
+
+void sourceMoved(long from, long to) {
+source.add(from);
+source.add(to);
+moves++;
+}
+
+void targetHas(long value) {
+target.add(value);
+repeated |= source.contains(value);
+}
+
+boolean isStrange(int lookCount) {
+return !repeated && target.size() >= FEWEST_STRANGE_VALUES && moves * 2 <= lookCount;
+}
+}
+
+/** For each cell, the looks since which the source, the target and their disagreement have lasted. */
     private final class Watched {
         final RowKey key;
         final int[] sourceSince = new int[looks.cells()];
         final int[] targetSince = new int[looks.cells()];
         final int[] unequalSince = new int[looks.cells()];
-        Seen source;
-        Seen target;
-        boolean sourceMoved;
+        final Map<Integer, Course> courses = new HashMap<>();
+Seen source;
+Seen target;
+boolean sourceMoved;
         boolean cleared;
 
         Watched(RowKey key, Seen source) {
@@ -174,7 +203,12 @@ final class Recheck {
             for (int cell = 0; cell < looks.cells(); cell++) {
                 if (source.cells()[cell] != nextSource.cells()[cell]) {
                     sourceSince[cell] = look;
-                }
+courses.computeIfAbsent(cell, first -> new Course()).sourceMoved(source.cells()[cell], nextSource.cells()[cell]);
+}
+Course course = courses.get(cell);
+if (course != null) {
+course.targetHas(nextTarget.cells()[cell]);
+}
                 if (target.cells()[cell] != nextTarget.cells()[cell]) {
                     targetSince[cell] = look;
                 }
@@ -192,8 +226,8 @@ final class Recheck {
                             unequalSince[cell] <= look && Math.min(sourceSince[cell], targetSince[cell]) <= look);
         }
 
-        void report(int windowStart) {
-            if (isWrongSince(windowStart)) {
+        void report(int windowStart, int lookCount) {
+if (isWrongSince(windowStart) || courses.entrySet().stream().anyMatch(cell -> unequalSince[cell.getKey()] == 0 && cell.getValue().isStrange(lookCount))) {
                 verdicts.wrong(key, source, target);
             } else {
                 verdicts.unsettled(key, source, target);

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes any number of items, from several threads, and gives them back sorted. What outgrows memory waits in a file. */
@@ -39,7 +40,30 @@ final class Spool<T extends Spool.Item> implements AutoCloseable {
         T read(DataInput in) throws IOException;
     }
 
-    private record Run(long start, int items) {}
+    /** Shows its next item without taking it. */
+static final class Cursor<T> implements Iterator<T> {
+private final PeekingIterator<T> items;
+
+private Cursor(Iterator<T> items) {
+this.items = Iterators.peekingIterator(items);
+}
+
+@Override
+public boolean hasNext() {
+return items.hasNext();
+}
+
+@Override
+public T next() {
+return Objects.requireNonNull(items.next());
+}
+
+T peek() {
+return Objects.requireNonNull(items.peek());
+}
+}
+
+private record Run(long start, int items) {}
 
     private final Reader<T> reader;
     private final Comparator<T> order;
@@ -86,7 +110,7 @@ final class Spool<T extends Spool.Item> implements AutoCloseable {
     }
 
     /** Nothing may be added while it is in use. */
-    synchronized PeekingIterator<T> sorted() {
+    synchronized Cursor<T> sorted() {
         held.sort(order);
         List<Iterator<T>> sources = new ArrayList<>(List.of(held.iterator()));
         if (file != null) {
@@ -94,7 +118,7 @@ final class Spool<T extends Spool.Item> implements AutoCloseable {
                 sources.add(read(file, run));
             }
         }
-        return Iterators.peekingIterator(Iterators.mergeSorted(sources, order));
+        return new Cursor<>(Iterators.mergeSorted(sources, order));
     }
 
     private Iterator<T> read(FileChannel channel, Run run) {

@@ -1,7 +1,6 @@
 package io.shardline.migration.verify;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.PeekingIterator;
 import io.shardline.migration.table.Columns;
 import io.shardline.migration.table.Dataset;
 import io.shardline.migration.table.Part;
@@ -136,7 +135,7 @@ final class Strays {
                     }
                 });
             }
-            PeekingIterator<Stray> sorted = strays.sorted();
+            Spool.Cursor<Stray> sorted = strays.sorted();
             while (sorted.hasNext()) {
                 int home = sorted.peek().home();
                 Set<RowKey> keys = new LinkedHashSet<>();

@@ -54,7 +54,7 @@ public final class Run {
         this.progress = progress;
     }
 
-    /** @param progress is told, from any thread, of each large table that is begun */
+    /** Carries out a request. {@code progress} is told, from any thread, of each large table that is begun. */
     public static Report of(Request request, Consumer<String> progress) throws SQLException, InterruptedException {
         Instant started = Instant.now();
         try (Sides sides = new Sides(request.source(), request.target())) {

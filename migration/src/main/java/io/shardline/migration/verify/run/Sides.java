@@ -68,7 +68,12 @@ final class Sides implements AutoCloseable {
 
     private List<Tables> tables(Origin origin, String side, @Nullable Origin other) throws SQLException {
         if (origin instanceof DatabaseUrl url) {
-            return List.of(new PlainTables(servers, side, url.database()));
+            try {
+return List.of(new PlainTables(servers, side, url.database()));
+} catch (SQLException e) {
+Throwable cause = e.getCause() instanceof SQLException ? e.getCause() : e;
+throw new VerifyException("Cannot read " + side + " " + url + ": " + cause.getMessage());
+}
         }
         Origin.Layout layout = (Origin.Layout) origin;
         Set<String> chosen = databases(layout, other);
