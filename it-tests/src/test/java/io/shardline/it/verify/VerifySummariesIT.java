@@ -3,9 +3,8 @@ package io.shardline.it.verify;
 import static io.shardline.it.verify.Verified.url;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestCertificates;
-import io.shardline.local.DatabaseServer;
+import io.shardline.it.harness.TestCluster;
 import io.shardline.local.Account;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -118,18 +117,18 @@ class VerifySummariesIT {
     }
 
     @Test
-void aUrlCanDemandTls() {
-TestCertificates certificates = cluster.certificates();
-DatabaseServer secured = cluster.extraServer(certificates.serverOptions().toArray(String[]::new));
-secured.execute("CREATE SCHEMA s");
-String trusted = url(secured, "s") + "?ssl-ca=" + certificates.ca();
+    void aUrlCanDemandTls() {
+        TestCertificates certificates = cluster.certificates();
+        String secured = url(cluster.db0(), "a") + "?ssl-ca=";
+        String trusted = secured + certificates.ca();
 
-Verified.atRest("--source", trusted, "--target", trusted).exits(0);
-Verified.atRest("--source", trusted, "--target", url(secured, "s") + "?ssl-ca=" + certificates.otherCa()).complains("Cannot read the target");
-}
+        Verified.atRest("--source", trusted, "--target", trusted).exits(0);
+        Verified.atRest("--source", trusted, "--target", secured + certificates.otherCa())
+                .complains("Cannot read the target");
+    }
 
-@Test
-void errorsExitWithTwoAndShowNoPassword() {
+    @Test
+    void errorsExitWithTwoAndShowNoPassword() {
         String target = url(cluster.db1(), "b");
         Account reader = new Account("reader", "p@:/s?w#rd+");
         cluster.db1()

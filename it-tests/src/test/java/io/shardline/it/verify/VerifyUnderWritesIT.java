@@ -27,8 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -100,22 +100,22 @@ class VerifyUnderWritesIT {
     }
 
     @Test
-void aBusyRowIsWrongIfItTakesValuesThatItsSourceNeverHad() throws SQLException, InterruptedException {
-sides.source("UPDATE t SET hits = 1 WHERE id <= 2");
-sides.target("UPDATE t SET hits = 100000 WHERE id = 2");
-AtomicInteger calls = new AtomicInteger();
+    void aBusyRowIsWrongIfItTakesValuesThatItsSourceNeverHad() throws SQLException, InterruptedException {
+        sides.source("UPDATE t SET hits = 2 WHERE id <= 2");
+        sides.target("UPDATE t SET hits = 100000 WHERE id = 2");
+        AtomicInteger calls = new AtomicInteger();
 
-Outcome outcome = verify(() -> {
-if (calls.incrementAndGet() % 3 == 0) {
-sides.both("UPDATE t SET hits = hits + 1 WHERE id <= 2");
-}
-});
+        Outcome outcome = verify(() -> {
+            if (calls.incrementAndGet() % 3 == 0) {
+                sides.both("UPDATE t SET hits = hits + 1 WHERE id <= 2");
+            }
+        });
 
-assertThat(keys(outcome, Kind.UNSETTLED)).containsExactly("id=1");
-assertThat(keys(outcome, Kind.CHANGED)).containsExactly("id=2");
-}
+        assertThat(keys(outcome, Kind.UNSETTLED)).containsExactly("id=1");
+        assertThat(keys(outcome, Kind.CHANGED)).containsExactly("id=2");
+    }
 
-private static void killPooledConnections() throws SQLException {
+    private static void killPooledConnections() throws SQLException {
         try (Connection admin = cluster.db1().connect()) {
             for (String id : Sql.column(
                     admin,

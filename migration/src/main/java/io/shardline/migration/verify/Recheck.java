@@ -5,12 +5,13 @@ import com.google.common.collect.Lists;
 import io.shardline.migration.verify.Looks.Seen;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import java.util.Set;
-import java.util.HashSet;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
@@ -28,7 +29,7 @@ final class Recheck {
     private static final int FEWEST_LOOKS = 6;
 
     private static final int FEWEST_STRANGE_VALUES = 3;
-private static final int LOOKS_PER_WINDOW = 30;
+    private static final int LOOKS_PER_WINDOW = 30;
     private static final int MOST_CELLS = 100_000;
     private static final int MOST_ROWS = 20_000;
     private static final int LONGEST_LAG_IN_PATIENCES = 10;
@@ -156,39 +157,39 @@ private static final int LOOKS_PER_WINDOW = 30;
         }
     }
 
-    /** The values of a cell that changes in the source. A target that lags repeats them. */
-private static final class Course {
-private final Set<Long> source = new HashSet<>();
-private final Set<Long> target = new HashSet<>();
-private int moves;
-private boolean repeated;
+    /** The values of a cell that changes in the source. A target that lags, or leads, has them too. */
+    private static final class Course {
+        private final Set<Long> source = new HashSet<>();
+        private final Set<Long> target = new HashSet<>();
+        private int moves;
 
-void sourceMoved(long from, long to) {
-source.add(from);
-source.add(to);
-moves++;
-}
+        void sourceMoved(long from, long to) {
+            source.add(from);
+            source.add(to);
+            moves++;
+        }
 
-void targetHas(long value) {
-target.add(value);
-repeated |= source.contains(value);
-}
+        void targetHas(long value) {
+            target.add(value);
+        }
 
-boolean isStrange(int lookCount) {
-return !repeated && target.size() >= FEWEST_STRANGE_VALUES && moves * 2 <= lookCount;
-}
-}
+        boolean isStrange(int lookCount) {
+            return Collections.disjoint(source, target)
+                    && target.size() >= FEWEST_STRANGE_VALUES
+                    && moves * 2 <= lookCount;
+        }
+    }
 
-/** For each cell, the looks since which the source, the target and their disagreement have lasted. */
+    /** For each cell, the looks since which the source, the target and their disagreement have lasted. */
     private final class Watched {
         final RowKey key;
         final int[] sourceSince = new int[looks.cells()];
         final int[] targetSince = new int[looks.cells()];
         final int[] unequalSince = new int[looks.cells()];
         final Map<Integer, Course> courses = new HashMap<>();
-Seen source;
-Seen target;
-boolean sourceMoved;
+        Seen source;
+        Seen target;
+        boolean sourceMoved;
         boolean cleared;
 
         Watched(RowKey key, Seen source) {
@@ -203,12 +204,13 @@ boolean sourceMoved;
             for (int cell = 0; cell < looks.cells(); cell++) {
                 if (source.cells()[cell] != nextSource.cells()[cell]) {
                     sourceSince[cell] = look;
-courses.computeIfAbsent(cell, first -> new Course()).sourceMoved(source.cells()[cell], nextSource.cells()[cell]);
-}
-Course course = courses.get(cell);
-if (course != null) {
-course.targetHas(nextTarget.cells()[cell]);
-}
+                    courses.computeIfAbsent(cell, first -> new Course())
+                            .sourceMoved(source.cells()[cell], nextSource.cells()[cell]);
+                }
+                Course course = courses.get(cell);
+                if (course != null) {
+                    course.targetHas(nextTarget.cells()[cell]);
+                }
                 if (target.cells()[cell] != nextTarget.cells()[cell]) {
                     targetSince[cell] = look;
                 }
@@ -227,7 +229,10 @@ course.targetHas(nextTarget.cells()[cell]);
         }
 
         void report(int windowStart, int lookCount) {
-if (isWrongSince(windowStart) || courses.entrySet().stream().anyMatch(cell -> unequalSince[cell.getKey()] == 0 && cell.getValue().isStrange(lookCount))) {
+            if (isWrongSince(windowStart)
+                    || courses.entrySet().stream()
+                            .anyMatch(cell -> unequalSince[cell.getKey()] == 0
+                                    && cell.getValue().isStrange(lookCount))) {
                 verdicts.wrong(key, source, target);
             } else {
                 verdicts.unsettled(key, source, target);

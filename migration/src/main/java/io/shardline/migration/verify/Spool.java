@@ -41,29 +41,29 @@ final class Spool<T extends Spool.Item> implements AutoCloseable {
     }
 
     /** Shows its next item without taking it. */
-static final class Cursor<T> implements Iterator<T> {
-private final PeekingIterator<T> items;
+    static final class Cursor<T> implements Iterator<T> {
+        private final PeekingIterator<T> items;
 
-private Cursor(Iterator<T> items) {
-this.items = Iterators.peekingIterator(items);
-}
+        private Cursor(Iterator<T> items) {
+            this.items = Iterators.peekingIterator(items);
+        }
 
-@Override
-public boolean hasNext() {
-return items.hasNext();
-}
+        @Override
+        public boolean hasNext() {
+            return items.hasNext();
+        }
 
-@Override
-public T next() {
-return Objects.requireNonNull(items.next());
-}
+        @Override
+        public T next() {
+            return Objects.requireNonNull(items.next());
+        }
 
-T peek() {
-return Objects.requireNonNull(items.peek());
-}
-}
+        T peek() {
+            return Objects.requireNonNull(items.peek());
+        }
+    }
 
-private record Run(long start, int items) {}
+    private record Run(long start, int items) {}
 
     private final Reader<T> reader;
     private final Comparator<T> order;

@@ -34,10 +34,10 @@ public record DatabaseUrl(Endpoint endpoint, String database) implements Origin 
     private static final int LAST_PORT = 65_535;
 
     /**
- * Reads the URL of one side.
- *
- * @param side {@code source} or {@code target}, which also names the variable that holds a missing password
- */
+     * Reads the URL of one side.
+     *
+     * @param side {@code source} or {@code target}, which also names the variable that holds a missing password
+     */
     public static DatabaseUrl parse(String text, String side, Map<String, String> environment) {
         String option = "--" + side;
         Matcher url = URL.matcher(text.strip());

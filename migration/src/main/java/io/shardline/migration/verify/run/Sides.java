@@ -69,11 +69,11 @@ final class Sides implements AutoCloseable {
     private List<Tables> tables(Origin origin, String side, @Nullable Origin other) throws SQLException {
         if (origin instanceof DatabaseUrl url) {
             try {
-return List.of(new PlainTables(servers, side, url.database()));
-} catch (SQLException e) {
-Throwable cause = e.getCause() instanceof SQLException ? e.getCause() : e;
-throw new VerifyException("Cannot read " + side + " " + url + ": " + cause.getMessage());
-}
+                return List.of(new PlainTables(servers, side, url.database()));
+            } catch (SQLException e) {
+                Throwable cause = e.getCause() instanceof SQLException ? e.getCause() : e;
+                throw new VerifyException("Cannot read " + side + " " + url + ": " + cause.getMessage());
+            }
         }
         Origin.Layout layout = (Origin.Layout) origin;
         Set<String> chosen = databases(layout, other);
