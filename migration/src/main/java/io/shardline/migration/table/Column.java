@@ -93,6 +93,10 @@ public final class Column {
         return number == null ? null : number.getBytes(ISO_8859_1);
     }
 
+    boolean isNumbered() {
+        return form == Form.NUMBERED;
+    }
+
     /** Whether a value can take more than 64 KB. */
     boolean isLarge() {
         return (form == Form.TEXT || form == Form.JSON || form == Form.BYTES) && !schema.isString();

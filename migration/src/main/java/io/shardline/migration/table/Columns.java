@@ -5,7 +5,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,24 +71,34 @@ public final class Columns {
 
     /** A condition that holds for the rows that equal one of these, as the server compares; NULL equals NULL. */
     public String matching(Collection<Row> rows) {
-        Map<BitSet, List<Row>> byNulls = new LinkedHashMap<>();
+        Map<List<String>, List<Row>> groups = new LinkedHashMap<>();
         for (Row row : rows) {
-            BitSet nulls = new BitSet();
+            List<String> apart = new ArrayList<>();
             for (int index = 0; index < list.size(); index++) {
-                nulls.set(index, row.value(index) == null);
+                if (standsApart(index, row)) {
+                    apart.add(
+                            row.value(index) == null
+                                    ? list.get(index).sql() + " IS NULL"
+                                    : comparison(index, "=", row));
+                }
             }
-            byNulls.computeIfAbsent(nulls, first -> new ArrayList<>()).add(row);
+            groups.computeIfAbsent(apart, first -> new ArrayList<>()).add(row);
         }
         StringJoiner any = new StringJoiner(" OR ", "(", ")").setEmptyValue("FALSE");
-        byNulls.forEach((nulls, alike) -> any.add(matching(nulls, alike)));
+        groups.forEach((apart, alike) -> any.add(matching(apart, alike)));
         return any.toString();
     }
 
-    private String matching(BitSet nulls, List<Row> rows) {
+    /** In a row constructor NULL equals nothing, and MySQL compares an ENUM or a SET as text, even with a number. */
+    private boolean standsApart(int column, Row row) {
+        return row.value(column) == null || list.get(column).isNumbered();
+    }
+
+    private String matching(List<String> apart, List<Row> rows) {
         StringJoiner all = new StringJoiner(" AND ");
-        nulls.stream().forEach(index -> all.add(list.get(index).sql() + " IS NULL"));
+        apart.forEach(all::add);
         int[] given = IntStream.range(0, list.size())
-                .filter(index -> !nulls.get(index))
+                .filter(index -> !standsApart(index, rows.get(0)))
                 .toArray();
         if (rows.size() == 1) {
             // A row constructor with one row is not planned as a lookup in every statement.

@@ -4,8 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys above {@code after}, up to and including {@code through}, in the server's order. A null bound is open. */
 public record KeyRange(@Nullable Row after, @Nullable Row through) {
-    public static final KeyRange ALL = new KeyRange(null, null);
-
     /** A condition on these NOT NULL columns. Servers do not plan {@code (a, b) > (1, 2)} as a range, so it is spelled out. */
     public String condition(Columns key) {
         return (after == null ? "TRUE" : beyond(key, after, 0, ">", ">"))
