@@ -32,7 +32,7 @@ public record BuildName(String table, int number) {
         return mark.find() ? Integer.parseInt(mark.group(1)) : 0;
     }
 
-    /** A physical name as it would be for the derived table itself. */
+    /** A build's name, or that of a physical table of one, as it would be for the derived table itself. */
     public static String without(String name) {
         return MARKED.matcher(name).replaceFirst("");
     }

@@ -60,8 +60,10 @@ final class TableReader {
                         "as " + lastBuild(name) + " the name is over " + Names.LONGEST + " characters; shorten it");
             }
         }
-        IdKind ids =
-                table.optional("ids").map(kind -> kind.choice(IdKind.class)).orElse(IdKind.SEGMENT);
+        // A sequence would leave a row behind for each build.
+        IdKind ids = table.optional("ids")
+                .map(kind -> kind.choice(IdKind.class))
+                .orElse(table.has("derived") ? IdKind.SNOWFLAKE : IdKind.SEGMENT);
         if (ids == IdKind.REDIS && !hasRedis) {
             throw table.required("ids")
                     .error("the rules name no Redis; add 'redis: {address: \"host:port\"}' at the top level");

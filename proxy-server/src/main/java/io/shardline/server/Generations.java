@@ -6,7 +6,6 @@ import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.Rules;
 import io.shardline.config.ServerRule;
 import io.shardline.routing.Router;
-import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.access.ListenerContexts;
 import io.shardline.server.backend.Failures;
@@ -25,10 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletionException;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each snapshot of the rules into the {@link Generation} that new statements run under. */
@@ -83,7 +79,8 @@ final class Generations implements SnapshotListener {
         switching = false;
         connect(topology);
         Generation before = newest;
-        if (!servingBuilds(before == null ? null : before.topology()).containsAll(servingBuilds(topology))) {
+        if (!topology.buildsServedSince(before == null ? null : before.topology())
+                .isEmpty()) {
             // A replica that lacks the last rows of a backfill would give a partial answer, not just an old one.
             balancer.distrustReplicas();
         }
@@ -108,14 +105,6 @@ final class Generations implements SnapshotListener {
     @Override
     public void switching() {
         switching = true;
-    }
-
-    private static Set<PhysicalTable> servingBuilds(@Nullable Topology topology) {
-        return Stream.ofNullable(topology)
-                .flatMap(known -> known.derivedTables().stream())
-                .flatMap(table -> Stream.ofNullable(table.serving()))
-                .flatMap(build -> build.table().physicalTables().stream())
-                .collect(Collectors.toSet());
     }
 
     /** A generation of the topology that is {@linkplain #expect expected}, or of one on the same servers. */

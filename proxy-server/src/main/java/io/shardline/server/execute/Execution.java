@@ -68,6 +68,7 @@ final class Execution {
     /** Gives the pieces their connections, does the work, and gives the connections back. */
     <T> CompletableFuture<T> withConnections(List<Piece> pieces, Demand demand, Supplier<CompletableFuture<T>> work) {
         for (Piece piece : pieces) {
+            session.requireInSnapshot(piece.statement());
             session.trace().sent(piece.statement());
         }
         Borrowing connections = new Borrowing(this, demand);

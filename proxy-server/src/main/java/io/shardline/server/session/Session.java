@@ -20,6 +20,7 @@ import io.shardline.routing.plan.KeySample;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
+import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.session.LockedTables;
@@ -48,6 +49,7 @@ public final class Session implements SessionView {
 
     private final Client client;
     private final Transactions transactions;
+    private final LateBuilds lateBuilds = new LateBuilds();
     private final Trace trace;
     private History history = new History();
     /** By their names in the settings, which have them as SQL. */
@@ -95,8 +97,14 @@ public final class Session implements SessionView {
         }
         if (!newest.isSameAs(generation)) {
             context = contextFor(client.userIn(newest.rules()), context.database(), settings, newest);
+            lateBuilds.note(transactions, generation, newest);
             generation = newest;
         }
+    }
+
+    /** Refuses a statement that would find a derived table half filled in the transaction's snapshot. */
+    public void requireInSnapshot(ShardStatement statement) {
+        lateBuilds.check(transactions, statement);
     }
 
     /** Rolls back, and frees all that the session holds on the servers. Call once no statement runs. */

@@ -60,6 +60,7 @@ final class Nesting {
         if ((Functions.isClock(tokens, i) && !givenTime && !column)
                 || Functions.isVolatile(tokens, i)
                 || tokens.kind(i) == TokenKind.SYSTEM_VARIABLE
+                || tokens.kind(i) == TokenKind.USER_VARIABLE
                 || SessionReference.at(tokens, i) != null
                 || (UNSTEADY.contains(tokens.word(i)) && tokens.is(i + 1, "("))) {
             throw refusal("the value of " + tokens.source(i, i + 1) + " can change while no source does");

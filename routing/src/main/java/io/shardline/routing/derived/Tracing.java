@@ -1,5 +1,6 @@
 package io.shardline.routing.derived;
 
+import com.google.common.base.CharMatcher;
 import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.analysis.Block;
 import io.shardline.routing.analysis.Source;
@@ -186,12 +187,14 @@ final class Tracing {
         }
     }
 
-    /** Whatever has this name. If nothing is known to have it, anything may. */
+    /** Whatever has this name. If nothing is known to, what has no known name may. */
     private void named(String name) {
         boolean known = aliases(analysis.blocks().stream(), name);
+        boolean doubt = !CharMatcher.ascii().matchesAllOf(name);
         for (Block block : analysis.blocks()) {
             for (Source source : block.sources()) {
                 List<SourceColumn> all = source.allColumns();
+                doubt |= all == null;
                 for (SourceColumn column : all == null ? List.<SourceColumn>of() : all) {
                     if (column.name().equalsIgnoreCase(name)) {
                         known = true;
@@ -200,7 +203,7 @@ final class Tracing {
                 }
             }
         }
-        if (!known) {
+        if (!known && doubt) {
             everything();
         }
     }

@@ -112,7 +112,7 @@ public final class LogicalDatabase {
     }
 
     private void reserve(String name, LogicalTable table) {
-        logicalNames.put(name, table.name());
+        logicalNames.put(name, BuildName.without(table.name()));
         String owner = owners.put(name.toLowerCase(Locale.ROOT), table.name());
         if (owner != null && !owner.equals(table.name())) {
             throw new RulesException("Tables '" + owner + "' and '" + table.name() + "' of database '" + name()

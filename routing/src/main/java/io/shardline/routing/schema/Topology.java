@@ -1,5 +1,6 @@
 package io.shardline.routing.schema;
 
+import com.google.common.collect.Sets;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.routing.placement.Collation;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rules applied to the tables that exist. A statement runs under one. */
@@ -84,5 +87,14 @@ public final class Topology {
         return databases.values().stream()
                 .flatMap(database -> database.derivedTables().stream())
                 .toList();
+    }
+
+    /** The physical tables that clients read for derived tables, and did not under an earlier topology. */
+    public Set<PhysicalTable> buildsServedSince(@Nullable Topology earlier) {
+        Set<PhysicalTable> served = derivedTables().stream()
+                .flatMap(table -> Stream.ofNullable(table.serving()))
+                .flatMap(build -> build.table().physicalTables().stream())
+                .collect(Collectors.toSet());
+        return earlier == null ? served : Set.copyOf(Sets.difference(served, earlier.buildsServedSince(null)));
     }
 }

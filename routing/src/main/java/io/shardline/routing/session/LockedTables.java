@@ -81,6 +81,9 @@ public final class LockedTables {
             Names.requireWriter(context, "LOCK TABLES", name.name());
             if (context.temporaryTable(name.database(), name.name()) == null) {
                 Names.requireKnown(context, database, name.name());
+                if (lock.write()) {
+                    Names.requireNotDerived(database, name.name());
+                }
                 held.add(new Held(
                         database, name.name(), lock, parts(database, name.name(), lock.alias(), context, topology)));
             }

@@ -91,6 +91,7 @@ final class LogicalNames implements Merge {
             }
         }
         String logical = raw(table.name(), context);
+        logicalNames.put(raw(table.physicalTables().get(0).name(), context), logical);
         // A server names an unnamed constraint after its table.
         Pattern constraint = Pattern.compile("(?m)^(  CONSTRAINT [`\"]?)"
                 + Pattern.quote(raw(table.physicalTables().get(0).name(), context)) + "(?=_(?:ibfk|chk)_)");
