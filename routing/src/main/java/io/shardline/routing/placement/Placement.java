@@ -279,10 +279,17 @@ public final class Placement {
             tables(values).stream()
                     .forEach(table -> hot.get(table).put(shareOf(key), hotKeys.shareOn(grid.shardIndexOf(table), key)));
         }
+        // Under another key, the same hot values are other rows, and so are all the rest.
+        Set<Share> rest = hotKeys.isEmpty() || keyNames().equals(other.keyNames())
+                ? Set.of()
+                : Share.of(columns.subList(0, keyCount), "not hot");
         List<Contents> contents = new ArrayList<>();
         for (int table = 0; table < grid.tableCount(); table++) {
             boolean dealt = table < grid.dealtTables();
-            Set<Share> main = dealt ? function.share(withinShard == null ? table : grid.shardIndexOf(table)) : Set.of();
+            Set<Share> main = dealt
+                    ? Sets.union(rest, function.share(withinShard == null ? table : grid.shardIndexOf(table)))
+                            .immutableCopy()
+                    : Set.of();
             contents.add(new Contents(
                     withinShard == null
                             ? main

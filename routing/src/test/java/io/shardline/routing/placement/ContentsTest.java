@@ -46,7 +46,7 @@ class ContentsTest {
     void equalContentsAreTheSameRows() {
         Random random = new Random(1);
         List<Placement> placements =
-                Stream.generate(() -> any(random)).limit(150).toList();
+                Stream.generate(() -> any(random)).limit(250).toList();
         List<Map<Integer, Set<List<Integer>>>> rows =
                 placements.stream().map(ContentsTest::rowsByTable).toList();
         int proofs = 0;
