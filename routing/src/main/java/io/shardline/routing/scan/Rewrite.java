@@ -147,6 +147,9 @@ public final class Rewrite {
 
     /** The text of a range of tokens. */
     public byte[] bytes(int from, int to) {
+        if (from >= to) {
+            return new byte[0];
+        }
         SqlBuffer sql = new SqlBuffer(tokens.dialect().charset(), tokens.end(to - 1) - tokens.start(from) + 1);
         int copied = tokens.start(from);
         for (int i = from; i < to; i++) {
@@ -166,7 +169,7 @@ public final class Rewrite {
                 copied = tokens.end(i);
             }
         }
-        return from < to ? sql.append(tokens.text(), copied, tokens.end(to - 1)).toBytes() : new byte[0];
+        return sql.append(tokens.text(), copied, tokens.end(to - 1)).toBytes();
     }
 
     public String text(int from, int to) {
