@@ -143,7 +143,17 @@ final class IdHandover {
 
     private void continueCounters(TableMove move, boolean hadSequence, String home) throws SQLException {
         LogicalTable table = move.shadowed();
-        BigDecimal next = BigDecimal.ONE;
+        long granted = hadSequence
+                ? book.on(home, jdbc -> sequences(jdbc, table)).stream()
+                        .mapToLong(Sequence::next)
+                        .findFirst()
+                        .orElse(1)
+                : 1;
+        // A sequence in use is above its tables' counters already.
+        if (granted > 1 && IdSchema.usesSequence(table)) {
+            return;
+        }
+        BigDecimal next = BigDecimal.valueOf(granted);
         for (PhysicalTable holder : move.holders()) {
             next = next.max(counter(relocation.fenced().getOrDefault(holder, holder)));
         }
@@ -151,10 +161,6 @@ final class IdHandover {
             long floor = next.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
             book.on(home, jdbc -> raise(jdbc, table, floor));
         } else if (table.rule().ids() != IdKind.SNOWFLAKE) {
-            List<Sequence> old = hadSequence ? book.on(home, jdbc -> sequences(jdbc, table)) : List.of();
-            for (Sequence sequence : old) {
-                next = next.max(BigDecimal.valueOf(sequence.next()));
-            }
             for (PhysicalTable target : move.targets()) {
                 setCounter(target, next);
             }

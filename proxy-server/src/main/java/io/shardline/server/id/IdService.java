@@ -116,7 +116,7 @@ public final class IdService implements AutoCloseable {
                         .ifPresent(lead -> next.leads().put(name, lead));
                 definition(table, home, next.redis())
                         .ifPresent(definition -> next.sequences()
-                                .put(name, sequence(old.sequences().get(name), definition)));
+                                .put(name, sequence(old.sequences().get(name), definition, handedOver)));
             }
         }
         primaries.reconfigure(topology);
@@ -170,10 +170,15 @@ public final class IdService implements AutoCloseable {
                         : new SnowflakeLead(definition, primaries, clock, executor));
     }
 
-    private SegmentSequence sequence(@Nullable SegmentSequence old, Definition definition) {
-        return old != null && old.definition().equals(definition)
-                ? old
-                : new SegmentSequence(definition, primaries, executor);
+    private SegmentSequence sequence(@Nullable SegmentSequence old, Definition definition, boolean handedOver) {
+        if (old != null && old.definition().equals(definition)) {
+            return old;
+        }
+        SegmentSequence sequence = new SegmentSequence(definition, primaries, executor);
+        if (old != null && handedOver) {
+            sequence.succeed(old);
+        }
+        return sequence;
     }
 
     /** The first of {@code count} consecutive ids. Usually complete already; fails with a {@code SqlException}. */

@@ -44,7 +44,7 @@ final class SegmentSequence {
     private @Nullable SequenceRow known;
     private long grantedEnd;
     private long nextReclaim = Long.MIN_VALUE;
-    private boolean scanned;
+    private volatile boolean scanned;
 
     /** The highest id in use at the last scan of this generation. */
     private long stored;
@@ -67,6 +67,11 @@ final class SegmentSequence {
                         table,
                         definition.column().limit());
         this.stock = new SegmentStock(() -> executor.execute(this::refill));
+    }
+
+    /** After a cutover the same rows lie in other tables, and held inserts should not wait for those to be scanned. */
+    void succeed(SegmentSequence before) {
+        scanned = before.scanned;
     }
 
     Definition definition() {
