@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Fence {
     private static final String LOCK = "shardline:cutover";
-    private static final int NO_SUCH_CONNECTION = 1094;
     private static final int TAKEOVER_SECONDS = 10;
 
     private Fence() {}
@@ -22,13 +21,7 @@ final class Fence {
     static void takeOver(Jdbc jdbc) throws SQLException {
         long holder = jdbc.number("SELECT IF(IS_USED_LOCK(?) = CONNECTION_ID(), -1, IS_USED_LOCK(?))", LOCK, LOCK);
         if (holder > 0) {
-            try {
-                jdbc.execute("KILL " + holder);
-            } catch (SQLException e) {
-                if (e.getErrorCode() != NO_SUCH_CONNECTION) {
-                    throw e;
-                }
-            }
+            jdbc.disconnect(holder);
         }
         if (holder >= 0 && jdbc.number("SELECT GET_LOCK(?, ?)", LOCK, TAKEOVER_SECONDS) != 1) {
             throw new SQLException("another process holds the lock '" + LOCK + "'");

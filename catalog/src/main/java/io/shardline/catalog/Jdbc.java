@@ -21,6 +21,7 @@ public final class Jdbc {
     private static final Logger LOG = LoggerFactory.getLogger(Jdbc.class);
     private static final Duration CANCEL_AGAIN = Duration.ofMillis(50);
     private static final int LOCK_WAIT_TIMEOUT = 1205;
+    private static final int NO_SUCH_THREAD = 1094;
     private static final int NO_SUCH_TABLE = 1146;
     private static final int NO_SUCH_SCHEMA = 1049;
 
@@ -58,6 +59,17 @@ public final class Jdbc {
     /** Newer MariaDB gives the variable as a word, which as a number is always 0. */
     public boolean isReadOnly() throws SQLException {
         return number("SELECT CONCAT(@@global.read_only) NOT IN ('0', 'OFF')") == 1;
+    }
+
+    /** Closes another connection of this account, unless it is gone already. */
+    public void disconnect(long threadId) throws SQLException {
+        try {
+            execute("KILL CONNECTION " + threadId);
+        } catch (SQLException e) {
+            if (e.getErrorCode() != NO_SUCH_THREAD) {
+                throw e;
+            }
+        }
     }
 
     /** Gives the number of rows that it matched. */

@@ -14,7 +14,6 @@ import java.util.Optional;
 public final class Pause implements AutoCloseable {
     private static final String LOCK = "'shardline:pause'";
     private static final String OVERDUE = "IFNULL(due_at < UTC_TIMESTAMP(3), FALSE)";
-    private static final int NO_SUCH_THREAD = 1094;
 
     /** How long past its own deadline a holder has, before it counts as frozen. */
     private static final Duration GRACE = Duration.ofSeconds(2);
@@ -70,24 +69,13 @@ public final class Pause implements AutoCloseable {
                 "SELECT IS_USED_LOCK(" + LOCK + ") FROM " + MoveRows.TABLE + " WHERE generation = ? AND " + OVERDUE,
                 book.plan().generation());
         if (frozen != 0) {
-            disconnect(home, frozen);
+            home.disconnect(frozen);
         }
         if (home.number("SELECT GET_LOCK(" + LOCK + ", ?)", frozen == 0 ? 0 : 1) != 1) {
             return false;
         }
         book.update(home, due(SUCCESSORS_TERM), "TRUE");
         return true;
-    }
-
-    /** Closes a connection of this account, unless it is gone already. */
-    public static void disconnect(Jdbc jdbc, long threadId) throws SQLException {
-        try {
-            jdbc.execute("KILL CONNECTION " + threadId);
-        } catch (SQLException e) {
-            if (e.getErrorCode() != NO_SUCH_THREAD) {
-                throw e;
-            }
-        }
     }
 
     /** Whether this holder has been put out, or its connection has failed. */

@@ -4,7 +4,6 @@ import io.shardline.catalog.Jdbc;
 import io.shardline.catalog.move.Attendance;
 import io.shardline.catalog.move.Attendance.Report;
 import io.shardline.catalog.move.MoveBook;
-import io.shardline.catalog.move.Pause;
 import io.shardline.config.RulesException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -113,7 +112,7 @@ final class Proxies {
                     "Closing connection {} of server {}, a transaction of a proxy that does not answer",
                     thread,
                     server);
-            Pause.disconnect(jdbc, thread);
+            jdbc.disconnect(thread);
         }
         return unclaimed.size();
     }
