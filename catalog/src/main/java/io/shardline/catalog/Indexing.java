@@ -29,7 +29,8 @@ record Indexing(
         List<IndexRecord> broken = new ArrayList<>();
         List<IndexRecord> unwanted = new ArrayList<>();
         for (IndexRecord record : holdings.indexesOf(placement.name())) {
-            if (!holdings.isWhole(record, placement)) {
+            // A cutover that undoes itself gives the fenced entries their names back.
+            if (!holdings.isFenced(placement.name()) && !holdings.isWhole(record, placement)) {
                 broken.add(record);
             } else if (!missing.removeIf(index -> record.equals(recordOf(index, placement.name(), holdings)))) {
                 (isOutlived(record, table, definition) ? broken : unwanted).add(record);
