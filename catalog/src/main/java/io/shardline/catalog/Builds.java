@@ -30,6 +30,8 @@ final class Builds {
     static final String ABANDONED =
             "it is a derived table whose rule has been removed; put the rule back, or DROP TABLE it to discard its rows";
 
+    private static final String TAKEN = "a table of this name exists; drop it first, or choose another name";
+
     private Builds() {}
 
     /** Among a database's logical tables, puts the builds that may exist in place of each derived table. */
@@ -82,13 +84,27 @@ final class Builds {
             Holdings holdings = survey.holdings();
             if (!holdings.recordsOf(name).isEmpty()
                     || holdings.exists(holdings.locate(survey.databaseOf(name).defaultShard(), table.name()))) {
-                throw DerivedRules.rejection(
-                        table, "a table of this name exists; drop it first, or choose another name");
+                throw DerivedRules.rejection(table, TAKEN);
             }
             // A proxy that starts with no earlier rules must not be kept out by a source that has changed since.
             if ((previous != null || table.builds().isEmpty())
                     && Reading.of(topology, table, dialect(servers)) instanceof Reading.Refused refused) {
                 throw DerivedRules.rejection(table, refused.reason());
+            }
+        }
+    }
+
+    /** The rules that a resharding leads to pass no admission, and it would not find these tables under them. */
+    static void checkMove(Set<TableName> existing, Rules to) {
+        DerivedRules.check(to);
+        for (TableName name : existing) {
+            DatabaseRule database = to.databases().get(name.database());
+            if (database != null && database.derived().containsKey(name.table())) {
+                throw RelocationChecks.refusal(name, "the rules make it derived, but " + TAKEN);
+            }
+            if (database != null && BuildName.parse(name.table()) != null && name.ruleIn(to) == null) {
+                throw RelocationChecks.refusal(
+                        name, "the rules remove its derived table; do that with `rules apply` first");
             }
         }
     }

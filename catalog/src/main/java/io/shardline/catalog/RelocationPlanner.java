@@ -58,6 +58,7 @@ final class RelocationPlanner {
                 }
             }
         }
+        Builds.checkMove(origins.keySet(), to);
         sources.stream()
                 .collect(Collectors.groupingBy(
                         source -> new TableName(source.database(), source.logicalName()),

@@ -56,13 +56,17 @@ class StatusPageIT {
 
     @Test
     void thePageFollowsTrafficAndFaultsWithoutAReload() throws Exception {
-        String rules = TestRules.fourShardsWithReplica(Admin.TABLES);
+        String rules = TestRules.fourShardsWithReplica(
+                Admin.TABLES
+                        + "  sums: {derived: {select: SELECT SUM(amount) AS total FROM items, refresh: full, every: 1h, description: <i>All</i>}}\n");
         TestProxy proxy = Admin.withItems(cluster.proxy(rules));
         Admin.await(proxy, List.of("items"), "SHOW SKEW", "Table");
         browser.open(url(proxy));
         browser.await("#summary .figure", "Shards up 4 of 4");
         browser.await("#topology .server", "db0 .* up s0 s1 replica .* in rotation .*");
         browser.await("#skew tr", "shop.items \\d\\.\\d\\d× .*");
+        browser.await("#derived tr", "shop.sums full .*");
+        browser.await("#lineage tr", "shop.sums.total items.amount full <i>All</i>");
         assertThat(browser.texts("#proxies tbody tr"))
                 .singleElement()
                 .asString()

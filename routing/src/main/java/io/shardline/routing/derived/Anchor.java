@@ -105,7 +105,7 @@ record Anchor(TableUse table, List<Term> terms, Map<TableUse, Joins.Link> ways) 
         if (term.isColumn() && (leadsKey || places)) {
             return 16;
         }
-        return term.isDay() || (term.isColumn() && column.isTemporal())
+        return term.period() != null || (term.isColumn() && column.isTemporal())
                 ? 8
                 : term.isColumn() && term.isOrdered() ? 2 : 1;
     }

@@ -5,6 +5,7 @@ import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -19,7 +20,9 @@ final class Conditions {
     static final String NULL = "NULL";
     static final String ALWAYS = "TRUE";
 
-    private static final Pattern DAY = Pattern.compile("\\w* ?'(\\d{4}-\\d\\d-\\d\\d)( [\\d:.]+)?'");
+    private static final Pattern DATE =
+            Pattern.compile("(?:(?:DATE|TIMESTAMP) ?)?'?(\\d{4})(?:[-/]?(\\d\\d)(?:[-/]?(\\d\\d))?)?(?:[^']*')?");
+    private static final int FIRST_YEAR = 1000;
     private static final int LAST_YEAR = 9999;
 
     private Conditions() {}
@@ -44,26 +47,47 @@ final class Conditions {
     }
 
     private static String oneOf(Operand operand, List<String> values) {
+        Operand.Dating dating = operand.dating();
         List<String> alternatives = new ArrayList<>();
-        List<String> listed = new ArrayList<>();
+        List<String> dated = new ArrayList<>();
+        List<String> others = new ArrayList<>();
         RangeSet<LocalDate> days = TreeRangeSet.create();
         for (String value : values) {
-            LocalDate day = operand.dayOf() == null ? null : day(value);
-            if (day != null) {
-                days.add(Range.closedOpen(day, day.plusDays(1)));
+            LocalDate start = dating == null ? null : start(value, dating.unit());
+            if (dating != null && start != null) {
+                days.add(Range.closedOpen(start, start.plus(1, dating.unit())));
+                dated.add(value);
             } else if (value.equals(NULL)) {
                 alternatives.add(isNull(operand));
             } else {
-                listed.add(value);
+                others.add(value);
             }
         }
-        days.asRanges()
-                .forEach(range -> alternatives.add(operand.dayOf() + " >= '" + range.lowerEndpoint() + "' AND "
-                        + operand.dayOf() + " < '" + range.upperEndpoint() + "'"));
-        if (!listed.isEmpty()) {
-            alternatives.add(operand.sql() + " IN (" + String.join(", ", listed) + ")");
+        if (dating != null && !dated.isEmpty()) {
+            List<String> ranges =
+                    days.asRanges().stream().map(range -> during(dating, range)).toList();
+            alternatives.add(anyOf(ranges) + " AND " + in(operand, dated));
+        }
+        if (!others.isEmpty()) {
+            alternatives.add(in(operand, others));
         }
         return anyOf(alternatives);
+    }
+
+    /** A month or a year also has the dates whose day is zero, which come before its first. */
+    private static String during(Operand.Dating dating, Range<LocalDate> days) {
+        String from = dating.unit() == ChronoUnit.DAYS
+                ? " >= '" + days.lowerEndpoint() + "'"
+                : " > " + endOf(days.lowerEndpoint().minusDays(1));
+        return dating.column() + from + " AND " + dating.column() + " < '" + days.upperEndpoint() + "'";
+    }
+
+    private static String endOf(LocalDate day) {
+        return "'" + day + " 23:59:59.999999'";
+    }
+
+    private static String in(Operand operand, List<String> values) {
+        return operand.sql() + " IN (" + String.join(", ", values) + ")";
     }
 
     private static String rowsOf(List<Operand> operands, Collection<List<String>> rows) {
@@ -99,7 +123,7 @@ final class Conditions {
         LocalDate day = first.dayOf() == null ? null : day(value);
         String beyond = value.equals(NULL)
                 ? "NOT (" + isNull(first) + ")"
-                : day != null ? first.dayOf() + " >= '" + day.plusDays(1) + "'" : first.sql() + " > " + value;
+                : day != null ? first.dayOf() + " > " + endOf(day) : first.sql() + " > " + value;
         return operands.size() == 1
                 ? beyond
                 : anyOf(List.of(beyond, equal(first, value) + " AND " + after(rest(operands), rest(row))));
@@ -118,7 +142,7 @@ final class Conditions {
         if (!value.equals(NULL)) {
             alternatives.add(
                     day != null
-                            ? first.dayOf() + " < '" + day.plusDays(last ? 1 : 0) + "'"
+                            ? first.dayOf() + (last ? " <= " + endOf(day) : " < '" + day + "'")
                             : first.sql() + (last ? " <= " : " < ") + value);
         }
         if (!last) {
@@ -133,12 +157,24 @@ final class Conditions {
         return value + " >= '" + from + "' AND " + value + " < '" + until + "'";
     }
 
-    /** The day of a literal of a date or a time; null unless it and the next one are days of the calendar. */
+    /** The day of a literal of a date or a time; null unless it and its neighbours are days of the calendar. */
     static @Nullable LocalDate day(String literal) {
-        Matcher date = DAY.matcher(literal);
+        return start(literal, ChronoUnit.DAYS);
+    }
+
+    /** Likewise, the first day of the day, month or year that a literal starts with. */
+    private static @Nullable LocalDate start(String literal, ChronoUnit unit) {
+        Matcher date = DATE.matcher(literal);
+        if (!date.matches()) {
+            return null;
+        }
+        String month = unit == ChronoUnit.YEARS ? "1" : date.group(2);
+        String day = unit == ChronoUnit.DAYS ? date.group(3) : "1";
+        int year = Integer.parseInt(date.group(1));
         try {
-            LocalDate day = date.matches() ? LocalDate.parse(date.group(1)) : null;
-            return day != null && day.getYear() > 0 && day.getYear() < LAST_YEAR ? day : null;
+            return month == null || day == null || year < FIRST_YEAR || year >= LAST_YEAR
+                    ? null
+                    : LocalDate.of(year, Integer.parseInt(month), Integer.parseInt(day));
         } catch (DateTimeException zeroOrInvalid) {
             return null;
         }
@@ -150,9 +186,10 @@ final class Conditions {
 
     /** On a NOT NULL date column, IS NULL would match the zero date. */
     private static String isNull(Operand operand) {
-        if (operand.dayOf() != null) {
-            return "(" + operand.dayOf() + " IS NULL OR " + operand.dayOf() + " < '1000-01-01') AND " + operand.sql()
-                    + " <=> NULL";
+        Operand.Dating dating = operand.dating();
+        if (dating != null) {
+            return "(" + dating.column() + " IS NULL OR " + dating.column() + " < '" + FIRST_YEAR + "-01-01') AND "
+                    + operand.sql() + " <=> NULL";
         }
         return operand.nullable() ? operand.sql() + " <=> NULL" : "FALSE";
     }

@@ -4,10 +4,12 @@ import io.shardline.config.BuildName;
 import io.shardline.config.RulesException;
 import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.analysis.Block;
+import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Query;
 import io.shardline.routing.model.SelectItem;
+import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.schema.BuildMark;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.DerivedTable;
@@ -52,6 +54,9 @@ public final class Definition implements Reading {
         this.placing = database.placingColumns(database.tableToDrop(select.rule.name()));
         this.names = analysis == null ? List.of() : names(analysis);
         checkNames(analysis);
+        if (analysis != null && analysis.query() instanceof Query.Select only) {
+            checkKey(analysis.block(only));
+        }
         this.lineage = new Lineage(select, analysis, names, topology);
         if (select.isRebuiltWhole()) {
             this.units = null;
@@ -122,6 +127,18 @@ public final class Definition implements Reading {
                                 + select.tokens.source(
                                         column.span().from(), column.span().to()) + "'");
                     });
+        }
+    }
+
+    /** The type of a computed column is checked when the build is created. */
+    private void checkKey(Block block) {
+        for (Block.Output output : Objects.requireNonNullElse(block.outputs(), List.<Block.Output>of())) {
+            SourceColumn copied = output.column();
+            ColumnSchema type = copied == null ? null : copied.schema();
+            String name = output.name();
+            if (type != null && name != null && placing.stream().anyMatch(name::equalsIgnoreCase)) {
+                KeyColumn.of(name, type.columnType(), null, type.nullable());
+            }
         }
     }
 

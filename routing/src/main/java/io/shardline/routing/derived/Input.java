@@ -165,6 +165,10 @@ public final class Input {
 
     /** A literal with the type of a column, which an expression's value depends on. */
     private static String typed(ColumnSchema column, String literal) {
+        if (column.dataType().matches("year|enum|set")) {
+            // No expression takes these, and an ENUM may be given by its number.
+            return literal;
+        }
         if (column.collation() != null) {
             return "CONVERT(" + literal + " USING " + column.charset() + ") COLLATE " + column.collation();
         }
@@ -173,7 +177,7 @@ public final class Input {
                 : column.dataType().endsWith("binary")
                         ? "BINARY"
                         : column.columnType().replace("timestamp", "datetime").replaceFirst(" .*", "");
-        return column.dataType().matches("year|enum|set") ? literal : "CAST(" + literal + " AS " + type + ")";
+        return "CAST(" + literal + " AS " + type + ")";
     }
 
     static String list(List<Term> terms) {

@@ -1,10 +1,6 @@
 package io.shardline.routing.derived;
 
-import io.shardline.config.RulesException;
-import io.shardline.protocol.SqlException;
 import io.shardline.routing.analysis.Analysis;
-import io.shardline.routing.lex.Dialect;
-import io.shardline.routing.schema.DerivedTable;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Topology;
 import java.util.LinkedHashSet;
@@ -25,7 +21,6 @@ public final class Lineage {
     }
 
     private final Map<String, Set<Origin>> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final Map<String, Origin> copies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Set<Origin> shaping;
     private final Set<Origin> mentioned;
 
@@ -44,33 +39,12 @@ public final class Lineage {
         this.mentioned = tracing.mentioned();
         for (int i = 0; i < names.size(); i++) {
             values.put(names.get(i), tracing.column(i));
-            Origin copied = tracing.copied(i);
-            if (copied != null) {
-                copies.put(names.get(i), copied);
-            }
         }
-    }
-
-    /** That of the rows that clients read. Null while there are none, or they come from an earlier SELECT than the rules'. */
-    public static @Nullable Lineage serving(Topology topology, DerivedTable table, Dialect dialect) {
-        try {
-            if (!Select.servesItsRule(table, topology, dialect)) {
-                return null;
-            }
-        } catch (RulesException | SqlException unreadable) {
-            return null;
-        }
-        return Reading.of(topology, table, dialect) instanceof Definition definition ? definition.lineage() : null;
     }
 
     /** What a column's values are computed from. For a hidden column, all that the SELECT mentions. */
     public Set<Origin> valuesOf(String column) {
         return values.getOrDefault(column, mentioned);
-    }
-
-    /** The column whose values a column holds unchanged; null if there is none. */
-    public @Nullable Origin copyOf(String column) {
-        return copies.get(column);
     }
 
     /** What decides which rows there are: the columns in filters, joins, groups, DISTINCT and orders. */

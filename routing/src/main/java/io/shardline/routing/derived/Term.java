@@ -10,11 +10,14 @@ import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.schema.ColumnSchema;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,7 @@ final class Term {
             "tinyint smallint mediumint int bigint decimal date datetime timestamp time char varchar binary varbinary");
     private static final Set<String> EXACT_AS_THEY_ARE = Functions.words("year enum set uuid inet4 inet6 double");
     private static final Set<String> WHOLE = Functions.words("FLOOR CEIL CEILING ROUND TRUNCATE");
+    private static final Pattern DATE_FORMAT = Pattern.compile("DATE_FORMAT \\(\\?,'%Y([-/]?%m([-/]?%d)?)?[^'?]*'\\)");
 
     final TableUse use;
 
@@ -112,8 +116,23 @@ final class Term {
 
     /** Whether it is the day of a column that holds a date. */
     boolean isDay() {
-        return (spelling.equals("DATE (?)") || spelling.equals("CAST (?AS DATE )"))
-                && (column().isTemporal() || column().dataType().equals("timestamp"));
+        return holdsDate() && (spelling.equals("DATE (?)") || spelling.equals("CAST (?AS DATE )"));
+    }
+
+    /** Null unless each of its values starts with the year, month or day of a column. */
+    @Nullable
+    ChronoUnit period() {
+        Matcher format = DATE_FORMAT.matcher(spelling);
+        if (holdsDate() && format.matches()) {
+            return format.group(2) != null
+                    ? ChronoUnit.DAYS
+                    : format.group(1) != null ? ChronoUnit.MONTHS : ChronoUnit.YEARS;
+        }
+        return isDay() ? ChronoUnit.DAYS : holdsDate() && spelling.equals("YEAR (?)") ? ChronoUnit.YEARS : null;
+    }
+
+    private boolean holdsDate() {
+        return column().isTemporal() || column().dataType().equals("timestamp");
     }
 
     /** Whether a value that it has given, written as a literal, compares equal to it. A quotient keeps hidden digits. */
@@ -161,7 +180,11 @@ final class Term {
                     .append(SqlText.quoteName(columns.get(i).name()));
             sql.append(' ').append(text.get(i + 1));
         }
-        return isDay() ? new Operand("DATE(" + first + ")", true, first) : new Operand("(" + sql + ")", true, null);
+        ChronoUnit period = period();
+        return new Operand(
+                isDay() ? "DATE(" + first + ")" : "(" + sql + ")",
+                true,
+                period == null ? null : new Operand.Dating(first, period, isDay()));
     }
 
     @Override

@@ -22,7 +22,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Follows the names in a query down to the columns of its tables. */
 final class Tracing {
@@ -46,20 +45,6 @@ final class Tracing {
 
     Set<Origin> column(int position) {
         return collect(() -> outputs(analysis.query(), position));
-    }
-
-    @Nullable
-    Origin copied(int position) {
-        SourceColumn column = analysis.query() instanceof Query.Select select
-                ? Objects.requireNonNull(analysis.block(select).outputs())
-                        .get(position)
-                        .column()
-                : null;
-        while (column != null && column.source().use() == null) {
-            column = column.origin();
-        }
-        TableUse use = column == null ? null : column.source().use();
-        return column == null || use == null ? null : origin(use, column);
     }
 
     Set<Origin> shaping() {

@@ -86,6 +86,27 @@ class DefinitionTest {
     }
 
     @Test
+    void theKeyMustBeAColumnThatCanPlaceRows() {
+        String rules =
+                "layouts: {l: {function: hash, shards: [s0]}}\ntables: {d: {layout: l, key: k, derived: {select: SELECT %s FROM t}}}";
+        TableSchema source = new TableSchema(
+                List.of(column("id", "int", null, false), column("k", "float", null, false)),
+                List.of(List.of("id")),
+                false);
+        Map.of("id", "its rule names the column 'k'", "k", "key column 'k' is float")
+                .forEach((item, reason) -> {
+                    TestTopology shop = new TestTopology(rules.formatted(item), Map.of("t", source));
+                    assertThat(Reading.of(
+                                    shop.topology(),
+                                    shop.topology().derivedTables().get(0),
+                                    shop.context().dialect()))
+                            .isInstanceOfSatisfying(
+                                    Reading.Refused.class,
+                                    refused -> assertThat(refused.reason()).contains(reason));
+                });
+    }
+
+    @Test
     void theRulesAloneShowCyclesAndUnsteadyValues() {
         assertThatThrownBy(() -> DerivedRules.check(TestTopology.rules("""
                 tables:
@@ -116,8 +137,23 @@ class DefinitionTest {
         assertThat(units.of(found))
                 .isEqualTo(new Part(
                         "SELECT DATE(at) AS day, SUM(amount) AS s FROM orders WHERE (id < 5 OR id > 9)"
-                                + " AND `orders`.`at` >= '2026-01-31' AND `orders`.`at` < '2026-02-02' GROUP BY day",
+                                + " AND `orders`.`at` >= '2026-01-31' AND `orders`.`at` < '2026-02-02'"
+                                + " AND DATE(`orders`.`at`) IN ('2026-01-31', '2026-02-01') GROUP BY day",
                         "`day` IN ('2026-01-31', '2026-02-01')"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            DATE_FORMAT(at, '%Y-%m')          | '2026-02'       | at > '2026-01-31 23:59:59.999999' AND at < '2026-03-01'
+            date_format(at,'%Y%m%d %H')       | '20260228 23'   | at >= '2026-02-28' AND at < '2026-03-01'
+            YEAR(at)                          | 2026            | at > '2025-12-31 23:59:59.999999' AND at < '2027-01-01'
+            """)
+    void soAreOtherPartsOfTheCalendar(String group, String unit, String range) {
+        Units units = live("SELECT " + group + " AS g, COUNT(*) AS n FROM orders GROUP BY 1")
+                .units();
+
+        assertThat(units.of(List.of(List.of(unit))).select().replace("`orders`.`at`", "at"))
+                .contains("WHERE " + range + " AND ");
     }
 
     @Test
