@@ -61,6 +61,7 @@ final class DemoCommand implements Callable<Integer> {
 
         System.out.println("Loading the sample data through the proxy ...");
         load(proxy.address(), app);
+        lifetime.own(Maintainers.startBeside(proxy));
         String servers =
                 "db0 on port %d with a replica on %d, db1 on %d".formatted(db0.port(), replica.port(), db1.port());
         printInstructions(proxy, app, published, servers);

@@ -24,7 +24,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RulesCommand.class,
             HashPasswordCommand.class,
             ReshardCommand.class,
-            VerifyCommand.class
+            VerifyCommand.class,
+            DerivedCommand.class
         },
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,

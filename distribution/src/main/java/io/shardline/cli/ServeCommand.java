@@ -30,6 +30,7 @@ final class ServeCommand implements Callable<Integer> {
         Lifetime lifetime = new Lifetime();
         Proxy proxy = lifetime.own(Proxy.start(source.store(), endpoints.proxyOptions()));
         lifetime.own(() -> proxy.drain(DRAIN_LIMIT));
+        lifetime.own(Maintainers.startBeside(proxy));
         LOG.info(
                 "Serving MySQL clients on {}, the status page and /metrics on http://{}/",
                 Endpoints.text(proxy.address()),

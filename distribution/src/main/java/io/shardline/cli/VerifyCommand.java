@@ -47,7 +47,7 @@ import picocli.CommandLine.Spec;
 final class VerifyCommand implements Callable<Integer> {
     static final int ERROR = 2;
 
-    private static final int DIFFERENT = 1;
+    static final int DIFFERENT = 1;
     private static final String RULES_FILE = "rules:";
 
     @Spec

@@ -3,6 +3,7 @@ package io.shardline.it.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Closer;
+import io.shardline.cli.Maintainers;
 import io.shardline.it.tools.PackagedShardline;
 import io.shardline.local.Account;
 import io.shardline.local.ChildProcess;
@@ -12,6 +13,7 @@ import io.shardline.local.Ports;
 import io.shardline.local.RedisServer;
 import io.shardline.local.Scratch;
 import io.shardline.local.Shop;
+import io.shardline.migration.derived.Maintenance;
 import io.shardline.server.Proxy;
 import io.shardline.server.ProxyOptions;
 import java.io.IOException;
@@ -156,12 +158,19 @@ public final class TestCluster implements BeforeAllCallback, BeforeEachCallback,
     public TestProxy proxy(RulesLocation rules) {
         InetSocketAddress anyPort = Ports.loopback(0);
         Proxy proxy = Proxy.start(rules.open(), new ProxyOptions(anyPort, anyPort, EVENT_LOOPS, environment()));
+        Maintenance maintenance = Maintainers.startBeside(proxy);
         return own(new TestProxy(
                 proxy.address().getPort(),
                 proxy.httpAddress().getPort(),
                 rules,
-                () -> proxy.drain(DRAIN_LIMIT),
-                proxy::close));
+                () -> {
+                    maintenance.close();
+                    proxy.drain(DRAIN_LIMIT);
+                },
+                () -> {
+                    maintenance.close();
+                    proxy.close();
+                }));
     }
 
     /** The built package as a child process, with JVM flags such as {@code -Xmx256m}. Closing it is kill -9. */

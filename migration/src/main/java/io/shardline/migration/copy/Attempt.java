@@ -15,7 +15,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
@@ -80,7 +79,8 @@ final class Attempt implements AutoCloseable {
                         .map(transfer -> new Watch(
                                 transfer.source(),
                                 transfer.address(),
-                                transfer.target().index() == null))
+                                transfer.target().index() == null,
+                                List.of()))
                         .toList(),
                 start.positions());
         this.copier = new Copier(servers, transfers, stream, start);
@@ -148,7 +148,7 @@ final class Attempt implements AutoCloseable {
         if (!clashes.isEmpty()) {
             failOnDuplicates(changes, reached.copied());
         } else if (reached.copied() != copied || System.nanoTime() - storedNanos > CHECKPOINT_NANOS) {
-            checkpoints.store(reached);
+            checkpoints.store(reached.text());
             storedNanos = System.nanoTime();
             copied = reached.copied();
             stored.run();
@@ -162,10 +162,7 @@ final class Attempt implements AutoCloseable {
 
     /** Drops the samples that these changes reach, and gives the oldest that is left. */
     private @Nullable Sample passSamples(Changes changes) {
-        while (!samples.isEmpty()
-                && samples.getFirst().ends().entrySet().stream()
-                        .allMatch(end -> Objects.requireNonNull(changes.read().get(end.getKey()))
-                                .covers(end.getValue()))) {
+        while (!samples.isEmpty() && changes.reaches(samples.getFirst().ends())) {
             appliedThroughNanos = samples.removeFirst().nanos();
         }
         return samples.peekFirst();

@@ -37,6 +37,10 @@ record Checkpoint(
         return new Checkpoint(positions, copied, Map.of(), 0, System.currentTimeMillis());
     }
 
+    static String nothingDone() {
+        return beginning(Map.of(), false).text();
+    }
+
     String text() {
         Properties fields = new Properties();
         fields.setProperty("positions", Position.text(positions));

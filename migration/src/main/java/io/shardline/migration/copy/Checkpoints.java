@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -18,9 +17,10 @@ import org.slf4j.LoggerFactory;
  * A flow's checkpoint, which every target server stores after the rows that it covers. A server that loses its latest
  * commits, in a crash or a promotion, loses the checkpoints that came after them too, so the oldest one counts.
  */
-final class Checkpoints implements AutoCloseable {
+public final class Checkpoints implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
     private static final int SILENCE_MILLIS = 30_000;
+    private static final int IDLE_SECONDS = 86_400;
     private static final String TABLE = "CREATE TABLE IF NOT EXISTS _shardline.flows_v1 (id VARCHAR(255) PRIMARY KEY,"
             + " revision BIGINT NOT NULL, checkpoint MEDIUMTEXT NOT NULL)"
             + " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
@@ -34,21 +34,22 @@ final class Checkpoints implements AutoCloseable {
 
     private long revision;
 
-    Checkpoints(String flow) {
+    public Checkpoints(String flow) {
         this.flow = flow;
     }
 
-    static void prepare(ServerPools servers, String server) throws SQLException {
+    public static void prepare(ServerPools servers, String server) throws SQLException {
         servers.createOwnTable(server, TABLE);
     }
 
     /** Empty if no server has one. If only some do, no work counts as done. */
-    Optional<Checkpoint> open(ServerPools servers, Set<String> names) throws SQLException {
+    public Optional<String> open(ServerPools servers, Set<String> names, String nothingDone) throws SQLException {
         List<Stored> stored = new ArrayList<>();
         for (String server : names) {
             Connection connection = servers.dedicated(server);
             connections.add(connection);
             connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+            new Jdbc(connection).execute("SET SESSION wait_timeout = " + IDLE_SECONDS);
             stored.addAll(new Jdbc(connection)
                     .list(
                             "SELECT revision, checkpoint FROM _shardline.flows_v1 WHERE id = ?",
@@ -59,26 +60,25 @@ final class Checkpoints implements AutoCloseable {
             return Optional.empty();
         }
         if (stored.size() < names.size()) {
-            stored.add(new Stored(0, Checkpoint.beginning(Map.of(), false).text()));
+            stored.add(new Stored(0, nothingDone));
         }
         Stored oldest = Collections.min(stored, Comparator.comparingLong(Stored::revision));
-        Checkpoint checkpoint = Checkpoint.parse(oldest.text());
         // No later one may stay, or it would count after the next write has reached only some servers.
         revision = oldest.revision() - 1;
-        store(checkpoint);
-        return Optional.of(checkpoint);
+        store(oldest.text());
+        return Optional.of(oldest.text());
     }
 
-    void store(Checkpoint checkpoint) throws SQLException {
+    public void store(String checkpoint) throws SQLException {
         revision++;
         for (Connection connection : connections) {
             store(connection, flow, revision, checkpoint);
         }
     }
 
-    static int store(Connection connection, String flow, long revision, Checkpoint checkpoint) throws SQLException {
+    static int store(Connection connection, String flow, long revision, String checkpoint) throws SQLException {
         return new Jdbc(connection)
-                .execute("REPLACE INTO _shardline.flows_v1 VALUES (?, ?, ?)", flow, revision, checkpoint.text());
+                .execute("REPLACE INTO _shardline.flows_v1 VALUES (?, ?, ?)", flow, revision, checkpoint);
     }
 
     static int delete(Connection connection, String flow) throws SQLException {

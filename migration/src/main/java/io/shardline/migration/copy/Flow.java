@@ -176,10 +176,13 @@ public final class Flow implements AutoCloseable {
             new SourceLog(servers, server).prepare();
         }
         try (Checkpoints checkpoints = new Checkpoints(id)) {
-            Checkpoint start = checkpoints.open(servers, targets).orElse(beginning);
+            Checkpoint start = checkpoints
+                    .open(servers, targets, Checkpoint.nothingDone())
+                    .map(Checkpoint::parse)
+                    .orElse(beginning);
             if (start == null || !start.positions().keySet().equals(streamed)) {
                 start = Checkpoint.beginning(ends(streamed), false);
-                checkpoints.store(start);
+                checkpoints.store(start.text());
             }
             try (Attempt running = new Attempt(servers, transfers, all, controls, checkpoints, start)) {
                 publish(running);
@@ -312,8 +315,7 @@ public final class Flow implements AutoCloseable {
     private void forget() throws SQLException {
         for (String server : targets) {
             Checkpoints.prepare(servers, server);
-            servers.with(
-                    server, connection -> Checkpoints.store(connection, id, 0, Checkpoint.beginning(Map.of(), false)));
+            servers.with(server, connection -> Checkpoints.store(connection, id, 0, Checkpoint.nothingDone()));
         }
     }
 

@@ -44,31 +44,54 @@ public final class Preflight {
 
     private final ServerPools servers;
     private final boolean offline;
+
+    /** Ends a remedy with the way to do without the log. */
+    private final String otherwise;
+
     private final Set<Problem> problems = new LinkedHashSet<>();
 
-    private Preflight(ServerPools servers, boolean offline) {
+    private Preflight(ServerPools servers, boolean offline, String otherwise) {
+        this.otherwise = otherwise;
         this.servers = servers;
         this.offline = offline;
     }
 
     /** Empty if the flow can run. */
     public static List<Problem> check(ServerPools servers, List<Feed> feeds, boolean offline) throws SQLException {
-        Preflight preflight = new Preflight(servers, offline);
-        Map<String, Set<String>> schemas = new TreeMap<>();
+        Preflight preflight = new Preflight(servers, offline, OFFLINE);
         for (Feed feed : feeds) {
             for (Part part : feed.source().distinctParts()) {
-                schemas.computeIfAbsent(part.server(), first -> new TreeSet<>(Set.of("_shardline")))
-                        .add(part.schema());
                 preflight.checkTable(feed.source(), part);
             }
             preflight.checkFit(feed);
         }
         if (!offline) {
-            for (Map.Entry<String, Set<String>> server : schemas.entrySet()) {
-                preflight.checkLog(server.getKey(), server.getValue());
-            }
+            preflight.checkLogs(feeds.stream().map(Feed::source).toList());
         }
         return List.copyOf(preflight.problems);
+    }
+
+    /**
+     * Empty if the changes of these tables can be followed.
+     *
+     * @param otherwise ends a remedy with the way to do without the log
+     */
+    public static List<Problem> checkStream(ServerPools servers, List<Dataset> sources, String otherwise)
+            throws SQLException {
+        Preflight preflight = new Preflight(servers, false, otherwise);
+        preflight.checkLogs(sources);
+        return List.copyOf(preflight.problems);
+    }
+
+    private void checkLogs(List<Dataset> sources) throws SQLException {
+        Map<String, Set<String>> schemas = new TreeMap<>();
+        sources.stream()
+                .flatMap(source -> source.distinctParts().stream())
+                .forEach(part -> schemas.computeIfAbsent(part.server(), first -> new TreeSet<>(Set.of("_shardline")))
+                        .add(part.schema()));
+        for (Map.Entry<String, Set<String>> server : schemas.entrySet()) {
+            checkLog(server.getKey(), server.getValue());
+        }
     }
 
     private void add(String problem, String remedy) {
@@ -117,14 +140,14 @@ public final class Preflight {
             for (String name : jdbc.list(CASCADES, row -> row.getString(1), part.schema(), part.table())) {
                 add(
                         "foreign key '" + name + "' of " + part + " cascades, which changes rows without logging them",
-                        "declare it with RESTRICT" + OFFLINE);
+                        "declare it with RESTRICT" + otherwise);
             }
         }
         if (found.get().columns().stream()
                 .anyMatch(column -> column.columnType().contains("mariadb-5.3"))) {
             add(
                     part + " stores times in the format of MariaDB 5.3, whose log cannot be read",
-                    "ALTER TABLE ... FORCE" + OFFLINE);
+                    "ALTER TABLE ... FORCE" + otherwise);
         }
     }
 
@@ -145,7 +168,7 @@ public final class Preflight {
             if (!"ON".equals(settings.get("log_bin"))) {
                 add(
                         subject + " writes no binary log (log_bin is OFF)",
-                        "start it with --log-bin --binlog-format=ROW" + OFFLINE);
+                        "start it with --log-bin --binlog-format=ROW" + otherwise);
                 return;
             }
             require(subject, settings, "binlog_format", "ROW");
@@ -166,11 +189,11 @@ public final class Preflight {
                         .filter(schema -> !filter.passes(schema))
                         .forEach(schema -> add(
                                 subject + " does not log schema " + schema,
-                                "remove binlog-do-db and binlog-ignore-db" + OFFLINE));
+                                "remove binlog-do-db and binlog-ignore-db" + otherwise));
             });
             permitted(subject, account, "XA_RECOVER_ADMIN", () -> jdbc.list("XA RECOVER", row -> 0));
             if (jdbc.isReadOnly()) {
-                add(subject + " is read-only", "give its primary's address" + OFFLINE);
+                add(subject + " is read-only", "give its primary's address" + otherwise);
             } else if (monitors) {
                 permitted(subject, account, "REPLICATION SLAVE", new SourceLog(servers, server)::tryReading);
             }
@@ -184,7 +207,7 @@ public final class Preflight {
             add(
                     subject + " has " + name + " = " + value,
                     "SET GLOBAL " + name + " = '" + allowed[0]
-                            + "' and restart the proxies, as open sessions keep the old value" + OFFLINE);
+                            + "' and restart the proxies, as open sessions keep the old value" + otherwise);
         }
     }
 
@@ -199,7 +222,7 @@ public final class Preflight {
             add(
                     "on " + subject + ", " + account + " lacks " + privilege + " (" + refused.getMessage() + ")",
                     "GRANT " + privilege + " ON *.* TO " + SqlText.quoteName(account.substring(0, at)) + "@"
-                            + SqlText.quoteName(account.substring(at + 1)) + OFFLINE);
+                            + SqlText.quoteName(account.substring(at + 1)) + otherwise);
             return false;
         }
     }

@@ -3,6 +3,7 @@ package io.shardline.migration.stream;
 import io.shardline.migration.table.Row;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,4 +25,10 @@ public record Changes(
         Map<String, Position> read,
         Map<String, Position> resume,
         @Nullable Long undecidedSinceNanos,
-        Map<String, Set<String>> committed) {}
+        Map<String, Set<String>> committed) {
+    /** Whether the logs have been reported up to these positions. */
+    public boolean reaches(Map<String, Position> ends) {
+        return ends.entrySet().stream()
+                .allMatch(end -> Objects.requireNonNull(read.get(end.getKey())).covers(end.getValue()));
+    }
+}

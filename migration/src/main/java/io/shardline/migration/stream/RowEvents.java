@@ -44,7 +44,10 @@ final class RowEvents {
         }
     }
 
-    private record Projection(int watch, boolean anyChange, int[] ordinals) {}
+    private record Projection(int watch, boolean anyChange, int[] ordinals, int[] compared) {}
+
+    /** @param bounds by ordinal, where a value starts and ends in the event; both 0 for NULL */
+    private record Image(Row row, BitSet given, int[] bounds) {}
 
     /** @param wanted by ordinal; null where no watch has the column */
     private record Layout(
@@ -103,7 +106,14 @@ final class RowEvents {
                     .mapToInt(column -> columns.indexOf(column.schema()))
                     .toArray();
             Arrays.stream(ordinals).forEach(ordinal -> wanted[ordinal] = columns.get(ordinal));
-            projections.add(new Projection(index, watch.anyChange(), ordinals));
+            projections.add(new Projection(
+                    index,
+                    watch.anyChange(),
+                    ordinals,
+                    watch.compared().stream()
+                            .mapToInt(name ->
+                                    columns.indexOf(watch.source().schema().column(name)))
+                            .toArray()));
         }
         return new Layout(table, cells, wanted, projections);
     }
@@ -131,16 +141,19 @@ final class RowEvents {
         ByteBuffer rows = kind.compressed() ? Event.inflate(event) : event;
         int count = 0;
         for (; rows.hasRemaining(); count++) {
-            Row before = image(rows, first, layout);
+            Image before = image(rows, first, layout);
             if (kind.partial() && (Event.packed(rows) & 1) != 0) {
                 Event.skip(rows, bitmapBytes((int)
                         Arrays.stream(layout.cells()).filter(Cell::isJson).count()));
             }
-            Row after = second == null ? null : image(rows, second, layout);
+            Image after = second == null ? null : image(rows, second, layout);
             for (Projection projection : layout.projections()) {
-                Row one = before.project(projection.ordinals());
-                Row other = after == null ? null : after.project(projection.ordinals());
-                if (projection.anyChange() || !one.equals(other)) {
+                Row one = before.row().project(projection.ordinals());
+                Row other = after == null ? null : after.row().project(projection.ordinals());
+                if (projection.anyChange()
+                        || after == null
+                        || !one.equals(other)
+                        || differ(rows, before, after, projection.compared())) {
                     sink.changed(projection.watch(), one);
                 }
                 if (other != null && !other.equals(one)) {
@@ -149,6 +162,23 @@ final class RowEvents {
             }
         }
         return count;
+    }
+
+    /** Under NOBLOB, a large value is logged only after a change to it. */
+    private static boolean differ(ByteBuffer rows, Image before, Image after, int[] ordinals) {
+        for (int ordinal : ordinals) {
+            if (after.given().get(ordinal)
+                    && !(before.given().get(ordinal)
+                            && bytes(rows, before, ordinal).equals(bytes(rows, after, ordinal)))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static ByteBuffer bytes(ByteBuffer rows, Image image, int ordinal) {
+        int start = image.bounds()[2 * ordinal];
+        return rows.slice(start, image.bounds()[2 * ordinal + 1] - start);
     }
 
     private static BitSet given(ByteBuffer in, int width, Layout layout) {
@@ -167,22 +197,25 @@ final class RowEvents {
         return (bits + Byte.SIZE - 1) / Byte.SIZE;
     }
 
-    private static Row image(ByteBuffer in, BitSet given, Layout layout) {
+    private static Image image(ByteBuffer in, BitSet given, Layout layout) {
         int nulls = in.position();
         Event.skip(in, bitmapBytes(given.cardinality()));
         byte[] @Nullable [] values = new byte[layout.cells().length][];
+        int[] bounds = new int[2 * values.length];
         int nth = 0;
         for (int ordinal = given.nextSetBit(0); ordinal >= 0; ordinal = given.nextSetBit(ordinal + 1), nth++) {
             if ((in.get(nulls + nth / Byte.SIZE) >> (nth % Byte.SIZE) & 1) != 0) {
                 continue;
             }
             ColumnSchema column = layout.wanted()[ordinal];
+            bounds[2 * ordinal] = in.position();
             if (column == null) {
                 layout.cells()[ordinal].skip(in);
             } else {
                 values[ordinal] = layout.cells()[ordinal].read(in, column);
             }
+            bounds[2 * ordinal + 1] = in.position();
         }
-        return new Row(values);
+        return new Image(new Row(values), given, bounds);
     }
 }

@@ -25,23 +25,23 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes any number of items, from several threads, and gives them back sorted. What outgrows memory waits in a file. */
-final class Spool<T extends Spool.Item> implements AutoCloseable {
+public final class Spool<T extends Spool.Item> implements AutoCloseable {
     private static final int MEMORY = 4 << 20;
     private static final int READ_AHEAD = 4 << 10;
 
-    interface Item {
+    public interface Item {
         void write(DataOutput out) throws IOException;
 
         /** Roughly, in bytes of heap. */
         int weight();
     }
 
-    interface Reader<T> {
+    public interface Reader<T> {
         T read(DataInput in) throws IOException;
     }
 
     /** Shows its next item without taking it. */
-    static final class Cursor<T> implements Iterator<T> {
+    public static final class Cursor<T> implements Iterator<T> {
         private final PeekingIterator<T> items;
 
         private Cursor(Iterator<T> items) {
@@ -58,7 +58,7 @@ final class Spool<T extends Spool.Item> implements AutoCloseable {
             return Objects.requireNonNull(items.next());
         }
 
-        T peek() {
+        public T peek() {
             return Objects.requireNonNull(items.peek());
         }
     }
@@ -72,12 +72,12 @@ final class Spool<T extends Spool.Item> implements AutoCloseable {
     private int weight;
     private @Nullable FileChannel file;
 
-    Spool(Reader<T> reader, Comparator<T> order) {
+    public Spool(Reader<T> reader, Comparator<T> order) {
         this.reader = reader;
         this.order = order;
     }
 
-    synchronized void add(T item) {
+    public synchronized void add(T item) {
         held.add(item);
         weight += item.weight();
         if (weight >= MEMORY) {
@@ -110,7 +110,7 @@ final class Spool<T extends Spool.Item> implements AutoCloseable {
     }
 
     /** Nothing may be added while it is in use. */
-    synchronized Cursor<T> sorted() {
+    public synchronized Cursor<T> sorted() {
         held.sort(order);
         List<Iterator<T>> sources = new ArrayList<>(List.of(held.iterator()));
         if (file != null) {
