@@ -13,7 +13,7 @@ public sealed interface Refresh {
         }
     }
 
-    /** @param by a column, bare or after a table's alias, that holds the time of each row's last change */
+    /** By a column, bare or after a table's alias, that holds the time of each row's last change. */
     record Incremental(String by, Schedule schedule) implements Refresh {
         @Override
         public String mode() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardline.catalog.Jdbc;
 import io.shardline.catalog.derived.Status;
 import io.shardline.catalog.derived.StatusBook;
+import io.shardline.cli.Main;
 import io.shardline.config.BuildName;
 import io.shardline.config.Maintainer;
 import io.shardline.config.RulesDocument;
@@ -17,10 +18,17 @@ import io.shardline.local.Account;
 import io.shardline.local.Wait;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.server.control.Rehearsal;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -188,6 +196,72 @@ class BuildsIT {
             assertThat(cluster.db1().column("SHOW TABLES FROM shop_2 LIKE '%build%'"))
                     .isEmpty();
         }
+    }
+
+    @Test
+    void readersGetWholeAnswersThroughSwapsAndAResharding() throws Exception {
+        String indexed = RULES.replace("key: owner\n", "key: owner\n        indexes: [amount]\n");
+        RulesLocation rules = cluster.rulesInFile(expanded(indexed));
+        try (ByHand hand = withSources(new ByHand(cluster, rules));
+                Connection reader = hand.connect(TestCluster.APP)) {
+            hand.build("by_owner");
+            AtomicBoolean over = new AtomicBoolean();
+            FutureTask<Void> reads = new FutureTask<>(() -> {
+                while (!over.get()) {
+                    assertThat(Sql.value(reader, TOTAL)).isEqualTo("100");
+                    assertThat(Sql.value(reader, "SELECT id FROM by_owner WHERE amount = 30"))
+                            .isEqualTo("3");
+                    Thread.sleep(5);
+                }
+                return null;
+            });
+            new Thread(reads).start();
+            try {
+                hand.build("by_owner");
+                Sql.execute(hand.maintainer, "DROP TABLE by_owner$build1");
+                String wider = expanded(indexed.replace("[s1, s2], tables", "[s1, s2, s3], tables"));
+                reshard(
+                        rules,
+                        "run",
+                        "--to",
+                        cluster.rulesInFile(wider).path().toString(),
+                        "--max-pause",
+                        "5s",
+                        "--shift-time",
+                        "100ms");
+                reshard(rules, "finish");
+                hand.build("by_owner");
+                Sql.execute(hand.maintainer, "DROP TABLE by_owner$build2");
+            } finally {
+                over.set(true);
+            }
+            reads.get();
+            assertThat(Sql.lines(reader, "EXPLAIN ROUTE SELECT id FROM by_owner WHERE amount = 30")
+                            .toString())
+                    .contains("index");
+            assertThat(cluster.db1().column("SHOW TABLES FROM shop_3 LIKE 'by_owner%'"))
+                    .hasSize(2)
+                    .allMatch(name -> name.contains("$build3"));
+        }
+    }
+
+    private String expanded(String yaml) {
+        return Pattern.compile("\\$\\{(\\w+)}")
+                .matcher(yaml)
+                .replaceAll(
+                        name -> Matcher.quoteReplacement(cluster.environment().get(name.group(1))));
+    }
+
+    private static void reshard(RulesLocation rules, String... arguments) {
+        StringWriter output = new StringWriter();
+        String[] line = Stream.of(List.of("reshard"), List.of(arguments), rules.arguments())
+                .flatMap(List::stream)
+                .toArray(String[]::new);
+        int status = Main.commandLine()
+                .setOut(new PrintWriter(output))
+                .setErr(new PrintWriter(output))
+                .execute(line);
+        assertThat(status).as(output.toString()).isZero();
     }
 
     private List<String> rehearse(ByHand hand, String yaml) {
