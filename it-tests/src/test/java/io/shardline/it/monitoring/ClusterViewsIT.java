@@ -47,8 +47,9 @@ class ClusterViewsIT {
 
     @Test
     void poolsCountTheirWaits() throws SQLException {
-        TestProxy proxy = Admin.withItems(
-                cluster.proxy(RULES.replace("user: shardline", "pool: {size: 1, wait-timeout: 1s}, user: shardline")));
+        Admin.withItems(cluster.proxy(RULES)).close();
+        TestProxy proxy =
+                cluster.proxy(RULES.replace("user: shardline", "pool: {size: 1, wait-timeout: 1s}, user: shardline"));
         try (Connection holder = proxy.connect();
                 Connection waiter = proxy.connect()) {
             Sql.execute(holder, "BEGIN", "UPDATE items SET amount = 1 WHERE id = 2");
@@ -131,7 +132,13 @@ class ClusterViewsIT {
         assertThat(show(proxy, "SHOW SKEW", "Table", "Skew", "Rows", "Largest_shard"))
                 .containsExactly("items|2.500|8|s1");
         assertThat(show(proxy, "SHOW DISKS WHERE Used_bytes > 30000", "Server", "Capacity_bytes"))
-                .containsExactly("db0|" + (2L << 40), "db1|null");
+                .hasSize(2)
+                .contains("db0|" + (2L << 40));
+        if (!"docker".equals(System.getenv("SHARDLINE_TEST_BACKEND"))) {
+            // The disk of a server on this machine needs no size in the rules.
+            assertThat(proxy.metric("shardline_disk_capacity_bytes", "server=db1"))
+                    .isGreaterThan(proxy.metric("shardline_disk_used_bytes", "server=db1"));
+        }
         assertThat(proxy.metric("shardline_table_rows", "table=items", "shard=s1"))
                 .isEqualTo(5);
         assertThat(proxy.metric("shardline_table_skew_ratio", "table=items")).isEqualTo(2.5);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The disk of a server's primary.
  *
  * @param usedBytes by its shards' tables and its binary logs
- * @param capacityBytes null unless the rules give it: a server tells it only to an account that may read its files
+ * @param capacityBytes as the rules give it, or else what is used and what is free; null if that is not known
  * @param growth null until two samples lie far enough apart
  */
 public record Disk(

@@ -19,7 +19,7 @@ final class DiskHistory {
     private final Deque<Point> points = new ArrayDeque<>();
     private @Nullable Address primary;
 
-    Disk add(ServerRule server, long used, long now) {
+    Disk add(ServerRule server, long used, @Nullable Long free, long now) {
         if (!server.primary().equals(primary)) {
             // Another node has other files.
             points.clear();
@@ -34,7 +34,14 @@ final class DiskHistory {
         return new Disk(
                 server.name(),
                 used,
-                server.diskBytes() > 0 ? server.diskBytes() : null,
+                capacity(server, used, free),
                 span < LEAST_SPAN ? null : new Disk.Growth(used - first.bytes(), Duration.ofNanos(span)));
+    }
+
+    private static @Nullable Long capacity(ServerRule server, long used, @Nullable Long free) {
+        if (server.diskBytes() > 0) {
+            return server.diskBytes();
+        }
+        return free == null ? null : used + free;
     }
 }

@@ -30,7 +30,7 @@ final class StorageCollector extends Collector {
     private static List<MetricFamilySamples> disks(Storage storage) {
         GaugeMetricFamily used =
                 gauge("disk_used_bytes", "Size of the shards and binary logs on a server's primary.", "server");
-        GaugeMetricFamily capacity = gauge("disk_capacity_bytes", "The room for them, if the rules give it.", "server");
+        GaugeMetricFamily capacity = gauge("disk_capacity_bytes", "The room for them, if it is known.", "server");
         GaugeMetricFamily growth =
                 gauge("disk_growth_bytes_per_second", "Growth of the space in use, over a week at most.", "server");
         for (Disk disk : storage.disks()) {

@@ -100,12 +100,14 @@ public final class StorageSampler implements AutoCloseable {
         long pause = LEAST_PAUSE;
         try (Connection primary = pools.source(server, server.primary()).getConnection()) {
             long start = System.nanoTime();
-            ServerSample sample = ServerSample.read(new Jdbc(primary), schemas);
+            Jdbc jdbc = new Jdbc(primary);
+            ServerSample sample = ServerSample.read(jdbc, schemas);
+            Long free = server.diskBytes() > 0 ? null : FreeSpace.of(jdbc, server.primary());
             long end = System.nanoTime();
             pause = Math.min(LONGEST_PAUSE, Math.max(pause, (end - start) * PAUSE_PER_WORK));
             latest.put(
                     server.name(),
-                    new Storage.Measured(sample, watch.history.add(server, sample.tableAndLogBytes(), end)));
+                    new Storage.Measured(sample, watch.history.add(server, sample.tableAndLogBytes(), free, end)));
             watch.failing = false;
         } catch (SQLException | RuntimeException e) {
             if (!watch.failing && !thread.isShutdown()) {
