@@ -23,6 +23,16 @@ import java.util.function.Supplier;
 public final class HttpEndpoints implements AutoCloseable {
     private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
 
+    static {
+        // The JDK's server has no other settings, and by default gives every stalled client a thread for good.
+        Map.of(
+                        "jdk.httpserver.maxConnections", "1000",
+                        "sun.net.httpserver.maxReqTime", "10",
+                        "sun.net.httpserver.maxRspTime", "120",
+                        "sun.net.httpserver.nodelay", "true")
+                .forEach(System.getProperties()::putIfAbsent);
+    }
+
     private final HttpServer server;
     private final ProxyMetrics metrics;
     private final BooleanSupplier ready;
