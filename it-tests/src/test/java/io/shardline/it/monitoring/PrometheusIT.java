@@ -71,15 +71,17 @@ class PrometheusIT {
             Admin.await(proxy, List.of("items"), "SHOW SKEW", "Table");
             MoveBook move = Admin.copyingMove(cluster, proxy, rules);
 
-            String scrape = proxy.http("/metrics");
-            Path file = Files.writeString(directory.resolve("metrics"), scrape);
+            Pattern.compile("shardline_\\w+")
+                    .matcher(Files.readString(ALERTS))
+                    .results()
+                    .map(MatchResult::group)
+                    .map(name -> Pattern.compile("(?m)^" + name + "[{ ]"))
+                    .forEach(series -> Wait.until(
+                            "the proxy exports " + series,
+                            () -> series.matcher(proxy.http("/metrics")).find()));
+            Path file = Files.writeString(directory.resolve("metrics"), proxy.http("/metrics"));
             assertThat(Programs.run(List.of("sh", "-c", "\"$0\" check metrics < \"$1\"", promtool(), file.toString())))
                     .isEmpty();
-            assertThat(Pattern.compile("shardline_\\w+")
-                            .matcher(Files.readString(ALERTS))
-                            .results()
-                            .map(MatchResult::group))
-                    .allSatisfy(name -> assertThat(scrape).containsPattern("(?m)^" + name + "[{ ]"));
 
             prometheus.await("prometheus", () -> Ports.accepts(prometheus.port()));
             JsonNode dashboard = Json.MAPPER.readTree(DASHBOARD.toFile());

@@ -18,6 +18,7 @@ import io.shardline.it.harness.TestCertificates;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.tools.PackagedShardline;
 import io.shardline.local.ChildProcess;
+import io.shardline.local.LocalClusterException;
 import io.shardline.local.LocalHost;
 import io.shardline.local.Ports;
 import io.shardline.local.Programs;
@@ -211,7 +212,17 @@ class EtcdClusterIT {
                 "--etcd-key=" + pem.key(),
                 "--etcd-user=" + LOGIN.user())));
 
-        assertThat(Programs.run(command)).contains("Wrote version").doesNotContain("-secret");
+        eventually("the rules are applied", () -> {
+            try {
+                assertThat(Programs.run(command))
+                        .contains("of etcd key /own/shop/rules.")
+                        .doesNotContain("-secret");
+                return true;
+            } catch (LocalClusterException failed) {
+                assertThat(failed).hasMessageContaining("cannot reach etcd").hasMessageNotContaining("-secret");
+                return false;
+            }
+        });
     }
 
     @Test
