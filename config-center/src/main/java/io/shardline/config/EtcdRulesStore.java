@@ -49,6 +49,11 @@ public final class EtcdRulesStore implements RulesStore {
     }
 
     @Override
+    public String proxyName() {
+        return status.proxyName();
+    }
+
+    @Override
     public synchronized RulesDocument read() {
         return deliver(storage.patiently(storage::read));
     }

@@ -23,6 +23,10 @@ final class EtcdStatus {
         this.keys = storage.keys();
     }
 
+    String proxyName() {
+        return verdicts.proxy();
+    }
+
     synchronized void accepted(RulesDocument.Text text) {
         verdicts = verdicts.accepting(text);
     }

@@ -44,6 +44,11 @@ public final class FileRulesStore implements RulesStore {
     }
 
     @Override
+    public synchronized String proxyName() {
+        return verdicts.proxy();
+    }
+
+    @Override
     public synchronized RulesDocument read() {
         return deliver(RulesDocument.read(file));
     }

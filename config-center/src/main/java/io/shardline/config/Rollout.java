@@ -3,6 +3,8 @@ package io.shardline.config;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -35,6 +37,13 @@ public record Rollout(
             }
         }
         return new Rollout(version, running, rejecting, silent, lost);
+    }
+
+    public Set<String> names() {
+        return Stream.of(running, rejecting, silent, lost)
+                .flatMap(List::stream)
+                .map(ProxyReport::proxy)
+                .collect(Collectors.toSet());
     }
 
     /** True also if there is no proxy. */

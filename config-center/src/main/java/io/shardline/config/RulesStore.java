@@ -11,6 +11,9 @@ public interface RulesStore extends AutoCloseable {
     /** The file or key, for messages. */
     String location();
 
+    /** What this proxy is called wherever proxies are listed: {@code PID@HOST-RANDOM}. */
+    String proxyName();
+
     /** What the store holds now. Throws {@link RulesException} if it cannot be reached. */
     RulesDocument read();
 

@@ -8,10 +8,12 @@ import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesEditor;
 import io.shardline.config.RulesException;
 import io.shardline.config.RulesView;
+import io.shardline.server.admin.Absentees;
 import io.shardline.server.control.Rehearsal;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 
@@ -44,7 +46,8 @@ final class RulesEdit {
             throw new RulesException(editor.location() + " holds version " + stored.version() + ", not "
                     + options.ifVersion + ", so nothing was written; see 'shardline rules history'");
         }
-        Optional<RulesDocument.Text> before = rehearse(next, remedy);
+        Optional<RulesDocument.Text> before = editor.findInForce();
+        Rehearsal rehearsal = rehearse(next, remedy);
         if (options.dryRun) {
             out.println("The rules fit the servers. Nothing was written: this was a dry run.");
             return ExitCode.OK;
@@ -58,19 +61,30 @@ final class RulesEdit {
                 : editor.write(stored, yaml, command).version();
         out.println((unchanged ? "It is already stored as version " : "Wrote version ") + version + " of "
                 + editor.location() + ".");
+        RulesDocument.Text written = new RulesDocument.Text(version, yaml);
+        long deadline = System.nanoTime() + options.timeout.toNanos();
         Rollout rollout = editor.await(version, options.timeout);
-        if (rollout.isComplete()) {
-            out.println(success(rollout));
+        Absentees absentees = Absentees.await(
+                rehearsal.serversUp(),
+                rollout.names(),
+                written,
+                editor.history(),
+                rollout.isComplete() ? deadline : System.nanoTime());
+        absentees.notes().forEach(note -> out.println("Not waited for: " + note + "."));
+        int running = rollout.running().size() + absentees.running();
+        List<String> problems = Stream.concat(rollout.problems().stream(), absentees.problems().stream())
+                .toList();
+        if (problems.isEmpty()) {
+            out.println(success(rollout, running));
             return ExitCode.OK;
         }
-        err.println("shardline: version " + version + " runs on "
-                + rollout.running().size() + " of "
-                + (rollout.running().size() + rollout.problems().size()) + " proxies:");
-        rollout.problems().forEach(problem -> err.println("  " + problem));
+        err.println("shardline: version " + version + " runs on " + running + " of " + (running + problems.size())
+                + " proxies:");
+        problems.forEach(problem -> err.println("  " + problem));
         if (rollout.isRejectedByAll()
                 && before.isPresent()
                 && !before.get().yaml().equals(yaml)) {
-            withdraw(new RulesDocument.Text(version, yaml), before.get(), options);
+            withdraw(written, before.get(), options);
         }
         return ExitCode.SOFTWARE;
     }
@@ -84,10 +98,9 @@ final class RulesEdit {
         err.println("The rules of version " + before.version() + " are stored again, as version " + version + ".");
     }
 
-    private static String success(Rollout rollout) {
-        int proxies = rollout.running().size();
+    private static String success(Rollout rollout, int proxies) {
         if (proxies == 0) {
-            return "No proxy is running; the next to start will load it.";
+            return "No proxy is running on this store; the next to start will load it.";
         }
         long later = rollout.running().stream()
                 .filter(proxy -> proxy.version() > rollout.version())
@@ -96,24 +109,23 @@ final class RulesEdit {
                 + (later == 0 ? "." : ", or a later edit; see 'shardline rules history'.");
     }
 
-    /** Prints what would change and returns the rules in force, or throws if a proxy would refuse the new ones. */
-    Optional<RulesDocument.Text> rehearse(Named next, String remedy) {
+    /** Prints what would change, and throws if a proxy would refuse the new rules. */
+    Rehearsal rehearse(Named next, String remedy) {
         next.parse();
-        Optional<RulesDocument.Text> before = editor.findInForce();
-        printChanges(out, before.map(Named::version).orElse(null), next);
+        printChanges(out, editor.findInForce().map(Named::version).orElse(null), next);
         try {
             // A proxy goes by what was accepted, whatever has been stored since.
-            Rehearsal.run(
-                            next.document(),
-                            editor.accepted().map(this::parseIfPossible).orElse(null),
-                            System.getenv())
-                    .forEach(effect -> out.println("On the servers: " + effect));
+            Rehearsal rehearsal = Rehearsal.run(
+                    next.document(),
+                    editor.accepted().map(this::parseIfPossible).orElse(null),
+                    System.getenv());
+            rehearsal.effects().forEach(effect -> out.println("On the servers: " + effect));
+            return rehearsal;
         } catch (ReshardNeededException e) {
             throw new RulesException(e.getMessage() + "\nNothing was written. " + remedy, e);
         } catch (RulesException e) {
             throw new RulesException(e.getMessage() + "\nNothing was written.", e);
         }
-        return before;
     }
 
     private @Nullable Rules parseIfPossible(RulesDocument.Text accepted) {

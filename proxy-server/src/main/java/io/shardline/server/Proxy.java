@@ -144,7 +144,7 @@ public final class Proxy implements AutoCloseable {
         };
         this.http = HttpEndpoints.start(options.http(), metrics, ready::get, console::status, admins);
         stops.push(http::close);
-        proxies.announce(listener.address(), http.address());
+        proxies.announce(store.proxyName(), listener.address(), http.address());
         stops.push(() -> ready.set(false));
     }
 

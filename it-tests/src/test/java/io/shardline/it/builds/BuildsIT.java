@@ -266,7 +266,8 @@ class BuildsIT {
 
     private List<String> rehearse(ByHand hand, String yaml) {
         return Rehearsal.run(
-                new RulesDocument.Text(0, yaml), hand.proxy.topology().rules(), cluster.environment());
+                        new RulesDocument.Text(0, yaml), hand.proxy.topology().rules(), cluster.environment())
+                .effects();
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesEditor;
 import io.shardline.it.harness.Driver;
 import io.shardline.it.harness.RulesLocation;
+import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
@@ -15,6 +16,8 @@ import io.shardline.local.Account;
 import io.shardline.local.DatabaseServer;
 import io.shardline.local.EtcdServer;
 import io.shardline.local.Wait;
+import io.shardline.server.metrics.RulesStatus;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -247,6 +250,46 @@ class RulesCommandIT {
                 .contains("proxy stuck runs version 1, and has not answered");
 
         assertThat(read(store).text().yaml()).isEqualTo(withBi());
+    }
+
+    @Test
+    void aProxyThatOnlyTheServersKnowIsNamedAsShowProxiesNamesIt() throws SQLException {
+        RulesLocation store = stored("etcd");
+        RulesLocation copy = stored("file");
+        TestProxy cutOff = proxy(copy);
+        String table = "_shardline.proxy_status_v1";
+        try (Connection server = cluster.db0().connect()) {
+            Wait.until(
+                    "it is listed",
+                    () -> !Sql.column(server, "SELECT name FROM " + table).isEmpty());
+        }
+        String name;
+        try (Connection admin = Driver.MARIADB.connect(cutOff.port(), TestCluster.OPS, "")) {
+            name = Sql.value(admin, "SHOW PROXIES");
+        }
+        assertThat(run(copy, "history").succeeded()).contains("proxy " + name + " runs version 1");
+        long first = read(store).version();
+        String edit = file(withBi());
+
+        assertThat(run(store, "apply", edit, "--timeout=0").failed())
+                .contains("0 of 1 proxies", "proxy " + name + " on 127.0.0.1:" + cutOff.port(), "version " + first);
+        copy.write(withBi());
+        assertThat(run(store, "apply", edit, PATIENT).succeeded()).contains("The one proxy runs it.");
+        assertThat(run(cluster.rulesInFile("# mistyped"), "apply", file(rules()))
+                        .succeeded())
+                .containsPattern("proxy \\Q" + name + "\\E .* not from this store");
+
+        cluster.db0()
+                .execute("INSERT INTO " + table + " VALUES ('frozen', 'far', 'far:6033', '', 0, 1, "
+                        + RulesStatus.checksumOf(new RulesDocument.Text(1, rules()))
+                        + ", NULL, UNIX_TIMESTAMP() - 20)");
+        try (Connection frozen = cluster.db0().connect()) {
+            Sql.value(frozen, "SELECT GET_LOCK('shardline proxy frozen', 0)");
+            assertThat(run(store, "apply", edit, PATIENT).failed())
+                    .contains("proxy frozen on far:6033 runs version " + first + ", and is frozen");
+            Sql.value(frozen, "SELECT RELEASE_ALL_LOCKS()");
+        }
+        assertThat(run(store, "apply", edit, PATIENT).succeeded()).contains("proxy frozen on far:6033 was killed");
     }
 
     @Test

@@ -100,6 +100,7 @@ final class ClusterViews {
             "The proxies on these shards, and the rules that each runs; equal checksums mean equal rules",
             sources -> sources.proxies().list(),
             List.of(
+                    text("Proxy", proxy -> proxy.identity().name()),
                     text("Host", proxy -> proxy.identity().host()),
                     text("Listen", proxy -> proxy.identity().listen()),
                     text("Http", proxy -> proxy.identity().http()),

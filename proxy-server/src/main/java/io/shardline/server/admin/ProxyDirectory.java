@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,9 +74,9 @@ public final class ProxyDirectory implements AutoCloseable {
 
     /** Lists this proxy until {@link #close}. Does not wait. */
     @SuppressWarnings("FutureReturnValueIgnored") // Runs until close().
-    public void announce(InetSocketAddress listen, InetSocketAddress http) {
+    public void announce(String name, InetSocketAddress listen, InetSocketAddress http) {
         Instant started = Instant.now();
-        thread.execute(() -> self = new ProxyTable.Identity(hostName(), text(listen), text(http), started));
+        thread.execute(() -> self = new ProxyTable.Identity(name, hostName(), text(listen), text(http), started));
         thread.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, MILLISECONDS);
     }
 
@@ -97,7 +98,7 @@ public final class ProxyDirectory implements AutoCloseable {
             return;
         }
         boolean sweeps = beats++ % BEATS_PER_SWEEP == 1;
-        onEach(now.servers(), primary -> {
+        onEach(pools, now.servers(), primary -> {
             // An account with SUPER could write to a demoted primary all the same, and so break its replication.
             if (!primary.isReadOnly()) {
                 ProxyTable.write(primary, Objects.requireNonNull(self), now.rules());
@@ -113,7 +114,7 @@ public final class ProxyDirectory implements AutoCloseable {
     /** This proxy first. If the servers are slow to answer, the others are given as they were last read. */
     synchronized CompletableFuture<List<ProxyTable.Entry>> list() {
         if (reading.isDone()) {
-            reading = CompletableFuture.runAsync(this::read, thread);
+            reading = CompletableFuture.runAsync(() -> lastRead = read(pools, servers()), thread);
         }
         return reading.copy().completeOnTimeout(null, WAIT_MILLIS, MILLISECONDS).thenApply(read -> {
             ProxyTable.Identity own = self;
@@ -128,16 +129,18 @@ public final class ProxyDirectory implements AutoCloseable {
         });
     }
 
-    private void read() {
+    /** Each proxy once, by its best sign of life. Servers that fail are passed over. */
+    static Collection<ProxyTable.Entry> read(ControlPools pools, List<ServerRule> servers) {
         Map<String, ProxyTable.Entry> found = new TreeMap<>();
         onEach(
-                servers(),
+                pools,
+                servers,
                 primary -> ProxyTable.read(primary)
                         .forEach(entry -> found.merge(
                                 entry.identity().key(),
                                 entry,
-                                (first, second) -> first.state() == ProxyTable.State.UP ? first : second)));
-        lastRead = found.values();
+                                BinaryOperator.minBy(Comparator.comparing(ProxyTable.Entry::state)))));
+        return found.values();
     }
 
     private List<ServerRule> servers() {
@@ -149,7 +152,7 @@ public final class ProxyDirectory implements AutoCloseable {
                 .toList();
     }
 
-    private void onEach(List<ServerRule> servers, Work work) {
+    private static void onEach(ControlPools pools, List<ServerRule> servers, Work work) {
         for (ServerRule server : servers) {
             try (Connection primary = pools.source(server, server.primary()).getConnection()) {
                 work.on(new Jdbc(primary));
@@ -171,7 +174,7 @@ public final class ProxyDirectory implements AutoCloseable {
     private void leave() {
         ProxyTable.Identity own = self;
         if (own != null) {
-            onEach(servers(), primary -> {
+            onEach(pools, servers(), primary -> {
                 if (!primary.isReadOnly()) {
                     ProxyTable.remove(primary, own);
                 }

@@ -204,10 +204,16 @@ final class RulesInForce {
 
     private void connect(Rules rules, @Nullable Rules previous) {
         keeper.connect(rules, previous);
-        Optional<String> objection = ServerAgreement.objection(keeper.settings(rules));
-        // Servers that have drifted apart while in use are no reason to refuse a new password.
+        requireAgreement(keeper, rules, published == null ? null : rules());
+    }
+
+    /** Servers that have drifted apart while in use are no reason to refuse a new password. */
+    static void requireAgreement(CatalogKeeper keeper, Rules next, @Nullable Rules inUse) {
+        Optional<String> objection = ServerAgreement.objection(keeper.settings(next));
         if (objection.isPresent()
-                && (published == null || !objection.equals(ServerAgreement.objection(keeper.settings(rules()))))) {
+                && (inUse == null
+                        || keeper.settings(inUse).isEmpty()
+                        || !objection.equals(ServerAgreement.objection(keeper.settings(inUse))))) {
             throw new RulesException(objection.get());
         }
     }

@@ -1,25 +1,18 @@
 package io.shardline.server.metrics;
 
-import com.google.common.hash.Hashing;
 import io.prometheus.client.Collector;
 import io.prometheus.client.CounterMetricFamily;
 import io.prometheus.client.GaugeMetricFamily;
 import io.shardline.config.RulesDocument;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /** Which rules are in force, and what became of the latest edit. */
 final class RulesCollector extends Collector {
-    /** Enough to tell edits apart. The text may hold passwords, so no more is given away. */
-    private static final int CHECKSUM_MASK = 0xFF_FFFF;
-
     private RulesStatus status = new RulesStatus(0, 0, null);
     private long rejections;
 
     synchronized void accepted(RulesDocument.Text text) {
-        int hash =
-                Hashing.sha256().hashString(text.yaml(), StandardCharsets.UTF_8).asInt();
-        status = new RulesStatus(text.version(), hash & CHECKSUM_MASK, null);
+        status = new RulesStatus(text.version(), RulesStatus.checksumOf(text), null);
     }
 
     synchronized void rejected(long version, String reason, boolean again) {

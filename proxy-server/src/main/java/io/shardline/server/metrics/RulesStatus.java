@@ -1,5 +1,8 @@
 package io.shardline.server.metrics;
 
+import com.google.common.hash.Hashing;
+import io.shardline.config.RulesDocument;
+import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,4 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param rejection why the latest edit is not in force; null if it is
  */
 public record RulesStatus(
-        long version, long checksum, @Nullable String rejection) {}
+        long version, long checksum, @Nullable String rejection) {
+    /** Enough to tell edits apart. The text may hold passwords, so no more is given away. */
+    private static final int CHECKSUM_MASK = 0xFF_FFFF;
+
+    public static long checksumOf(RulesDocument.Text text) {
+        return Hashing.sha256().hashString(text.yaml(), StandardCharsets.UTF_8).asInt() & CHECKSUM_MASK;
+    }
+}

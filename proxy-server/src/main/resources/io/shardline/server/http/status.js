@@ -90,7 +90,7 @@ function addRates(status, before) {
 const latency = load => load.qps ? load.busyMs / load.qps : null;
 
 function problems(status) {
-  const live = status.PROXIES.filter(proxy => proxy.State !== 'silent');
+  const live = status.PROXIES.filter(proxy => proxy.State === 'self' || proxy.State === 'up');
   const inDoubt = status['IN-DOUBT TRANSACTIONS'].length;
   const bad = [
     ...status.SERVERS.filter(node => node.State === 'down').map(node => `Server ${node.Server} is down: ${node.Problem}.`),
@@ -236,7 +236,7 @@ function draw(status) {
     ['Description', 'wrap', each => each.Description]]);
 
   table('proxies', status.PROXIES, '', [
-    ['Host', '', proxy => proxy.Host],
+    ['Proxy', '', proxy => proxy.Proxy],
     ['MySQL', '', proxy => proxy.Listen],
     ['HTTP', '', proxy => proxy.Http],
     ['State', '', proxy => pill(proxy.State)],
