@@ -144,8 +144,10 @@ final class FoundTable {
 
     private String digest(Connection connection, Location copy) throws SQLException {
         String row = Objects.requireNonNull(table.schema()).columns().stream()
-                .map(column -> "IFNULL(MD5(CAST(" + SqlText.quoteName(column.name()) + " AS BINARY)), '-')")
-                .collect(Collectors.joining(", ", "MD5(CONCAT(", "))"));
+                .map(column -> "IFNULL(SHA2(" + SqlText.quoteName(column.name())
+                        // A FLOAT's own text has only six digits.
+                        + (column.dataType().equals("float") ? " + 0e0" : "") + ", 256), '-')")
+                .collect(Collectors.joining(", ", "SHA2(CONCAT(", "), 256)"));
         return new Jdbc(connection)
                 .list(
                         "SELECT CONCAT_WS(' ', COUNT(*), SUM(CAST(CONV(LEFT(" + row

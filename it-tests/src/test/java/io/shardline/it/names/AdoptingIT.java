@@ -128,6 +128,11 @@ class AdoptingIT {
         String broadcast = rules("function: mod, shards: [s0]", "b: {broadcast: true}");
         refused(broadcast, "b", "its copy shop_3.b on db1 differs from shop_0.b on db0");
         cluster.db1().execute("UPDATE shop_3.b SET user_id = 1");
+        String floats = "ALTER TABLE shop_%d.b ADD f FLOAT DEFAULT 1";
+        cluster.db0().execute(floats.formatted(0), floats.formatted(1));
+        cluster.db1().execute(floats.formatted(2), floats.formatted(3), "UPDATE shop_2.b SET f = 1.000001");
+        refused(broadcast, "b", "its copy shop_2.b on db1 differs");
+        cluster.db1().execute("UPDATE shop_2.b SET f = 1");
         try (Connection client = cluster.proxy(broadcast).connect()) {
             awaitServed(client, "b");
         }
