@@ -110,8 +110,21 @@ class VerifyLayoutsIT {
                 .exits(0);
         Verified.atRest("--source", "rules:" + rules, "--target", "rules:" + rules)
                 .exits(0);
-        Verified.atRest("--rules", rules, "--target", url(cluster.db0(), "shop_0"), "--repair")
-                .complains("share a schema");
+        String shard = url(cluster.db1(), "shop_3").replace("127.0.0.1", "localhost");
+        Verified.atRest("--rules", rules, "--target", shard, "--repair").complains("share a schema");
+        Verified.atRest("--source", url(proxy), "--target", shard, "--repair").complains("could change the source");
+        Verified.atRest("--source", shard, "--target", url(proxy), "--repair").complains("could change the source");
+        cluster.reference().execute("CREATE SCHEMA shop_3", "CREATE TABLE shop_3.regions LIKE plain.regions");
+        Verified.atRest(
+                        "--source",
+                        url(proxy),
+                        "--target",
+                        url(cluster.reference(), "shop_3"),
+                        "--table",
+                        "regions",
+                        "--repair")
+                .exits(0)
+                .says("2 missing");
         changeThePlainSide();
 
         Verified.atRest("--source", plain, "--rules", rules, "--repair")

@@ -125,6 +125,10 @@ public final class ServerPools implements AutoCloseable {
         }
     }
 
+    public static boolean isProxy(Connection connection) throws SQLException {
+        return connection.getMetaData().getDatabaseProductVersion().endsWith("-Shardline");
+    }
+
     private Server named(String server) {
         return Objects.requireNonNull(servers.get(server), () -> "no server " + server);
     }
@@ -231,7 +235,7 @@ public final class ServerPools implements AutoCloseable {
 
         /** READ COMMITTED locks no gaps, but a server that logs statements refuses writes under it. */
         private static String session(Connection connection) throws SQLException {
-            if (connection.getMetaData().getDatabaseProductVersion().endsWith("-Shardline")) {
+            if (isProxy(connection)) {
                 return SESSION;
             }
             Jdbc jdbc = new Jdbc(connection);

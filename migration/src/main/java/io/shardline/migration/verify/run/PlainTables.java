@@ -5,6 +5,7 @@ import io.shardline.migration.table.Dataset;
 import io.shardline.migration.table.Part;
 import io.shardline.migration.table.ServerPools;
 import io.shardline.routing.schema.TableSchema;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,8 @@ import java.util.TreeMap;
 
 /** A schema of one endpoint, which may be a proxy. */
 final class PlainTables implements Tables {
+    private static final int ACCESS_DENIED = 1142;
+
     private final ServerPools servers;
     private final String server;
     private final String schema;
@@ -56,6 +59,48 @@ final class PlainTables implements Tables {
                 servers.definition(part).orElseThrow(() -> new VerifyException("cannot read the columns of " + part));
         return Dataset.of(
                 name, isView(name) ? new TableSchema(table.columns(), List.of(), true) : table, List.of(part));
+    }
+
+    /** A proxy tells any user its shards' schemas, but not their servers. So the name decides, on a server that has shards. */
+    void requireNoShardOf(PlainTables other) throws SQLException {
+        if (other.isProxy() && !isProxy() && other.routesTo(schema) && mayHoldShards()) {
+            throw new VerifyException("The proxy that is " + other.server + " has a shard in a schema '" + schema
+                    + "', which may be " + server + ", so a repair could change the source. If it is not, give the"
+                    + " proxy's rules in place of its URL, or let the account of " + server
+                    + " see that it has no schema _shardline (GRANT SELECT ON _shardline.*)");
+        }
+    }
+
+    private boolean isProxy() throws SQLException {
+        return servers.with(server, ServerPools::isProxy);
+    }
+
+    private boolean routesTo(String physicalSchema) throws SQLException {
+        for (String name : names()) {
+            String query = "EXPLAIN ROUTE SELECT 1 FROM " + new Part(server, schema, name).sql();
+            if (!isView(name)
+                    && servers
+                            .with(
+                                    server,
+                                    connection ->
+                                            new Jdbc(connection).list(query, row -> " " + row.getString("tables")))
+                            .stream()
+                            .anyMatch(tables -> tables.contains(" " + physicalSchema + "."))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean mayHoldShards() throws SQLException {
+        try (Connection connection = servers.connect(server)) {
+            return new Jdbc(connection).number("SELECT COUNT(*) FROM _shardline.server") > 0;
+        } catch (SQLException e) {
+            if (!Jdbc.isMissingTable(e) && e.getErrorCode() != ACCESS_DENIED) {
+                throw e;
+            }
+            return e.getErrorCode() == ACCESS_DENIED;
+        }
     }
 
     @Override

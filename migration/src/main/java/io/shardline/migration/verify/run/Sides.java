@@ -1,14 +1,12 @@
 package io.shardline.migration.verify.run;
 
 import io.shardline.catalog.Endpoint;
+import io.shardline.catalog.Jdbc;
 import io.shardline.catalog.LiveCatalog;
-import io.shardline.config.Address;
-import io.shardline.config.Rules;
 import io.shardline.migration.table.ConnectionGuard;
 import io.shardline.migration.table.ServerPools;
 import io.shardline.migration.verify.Settle;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,7 +105,7 @@ final class Sides implements AutoCloseable {
     }
 
     /** Refuses a repair that would reach the source, as far as that can be seen. */
-    void requireSeparate() {
+    void requireSeparate() throws SQLException {
         if (source instanceof DatabaseUrl from && target instanceof DatabaseUrl to) {
             if (from.database().equals(to.database())
                     && Replication.between(servers, TARGET, SOURCE).isPresent()
@@ -115,24 +113,45 @@ final class Sides implements AutoCloseable {
                 throw new VerifyException("The source is a replica of the target, so a repair would change it too;"
                         + " swap --source and --target");
             }
-        } else if (source != null && !Collections.disjoint(schemas(source, target), schemas(target, source))) {
-            throw new VerifyException("The source and the target share a schema, so a repair would change the source");
+            PlainTables left = new PlainTables(servers, SOURCE, from.database());
+            PlainTables right = new PlainTables(servers, TARGET, to.database());
+            left.requireNoShardOf(right);
+            right.requireNoShardOf(left);
+        } else if (source != null) {
+            Set<Schema> written = schemas(target, TARGET, source);
+            for (Schema read : schemas(source, SOURCE, target)) {
+                for (Schema other : written) {
+                    if (read.name().equals(other.name()) && identity(read).equals(identity(other))) {
+                        throw new VerifyException(
+                                "The source and the target share a schema, so a repair would change the source");
+                    }
+                }
+            }
         }
     }
 
-    private static Set<Map.Entry<Address, String>> schemas(Origin origin, Origin other) {
+    private record Schema(String server, String name) {}
+
+    private Set<Schema> schemas(Origin origin, String side, Origin other) {
         if (origin instanceof DatabaseUrl url) {
-            return Set.of(Map.entry(url.endpoint().address(), url.database()));
+            return Set.of(new Schema(side, url.database()));
         }
         Origin.Layout layout = (Origin.Layout) origin;
-        Rules rules = layout.rules();
         return databases(layout, other).stream()
-                .flatMap(name -> Objects.requireNonNull(rules.databases().get(name)).shards().values().stream())
-                .map(shard -> Map.entry(
-                        Objects.requireNonNull(rules.servers().get(shard.server()))
-                                .primary(),
-                        shard.schema()))
+                .flatMap(name ->
+                        Objects.requireNonNull(layout.rules().databases().get(name)).shards().values().stream())
+                .map(shard -> new Schema(shard.server() + suffix(side), shard.schema()))
                 .collect(Collectors.toSet());
+    }
+
+    /** One server can have many addresses. */
+    private List<String> identity(Schema schema) throws SQLException {
+        return servers.with(
+                schema.server(),
+                connection -> new Jdbc(connection)
+                        .list(
+                                "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir)",
+                                row -> row.getString(1)));
     }
 
     @Override
