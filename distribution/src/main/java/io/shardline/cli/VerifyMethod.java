@@ -79,7 +79,8 @@ final class VerifyMethod {
         require(threads >= 1 && threads <= MOST_THREADS, "--threads must be from 1 to " + MOST_THREADS);
         require(examples >= 0 && examples <= MOST_EXAMPLES, "--examples must be from 0 to " + MOST_EXAMPLES);
         OptionalDouble given = tolerance == null ? OptionalDouble.empty() : OptionalDouble.of(tolerance);
-        return new Options(level, algorithm, sample, given, threads, settle, Settle.BY_TIME, examples);
+        return new Options(
+                level, algorithm, sample, given, threads, settle, Options.DEFAULT_OVERTIME, Settle.BY_TIME, examples);
     }
 
     private void require(boolean condition, String message) {

@@ -12,7 +12,9 @@ import io.shardline.migration.table.ConnectionGuard;
 import io.shardline.migration.table.Dataset;
 import io.shardline.migration.table.Part;
 import io.shardline.migration.table.ServerPools;
+import io.shardline.migration.verify.Algorithm;
 import io.shardline.migration.verify.Comparison;
+import io.shardline.migration.verify.Level;
 import io.shardline.migration.verify.Options;
 import io.shardline.migration.verify.Repair;
 import io.shardline.migration.verify.Settle;
@@ -23,9 +25,12 @@ import io.shardline.migration.verify.report.Outcome;
 import io.shardline.migration.verify.run.DatabaseUrl;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -49,12 +54,26 @@ class VerifyUnderWritesIT {
     }
 
     private Outcome verify(Settle hook) throws SQLException, InterruptedException {
+        return verify(hook, Options.DEFAULT_OVERTIME);
+    }
+
+    private Outcome verify(Settle hook, Duration overtime) throws SQLException, InterruptedException {
+        Options options = new Options(
+                Level.CHECKSUM,
+                Algorithm.SHA256,
+                1,
+                OptionalDouble.empty(),
+                4,
+                Duration.ofMillis(200),
+                overtime,
+                hook,
+                100);
         Map<String, List<Endpoint>> nodes = Map.of("db0", endpoint(cluster.db0()), "db1", endpoint(cluster.db1()));
         try (ServerPools servers = new ServerPools(nodes, ConnectionGuard.NONE)) {
             Comparison comparison = Comparison.of(
                     Dataset.read(servers, "t", List.of(new Part("db0", "a", "t"))),
                     Dataset.read(servers, "t", List.of(new Part("db1", "b", "t"))));
-            return new Verifier(servers, Options.checksums(hook))
+            return new Verifier(servers, options)
                     .verify(comparison, Repair.NONE)
                     .get(0);
         }
@@ -90,10 +109,12 @@ class VerifyUnderWritesIT {
         sides.target("UPDATE t SET v = 7 WHERE id = 2");
 
         // Row 1 trails its source, row 2 does too and is wrong besides, and row 3 is no longer fed.
-        Outcome outcome = verify(() -> {
-            sides.source("UPDATE t SET hits = hits + 1 WHERE id <= 3");
-            sides.target("UPDATE t SET hits = hits + 1 WHERE id <= 2");
-        });
+        Outcome outcome = verify(
+                () -> {
+                    sides.source("UPDATE t SET hits = hits + 1 WHERE id <= 3");
+                    sides.target("UPDATE t SET hits = hits + 1 WHERE id <= 2");
+                },
+                Duration.ZERO);
 
         assertThat(keys(outcome, Kind.UNSETTLED)).containsExactly("id=1");
         assertThat(keys(outcome, Kind.CHANGED)).containsExactly("id=2", "id=3");
@@ -101,18 +122,62 @@ class VerifyUnderWritesIT {
 
     @Test
     void aBusyRowIsWrongIfItTakesValuesThatItsSourceNeverHad() throws SQLException, InterruptedException {
-        sides.source("UPDATE t SET hits = 2 WHERE id <= 2");
         sides.target("UPDATE t SET hits = 100000 WHERE id = 2");
         AtomicInteger calls = new AtomicInteger();
 
         Outcome outcome = verify(() -> {
             if (calls.incrementAndGet() % 3 == 0) {
-                sides.both("UPDATE t SET hits = hits + 1 WHERE id <= 2");
+                sides.both("UPDATE t SET hits = hits + 1 WHERE id = 2");
             }
         });
 
-        assertThat(keys(outcome, Kind.UNSETTLED)).containsExactly("id=1");
         assertThat(keys(outcome, Kind.CHANGED)).containsExactly("id=2");
+    }
+
+    @Test
+    void aRowThatCannotBeJudgedIsNotCalledEqual() throws SQLException, InterruptedException {
+        sides.source("UPDATE t SET hits = 5 WHERE id = 1");
+
+        Outcome outcome = verify(() -> sides.both("UPDATE t SET hits = hits + 1 WHERE id = 1"), Duration.ZERO);
+
+        assertThat(outcome.status()).isEqualTo(Outcome.Status.FAILED);
+        assertThat(outcome.describe()).contains("not proved equal", "unsettled");
+    }
+
+    @Test
+    void aTargetThatTrailsItsSourceWithoutEverMeetingItIsEqual() throws Exception {
+        // One statement writes both, so the target is always 20 values behind.
+        sides.source(
+                "DROP SCHEMA IF EXISTS trailing_a",
+                "CREATE SCHEMA trailing_a",
+                "CREATE TABLE trailing_a.t SELECT * FROM t",
+                "ALTER TABLE trailing_a.t ADD PRIMARY KEY (id)",
+                "UPDATE t SET hits = 20 WHERE id = 1");
+        AtomicBoolean done = new AtomicBoolean();
+        FutureTask<Boolean> writer = new FutureTask<>(() -> {
+            try (Connection connection = cluster.db0().connect()) {
+                while (!done.get()) {
+                    Sql.execute(
+                            connection,
+                            "UPDATE a.t s JOIN trailing_a.t t USING (id) SET s.hits = s.hits + 1, t.hits = t.hits + 1 WHERE id = 1");
+                }
+            }
+            return true;
+        });
+        new Thread(writer).start();
+        try {
+            Verified.of(
+                            "--source",
+                            url(cluster.db0(), "a"),
+                            "--target",
+                            url(cluster.db0(), "trailing_a"),
+                            "--settle",
+                            "20s")
+                    .exits(0);
+        } finally {
+            done.set(true);
+            writer.get();
+        }
     }
 
     private static void killPooledConnections() throws SQLException {
@@ -168,7 +233,7 @@ class VerifyUnderWritesIT {
         });
         try {
             for (String level : List.of("count", "aggregate", "checksum")) {
-                Verified.atRest(
+                Verified.of(
                                 "--source",
                                 url(cluster.db0(), "a"),
                                 "--target",

@@ -5,14 +5,12 @@ import com.google.common.collect.Lists;
 import io.shardline.migration.verify.Looks.Seen;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -21,14 +19,13 @@ import java.util.stream.IntStream;
  * <p>A suspect is cleared when the target has what the source had just before or after. It is wrong when one of its cells
  * was never equal during a whole window, in which at least one side's stood still: a target that merely lags would have
  * moved, and would have reached a source that stands still. So a busy row can be wrong in its other columns. The window is
- * the patience, and more if rows are seen to arrive late. After two windows a cell is also wrong if the source changed
- * seldom enough to be followed, and the target went through values of which the source had none.
+ * the patience, and more if rows are seen to arrive late. Rows whose source changes are read without a pause, so that the
+ * values which the two sides go through can be {@linkplain Watched compared}.
  */
 final class Recheck {
     /** A value that flips to and fro can look still a few times in a row. */
     private static final int FEWEST_LOOKS = 6;
 
-    private static final int FEWEST_STRANGE_VALUES = 3;
     private static final int LOOKS_PER_WINDOW = 30;
     private static final int MOST_CELLS = 100_000;
     private static final int MOST_ROWS = 20_000;
@@ -39,6 +36,13 @@ final class Recheck {
     private final Verdicts verdicts;
     private final Pairing pairing;
     private final List<RowKey> waiting = new ArrayList<>();
+
+    /** When the latest catch-up that has ended began. The target has nothing older than what the source had then. */
+    private volatile long caughtUpNanos = System.nanoTime();
+
+    private interface Task {
+        void run() throws SQLException, InterruptedException;
+    }
 
     Recheck(Pairing pairing, Looks looks, Options options, Verdicts verdicts) {
         this.looks = looks;
@@ -114,29 +118,63 @@ final class Recheck {
         long patience = options.patience().toNanos();
         List<Seen> first = looks.at(Side.SOURCE, waiting);
         List<Watched> rows = new ArrayList<>();
-        IntStream.range(0, waiting.size()).forEach(at -> rows.add(new Watched(waiting.get(at), first.get(at))));
+        IntStream.range(0, waiting.size()).forEach(at -> rows.add(new Watched(looks, waiting.get(at), first.get(at))));
         waiting.clear();
         List<Long> times = new ArrayList<>();
         long lag = 0;
-        while (true) {
-            options.settle().await();
+        while (!rows.isEmpty()) {
             int look = times.size();
+            // Uneven pauses cannot fall into step with a writer.
+            awaitLook(rows, look, look == 0 ? 0 : (long) (Math.random() * 2 * patience / LOOKS_PER_WINDOW));
             times.add(System.nanoTime());
             long elapsed = times.get(look) - times.get(0);
             look(rows, look);
-            if (rows.stream().anyMatch(row -> row.cleared && !row.sourceMoved)) {
+            if (rows.stream().anyMatch(row -> row.isCleared() && !row.isBusy())) {
                 lag = Math.min(elapsed, LONGEST_LAG_IN_PATIENCES * patience);
             }
-            rows.removeIf(row -> row.cleared);
+            rows.stream().filter(Watched::isClearedOnlyAsLagging).forEach(row -> verdicts.lagging());
+            rows.removeIf(Watched::isCleared);
             int start = windowStart(times, patience + lag);
             boolean overdue = start >= 0 && windowStart(times.subList(0, start + 1), patience + lag) >= 0;
             if (overdue || rows.stream().allMatch(row -> row.isWrongSince(start))) {
-                rows.forEach(row -> row.report(start, look + 1));
-                return;
+                boolean last =
+                        elapsed > 2 * (patience + lag) + options.overtime().toNanos();
+                rows.removeIf(row -> isReported(row, start, last));
             }
-            // Uneven pauses cannot fall into step with a writer.
-            TimeUnit.NANOSECONDS.sleep((long) (Math.random() * 2 * patience / LOOKS_PER_WINDOW));
         }
+    }
+
+    private boolean isReported(Watched row, int windowStart, boolean lastChance) {
+        boolean wrong = row.isWrongSince(windowStart) || row.hasStrangeValues();
+        if (wrong) {
+            verdicts.wrong(row.key(), row.source(), row.target());
+        } else if (lastChance) {
+            verdicts.unsettled(row.key(), row.source(), row.target());
+        }
+        return wrong || lastChance;
+    }
+
+    /** Pauses and lets the target catch up, while the busy rows are read again and again. */
+    private void awaitLook(List<Watched> rows, int look, long pauseNanos) throws SQLException, InterruptedException {
+        AtomicBoolean over = new AtomicBoolean();
+        Task wait = () -> {
+            try {
+                TimeUnit.NANOSECONDS.sleep(pauseNanos);
+                long began = System.nanoTime();
+                options.settle().await();
+                caughtUpNanos = began;
+            } finally {
+                over.set(true);
+            }
+        };
+        List<Watched> busy = rows.stream().filter(Watched::isBusy).collect(Collectors.toCollection(ArrayList::new));
+        Task follow = () -> {
+            while (!over.get() && !busy.isEmpty()) {
+                look(busy, look);
+                busy.removeIf(Watched::isCleared);
+            }
+        };
+        Parallel.each(busy.isEmpty() ? List.of(wait) : List.of(wait, follow), 2, Task::run);
     }
 
     /** The latest look from which on there have been enough looks and enough time; negative if there is none. */
@@ -149,94 +187,13 @@ final class Recheck {
     }
 
     private void look(List<Watched> rows, int look) throws SQLException, InterruptedException {
-        List<RowKey> keys = rows.stream().map(row -> row.key).toList();
+        OptionalLong caughtUp =
+                options.settle().equals(Settle.BY_TIME) ? OptionalLong.empty() : OptionalLong.of(caughtUpNanos);
+        List<RowKey> keys = rows.stream().map(Watched::key).toList();
         List<Seen> target = looks.at(Side.TARGET, keys);
         List<Seen> source = looks.at(Side.SOURCE, keys);
         for (int at = 0; at < keys.size(); at++) {
-            rows.get(at).see(look, source.get(at), target.get(at));
-        }
-    }
-
-    /** The values of a cell that changes in the source. A target that lags, or leads, has them too. */
-    private static final class Course {
-        private final Set<Long> source = new HashSet<>();
-        private final Set<Long> target = new HashSet<>();
-        private int moves;
-
-        void sourceMoved(long from, long to) {
-            source.add(from);
-            source.add(to);
-            moves++;
-        }
-
-        void targetHas(long value) {
-            target.add(value);
-        }
-
-        boolean isStrange(int lookCount) {
-            return Collections.disjoint(source, target)
-                    && target.size() >= FEWEST_STRANGE_VALUES
-                    && moves * 2 <= lookCount;
-        }
-    }
-
-    /** For each cell, the looks since which the source, the target and their disagreement have lasted. */
-    private final class Watched {
-        final RowKey key;
-        final int[] sourceSince = new int[looks.cells()];
-        final int[] targetSince = new int[looks.cells()];
-        final int[] unequalSince = new int[looks.cells()];
-        final Map<Integer, Course> courses = new HashMap<>();
-        Seen source;
-        Seen target;
-        boolean sourceMoved;
-        boolean cleared;
-
-        Watched(RowKey key, Seen source) {
-            this.key = key;
-            this.source = source;
-            this.target = source;
-        }
-
-        void see(int look, Seen nextSource, Seen nextTarget) {
-            cleared = looks.agree(source, nextTarget) || looks.agree(nextSource, nextTarget);
-            sourceMoved |= source.digest() != nextSource.digest();
-            for (int cell = 0; cell < looks.cells(); cell++) {
-                if (source.cells()[cell] != nextSource.cells()[cell]) {
-                    sourceSince[cell] = look;
-                    courses.computeIfAbsent(cell, first -> new Course())
-                            .sourceMoved(source.cells()[cell], nextSource.cells()[cell]);
-                }
-                Course course = courses.get(cell);
-                if (course != null) {
-                    course.targetHas(nextTarget.cells()[cell]);
-                }
-                if (target.cells()[cell] != nextTarget.cells()[cell]) {
-                    targetSince[cell] = look;
-                }
-                if (looks.agree(cell, source, nextTarget) || looks.agree(cell, nextSource, nextTarget)) {
-                    unequalSince[cell] = look + 1;
-                }
-            }
-            source = nextSource;
-            target = nextTarget;
-        }
-
-        boolean isWrongSince(int look) {
-            return IntStream.range(0, looks.cells())
-                    .anyMatch(cell ->
-                            unequalSince[cell] <= look && Math.min(sourceSince[cell], targetSince[cell]) <= look);
-        }
-
-        void report(int windowStart, int lookCount) {
-            if (isWrongSince(windowStart)
-                    || courses.entrySet().stream()
-                            .anyMatch(cell -> unequalSince[cell.getKey()] == 0
-                                    && cell.getValue().isStrange(lookCount))) {
-                verdicts.wrong(key, source, target);
-            } else {
-                verdicts.unsettled(key, source, target);
-            }
+            rows.get(at).see(look, source.get(at), target.get(at), caughtUp);
         }
     }
 }

@@ -49,9 +49,13 @@ final class RowCheck implements AutoCloseable {
     /** Reports what the scan found, and repairs it. */
     void conclude(Repair repair, Outcome.Builder outcome) throws SQLException, InterruptedException {
         outcome.found(new Diagnosis(reads, pairing, looks, verdicts).findings());
-        if (repair instanceof Repair.None || !verdicts.anyWrong()) {
-            return;
+        if (!(repair instanceof Repair.None) && verdicts.anyWrong()) {
+            repair(repair, outcome);
         }
+        verdicts.reportBusy(outcome);
+    }
+
+    private void repair(Repair repair, Outcome.Builder outcome) throws SQLException, InterruptedException {
         for (int round = 1; ; round++) {
             Mender mender = new Mender(reads, pairing, looks, repair);
             boolean wrote = mender.mend(verdicts.wrongKeys());

@@ -3,6 +3,8 @@ package io.shardline.migration.verify;
 import com.google.common.collect.Iterators;
 import io.shardline.migration.verify.Looks.Seen;
 import io.shardline.migration.verify.report.Difference.Kind;
+import io.shardline.migration.verify.report.Outcome;
+import io.shardline.migration.verify.report.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -21,6 +23,7 @@ final class Verdicts implements AutoCloseable {
     private final Spool<RowKey> others = new Spool<>(RowKey::read, Comparator.naturalOrder());
     private boolean anyWrong;
     private long shortfall;
+    private long lagging;
 
     Verdicts(int examplesOfEachKind) {
         this.examplesOfEachKind = examplesOfEachKind;
@@ -43,10 +46,31 @@ final class Verdicts implements AutoCloseable {
         count(new Example(Kind.UNSETTLED, key, source, target));
     }
 
+    void lagging() {
+        lagging++;
+    }
+
+    /** Says what the rows that kept changing leave open. */
+    void reportBusy(Outcome.Builder outcome) {
+        if (lagging > 0) {
+            outcome.note("in " + Words.count(lagging, "row")
+                    + " that kept changing, both sides went through the same values, though not at the same time");
+        }
+        Long unsettled = counts.get(Kind.UNSETTLED);
+        if (unsettled != null && !anyWrong) {
+            outcome.failed(Words.count(unsettled, "row") + " kept changing on both sides and never agreed, so the"
+                    + " table is not proved equal; try again when there are fewer writes");
+        }
+    }
+
     private void count(Example row) {
         if (counts.merge(row.kind(), 1L, Long::sum) <= examplesOfEachKind) {
             examples.add(row);
         }
+    }
+
+    boolean anyUnsettled() {
+        return counts.containsKey(Kind.UNSETTLED);
     }
 
     boolean anyWrong() {

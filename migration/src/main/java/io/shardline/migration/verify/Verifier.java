@@ -148,7 +148,7 @@ public final class Verifier {
         try (RowCheck rows = new RowCheck(reads, pairing, options)) {
             Verdicts verdicts = rows.scan(new Slices(reads, pairing, guide, 1));
             boolean lasting = counting ? verdicts.shortfall() != 0 : verdicts.anyWrong();
-            if (lasting) {
+            if (lasting || (!counting && verdicts.anyUnsettled())) {
                 rows.conclude(repair, outcome);
             }
             if (lasting && repair instanceof Repair.Apply) {

@@ -1,6 +1,5 @@
 package io.shardline.migration.verify.report;
 
-import io.shardline.migration.verify.report.Difference.Kind;
 import io.shardline.migration.verify.report.Outcome.Status;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,16 +40,12 @@ public record Report(
         Status worst = status();
         long like = outcomes.stream().filter(each -> each.status() == worst).count();
         String share = like + " of " + Words.count(outcomes.size(), "check");
-        long unsettled = outcomes.stream()
-                .mapToLong(each -> each.found().count(Kind.UNSETTLED))
-                .sum();
         return switch (worst) {
                     case EQUAL -> "Equal: " + share + " passed";
                     case REPAIRED -> "Repaired and rechecked: " + share + " had found differences";
                     case DIFFERENT -> "Different: " + share + " found differences";
                     case FAILED -> "Failed: " + share + " could not be finished";
                 }
-                + (unsettled == 0 ? "" : ", apart from " + Words.count(unsettled, "row") + " that kept changing")
                 + " (" + Words.seconds(took) + ")";
     }
 }

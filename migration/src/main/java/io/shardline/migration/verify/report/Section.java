@@ -1,6 +1,5 @@
 package io.shardline.migration.verify.report;
 
-import io.shardline.migration.verify.report.Difference.Kind;
 import io.shardline.migration.verify.report.Outcome.Counts;
 import io.shardline.migration.verify.report.Outcome.Status;
 import java.util.ArrayList;
@@ -47,11 +46,6 @@ record Section(String title, Status status, List<String> lines, List<Grid> grids
         Findings remaining = outcome.remaining();
         if (remaining != null) {
             lines.add("after the repair: " + (remaining.wrong() == 0 ? "none" : remaining.summary()));
-        }
-        long unsettled = outcome.found().count(Kind.UNSETTLED);
-        if (unsettled > 0) {
-            lines.add("note: " + Words.count(unsettled, "row") + " kept changing on both sides; the columns that"
-                    + " stood still are equal");
         }
         outcome.notes().forEach(note -> lines.add("note: " + note));
         return lines;
