@@ -214,10 +214,11 @@ class FlowIT {
                         "CREATE TABLE c.t (id INT)",
                         "TRUNCATE c.t");
 
-        flow.exclusively(() -> {
-            cluster.db0().execute("UPDATE a.t SET v = 1", "RENAME TABLE a.t TO a.`t$g1`");
-            return 0;
-        });
+        assertThat(flow.catchUp(Rig.PATIENCE)).isTrue();
+        flow.close();
+
+        cluster.db0().execute("UPDATE a.t SET v = 1", "RENAME TABLE a.t TO a.`t$g1`");
+        flow.start(Throttle.DEFAULT);
         assertThat(flow.catchUp(Rig.PATIENCE)).isTrue();
         assertThat(cluster.db1().column("SELECT SUM(v) FROM b.t")).containsExactly("100");
 
@@ -331,6 +332,22 @@ class FlowIT {
         assertThat(cluster.db1().column("SELECT CONCAT(COUNT(*), ' ', SUM(v)) FROM b.t"))
                 .containsExactly("100 9");
         assertThat(next.progress().rowsCopied()).isEqualTo(100);
+    }
+
+    @Test
+    void aTableWithoutAKeyIsCopiedOfflineAndAnewAfterAStop() throws Exception {
+        Dataset log = rig.table("db0", "a.log", "v INT, note TEXT");
+        Dataset copy = rig.table("db1", "b.log", "v INT, note TEXT");
+        cluster.db0().execute("INSERT INTO a.log SELECT NULLIF(n % 3, 0), 'x' FROM " + Rig.numbers(1000));
+        Flow flow = rig.flow(new Feed(log, List.of(copy)));
+        flow.startOffline(new Throttle(10, Duration.ofSeconds(1), 2));
+        Wait.until("some rows are copied", Rig.PATIENCE, () -> flow.progress().rowsCopied() > 0);
+        flow.close();
+
+        flow.startOffline(Throttle.DEFAULT);
+
+        assertThat(flow.awaitCopied(Rig.PATIENCE)).isTrue();
+        assertThat(rig.lines(copy.parts(), "*", "")).hasSize(1000).isEqualTo(rig.lines(log.parts(), "*", ""));
     }
 
     @Test

@@ -168,6 +168,26 @@ class FlowLoadIT {
     }
 
     @Test
+    void readersSeeNoPartOfATransactionThatOverflowsTheBacklog() throws Exception {
+        try (Rig rig = new Rig(cluster);
+                Connection reader = cluster.db1().connect()) {
+            // Long keys fill the backlog with few rows.
+            String definition = "id VARBINARY(3000) PRIMARY KEY";
+            Flow flow = rig.copied(rig.table("db0", "a.t", definition), rig.table("db1", "b.t", definition));
+            flow.expectReaders();
+            assertThat(flow.catchUp(Rig.PATIENCE)).isTrue();
+
+            cluster.db0().execute("INSERT INTO a.t SELECT RPAD(n, 3000, 'x') FROM " + Rig.numbers(6000));
+
+            Wait.until("rows arrive", Rig.PATIENCE, () -> {
+                String seen = Sql.value(reader, "SELECT COUNT(*) FROM b.t");
+                assertThat(seen).isIn("0", "6000");
+                return !seen.equals("0");
+            });
+        }
+    }
+
+    @Test
     void readersOfATargetNeverSeeHalfATransaction() throws Exception {
         ExecutorService writer = Executors.newSingleThreadExecutor();
         try (Rig rig = new Rig(cluster)) {
@@ -180,6 +200,7 @@ class FlowLoadIT {
                 cluster.db0().execute("INSERT INTO a." + table + " SELECT n, 0 FROM " + Rig.numbers(20));
             }
             Flow flow = rig.flow(feeds.toArray(Feed[]::new));
+            flow.expectReaders();
             flow.start(Throttle.DEFAULT);
             assertThat(flow.catchUp(Rig.PATIENCE)).isTrue();
             AtomicBoolean writing = new AtomicBoolean(true);

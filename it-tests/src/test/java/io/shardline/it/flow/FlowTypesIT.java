@@ -1,6 +1,7 @@
 package io.shardline.it.flow;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardline.it.harness.TestCluster;
 import io.shardline.local.Product;
@@ -155,6 +156,57 @@ class FlowTypesIT {
                     rig.assertEqual(flow, feed.source(), feed.targets().get(0));
                 }
             }
+        }
+    }
+
+    /** MariaDB's JSON is text, and has none of these types. */
+    @Test
+    void valuesInJsonKeepTheirTypes() throws Exception {
+        String definition = "id INT PRIMARY KEY, j JSON, at TIMESTAMP DEFAULT '2020-01-01' ON UPDATE CURRENT_TIMESTAMP";
+        List<String> values = List.of(
+                "DATE '2026-02-03'",
+                "'2026-02-03'",
+                "TIME '-100:02:03.5'",
+                "TIMESTAMP '2026-02-03 04:05:06'",
+                "2.5",
+                "2.5e0",
+                "1.50");
+        String insert =
+                "INSERT INTO a.t (id, j) VALUES (%d, JSON_OBJECT('a?', JSON_ARRAY(" + String.join(", ", values) + ")))";
+        String types = IntStream.range(0, values.size())
+                .mapToObj(at -> "JSON_TYPE(JSON_EXTRACT(j, '$.\"a?\"[" + at + "]'))")
+                .collect(Collectors.joining(", ", "id, ", ""));
+        try (Rig rig = new Rig(cluster)) {
+            Dataset source = rig.table("db0", "a.t", definition);
+            Dataset target = rig.table("db1", "b.t", definition);
+            cluster.db0().execute(insert.formatted(1));
+            Flow flow = rig.copied(source, target);
+            cluster.db0().execute(insert.formatted(2));
+
+            rig.assertEqual(flow, source, target);
+            assertThat(rig.lines(target.parts(), types, "")).hasSize(2).isEqualTo(rig.lines(source.parts(), types, ""));
+            if (cluster.db0().product() != Product.MARIADB) {
+                cluster.db0().execute("UPDATE a.t SET j = JSON_ARRAY(x'FF')");
+                assertThatThrownBy(() -> flow.catchUp(Rig.PATIENCE)).hasMessageContaining("holds a binary value");
+            }
+        }
+    }
+
+    @Test
+    void aGeneratedValueThatWouldChangeStopsTheCopyAndTheStream() throws Exception {
+        String definition = "id INT PRIMARY KEY, at TIMESTAMP NULL, day DATE AS (DATE(at)) STORED";
+        try (Rig rig = new Rig(cluster)) {
+            Dataset source = rig.table("db0", "a.t", definition);
+            Dataset target = rig.table("db1", "b.t", definition);
+            String insert = "INSERT INTO a.t (id, at) VALUES (%1$d, '2026-01-01 %1$d:00:00')";
+            cluster.db0().execute("SET time_zone = '+08:00'", insert.formatted(12));
+            Flow flow = rig.copied(source, target);
+
+            cluster.db0().execute("SET time_zone = '+08:00'", insert.formatted(3));
+
+            assertThatThrownBy(() -> flow.catchUp(Rig.PATIENCE)).hasMessageContainingAll("(day) would change", "id=3");
+            flow.copyAgain();
+            assertThatThrownBy(() -> rig.copied(source, target)).hasMessageContainingAll("(day) would change", "id=3");
         }
     }
 

@@ -20,13 +20,14 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites the rows that have changed. Each method gives the clashes that it could not settle. */
-final class Applier {
+final class Applier implements AutoCloseable {
     /** A value can pass along a chain of rows, of which each try reaches one more. */
     private static final int TRIES = 3;
 
     private final ServerPools servers;
     private final List<Transfer> transfers;
     private final ExecutorService workers;
+    private @Nullable Step unfinished;
 
     Applier(ServerPools servers, List<Transfer> transfers, ExecutorService workers) {
         this.servers = servers;
@@ -36,20 +37,45 @@ final class Applier {
 
     /**
      * Takes each target server to a state that the sources had, in one transaction. For that it must rewrite every row
-     * that changed before the snapshots, so it falls back on batches when those are too many.
+     * that changed before the snapshots. When those are too many, it falls back on batches.
+     *
+     * @param whole whether it rather goes on with the same transactions in later calls, until they hold such a state
      */
-    List<Clashes.Pair> inOneStep(ChangeStream stream, Changes changes) throws SQLException, InterruptedException {
-        try (Step step = new Step(servers)) {
-            for (String server : changes.read().keySet()) {
-                step.takeSnapshot(server);
-            }
-            if (stream.extendToNow(changes)) {
-                List<Clashes.Pair> left = rewrite(changes.rows(), step);
-                step.commit();
-                return left;
-            }
+    List<Clashes.Pair> inOneStep(ChangeStream stream, Changes changes, boolean whole)
+            throws SQLException, InterruptedException {
+        if (changes.full() && !whole) {
+            return inBatches(changes);
         }
-        return inBatches(changes);
+        Step step = unfinished == null ? new Step(servers) : unfinished;
+        unfinished = step;
+        for (String server : changes.read().keySet()) {
+            step.takeSnapshot(server);
+        }
+        boolean complete = !changes.full() && stream.extendToNow(changes);
+        if (!complete && !whole) {
+            close();
+            return inBatches(changes);
+        }
+        List<Clashes.Pair> left = rewrite(changes.rows(), step);
+        if (complete && (left.isEmpty() || !whole)) {
+            step.commit();
+            close();
+        }
+        return left;
+    }
+
+    /** Whether rows have been rewritten, but not committed. */
+    boolean isInStep() {
+        return unfinished != null;
+    }
+
+    /** Undoes an unfinished step. */
+    @Override
+    public void close() {
+        if (unfinished != null) {
+            unfinished.close();
+            unfinished = null;
+        }
     }
 
     List<Clashes.Pair> inBatches(Changes changes) throws SQLException, InterruptedException {

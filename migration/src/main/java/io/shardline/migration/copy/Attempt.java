@@ -103,14 +103,18 @@ final class Attempt implements AutoCloseable {
         if (!copied) {
             inBackground(this::beginCopy);
         }
-        while (true) {
-            stream.awaitWork(
-                    !copied && !copier.hasEnded() ? ROUND_WHILE_COPYING : clashes.isEmpty() ? ROUND : CLASH_PAUSE);
-            if (System.nanoTime() - sampledNanos > SAMPLE_NANOS) {
-                sampledNanos = System.nanoTime();
-                samples.add(new Sample(sampledNanos, System.currentTimeMillis(), stream.ends()));
+        try (applier) {
+            while (true) {
+                stream.awaitWork(
+                        !copied && !copier.hasEnded()
+                                ? ROUND_WHILE_COPYING
+                                : clashes.isEmpty() && !applier.isInStep() ? ROUND : CLASH_PAUSE);
+                if (System.nanoTime() - sampledNanos > SAMPLE_NANOS) {
+                    sampledNanos = System.nanoTime();
+                    samples.add(new Sample(sampledNanos, System.currentTimeMillis(), stream.ends()));
+                }
+                round(stored);
             }
-            round(stored);
         }
     }
 
@@ -128,10 +132,10 @@ final class Attempt implements AutoCloseable {
             changes = stream.take(what -> controls.waitingFor(Controls.Cause.STREAM, what));
             controls.waitingFor(Controls.Cause.STREAM, null);
             clashes.addTo(changes.rows());
-            if (changes.rows().stream().anyMatch(rows -> !rows.isEmpty())) {
+            if (applier.isInStep() || changes.rows().stream().anyMatch(rows -> !rows.isEmpty())) {
                 clashes.replace(
-                        copied && !changes.full() && !start.positions().isEmpty()
-                                ? applier.inOneStep(stream, changes)
+                        copied && !start.positions().isEmpty()
+                                ? applier.inOneStep(stream, changes, controls.isRead())
                                 : applier.inBatches(changes));
             }
             boolean ended = copier.hasEnded();
@@ -147,14 +151,15 @@ final class Attempt implements AutoCloseable {
         }
         if (!clashes.isEmpty()) {
             failOnDuplicates(changes, reached.copied());
-        } else if (reached.copied() != copied || System.nanoTime() - storedNanos > CHECKPOINT_NANOS) {
+        } else if (!applier.isInStep()
+                && (reached.copied() != copied || System.nanoTime() - storedNanos > CHECKPOINT_NANOS)) {
             checkpoints.store(reached.text());
             storedNanos = System.nanoTime();
             copied = reached.copied();
             stored.run();
         }
         controls.report(copied, reached.rows(), changes.count(), samples.isEmpty() ? null : reached.currentAtMillis());
-        if (copied && clashes.isEmpty()) {
+        if (copied && clashes.isEmpty() && !applier.isInStep()) {
             controls.waitingFor(Controls.Cause.LOST_POSITION, null);
             completeRound(number);
         }
@@ -207,6 +212,7 @@ final class Attempt implements AutoCloseable {
 
     private void beginCopy() throws SQLException, InterruptedException {
         controls.estimate(copier.estimateRows());
+        copier.emptyTargetsWithoutKey();
         if (start.scans().isEmpty()) {
             for (String server : start.positions().keySet()) {
                 new SourceLog(servers, server).awaitEarlierWork(what -> controls.waitingFor(Controls.Cause.COPY, what));
@@ -292,6 +298,7 @@ final class Attempt implements AutoCloseable {
         stream.close();
         applying.shutdownNow();
         Daemons.stop(copying);
+        copier.abandon();
         Daemons.stop(applying);
         replicas.close();
     }

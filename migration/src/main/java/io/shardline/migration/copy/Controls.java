@@ -26,6 +26,7 @@ final class Controls {
     private final Deque<Count> counts = new ArrayDeque<>();
     private volatile Throttle throttle = Throttle.DEFAULT;
     private volatile boolean paused;
+    private volatile boolean read;
     private long nextChunkNanos = System.nanoTime();
     private boolean copied;
     private long rowsEstimated;
@@ -46,7 +47,7 @@ final class Controls {
         return writers.readLock();
     }
 
-    /** Keeps out every other writer of the targets. */
+    /** Keeps out the chunks. */
     Lock roundLock() {
         return writers.writeLock();
     }
@@ -58,6 +59,15 @@ final class Controls {
     synchronized void throttle(Throttle wanted) {
         throttle = wanted;
         nextChunkNanos = System.nanoTime();
+    }
+
+    /** Whether clients read the targets. It never turns false again. */
+    boolean isRead() {
+        return read;
+    }
+
+    void expectReaders() {
+        read = true;
     }
 
     boolean isPaused() {

@@ -20,12 +20,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The chunks of a copy. It first sweeps the targets for rows that the sources lack, which takes no time when they are
  * new, and then copies the sources. So it also mends targets that have missed changes. Whatever a chunk cannot settle by
- * a plain insert it reports to the stream as changed.
+ * a plain insert it reports to the stream as changed. A table without a key, which nobody may write to meanwhile, is
+ * copied in one go into emptied targets.
  */
 final class Copier {
     /** @param counted whether its rows count as progress, which those of each source part do once */
@@ -42,6 +44,7 @@ final class Copier {
     private final ChangeStream stream;
     private final List<Task> tasks = new ArrayList<>();
     private final AtomicLong rows;
+    private final Set<Transfer> begunAnew;
 
     Copier(ServerPools servers, List<Transfer> transfers, ChangeStream stream, Checkpoint from) {
         this.servers = servers;
@@ -51,23 +54,42 @@ final class Copier {
         for (int watch = 0; watch < transfers.size() && !from.copied(); watch++) {
             Transfer transfer = transfers.get(watch);
             TableSchema schema = transfer.source().schema();
-            for (Part part : transfer.target().parts()) {
-                Scan scan = new Scan(servers, transfer.target(), part, schema, transfer.address());
+            for (Part part : transfer.hasAddresses() ? transfer.target().parts() : List.<Part>of()) {
+                Scan scan = new KeyScan(servers, transfer.target(), part, schema, transfer.address());
                 tasks.add(new Task("sweep " + part, watch, transfer, scan, true, false, new AtomicInteger()));
             }
             for (Part part : transfer.source().parts()) {
-                Scan scan = new Scan(servers, transfer.source(), part, schema, transfer.columns());
+                Scan scan = transfer.hasAddresses()
+                        ? new KeyScan(servers, transfer.source(), part, schema, transfer.columns())
+                        : new WholeScan(servers, part, transfer.columns());
                 String name =
                         "copy " + part + " to " + transfer.target().parts().get(0);
                 tasks.add(new Task(name, watch, transfer, scan, false, counted.add(part), new AtomicInteger()));
             }
         }
+        this.begunAnew = tasks.stream()
+                .filter(task -> !task.transfer().hasAddresses() && !from.scans().containsKey(task.name()))
+                .map(Task::transfer)
+                .collect(Collectors.toSet());
         for (Task task : tasks) {
             Optional<Row> passed = from.scans().get(task.name());
-            if (passed != null) {
+            if (passed != null && !begunAnew.contains(task.transfer())) {
                 task.scan().resumeAfter(passed);
             }
         }
+    }
+
+    /** Comes before the first chunk. */
+    void emptyTargetsWithoutKey() throws SQLException {
+        for (Transfer transfer : begunAnew) {
+            for (Part part : transfer.target().parts()) {
+                servers.with(part.server(), connection -> new Jdbc(connection).execute("TRUNCATE " + part.sql()));
+            }
+        }
+    }
+
+    void abandon() {
+        tasks.forEach(task -> task.scan().abandon());
     }
 
     /** From the servers' statistics. */
@@ -159,6 +181,13 @@ final class Copier {
             }
         }
         long skipped = transfer.insertAbsent(wanted);
+        if (!transfer.hasAddresses()) {
+            if (skipped > 0) {
+                throw new UnfitDataException(
+                        "rows of " + transfer.source() + " have the same value of a unique key; change or delete them");
+            }
+            return;
+        }
         List<Row> differing = transfer.absentFromTarget(wanted);
         if (differing.size() > skipped) {
             throw new UnfitDataException(transfer.target()
@@ -167,6 +196,12 @@ final class Copier {
                     + "; check that it has the definition of "
                     + task.scan().part() + ", and no trigger");
         }
+        Set<Row> others = new HashSet<>(differing);
+        transfer.complete(
+                task.scan().part(),
+                others.isEmpty()
+                        ? wanted
+                        : wanted.stream().filter(row -> !others.contains(row)).toList());
         // Where two source parts can hold the very same row, finding it in the target does not show that it is this
         // one.
         (skipped > 0 && !transfer.tellsSourcePart() ? wanted : differing)

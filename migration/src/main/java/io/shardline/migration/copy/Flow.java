@@ -42,10 +42,6 @@ public final class Flow implements AutoCloseable {
     private static final Duration FOREVER = Duration.ofDays(36_500);
     private static final long STOP_MILLIS = 5_000;
 
-    public interface Work<T> {
-        T run() throws SQLException, InterruptedException;
-    }
-
     private final ServerPools servers;
     private final String id;
     private final List<Transfer> transfers;
@@ -111,10 +107,11 @@ public final class Flow implements AutoCloseable {
 
     /** Begins or resumes, in the background. It may be called again once the flow has failed or been closed. */
     public void start(Throttle throttle) {
+        transfers.forEach(transfer -> transfer.source().requireKey());
         launch(throttle, sources);
     }
 
-    /** Like {@link #start}, for sources that nobody writes to: it only copies, and needs no binary log. */
+    /** Like {@link #start}, for sources that nobody writes to: it only copies, and needs neither a binary log nor a key. */
     public void startOffline(Throttle throttle) {
         launch(throttle, Set.of());
     }
@@ -295,14 +292,12 @@ public final class Flow implements AutoCloseable {
         controls.pause(paused);
     }
 
-    /** Runs work that reads sources and then writes targets, while the flow does neither. It must not wait for the flow. */
-    public <T> T exclusively(Work<T> work) throws SQLException, InterruptedException {
-        controls.roundLock().lockInterruptibly();
-        try {
-            return work.run();
-        } finally {
-            controls.roundLock().unlock();
-        }
+    /**
+     * From the next {@link #catchUp} on, readers of a target server never see part of a transaction. A large backlog is
+     * then applied in one transaction on each server, and so more slowly.
+     */
+    public void expectReaders() {
+        controls.expectReaders();
     }
 
     /** Stops the flow, and makes the next {@link #start} compare all rows again. */

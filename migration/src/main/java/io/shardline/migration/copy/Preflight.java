@@ -99,11 +99,12 @@ public final class Preflight {
     }
 
     private void checkFit(Feed feed) {
-        if (feed.source().key().isEmpty()) {
+        boolean indexed = feed.targets().stream().anyMatch(target -> target.index() != null);
+        if (feed.source().key().isEmpty() && (!offline || indexed)) {
             add(
                     feed.source()
                             + " has neither a primary key nor a unique key of whole NOT NULL columns, so its rows cannot be told apart",
-                    "add a primary key");
+                    "add a primary key" + (indexed ? "" : OFFLINE));
             return;
         }
         try {

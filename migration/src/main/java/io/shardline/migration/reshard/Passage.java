@@ -191,6 +191,7 @@ final class Passage {
                 }
                 if (wanted != share) {
                     console.say("Shifting " + wanted + "% of the reads to the new layout");
+                    flow.expectReaders();
                     cutover.shiftReads(wanted);
                     share = wanted;
                     since = System.nanoTime();

@@ -11,6 +11,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,7 @@ final class JsonNumbers {
     private static final JsonFactory JSON = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNameLength(Integer.MAX_VALUE)
+                    .maxStringLength(Integer.MAX_VALUE)
                     .build())
             .build();
 
@@ -31,18 +35,32 @@ final class JsonNumbers {
     /** @param expression gives {@code text}, which is what the server printed */
     static String restored(String expression, byte[] text) {
         StringBuilder replacements = new StringBuilder();
-        try (JsonParser parser = JSON.createParser(text)) {
+        for (Scalar number : scalars(text, (token, value) -> token.isNumeric() && literal(value) != null)) {
+            replacements.append(',').append(number.path()).append(',').append(literal(number.text()));
+        }
+        return replacements.isEmpty() ? expression : "JSON_REPLACE(" + expression + replacements + ")";
+    }
+
+    /** @param path as an SQL literal */
+    record Scalar(String path, String text) {}
+
+    static List<Scalar> scalars(byte[] document, BiPredicate<JsonToken, String> wanted) {
+        List<Scalar> found = new ArrayList<>();
+        try (JsonParser parser = JSON.createParser(document)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                String literal = token.isNumeric() ? literal(parser.getText()) : null;
-                if (literal != null) {
-                    replacements.append(',').append(SqlText.hexString(path(parser.getParsingContext())));
-                    replacements.append(',').append(literal);
+                if (token.isScalarValue() && wanted.test(token, parser.getText())) {
+                    found.add(new Scalar(SqlText.hexString(path(parser.getParsingContext())), parser.getText()));
                 }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return replacements.isEmpty() ? expression : "JSON_REPLACE(" + expression + replacements + ")";
+        return found;
+    }
+
+    /** Whether this fraction is written as a DOUBLE, though it may have been a DECIMAL. */
+    static boolean passesForDouble(String number) {
+        return !number.equals(literal(number));
     }
 
     /** Null for a number that comes back as it is. */

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -20,8 +21,9 @@ public final class Step implements AutoCloseable {
         this.servers = servers;
     }
 
-    /** Fixes the state that is read from a source server. */
+    /** Fixes the state that is read from a source server, in place of any earlier one. */
     public void takeSnapshot(String server) throws SQLException {
+        Optional.ofNullable(snapshots.remove(server)).ifPresent(Transaction::close);
         snapshots.put(server, Transaction.snapshot(servers, server));
     }
 

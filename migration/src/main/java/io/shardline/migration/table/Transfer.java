@@ -5,11 +5,12 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.GlobalIndex;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -52,6 +53,8 @@ public final class Transfer {
     private final Function<Row, List<Part>> inSource;
     private final Function<Row, List<Part>> inTarget;
     private final RowReader sourceRows;
+    private final ReadBack readBack;
+    private final JsonTypes jsonTypes;
     private final Writes writes;
 
     /** Throws {@link UnfitDataException} if the target cannot hold the source's rows. */
@@ -61,7 +64,9 @@ public final class Transfer {
         this.target = target;
         requireFit(source, target);
         GlobalIndex index = target.index();
-        this.lookup = index == null ? source.requireKey() : Columns.of(source.schema(), index.rowKey());
+        this.lookup = Columns.of(
+                source.schema(),
+                index == null ? source.key().map(Columns::names).orElse(List.of()) : index.rowKey());
         List<String> names = new ArrayList<>(index == null ? List.of() : index.columns());
         this.indexedCount = names.size();
         names.addAll(lookup.names());
@@ -74,6 +79,9 @@ public final class Transfer {
         }
         this.address = Columns.of(source.schema(), names);
         names.addAll(target.stored().names());
+        target.schema().columns().stream()
+                .filter(column -> column.generated() && source.schema().column(column.name()) != null)
+                .forEach(column -> names.add(column.name()));
         this.columns = Columns.of(source.schema(), names);
         this.lookupIndexes = address.indexesOf(lookup.names());
         this.addressIndexes = columns.indexesOf(address.names());
@@ -81,6 +89,8 @@ public final class Transfer {
         this.inSource = tellsSourcePart() ? this.source.locator(address) : row -> this.source.parts();
         this.inTarget = target.locator(address);
         this.sourceRows = new RowReader(servers, source, columns);
+        this.readBack = new ReadBack(servers, target, source.schema(), columns);
+        this.jsonTypes = new JsonTypes(source, sourceRows, columns, lookup, target.stored());
         this.writes = new Writes(Columns.of(source.schema(), target.stored().names()));
     }
 
@@ -100,6 +110,11 @@ public final class Transfer {
                         + " does not list the values of its source in the same order; give both one definition");
             }
         }
+    }
+
+    /** False for a table without a key, whose rows have no address. They can only be inserted into an empty target. */
+    public boolean hasAddresses() {
+        return !lookup.list().isEmpty();
     }
 
     /** False where an address can be in any of several source parts, and so in two at once. */
@@ -123,7 +138,7 @@ public final class Transfer {
         return address;
     }
 
-    /** The columns of a row: those of its address, and then the others that the target stores. */
+    /** The columns of a row: those of its address, and then the others that the target has. */
     public Columns columns() {
         return columns;
     }
@@ -169,6 +184,7 @@ public final class Transfer {
             return syncInPieces(addresses, step);
         }
         List<Row> rows = new ArrayList<>();
+        Map<Row, String> retyped = new HashMap<>();
         long bytes = 0;
         Map<Part, List<Row>> groups = byPart(addresses, inSource);
         for (Map.Entry<Part, List<Row>> group : groups.entrySet()) {
@@ -183,6 +199,10 @@ public final class Transfer {
                 rows.clear();
                 return syncInPieces(addresses, step);
             }
+            retyped.putAll(
+                    step == null
+                            ? retyped(part, batch.rows())
+                            : jsonTypes.assignments(step.snapshot(part.server()), part, batch.rows()));
         }
         Set<Row> stale = new LinkedHashSet<>();
         groups.values().forEach(stale::addAll);
@@ -195,7 +215,11 @@ public final class Transfer {
                 List<Clash> found = new ArrayList<>();
                 for (Part part : server.getValue()) {
                     transaction.execute(delete(part, address, Objects.requireNonNull(deletions.get(part))));
-                    insert(transaction, part, insertions.getOrDefault(part, List.of()), found);
+                    List<Row> inserted = insertions.getOrDefault(part, List.of());
+                    insert(transaction, part, inserted, found);
+                    inserted = withoutRefused(inserted, found);
+                    transaction.execute(jsonTypes.updates(part, inserted, retyped));
+                    readBack.requireGenerated(transaction.connection(), part, inserted);
                 }
                 return found;
             };
@@ -205,6 +229,29 @@ public final class Transfer {
                             : rewrite.run(step.transaction(server.getKey())));
         }
         return clashes;
+    }
+
+    private Map<Row, String> retyped(Part part, List<Row> rows) throws SQLException {
+        return jsonTypes.isNeeded()
+                ? servers.with(part.server(), connection -> jsonTypes.assignments(connection, part, rows))
+                : Map.of();
+    }
+
+    /** Completes rows of a source part that the target holds byte for byte, with what their bytes do not show. */
+    public void complete(Part from, List<Row> rows) throws SQLException {
+        Map<Row, String> retyped = retyped(from, rows);
+        for (Map.Entry<Part, List<Row>> group :
+                byPart(retyped.keySet(), this::homesOf).entrySet()) {
+            List<String> updates = jsonTypes.updates(group.getKey(), group.getValue(), retyped);
+            Transaction.run(servers, group.getKey().server(), transaction -> transaction.execute(updates));
+        }
+    }
+
+    private List<Row> withoutRefused(List<Row> rows, List<Clash> clashes) {
+        Set<Row> refused = clashes.stream().map(Clash::refused).collect(Collectors.toSet());
+        return refused.isEmpty()
+                ? rows
+                : rows.stream().filter(row -> !refused.contains(addressOf(row))).toList();
     }
 
     private List<Clash> syncInPieces(List<Row> addresses, @Nullable Step step) throws SQLException {
@@ -282,12 +329,15 @@ public final class Transfer {
         return skipped;
     }
 
-    /** Reads rows back from the target, and gives those that it does not hold byte for byte. */
+    /**
+     * Reads rows back from the target, and gives those that it does not hold byte for byte.
+     *
+     * @param rows neighbours in the order of the source's key
+     */
     public List<Row> absentFromTarget(List<Row> rows) throws SQLException {
         List<Row> absent = new ArrayList<>();
-        RowReader reader = new RowReader(servers, target, columns);
         for (Map.Entry<Part, List<Row>> group : byPart(rows, this::homesOf).entrySet()) {
-            absent.addAll(absent(reader, group.getKey(), group.getValue(), KEYS_PER_STATEMENT));
+            absent.addAll(readBack.absent(group.getKey(), group.getValue()));
         }
         return absent;
     }
@@ -297,25 +347,13 @@ public final class Transfer {
         Multiset<Row> misses = LinkedHashMultiset.create();
         RowReader reader = new RowReader(servers, source, address);
         for (Map.Entry<Part, List<Row>> group : byPart(addresses, inSource).entrySet()) {
-            misses.addAll(absent(reader, group.getKey(), group.getValue(), KEYS_PER_STATEMENT));
+            try (Connection connection = servers.connectBriefly(group.getKey().server())) {
+                misses.addAll(reader.absent(connection, group.getKey(), lookup, group.getValue()));
+            }
         }
         return misses.elementSet().stream()
                 .filter(row -> misses.count(row) == sourcesOf(row).size())
                 .toList();
-    }
-
-    private List<Row> absent(RowReader reader, Part part, List<Row> expected, int atOnce) throws SQLException {
-        List<Row> absent = new ArrayList<>();
-        for (List<Row> some : Lists.partition(expected, atOnce)) {
-            RowReader.Batch batch = reader.read(part, "WHERE " + byLookup(some));
-            if (batch.complete() || some.size() == 1) {
-                Set<Row> held = new HashSet<>(batch.rows());
-                some.stream().filter(row -> !held.contains(row)).forEach(absent::add);
-            } else {
-                absent.addAll(absent(reader, part, some, some.size() / 2));
-            }
-        }
-        return absent;
     }
 
     private List<String> insertion(Part part, List<Row> rows, String suffix) {
