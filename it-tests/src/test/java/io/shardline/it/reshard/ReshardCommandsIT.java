@@ -109,7 +109,9 @@ class ReshardCommandsIT {
                             "SELECT table_name FROM information_schema.tables WHERE table_schema = 'shop_7' AND table_name LIKE '%notes%' AND table_name NOT LIKE '\\_shardline\\_notes\\_%'")
                     .get(0);
             cluster.db0().execute("UPDATE shop_7.`" + shadow + "` SET edits = 99 WHERE author = -1 LIMIT 2");
-            assertThat(site.reshard("verify").succeeds()).contains("2 differences found and repaired");
+            String stray = "FROM shop_7.`" + shadow + "` WHERE author = -1 AND edits <> 99 ORDER BY id LIMIT 1";
+            cluster.db0().execute("INSERT INTO shop_6.`" + shadow + "` SELECT * " + stray, "DELETE " + stray);
+            assertThat(site.reshard("verify").succeeds()).contains("1 misplaced", "2 differences found and repaired");
 
             Invocation runner = site.reshard("shift", "50");
             runner.awaitOutput("Shifting 50%");
