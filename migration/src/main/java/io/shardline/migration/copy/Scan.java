@@ -17,7 +17,7 @@ sealed interface Scan permits KeyScan, WholeScan {
     @Nullable
     Row passed();
 
-    /** @param earlier what another scan had passed; empty if it had ended */
+    /** Goes on after what another scan had passed; empty if that had ended. */
     void resumeAfter(Optional<Row> earlier);
 
     List<Row> next(int limit) throws SQLException;

@@ -1,6 +1,5 @@
 package io.shardline.migration.table;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.shardline.catalog.Jdbc;
 import io.shardline.routing.schema.ColumnSchema;
@@ -89,7 +88,7 @@ final class ReadBack {
         List<Row> open = Lists.transform(rows, row -> row.project(indexes));
         if (byRange) {
             KeyRange range = new KeyRange(
-                    rows.get(0).project(keyIndexes), Iterables.getLast(rows).project(keyIndexes));
+                    rows.get(0).project(keyIndexes), rows.get(rows.size() - 1).project(keyIndexes));
             int limit = rows.size() + rows.size() / 2 + Transfer.KEYS_PER_STATEMENT / 10;
             RowReader.Batch batch = reader.read(connection, part, "WHERE " + range.condition(key) + " LIMIT " + limit);
             if (batch.rows().size() == limit) {
