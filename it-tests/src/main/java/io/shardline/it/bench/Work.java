@@ -24,7 +24,8 @@ enum Work {
     METADATA(Features::metadata),
     REPLICAS(Features::replicas),
     TLS(Features::tls),
-    RESHARD(Reshard::run);
+    RESHARD(Reshard::run),
+    DERIVED(Derived::run);
 
     private interface Measurement {
         void run(Rig rig, Consumer<Finding> report) throws IOException, SQLException;

@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Looks after one derived table: chooses the build to work on, runs a {@link Course} on it, and tries again after a failure. */
 final class Keeper {
@@ -156,12 +157,17 @@ final class Keeper {
         sources = definition.sources();
         busyFrom = Instant.MIN;
         DerivedTable.Build chosen = choose(derived, definition, anew);
+if (chosen != null && !chosen.isComplete() && isBroken(chosen, topology)) {
+// Its CREATE TABLE stopped half way.
+Janitor.drop(office, clients, chosen);
+throw new SQLException("its build " + chosen.table() + " was not created whole");
+}
         if (chosen == null) {
             create(topology, derived, definition);
             return anew;
         }
         build = chosen.number();
-        DerivedTable.Build last = Iterables.getLast(derived.builds());
+        DerivedTable.Build last = derived.builds().get(derived.builds().size() - 1);
         if (!definition.describes(last)) {
             // Its definition was taken back before it was complete.
             Janitor.drop(office, clients, last);
@@ -183,7 +189,12 @@ final class Keeper {
         return last != null && !last.isComplete() && definition.describes(last) ? last : null;
     }
 
-    private void create(Topology topology, DerivedTable derived, Definition definition) throws SQLException {
+    private static boolean isBroken(DerivedTable.Build build, Topology topology) {
+LogicalTable rows = build.table();
+return rows.problem() != null || Objects.requireNonNull(topology.database(rows.database())).drift().containsKey(rows.name());
+}
+
+private void create(Topology topology, DerivedTable derived, Definition definition) throws SQLException {
         BuildName name = derived.nextBuild();
         build = name.number();
         office.seat().confirm();
@@ -204,7 +215,7 @@ final class Keeper {
         String reason =
                 reading instanceof Reading.Waiting waiting ? waiting.reason() : ((Reading.Refused) reading).reason();
         sources = List.of();
-        report(derived, reason);
+        report(derived, reason, reading instanceof Reading.Waiting ? Level.INFO : Level.WARN);
         clients.release();
         Stopwatch asked = Stopwatch.createUnstarted();
         while (office.topology() == topology) {
@@ -234,7 +245,7 @@ final class Keeper {
                 : cause.toString();
         failures++;
         if (failures >= FAILURES_TO_REPORT) {
-            report(derived, reason);
+            report(derived, reason, Level.WARN);
         }
         if (failures >= FAILURES_TO_GIVE_UP) {
             inbox.failAll(reason);
@@ -255,9 +266,9 @@ final class Keeper {
         }
     }
 
-    private void report(DerivedTable derived, String reason) {
+    private void report(DerivedTable derived, String reason, Level level) {
         if (!reason.equals(status().error())) {
-            LOG.warn("The derived table {} is not being refreshed: {}", derived, reason);
+            LOG.atLevel(level).log("The derived table {} is not being refreshed: {}", derived, reason);
         }
         change(old -> new Status(
                 old.batch(), old.freshAsOf(), old.reconciledAt(), old.repairedRows(), old.builtRows(), reason));

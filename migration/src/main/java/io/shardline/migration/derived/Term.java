@@ -92,7 +92,7 @@ final class Term {
                         database.name(),
                         e.toString());
             }
-            Uninterruptibles.awaitUninterruptibly(ending, PAUSE);
+            var unused = goesOn(PAUSE);
         }
     }
 
