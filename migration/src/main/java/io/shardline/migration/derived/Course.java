@@ -62,13 +62,12 @@ final class Course implements AutoCloseable {
      * @param former the plan of the course before
      */
     boolean run(@Nullable Plan former) throws SQLException, InterruptedException {
-        Set<String> keeping =
-                Sets.union(plan.targetServers(), Set.of(work.office().server()));
-        for (String server : keeping) {
+
+        for (String server : plan.targetServers()) {
             Checkpoints.prepare(work.servers(), server);
         }
         Bookmark found = checkpoints
-                .open(work.servers(), keeping, Bookmark.NONE.text())
+                .open(work.servers(), plan.targetServers(), Bookmark.NONE.text())
                 .map(Bookmark::parse)
                 .orElse(Bookmark.NONE);
         try {
@@ -220,7 +219,7 @@ final class Course implements AutoCloseable {
         }
         topology = now;
         Plan next = keeper.planIn(now);
-        return next != null && plan.continuesAs(next);
+        return next != null && plan.continuesAs(next) && plan.unfinishedIn(now) == null;
     }
 
     private void store(boolean sweeping, List<String> sweptTo) throws SQLException {

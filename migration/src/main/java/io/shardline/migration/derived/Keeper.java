@@ -157,11 +157,7 @@ final class Keeper {
         sources = definition.sources();
         busyFrom = Instant.MIN;
         DerivedTable.Build chosen = choose(derived, definition, anew);
-if (chosen != null && !chosen.isComplete() && isBroken(chosen, topology)) {
-// Its CREATE TABLE stopped half way.
-Janitor.drop(office, clients, chosen);
-throw new SQLException("its build " + chosen.table() + " was not created whole");
-}
+
         if (chosen == null) {
             create(topology, derived, definition);
             return anew;
@@ -173,6 +169,9 @@ throw new SQLException("its build " + chosen.table() + " was not created whole")
             Janitor.drop(office, clients, last);
         }
         Plan plan = new Plan(derived, definition, chosen);
+        if (completeDdl(topology, plan)) {
+            return anew;
+        }
         Plan former = previous;
         previous = plan;
         try (Course course = new Course(Work.on(office, this, plan, clients), topology)) {
@@ -189,12 +188,21 @@ throw new SQLException("its build " + chosen.table() + " was not created whole")
         return last != null && !last.isComplete() && definition.describes(last) ? last : null;
     }
 
-    private static boolean isBroken(DerivedTable.Build build, Topology topology) {
-LogicalTable rows = build.table();
-return rows.problem() != null || Objects.requireNonNull(topology.database(rows.database())).drift().containsKey(rows.name());
-}
+    /** Finishes a swap that a crash has stopped half way, or drops a build that one left in part. False if there is neither. */
+    private boolean completeDdl(Topology topology, Plan plan) throws SQLException {
+        String unfinished = plan.unfinishedIn(topology);
+        if (unfinished == null) {
+            return false;
+        }
+        office.seat().confirm();
+        clients.execute(
+                unfinished.startsWith("ALTER")
+                        ? plan.definition().publish(plan.name())
+                        : "DROP TABLE " + plan.sqlName());
+        return true;
+    }
 
-private void create(Topology topology, DerivedTable derived, Definition definition) throws SQLException {
+    private void create(Topology topology, DerivedTable derived, Definition definition) throws SQLException {
         BuildName name = derived.nextBuild();
         build = name.number();
         office.seat().confirm();

@@ -12,12 +12,15 @@ import io.shardline.routing.derived.Units;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.DerivedTable;
+import io.shardline.routing.schema.Drift;
+import io.shardline.routing.schema.Topology;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A definition, and the build that is kept equal to it. */
 record Plan(DerivedTable table, Definition definition, DerivedTable.Build build) {
@@ -42,6 +45,15 @@ record Plan(DerivedTable table, Definition definition, DerivedTable.Build build)
 
     String sqlName() {
         return SqlText.quoteName(name().toString());
+    }
+
+    /** The DDL on the build that has stopped half way; null if there is none. */
+    @Nullable
+    String unfinishedIn(Topology topology) {
+        Drift drift = Objects.requireNonNull(topology.database(table.database()))
+                .drift()
+                .get(name().toString());
+        return drift == null ? null : drift.unfinished();
     }
 
     List<Input> inputs() {
