@@ -47,7 +47,7 @@ final class Controls {
         return writers.readLock();
     }
 
-    /** Keeps out the chunks. */
+    /** Keeps out every other writer of the targets. */
     Lock roundLock() {
         return writers.writeLock();
     }

@@ -42,6 +42,10 @@ public final class Flow implements AutoCloseable {
     private static final Duration FOREVER = Duration.ofDays(36_500);
     private static final long STOP_MILLIS = 5_000;
 
+    public interface Work<T> {
+        T run() throws SQLException, InterruptedException;
+    }
+
     private final ServerPools servers;
     private final String id;
     private final List<Transfer> transfers;
@@ -298,6 +302,16 @@ public final class Flow implements AutoCloseable {
      */
     public void expectReaders() {
         controls.expectReaders();
+    }
+
+    /** Runs work while the flow neither reads sources nor writes targets. It must not wait for the flow. */
+    public <T> T exclusively(Work<T> work) throws SQLException, InterruptedException {
+        controls.roundLock().lockInterruptibly();
+        try {
+            return work.run();
+        } finally {
+            controls.roundLock().unlock();
+        }
     }
 
     /** Stops the flow, and makes the next {@link #start} compare all rows again. */
