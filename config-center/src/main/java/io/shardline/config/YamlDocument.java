@@ -1,6 +1,5 @@
 package io.shardline.config;
 
-import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -13,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
@@ -22,7 +21,9 @@ import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
  * A YAML text as a tree of nodes. Scalars stay text, so that {@code 0123} and {@code yes} mean what their key says
@@ -108,7 +109,10 @@ final class YamlDocument {
         options.setTagInspector(tag -> true);
         List<Node> documents = new ArrayList<>();
         try {
-            for (Node document : new Yaml(options).composeAll(new StringReader(text))) {
+            Composer composer =
+                    new Composer(new ParserImpl(new SeparatingTabs(text), options), new Resolver(), options);
+            while (composer.checkNode()) {
+                Node document = composer.getNode();
                 if (!YamlValue.isNull(document)) {
                     documents.add(document);
                 }

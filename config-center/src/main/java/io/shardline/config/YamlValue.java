@@ -1,5 +1,7 @@
 package io.shardline.config;
 
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,7 +24,8 @@ import org.yaml.snakeyaml.nodes.Tag;
 final class YamlValue {
     private static final Set<String> TRUE = Set.of("true", "yes", "on");
     private static final Set<String> FALSE = Set.of("false", "no", "off");
-    private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,8}|[1-9]\\d{9,14}(?=$)) ?(?:([KMGT])I?)?B?");
+    private static final Pattern SIZE =
+            Pattern.compile("([1-9]\\d{0,14}|\\d{1,9}\\.\\d{1,2}(?= ?[KMGT])) ?(?:([KMGT])I?)?B?");
 
     private final YamlDocument document;
     private final Node node;
@@ -172,13 +175,15 @@ final class YamlValue {
     long size() {
         Matcher size = SIZE.matcher(text().strip().replace("_", "").toUpperCase(Locale.ROOT));
         if (size.matches()) {
-            long count = Long.parseLong(size.group(1));
             int shift = size.group(2) == null ? 0 : 10 + 10 * "KMGT".indexOf(size.group(2));
-            if (shift < Long.numberOfLeadingZeros(count)) {
-                return count << shift;
+            BigInteger bytes = new BigDecimal(size.group(1))
+                    .multiply(BigDecimal.valueOf(1L << shift))
+                    .toBigInteger();
+            if (bytes.signum() > 0 && bytes.bitLength() < Long.SIZE) {
+                return bytes.longValue();
             }
         }
-        throw error(quoted() + " is not a size; write it as in 65536, 500KB, 256MB or 2GB");
+        throw error(quoted() + " is not a size; write it as in 65536, 500KB, 256MB or 1.5GB");
     }
 
     boolean bool() {
