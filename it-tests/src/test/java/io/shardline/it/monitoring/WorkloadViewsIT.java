@@ -82,11 +82,27 @@ class WorkloadViewsIT {
                 .containsExactly("s3", "s2");
         assertThat(show(proxy, "SHOW SHARDS WHERE Shard <> 's0' AND Queries > -1 AND Db LIKE 'sh%' LIMIT 2", "Shard"))
                 .containsExactly("s1", "s2");
+        assertThat(show(proxy, "SHOW SHARDS ORDER BY Server DESC, Shard LIMIT 1, 2", "Shard"))
+                .containsExactly("s3", "s0");
+        assertThat(show(
+                        proxy,
+                        "SHOW SHARDS WHERE Shard = 's0' OR Shard NOT LIKE '%2' AND (Server = 'db1' OR Db IS NULL)",
+                        "Shard"))
+                .containsExactly("s0", "s3");
+        assertThat(show(proxy, "SHOW SERVERS WHERE Address IS NOT NULL LIMIT 5 OFFSET 1", "Server"))
+                .containsExactly("db1");
         try (Connection admin = Admin.connect(proxy)) {
             assertThat(Sql.error(admin, "SHOW SHARD").getMessage()).contains("SHOW SHARDS, SERVERS, POOLS");
             assertThat(Sql.error(admin, "SHOW POOLS ORDER BY nope").getErrorCode())
                     .isEqualTo(1054);
-            for (String clause : List.of("GROUP BY 1", "WHERE", "WHERE Busy", "WHERE Busy > 'x'", "LIMIT -1", "LIKE")) {
+            for (String clause : List.of(
+                    "GROUP BY 1",
+                    "WHERE",
+                    "WHERE Busy",
+                    "WHERE Busy > 'x'",
+                    "LIMIT -1",
+                    "LIKE",
+                    "WHERE " + "(".repeat(50) + "Busy > 0" + ")".repeat(50))) {
                 assertThat(Sql.error(admin, "SHOW POOLS " + clause).getErrorCode())
                         .as(clause)
                         .isEqualTo(9055);

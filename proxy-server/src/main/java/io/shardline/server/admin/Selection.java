@@ -7,7 +7,6 @@ import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.scan.Cursor;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +31,11 @@ final class Selection {
             ">", order -> order > 0,
             ">=", order -> order >= 0);
 
-    private static final int MAX_CONDITIONS = 32;
+    private static final int MAX_TERMS = 32;
 
-    private final List<Predicate<List<@Nullable Object>>> conditions = new ArrayList<>();
+    private Predicate<List<@Nullable Object>> filter = row -> true;
     private @Nullable Comparator<List<@Nullable Object>> order;
+    private long offset;
     private long limit;
 
     private Selection(long limit) {
@@ -54,9 +54,11 @@ final class Selection {
     }
 
     List<List<@Nullable Object>> apply(Stream<List<@Nullable Object>> rows) {
-        Stream<List<@Nullable Object>> kept =
-                rows.filter(row -> conditions.stream().allMatch(condition -> condition.test(row)));
-        return (order == null ? kept : kept.sorted(order)).limit(limit).toList();
+        Stream<List<@Nullable Object>> kept = rows.filter(filter);
+        return (order == null ? kept : kept.sorted(order))
+                .skip(offset)
+                .limit(limit)
+                .toList();
     }
 
     private static int compare(@Nullable Object left, @Nullable Object right) {
@@ -72,6 +74,7 @@ final class Selection {
         private final Cursor cursor;
         private final Tokens tokens;
         private final View<?> view;
+        private int terms;
 
         Parser(Cursor cursor, View<?> view) {
             this.cursor = cursor;
@@ -82,30 +85,67 @@ final class Selection {
         void clauses() {
             if (cursor.accept("LIKE")) {
                 LikePattern pattern = new LikePattern(literal());
-                conditions.add(
-                        row -> row.stream().anyMatch(value -> value instanceof String && pattern.matches(value)));
+                filter = row -> row.stream().anyMatch(value -> value instanceof String && pattern.matches(value));
             } else if (cursor.accept("WHERE")) {
-                do {
-                    conditions.add(condition());
-                } while (conditions.size() < MAX_CONDITIONS && cursor.accept("AND"));
+                filter = anyOf();
             }
             if (cursor.accept("ORDER", "BY")) {
-                int column = column("order clause");
-                Comparator<List<@Nullable Object>> rising = (a, b) -> compare(a.get(column), b.get(column));
-                order = !cursor.accept("ASC") && cursor.accept("DESC") ? rising.reversed() : rising;
+                order = sortKey();
+                while (cursor.accept(",")) {
+                    order = order.thenComparing(sortKey());
+                }
             }
             if (cursor.accept("LIMIT")) {
-                require(tokens.kind(cursor.position()) == TokenKind.INTEGER);
-                limit = Objects.requireNonNullElse(Longs.tryParse(literal()), Long.MAX_VALUE);
+                limit = count();
+                if (cursor.accept(",")) {
+                    offset = limit;
+                    limit = count();
+                } else if (cursor.accept("OFFSET")) {
+                    offset = count();
+                }
             }
             require(cursor.atEnd());
         }
 
+        private long count() {
+            require(tokens.kind(cursor.position()) == TokenKind.INTEGER);
+            return Objects.requireNonNullElse(Longs.tryParse(literal()), Long.MAX_VALUE);
+        }
+
+        private Comparator<List<@Nullable Object>> sortKey() {
+            require(++terms <= MAX_TERMS);
+            int column = column("order clause");
+            Comparator<List<@Nullable Object>> rising = (a, b) -> compare(a.get(column), b.get(column));
+            return !cursor.accept("ASC") && cursor.accept("DESC") ? rising.reversed() : rising;
+        }
+
+        private Predicate<List<@Nullable Object>> anyOf() {
+            Predicate<List<@Nullable Object>> any = allOf();
+            return cursor.accept("OR") ? any.or(anyOf()) : any;
+        }
+
+        private Predicate<List<@Nullable Object>> allOf() {
+            Predicate<List<@Nullable Object>> all = condition();
+            return cursor.accept("AND") ? all.and(allOf()) : all;
+        }
+
         private Predicate<List<@Nullable Object>> condition() {
+            require(++terms <= MAX_TERMS);
+            if (cursor.accept("(")) {
+                Predicate<List<@Nullable Object>> inner = anyOf();
+                require(cursor.accept(")"));
+                return inner;
+            }
             int column = column("where clause");
-            if (cursor.accept("LIKE")) {
+            if (cursor.accept("IS")) {
+                boolean given = cursor.accept("NOT");
+                require(cursor.accept("NULL"));
+                return row -> (row.get(column) != null) == given;
+            }
+            boolean unlike = cursor.accept("NOT", "LIKE");
+            if (unlike || cursor.accept("LIKE")) {
                 LikePattern pattern = new LikePattern(literal());
-                return row -> pattern.matches(row.get(column));
+                return row -> row.get(column) != null && pattern.matches(row.get(column)) != unlike;
             }
             IntPredicate holds = COMPARISONS.get(tokens.source(cursor.position(), cursor.position() + 1));
             if (holds == null) {
