@@ -55,12 +55,16 @@ public final class Main {
             command.usage(command.getErr());
             return ExitCode.USAGE;
         }
-        // The message quotes arguments, among them URLs that hold a password.
+        // The message quotes arguments, among them URLs and made-up options that hold a password.
         String message = String.valueOf(mistake.getMessage())
                 .replaceFirst("^Error: ", "")
-                .replaceAll("(://[^:/@\\s]*:).*@", "$1(hidden)@");
+                .replaceAll("(://[^:/@\\s]*:).*@", "$1(hidden)@")
+                .replaceAll("('--[\\w-]*pass\\w*(=|', ')).*", "$1(hidden)'");
         command.getErr().println("shardline: " + message);
         UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
+        if (!command.getSubcommands().isEmpty()) {
+            command.getErr().print(command.getHelp().commandList());
+        }
         command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return ExitCode.USAGE;
     }

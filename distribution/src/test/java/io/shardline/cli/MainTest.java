@@ -26,6 +26,9 @@ class MainTest {
             serve --etcd 127.0.0.1:1 --etcd-user root:hunter2  | SHARDLINE_ETCD_PASSWORD
             serve --etcd http://root:hunter2,x@127.0.0.1:1     | takes no login
             serve --etdc http://root:hunter2@127.0.0.1:1       | root:(hidden)@
+            serve --rules a.yaml --etcd-password hunter2       | '--etcd-password', '(hidden)'
+            serve --rules a.yaml --password=hunter2            | '--password=(hidden)'
+            rules undo                                         | rollback
             rules apply a.yaml                                 | --rules=FILE
             rules apply a.yaml --rules b.yaml --timeout 30     | is not a duration
             rules rollback last --rules b.yaml                 | 'last'
