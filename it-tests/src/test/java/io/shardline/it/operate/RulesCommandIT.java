@@ -222,7 +222,8 @@ class RulesCommandIT {
         proxy(store);
         cluster.db1().kill();
 
-        assertThat(run(store, "apply", file(withBi()), PATIENT).succeeded()).contains("The one proxy runs it.");
+        assertThat(run(store, "apply", file(withBi()), PATIENT).succeeded())
+                .contains("The one proxy runs it.", cluster.db1().port() + " of db1 is down");
     }
 
     @Test

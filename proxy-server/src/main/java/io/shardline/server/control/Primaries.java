@@ -176,6 +176,15 @@ final class Primaries implements AutoCloseable {
         };
     }
 
+    /** The nodes of a server whose latest probe failed. */
+    synchronized List<Address> unreachable(ServerRule server) {
+        return sightings(server).entrySet().stream()
+                .filter(node -> node.getValue().status() == Status.DOWN
+                        || node.getValue().status() == Status.UNRESPONSIVE)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     /** False if the rule's primary is being probed, and was not seen to take writes. */
     synchronized boolean mayAnswer(ServerRule server) {
         return !probes.containsKey(Endpoint.of(server, server.primary()))

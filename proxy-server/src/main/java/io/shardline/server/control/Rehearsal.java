@@ -7,6 +7,7 @@ import io.shardline.config.RulesException;
 import io.shardline.config.ServerRule;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An edit that has passed the checks that a proxy makes of the servers, from outside any proxy and without changing them.
  *
- * @param effects what a proxy would do to the servers, in words for the operator
+ * @param effects what a proxy would do to the servers, and what could not be checked, in words for the operator
  * @param serversUp with their present primaries
  */
 public record Rehearsal(List<String> effects, List<ServerRule> serversUp) {
@@ -40,7 +41,13 @@ public record Rehearsal(List<String> effects, List<ServerRule> serversUp) {
             primaries.checkTakeover(rules, previous);
             keeper.connect(rules, previous);
             RulesInForce.requireAgreement(keeper, rules, previous);
-            List<String> effects = keeper.rehearse(rules, previous);
+            List<String> effects = new ArrayList<>(keeper.rehearse(rules, previous));
+            for (ServerRule server : rules.servers().values()) {
+                primaries
+                        .unreachable(server)
+                        .forEach(node -> effects.add(node + " of " + server.name()
+                                + " is down or refuses the login, so it was not checked"));
+            }
             new MoveRecords(pools, primaries, Map::of, environment, () -> rules)
                     .latest()
                     .filter(move -> !move.phase().isOver())
