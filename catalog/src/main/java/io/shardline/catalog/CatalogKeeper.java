@@ -329,6 +329,11 @@ public final class CatalogKeeper implements AutoCloseable {
         mayHaveFenced = false;
     }
 
+    /** Waits for one attempt to remake each connection to the rules' servers that has been lost. */
+    public void reconnect(Rules rules) {
+        linksOf(rules).values().forEach(Link::reconnect);
+    }
+
     /** Throws {@link UnreachableException} unless these servers of the rules answer. */
     public void requireUp(Rules rules, Set<String> serverNames) {
         linksOf(rules).forEach((name, link) -> {

@@ -114,6 +114,12 @@ final class Link implements AutoCloseable {
         return isUp();
     }
 
+    /** Like {@link #awaitConnection}, but also for a connection whose loss has not been noticed yet. */
+    boolean reconnect() {
+        poll();
+        return awaitConnection();
+    }
+
     /** Whether the server has changed since it was last read. Also notices that it has gone or come back. */
     boolean poll() {
         if (connection == null && attempt != null && attempt.isDone()) {

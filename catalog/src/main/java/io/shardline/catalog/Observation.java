@@ -68,8 +68,7 @@ final class Observation implements AutoCloseable {
     void connect(Collection<String> names) throws SQLException {
         for (String name : names) {
             Link link = servers.named(name);
-            link.poll();
-            if (!link.awaitConnection()) {
+            if (!link.reconnect()) {
                 throw new SQLException(link.unreachable().getMessage());
             }
         }

@@ -16,11 +16,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** Finds moves on the servers, and reaches the servers of their rules. One thread, but the books that it gives serve any. */
 final class MoveRecords {
+    private interface Inquiry<T> {
+        T at(String server) throws SQLException;
+    }
+
     private final ControlPools pools;
     private final Primaries primaries;
     private final Supplier<Map<String, Jdbc>> connections;
@@ -67,12 +72,24 @@ final class MoveRecords {
      */
     private <T> Map<String, T> askEach(MoveBook.Work<T> question) throws SQLException {
         Map<String, Jdbc> connected = connections.get();
+        try {
+            return askEach(connected.keySet(), server -> question.on(Objects.requireNonNull(connected.get(server))));
+        } catch (SQLException noAnswer) {
+            // The keeper has none yet, or the servers have closed them while this proxy was frozen.
+            return askEach(running.get().servers().keySet(), server -> {
+                try (Connection borrowed = connect(server, List.of())) {
+                    return question.on(new Jdbc(borrowed));
+                }
+            });
+        }
+    }
+
+    private static <T> Map<String, T> askEach(Set<String> servers, Inquiry<T> inquiry) throws SQLException {
         Map<String, T> answers = new HashMap<>();
         SQLException failure = new SQLException("no server answers");
-        for (String server : connected.isEmpty() ? running.get().servers().keySet() : connected.keySet()) {
-            Jdbc own = connected.get(server);
-            try (Connection borrowed = own == null ? connect(server, List.of()) : null) {
-                answers.put(server, question.on(own != null ? own : new Jdbc(Objects.requireNonNull(borrowed))));
+        for (String server : servers) {
+            try {
+                answers.put(server, inquiry.at(server));
             } catch (SQLException e) {
                 failure = e;
             }

@@ -162,6 +162,8 @@ final class RulesInForce {
     void resume(long version, Rules written) {
         primaries.watch(written);
         Rules rules = primaries.elect(written);
+        // A reading from before a cutover does not fit the rules after it.
+        keeper.reconnect(rules);
         connect(rules, rules);
         keeper.requireInitialised(rules);
         keeper.settleOn(rules);
