@@ -97,6 +97,11 @@ final class Job {
             throw new ReshardException("the reshard was cancelled, so the rules in force stay", e);
         } catch (ReshardException | FlowException | UnfitDataException | RulesException e) {
             throw giveUp(e);
+        } catch (SQLException e) {
+            if (Runner.mayPass(e)) {
+                throw e;
+            }
+            throw giveUp(e);
         }
     }
 
@@ -115,7 +120,7 @@ final class Job {
                         .equals(relocation.after().rules().servers().keySet());
     }
 
-    private ReshardException giveUp(RuntimeException failure) throws SQLException {
+    private ReshardException giveUp(Exception failure) throws SQLException {
         // What a runner meets after losing its lease says nothing about the move.
         post.lease().require();
         book.fail(String.valueOf(failure.getMessage()));

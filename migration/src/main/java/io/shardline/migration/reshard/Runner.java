@@ -166,7 +166,7 @@ final class Runner {
                 + "'. One that is frozen or cut off gives way after " + Lease.LAPSE.toSeconds() + " s");
     }
 
-    private static boolean mayPass(Exception failure) {
+    static boolean mayPass(Exception failure) {
         return !(failure instanceof SQLException sql)
                 || sql instanceof SQLTransientException
                 || String.valueOf(sql.getSQLState()).startsWith("08")
