@@ -39,12 +39,12 @@ final class Fence {
     }
 
     /** Carries out one server's share of these renames, unless that has been done. A server does all or none of them. */
-    static boolean rename(Link link, List<Rename> renames, @Nullable Duration limit) throws SQLException {
+    static void rename(Link link, List<Rename> renames, @Nullable Duration limit) throws SQLException {
         List<Rename> own = renames.stream()
                 .filter(rename -> rename.from().server().equals(link.server()))
                 .toList();
         if (own.isEmpty() || !isDue(link.jdbc(), own.get(0))) {
-            return false;
+            return;
         }
         String sql = own.stream()
                 .map(rename -> rename.from().sql() + " TO " + rename.to().sql())
@@ -60,7 +60,6 @@ final class Fence {
                 link.jdbc().execute("SET lock_wait_timeout = @wait");
             }
         }
-        return true;
     }
 
     /** Rows whose keys the new rules give no table have no shadow in which they could be missed. */

@@ -209,15 +209,6 @@ public final class Relocation implements AutoCloseable {
         }
     }
 
-    /** For a copy from the start: replaces the shadows with empty ones. */
-    public void emptyShadows() throws SQLException {
-        requirePlanned();
-        plan = plan.withEmptyShadows();
-        store();
-        drop(plan.shadows());
-        createShadows();
-    }
-
     /** Gives the move up. Shadows that {@linkplain #shadowsHoldRows are another move's old tables} are left to that. */
     public void dropShadows() throws SQLException {
         if (!requireUnrecorded().contains(State.PLANNED)) {
@@ -276,9 +267,9 @@ public final class Relocation implements AutoCloseable {
                 .toList();
         observation.onEach(plan.servers(), link -> {
             Fence.takeOver(link.jdbc());
-            if (Fence.rename(link, back, null)) {
-                ShardlineSchema.advanceGeneration(link.jdbc());
-            }
+            Fence.rename(link, back, null);
+            // Also if nothing was left to rename: whoever did that may have died before saying so.
+            ShardlineSchema.advanceGeneration(link.jdbc());
             Fence.release(link.jdbc());
         });
     }

@@ -77,11 +77,6 @@ record RelocationPlan(
         }
     }
 
-    RelocationPlan withEmptyShadows() {
-        return new RelocationPlan(
-                generation, mark, reverses, servers, sources, false, tables, keys, programs, handover);
-    }
-
     List<Rename> fence() {
         return tables.stream().flatMap(Table::fence).toList();
     }

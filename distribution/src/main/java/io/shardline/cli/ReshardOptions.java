@@ -1,7 +1,9 @@
 package io.shardline.cli;
 
 import com.google.common.primitives.Longs;
+import io.shardline.catalog.move.Pause;
 import io.shardline.migration.copy.Throttle;
+import io.shardline.migration.cutover.Cutover;
 import io.shardline.migration.reshard.Conduct;
 import io.shardline.migration.reshard.Destination;
 import io.shardline.migration.reshard.Limits;
@@ -95,9 +97,9 @@ final class ReshardOptions {
         @Option(
                 names = "--max-pause",
                 paramLabel = "DURATION",
-                converter = RulesWriteOptions.Span.class,
+                converter = HoldLimit.class,
                 description = "How long a cutover may hold statements before it undoes itself (default: 600ms).")
-        private Duration maxPause = Duration.ofMillis(600);
+        private Duration maxPause = Cutover.HOLD_LIMIT;
 
         @Option(
                 names = "--cutover-timeout",
@@ -118,6 +120,18 @@ final class ReshardOptions {
             return SourcePattern.parse(text)
                     .orElseThrow(() -> new TypeConversionException(
                             "write it as " + SourcePattern.SYNTAX + ", such as orders=db0:legacy_*.orders_*"));
+        }
+    }
+
+    static final class HoldLimit implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            Duration limit = new RulesWriteOptions.Span().convert(text);
+            if (limit.isZero() || limit.compareTo(Pause.LONGEST_HOLD) > 0) {
+                throw new TypeConversionException(
+                        "'" + text + "' is not from 1ms to " + Pause.LONGEST_HOLD.toSeconds() + "s");
+            }
+            return limit;
         }
     }
 

@@ -12,8 +12,12 @@ import java.util.Optional;
  * written on the lock's own connection, so a holder that has been put out writes no more. One thread at a time.
  */
 public final class Pause implements AutoCloseable {
+    /** The longest limit for a hold. Soon after it, a proxy takes the cutover for stuck, and lets statements fail. */
+    public static final Duration LONGEST_HOLD = Duration.ofSeconds(15);
+
     private static final String LOCK = "'shardline:pause'";
     private static final String OVERDUE = "IFNULL(due_at < UTC_TIMESTAMP(3), FALSE)";
+    private static final String WANTED = "wish = 'RUN'";
 
     /** How long past its own deadline a holder has, before it counts as frozen. */
     private static final Duration GRACE = Duration.ofSeconds(2);
@@ -89,12 +93,12 @@ public final class Pause implements AutoCloseable {
 
     /** Announces a cutover, which must begin or be given up within the term. False unless the move is ready. */
     public boolean approach(Duration term) throws SQLException {
-        return step(Phase.READY, Phase.NEAR, term);
+        return step(Phase.READY, Phase.NEAR, term, "TRUE");
     }
 
-    /** Has the proxies hold statements. False if the move has been cancelled. */
+    /** Has the proxies hold statements. False if the operator has paused or cancelled the move. */
     public boolean hold(Duration limit) throws SQLException {
-        return step(Phase.NEAR, Phase.HOLDING, limit);
+        return step(Phase.NEAR, Phase.HOLDING, limit, WANTED);
     }
 
     /** Gives up a cutover for which nothing has been held. */
@@ -102,9 +106,9 @@ public final class Pause implements AutoCloseable {
         change("phase = 'READY'", Phase.NEAR);
     }
 
-    /** The commit point. */
+    /** The commit point. False if the operator has paused or cancelled the move. */
     public boolean commit() throws SQLException {
-        return step(Phase.HOLDING, Phase.COMMITTED, GRACE);
+        return step(Phase.HOLDING, Phase.COMMITTED, GRACE, WANTED);
     }
 
     /** Ends the cutover: completes it if it has passed the commit point, and else undoes it. Gives the phase that results. */
@@ -125,12 +129,16 @@ public final class Pause implements AutoCloseable {
         return change("phase = 'READY'", phase) ? Phase.READY : state().phase();
     }
 
-    private boolean step(Phase from, Phase to, Duration term) throws SQLException {
-        return change("phase = '" + to.name() + "', " + due(term.plus(GRACE)), from);
+    private boolean step(Phase from, Phase to, Duration term, String condition) throws SQLException {
+        return change("phase = '" + to.name() + "', " + due(term.plus(GRACE)), from, condition);
     }
 
     private boolean change(String assignments, Phase from) throws SQLException {
-        return book.update(home, assignments + ", revision = revision + 1", "phase = ?", from.name());
+        return change(assignments, from, "TRUE");
+    }
+
+    private boolean change(String assignments, Phase from, String condition) throws SQLException {
+        return book.update(home, assignments + ", revision = revision + 1", "phase = ? AND " + condition, from.name());
     }
 
     private static String due(Duration term) {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardline.catalog.move.Pause;
 import io.shardline.catalog.move.Phase;
+import io.shardline.catalog.move.Wish;
 import io.shardline.it.harness.Driver;
 import io.shardline.it.harness.RulesLocation;
 import io.shardline.it.harness.Sql;
@@ -18,6 +19,7 @@ import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.tools.PackagedShardline;
 import io.shardline.local.ChildProcess;
+import io.shardline.local.DatabaseServer;
 import io.shardline.local.Ports;
 import io.shardline.local.Wait;
 import io.shardline.migration.cutover.Cutover;
@@ -97,6 +99,7 @@ class PauseIT {
                     pause.commit();
                     pause.settle(runner.relocation);
                 }
+                runner.awaitProxies();
                 assertThat(Sql.error(reader, ALL).getErrorCode()).isEqualTo(9037);
                 assertThat(Sql.value(reader, "SELECT COUNT(*) FROM still")).isEqualTo("2");
                 Sql.execute(reader, "ROLLBACK");
@@ -114,7 +117,7 @@ class PauseIT {
             runner.failToCutOver("'x' stays prepared on server db1");
 
             Sql.execute(direct, "XA COMMIT 'x'", "BEGIN", "INSERT INTO shop_2.t VALUES (5, 5)");
-            runner.failToCutOver("could not be fenced in time");
+            runner.failToCutOver("ms that --max-pause allows: the old tables could not be fenced in time");
             proxy.execute("INSERT INTO t VALUES (4, 4)");
 
             Sql.execute(direct, "COMMIT");
@@ -180,13 +183,51 @@ class PauseIT {
     void aRunnerThatAProxyHasPutOutLearnsHowItsTryEnded() throws Exception {
         TestProxy proxy = Ledgers.filled(cluster.proxy(OLD));
         try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW)) {
-            Cutover.Outcome outcome = runner.cutover.cutOver(() -> {
+            String reason = runner.undoneBy(() -> {
                 cluster.db0().execute("UPDATE _shardline.moves_v1 SET due_at = '2000-01-01'");
                 runner.awaitPhase(Phase.READY);
             });
-            assertThat(outcome).isInstanceOf(Cutover.Outcome.Undone.class);
+            assertThat(reason).contains("--max-pause", "a proxy ended it");
             runner.cutOver(() -> {});
             assertThat(lines(proxy, ALL)).hasSize(2);
+        }
+    }
+
+    @Test
+    void aPauseOrCancelCountsUpToTheCommitPoint() throws Exception {
+        TestProxy proxy = Ledgers.filled(cluster.proxy(OLD));
+        try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW)) {
+            for (Wish wish : List.of(Wish.PAUSE, Wish.CANCEL)) {
+                runner.book.wish(Wish.RUN);
+                assertThat(runner.undoneBy(() -> runner.book.wish(wish))).contains("paused or cancelled");
+                proxy.execute("UPDATE t SET v = v + 1");
+            }
+            assertThat(lines(proxy, ALL)).containsExactly("0|2", "1|2");
+        }
+    }
+
+    @Test
+    void aProxyThatHasReadTheServersBehindAFenceServesOnOnceItIsUndone() throws Exception {
+        String old = OLD.replace("t: {layout: main, key: k", "t: {layout: main, key: k, indexes: [v]");
+        TestProxy proxy = Ledgers.filled(cluster.proxy(old));
+        try (StandInRunner runner = new StandInRunner(cluster, old, Ledgers.swapped(old));
+                Connection client = proxy.connect()) {
+            // With no hold announced, the proxy reads on, as one does that has not heard of it yet.
+            runner.relocation.requireUnchanged();
+            runner.relocation.fence(PATIENCE);
+            runner.book.begin("");
+            for (DatabaseServer server : List.of(cluster.db0(), cluster.db1())) {
+                Wait.until(
+                        "the proxy has read the server",
+                        () -> server.column("SELECT r.id FROM _shardline.readers r JOIN _shardline.server s"
+                                                + " WHERE r.generation = s.generation")
+                                        .size()
+                                == 1);
+            }
+            runner.relocation.unfence();
+
+            Sql.execute(client, "UPDATE t SET v = 4 WHERE k = 1");
+            assertThat(Sql.lines(client, "SELECT k FROM t WHERE v = 4")).containsExactly("1");
         }
     }
 
@@ -234,13 +275,23 @@ class PauseIT {
                         Duration.ofMinutes(3),
                         () -> hasty.cutOver(() -> {}) instanceof Cutover.Outcome.Switched);
                 awake.execute("UPDATE t SET v = v + 1");
+                // As the servers do by themselves, after a minute.
+                for (DatabaseServer server : List.of(cluster.db0(), cluster.db1())) {
+                    server.column("SELECT IS_USED_LOCK(id) FROM _shardline.readers WHERE NOT IS_FREE_LOCK(id)")
+                            .forEach(id -> server.execute("KILL " + id));
+                }
             } finally {
                 sleeper.start();
             }
-            // It may take its servers for dead at first, but never gives an old row.
+            // It may take its servers for dead at first, but never gives an old row, or takes a table for misplaced.
             Wait.until("the thawed proxy answers", () -> {
-                assertThat(Sql.lines(idle, ALL)).containsExactly("0|2", "1|2");
-                return true;
+                try {
+                    assertThat(Sql.lines(idle, ALL)).containsExactly("0|2", "1|2");
+                    return true;
+                } catch (SQLException e) {
+                    assertThat(e.getErrorCode()).as(e.getMessage()).isNotEqualTo(9008);
+                    throw e;
+                }
             });
             Sql.execute(idle, "INSERT INTO t VALUES (2, 2)");
             Sql.error(open, "COMMIT");

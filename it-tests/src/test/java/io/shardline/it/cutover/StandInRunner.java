@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Brings a move to the point where it is ready, and leaves the rest to the test. It never writes the rules store. */
@@ -111,6 +112,21 @@ final class StandInRunner implements AutoCloseable {
                 return ((Outcome.Undone) outcome).reason().contains(reason);
             });
         }
+    }
+
+    /** Tries until the step has run, just before the commit point. Gives the reason why that try was undone. */
+    String undoneBy(Cutover.Step beforeCommit) throws SQLException {
+        AtomicBoolean ran = new AtomicBoolean();
+        AtomicReference<Outcome> outcome = new AtomicReference<>();
+        Wait.until("a try has reached its commit point", Duration.ofMinutes(2), () -> {
+            outcome.set(cutover.cutOver(() -> {
+                ran.set(true);
+                beforeCommit.run();
+            }));
+            return ran.get();
+        });
+        assertThat(book.read().phase()).isEqualTo(Phase.READY);
+        return ((Outcome.Undone) Objects.requireNonNull(outcome.get())).reason();
     }
 
     /** Takes the first steps of a cutover, whatever the proxies say. Closing the pause is the runner's death. */

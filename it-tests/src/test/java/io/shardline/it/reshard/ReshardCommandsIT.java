@@ -6,6 +6,7 @@ import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.local.ChildProcess;
 import io.shardline.local.DatabaseServer;
+import io.shardline.local.Wait;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -67,6 +68,7 @@ class ReshardCommandsIT {
             assertThat(site.reshard("rollback").fails()).contains("nothing to roll back");
             assertThat(site.reshard("pause").fails()).contains("nothing to pause");
             assertThat(site.reshard("run", "--threads", "0").exitsWith(2)).contains("from 1 to");
+            assertThat(site.reshard("start", "--max-pause", "1m").exitsWith(2)).contains("from 1ms to 15s");
 
             site.reshard("start", "--to", eight).succeeds();
             assertThat(site.reshard("finish").fails()).contains("has not cut over");
@@ -240,6 +242,24 @@ class ReshardCommandsIT {
             site.reshard("rollback").succeeds();
             site.assertRulesAre(Layouts.UNSHARDED);
             site.assertNothingIsLost();
+        }
+    }
+
+    @Test
+    void anOfflineMoveThatFailsInItsCutoverAllowsWritesAgain() throws SQLException {
+        try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.UNSHARDED)) {
+            site.reshard("start", "--to", site.file(Layouts.FOUR), "--offline").succeeds();
+            Invocation runner = site.reshard("shift", "5");
+            runner.awaitOutput("Shifting 5%");
+            cluster.db0().execute("UPDATE shop_0.notes SET edits = edits + 1");
+            site.reshard("resume").succeeds();
+
+            assertThat(runner.fails()).contains("was written while writes were stopped", "rules in force stay");
+            assertThat(site.reshard("status").succeeds()).contains("Failure:");
+            Wait.until("writes are allowed", () -> {
+                site.proxy().execute("UPDATE counters SET n = 1");
+                return true;
+            });
         }
     }
 

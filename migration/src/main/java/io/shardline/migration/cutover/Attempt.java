@@ -74,7 +74,7 @@ final class Attempt {
             throw new SQLException(
                     "no cutover can begin, since the move is " + pause.state().phase());
         }
-        String reason = "another process has ended the cutover";
+        String reason = "the move was paused or cancelled meanwhile";
         try {
             int answering = approach(pause);
             hold(pause, answering, beforeCommit);
@@ -143,26 +143,40 @@ final class Attempt {
         }
         held = deadline;
         if (!proxies.await(revision, answering, deadline)) {
-            throw new Obstacle("transactions or statements on the moving tables did not end in time");
+            throw overrun("transactions or statements on the moving tables did not end in time");
         }
         LOG.debug("Drained after {}", deadline.elapsed());
         try {
             relocation.fence(deadline.left());
         } catch (SQLException e) {
+            if (!deadline.isOver()) {
+                throw new Obstacle("the old tables could not be fenced: " + e.getMessage());
+            }
+            LOG.debug("The fence was given up", e);
             setbacks.locked = true;
-            throw new Obstacle(
-                    "the old tables could not be fenced in time, as happens while a transaction that has used"
-                            + " them stays open: " + e.getMessage());
+            throw overrun("the old tables could not be fenced in time, as happens on a slow server, or while a"
+                    + " transaction that has used them stays open");
         }
         LOG.debug("Fenced after {}", deadline.elapsed());
         // No branch that is prepared later can have touched a fenced table.
-        requireNone(PreparedBranches.now(book).await(deadline));
+        Optional<String> branch = PreparedBranches.now(book).await(deadline);
+        if (branch.isPresent()) {
+            throw overrun(branch.get());
+        }
         if (!deadline.finishes(catchUp)) {
-            throw new Obstacle("the change stream did not catch up in time");
+            throw overrun("the change stream did not catch up in time");
         }
         LOG.debug("Caught up after {}", deadline.elapsed());
         beforeCommit.run();
         pause.commit();
+    }
+
+    private Obstacle overrun(String cause) {
+        return new Obstacle(describeOverrun(cause));
+    }
+
+    String describeOverrun(String cause) {
+        return "it overran the " + holdLimit.toMillis() + " ms that --max-pause allows: " + cause;
     }
 
     private static void requireNone(Optional<String> obstacle) throws Obstacle {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes the proxies from a move's old tables to its new ones. */
 public final class Cutover implements AutoCloseable {
     /** What may pass before the commit point. It leaves the rest of a second for switching, or for undoing. */
-    private static final Duration HOLD_LIMIT = Duration.ofMillis(600);
+    public static final Duration HOLD_LIMIT = Duration.ofMillis(600);
 
     private static final Duration PROXY_WAIT = Duration.ofSeconds(5);
     private static final Duration TAKEOVER_WAIT = Duration.ofSeconds(90);
@@ -92,17 +92,12 @@ public final class Cutover implements AutoCloseable {
                     "writes cannot be stopped, since the move is " + book.read().phase());
         }
         if (!proxies.await(book.read().state().revision(), RECOVERY_WAIT).isComplete()) {
-            resumeWrites();
+            book.setWritesStopped(false);
             throw new SQLException("a proxy has not confirmed that writes to the moving tables have ended;"
                     + " look for a frozen proxy, or a transaction that stays open");
         }
         awaitDecisions();
         standstill = Standstill.begin(book, relocation);
-    }
-
-    public void resumeWrites() throws SQLException {
-        standstill = null;
-        book.setWritesStopped(false);
     }
 
     /** Sends this share of reads to the new layout, for as long as this object is open. The move must be ready. */
@@ -144,8 +139,8 @@ public final class Cutover implements AutoCloseable {
         try (Pause pause = takePause()) {
             return pause.settle(relocation).isCommitted()
                     ? switched(attempt.paused())
-                    : new Outcome.Undone("the pause went far beyond its limit of " + holdLimit.toMillis()
-                            + " ms, so a proxy has ended it");
+                    : new Outcome.Undone(
+                            attempt.describeOverrun("this runner was too slow or cut off, so a proxy ended it"));
         }
     }
 

@@ -24,6 +24,8 @@ public final class Steering {
     public void pause() throws SQLException {
         Situation.Open open = beforeCutover("pause");
         open.write(book -> book.wish(Wish.PAUSE));
+        // The commit point may have passed meanwhile. From here on it cannot.
+        beforeCutover("pause");
         console.say("The " + open.kind() + " is paused until '" + console.command("resume") + "'.");
     }
 

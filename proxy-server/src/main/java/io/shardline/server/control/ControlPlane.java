@@ -290,7 +290,9 @@ public final class ControlPlane implements AutoCloseable {
             } else if (changed || inForce.isBehind() || (!keeper.isSettled() && ticks % TICKS_PER_RETRY == 0)) {
                 inForce.reload(Depth.Whole.CHANGES);
             }
-            keeper.acknowledge();
+            if (!inForce.isBehind()) {
+                keeper.acknowledge();
+            }
         } catch (RuntimeException e) {
             if (!worker.isShutdown()) {
                 LOG.warn("Cannot follow the servers' catalog", e);

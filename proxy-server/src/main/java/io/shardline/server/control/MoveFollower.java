@@ -3,7 +3,9 @@ package io.shardline.server.control;
 import io.shardline.catalog.CatalogKeeper;
 import io.shardline.catalog.UnreachableException;
 import io.shardline.catalog.move.Move;
+import io.shardline.catalog.move.MoveState;
 import io.shardline.catalog.move.MovingTable;
+import io.shardline.catalog.move.Pause;
 import io.shardline.catalog.move.Phase;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesDocument;
@@ -36,7 +38,8 @@ final class MoveFollower implements AutoCloseable {
     /** A hold lapses if the record cannot be read for this long. The fence still guards the rows. */
     private static final long BLIND_NANOS = Duration.ofSeconds(2).toNanos();
 
-    private static final long LONGEST_HOLD_NANOS = Duration.ofSeconds(20).toNanos();
+    private static final long LONGEST_HOLD_NANOS =
+            Pause.LONGEST_HOLD.plusSeconds(5).toNanos();
 
     private static final long UNKNOWN = -1;
 
@@ -104,7 +107,7 @@ final class MoveFollower implements AutoCloseable {
 
     /** Before the first rules are put in force: finds the move, and waits out a pause. True if its state is news. */
     boolean start(RulesDocument.Text text, Rules rules) {
-        Optional<?> before = move().map(Move::state);
+        Optional<MoveState> before = move().map(Move::state);
         running = text;
         primaries.watch(rules);
         starting = primaries.elect(rules);
@@ -152,15 +155,24 @@ final class MoveFollower implements AutoCloseable {
         }
     }
 
-    /** Whether a cutover has begun or ended that the rules in force know nothing of. */
+    /**
+     * Whether a reading of the servers since the last {@link #follow} may have met a cutover: one that is under way, done,
+     * or undone again.
+     */
     boolean isOvertaken() {
+        Optional<MoveState> before = move().map(Move::state);
         try {
             look();
+            Participation current = part;
+            if (current != null) {
+                current.poll();
+            }
         } catch (SQLException e) {
             complain(e);
         }
-        return move().filter(move -> move.phase().isPause() || awaitsSwitch(move))
-                .isPresent();
+        return !before.equals(move().map(Move::state))
+                || move().filter(move -> move.phase().isPause() || awaitsSwitch(move))
+                        .isPresent();
     }
 
     /** @param look whether to ask every server for a new move */
