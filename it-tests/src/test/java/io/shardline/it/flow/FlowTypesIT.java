@@ -166,7 +166,7 @@ class FlowTypesIT {
         List<String> values = List.of(
                 "DATE '2026-02-03'",
                 "'2026-02-03'",
-                "TIME '-100:02:03.5'",
+                "TIME '-31:02:03.5'",
                 "TIMESTAMP '2026-02-03 04:05:06'",
                 "2.5",
                 "2.5e0",
@@ -187,7 +187,7 @@ class FlowTypesIT {
             assertThat(rig.lines(target.parts(), types, "")).hasSize(2).isEqualTo(rig.lines(source.parts(), types, ""));
             if (cluster.db0().product() != Product.MARIADB) {
                 cluster.db0().execute("UPDATE a.t SET j = JSON_ARRAY(x'FF')");
-                assertThatThrownBy(() -> flow.catchUp(Rig.PATIENCE)).hasMessageContaining("holds a binary value");
+                assertThatThrownBy(() -> flow.catchUp(Rig.PATIENCE)).hasMessageContaining("holds a value of type BLOB");
             }
         }
     }

@@ -29,7 +29,10 @@ final class JsonTypes {
     private static final Pattern DATETIME = Pattern.compile(DATE + " " + TIME);
     private static final String BINARY = "base64:type";
 
-    /** A value that keeps its text under this cast, if the source has it as one of these types. */
+    /** MySQL changes a TIME of this many hours or more as it puts it into a document. */
+    private static final int GARBLED_HOURS = 32;
+
+    /** A value that keeps its text under this cast, if the source has it as one of these types. Null if no cast does. */
     private record Doubt(
             Column column,
             String path,
@@ -127,9 +130,11 @@ final class JsonTypes {
         if (text.contains(" ")) {
             return new Doubt(column, value.path(), "DATETIME|TIMESTAMP", "DATETIME(6)");
         }
-        return text.contains(":")
-                ? new Doubt(column, value.path(), "TIME", "TIME(6)")
-                : new Doubt(column, value.path(), "DECIMAL", "DECIMAL(65," + new BigDecimal(text).scale() + ")");
+        if (text.contains(":")) {
+            int hours = Math.abs(Integer.parseInt(text.substring(0, text.indexOf(':'))));
+            return new Doubt(column, value.path(), "TIME", hours < GARBLED_HOURS ? "TIME(6)" : null);
+        }
+        return new Doubt(column, value.path(), "DECIMAL", "DECIMAL(65," + new BigDecimal(text).scale() + ")");
     }
 
     /** A row that has changed since it was read can get wrong types, until the stream rewrites it. */
@@ -163,7 +168,7 @@ final class JsonTypes {
             }
             if (doubt.cast() == null) {
                 throw new UnfitDataException("the JSON column " + name + " of " + source
-                        + " holds a binary value in the row with "
+                        + " holds a value of type " + types.get(at) + " in the row with "
                         + key.show(row.project(keyIndexes))
                         + ", which would become the string that it prints as; make it that string, with SET " + name
                         + " = CAST(" + name + " AS CHAR)");
