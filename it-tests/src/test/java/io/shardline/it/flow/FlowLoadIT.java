@@ -11,6 +11,11 @@ import io.shardline.migration.copy.Feed;
 import io.shardline.migration.copy.Flow;
 import io.shardline.migration.copy.Throttle;
 import io.shardline.migration.table.Dataset;
+import io.shardline.migration.verify.Comparison;
+import io.shardline.migration.verify.Options;
+import io.shardline.migration.verify.Repair;
+import io.shardline.migration.verify.Verifier;
+import io.shardline.migration.verify.report.Outcome;
 import io.shardline.routing.schema.LogicalTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -188,7 +193,7 @@ class FlowLoadIT {
     }
 
     @Test
-    void readersOfATargetNeverSeeHalfATransaction() throws Exception {
+    void readersOfABusyTargetNeverSeeHalfATransactionAndItVerifies() throws Exception {
         ExecutorService writer = Executors.newSingleThreadExecutor();
         try (Rig rig = new Rig(cluster)) {
             String definition = "id INT PRIMARY KEY, balance INT";
@@ -228,6 +233,10 @@ class FlowLoadIT {
                     flow.progress();
                 }
             }
+            Verifier verifier = new Verifier(rig.servers, Options.checksums(flow::catchUp));
+            Comparison busy =
+                    Comparison.of(feeds.get(0).source(), feeds.get(0).targets().get(0));
+            assertThat(verifier.verify(busy, Repair.NONE)).allMatch(Outcome::isClean);
             writing.set(false);
             writes.get();
         } finally {

@@ -58,8 +58,9 @@ final class Verdicts implements AutoCloseable {
         }
         Long unsettled = counts.get(Kind.UNSETTLED);
         if (unsettled != null && !anyWrong) {
-            outcome.failed(Words.count(unsettled, "row") + " kept changing on both sides and never agreed, so the"
-                    + " table is not proved equal; try again when there are fewer writes");
+            outcome.failed(
+                    Words.count(unsettled, "row") + " kept changing on both sides and never agreed, so the"
+                            + " table is not proved equal; try again when there are fewer writes, or leave out a column that changes by itself");
         }
     }
 
