@@ -100,11 +100,7 @@ final class Copier {
                 Part part = task.scan().part();
                 estimate += servers.with(part.server(), connection -> {
                     Flavor.of(connection).disableStatisticsCache(connection);
-                    return new Jdbc(connection)
-                            .number(
-                                    "SELECT table_rows FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-                                    part.schema(),
-                                    part.table());
+                    return part.estimatedRows(connection);
                 });
             }
         }

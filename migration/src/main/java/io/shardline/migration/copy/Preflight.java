@@ -5,6 +5,7 @@ import io.shardline.catalog.flavor.Flavor;
 import io.shardline.catalog.flavor.SchemaFilter;
 import io.shardline.migration.stream.LostPositionException;
 import io.shardline.migration.stream.SourceLog;
+import io.shardline.migration.table.Column;
 import io.shardline.migration.table.Dataset;
 import io.shardline.migration.table.Part;
 import io.shardline.migration.table.ServerPools;
@@ -152,11 +153,11 @@ public final class Preflight {
         }
     }
 
-    /** All that decides how values are read and logged. MySQL 8 leaves out the display widths that MariaDB prints. */
+    /** All that decides how values are read and logged. */
     private static List<String> layout(TableSchema table) {
         return table.columns().stream()
-                .map(column -> column.name().toLowerCase(Locale.ROOT) + " "
-                        + column.columnType().replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1") + " " + column.charset())
+                .map(column -> column.name().toLowerCase(Locale.ROOT) + " " + new Column(column).type() + " "
+                        + column.charset())
                 .toList();
     }
 

@@ -80,10 +80,6 @@ public final class ChangeStream implements AutoCloseable {
         backlog.force(watch, row);
     }
 
-    public boolean isFull() {
-        return backlog.isFull();
-    }
-
     /** Waits until the backlog is full, {@link #wake} is called, or the limit has passed. */
     public void awaitWork(Duration limit) throws InterruptedException {
         backlog.awaitWork(limit);

@@ -67,6 +67,11 @@ public final class Column {
         return schema.name();
     }
 
+    /** The declared type, without the display widths that MariaDB prints and MySQL leaves out. */
+    public String type() {
+        return schema.columnType().replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1");
+    }
+
     /** The quoted name. */
     public String sql() {
         return SqlText.quoteName(schema.name());

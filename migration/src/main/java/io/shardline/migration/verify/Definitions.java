@@ -1,5 +1,6 @@
 package io.shardline.migration.verify;
 
+import io.shardline.migration.table.Column;
 import io.shardline.migration.verify.report.Outcome;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.TableSchema;
@@ -60,8 +61,6 @@ final class Definitions {
 
     /** Without what only one product prints. */
     private static String type(ColumnSchema column) {
-        return column.dataType().equals("json")
-                ? "json"
-                : column.columnType().replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1");
+        return column.dataType().equals("json") ? "json" : new Column(column).type();
     }
 }

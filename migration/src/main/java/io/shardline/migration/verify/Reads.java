@@ -120,13 +120,7 @@ final class Reads {
     long estimate(Dataset dataset) throws SQLException, InterruptedException {
         long rows = 0;
         for (Part part : dataset.distinctParts()) {
-            rows += retrying(() -> servers.with(
-                    part.server(),
-                    connection -> new Jdbc(connection)
-                            .number(
-                                    "SELECT table_rows FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-                                    part.schema(),
-                                    part.table())));
+            rows += retrying(() -> servers.with(part.server(), part::estimatedRows));
         }
         return rows;
     }
