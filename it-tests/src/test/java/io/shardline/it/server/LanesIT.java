@@ -111,6 +111,33 @@ class LanesIT {
     }
 
     @Test
+    void aFrequentReadKeepsTheWarningsAndErrorsOfItsText() throws SQLException, IOException {
+        TestProxy proxy = Items.start(cluster, Items.RULES);
+        try (WireClient client = new WireClient(proxy.port(), TestCluster.APP, "shop")) {
+            for (int i = 0; i < 200; i++) {
+                client.query("SELECT id AS ` spaced` FROM items WHERE id = 0");
+                assertThat(client.query("SHOW WARNINGS").toString()).contains("1466");
+                assertThat(client.query("SELECT id FROM items WHERE id = 0 AND id > ?")
+                                .toString())
+                        .contains("code=1064");
+            }
+        }
+    }
+
+    @Test
+    void aReadThatNeverRecursIsNotPrepared() throws SQLException {
+        TestProxy proxy = Items.start(cluster, Items.RULES);
+        try (Connection connection = proxy.connect()) {
+            long before = status("Com_stmt_prepare");
+            for (int i = 1; i <= 200; i++) {
+                assertThat(Sql.column(connection, "SELECT id FROM items WHERE id = 0 AND id < " + i))
+                        .containsExactly("0");
+            }
+            assertThat(status("Com_stmt_prepare")).isEqualTo(before);
+        }
+    }
+
+    @Test
     void lanesLeaveHalfOfAServersPreparedStatementsToOthers() throws SQLException {
         TestProxy proxy = Items.start(cluster, Items.RULES);
         String limit = cluster.db0().column("SELECT @@max_prepared_stmt_count").get(0);

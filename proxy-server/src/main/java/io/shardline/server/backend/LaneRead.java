@@ -89,16 +89,21 @@ public final class LaneRead implements ResultSink {
         }
     }
 
-    /** @param ok null after any error */
-    void finish(@Nullable OkPacket ok) {
-        // The table may have been altered since the statement was prepared.
-        if (unprepare != null && (ok == null || !takesBinaryRow(columns))) {
-            unprepare.run();
-            outcome.complete(null);
-            return;
-        }
+    /**
+     * What its {@link #outcome} is to be. May queue a command, so the connection must still be the lane's.
+     *
+     * @param ok null after any error
+     */
+    @Nullable
+    OkPacket judge(@Nullable OkPacket ok) {
         // The text of a warning is gone once the next client's read has run.
-        outcome.complete(ok == null || ok.warnings() > 0 || severalRows ? null : ok);
+        boolean clean = ok != null && ok.warnings() == 0;
+        // The table may have been altered since the statement was prepared.
+        if (unprepare != null && !(clean && takesBinaryRow(columns))) {
+            unprepare.run();
+            return null;
+        }
+        return clean && !severalRows ? ok : null;
     }
 
     KeyRead key() {

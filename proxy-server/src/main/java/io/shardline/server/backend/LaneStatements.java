@@ -33,12 +33,17 @@ final class LaneStatements {
     /** By template, the least recently used first. */
     private final Map<ByteBuffer, Statement> statements = new LinkedHashMap<>(16, 0.75f, true);
 
+    private long sweptNanos = System.nanoTime();
+
     LaneStatements(BackendConnection connection) {
         this.connection = connection;
     }
 
     /** Queues a read. Whatever else it takes is queued before it, so the connection is quiet once its reads have ended. */
     CompletableFuture<OkPacket> send(LaneRead read, PrepareAllowance allowance) {
+        if (read.sentNanos() - sweptNanos > UNUSED_NANOS) {
+            makeRoom(read.sentNanos());
+        }
         byte[] template = Parameters.template(read.key(), read.sql());
         if (template == null) {
             return connection.query(read.sql(), read);
@@ -52,16 +57,17 @@ final class LaneStatements {
                 read.expectBinaryRow(() -> forget(name, statement));
                 return connection.execute(prepared, out -> Parameters.write(read.key(), out), read);
             }
-        } else if (allowance.grants(connection, read.sentNanos())) {
+        } else if (allowance.grants(name.hashCode(), connection, read.sentNanos())) {
             if (statement != null) {
                 forget(name, statement);
             }
-            prepare(template, read.sentNanos());
+            prepare(template, read);
         }
         return connection.query(read.sql(), read);
     }
 
-    private void prepare(byte[] template, long nowNanos) {
+    private void makeRoom(long nowNanos) {
+        sweptNanos = nowNanos;
         while (!statements.isEmpty()) {
             Map.Entry<ByteBuffer, Statement> oldest =
                     statements.entrySet().iterator().next();
@@ -70,18 +76,29 @@ final class LaneStatements {
             }
             forget(oldest.getKey(), oldest.getValue());
         }
+    }
+
+    private void prepare(byte[] template, LaneRead read) {
+        makeRoom(read.sentNanos());
         ByteBuffer name = ByteBuffer.wrap(template);
-        Statement statement = new Statement(connection.settings(), nowNanos);
+        Statement statement = new Statement(connection.settings(), read.sentNanos());
         statements.put(name, statement);
         connection.prepare(template).whenComplete((prepared, failure) -> {
             if (failure != null) {
                 forget(name, statement);
-            } else if (statement.equals(statements.get(name)) && LaneRead.takesBinaryRow(prepared.columns())) {
+            } else if (statement.equals(statements.get(name)) && answersAsText(prepared, read)) {
                 statement.prepared = prepared;
             } else {
                 connection.closeStatement(prepared);
             }
         });
+    }
+
+    /** A server gives its parser's warnings only once, and takes a stray question mark for a further parameter. */
+    private static boolean answersAsText(PrepareExchange.Prepared prepared, LaneRead read) {
+        return prepared.header().warnings() == 0
+                && prepared.header().parameters() == read.key().values().length
+                && LaneRead.takesBinaryRow(prepared.columns());
     }
 
     private void forget(ByteBuffer name, Statement statement) {

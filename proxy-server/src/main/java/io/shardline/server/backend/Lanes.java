@@ -77,11 +77,12 @@ final class Lanes {
 
     private void answered(Lane lane, @Nullable OkPacket ok) {
         LaneRead read = lane.reads().remove();
+        OkPacket outcome = read.judge(ok);
         if (lane.reads().isEmpty()) {
             lanes.remove(lane);
             lane.connection().release();
         }
-        read.finish(ok);
+        read.outcome().complete(outcome);
     }
 
     private void watchLater() {

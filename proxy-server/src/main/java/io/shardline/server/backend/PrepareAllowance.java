@@ -16,12 +16,18 @@ final class PrepareAllowance {
     /** One in so many reads is considered, so a frequent statement is soon prepared, and a rare one hardly ever. */
     private static final int SAMPLE = 8;
 
+    /** Hashes of statements that were asked about. One with a trace id or another literal may never come again. */
+    private final int[] seen = new int[MOST_AT_ONCE];
+
     private long renewedNanos = System.nanoTime() - RENEWAL_NANOS;
     private long left;
 
     /** Whether to prepare a read's statement. May queue questions on the connection. */
-    boolean grants(BackendConnection connection, long nowNanos) {
-        if (ThreadLocalRandom.current().nextInt(SAMPLE) != 0) {
+    boolean grants(int statementHash, BackendConnection connection, long nowNanos) {
+        int slot = Math.floorMod(statementHash, seen.length);
+        boolean repeated = seen[slot] == statementHash;
+        seen[slot] = statementHash;
+        if (!repeated || ThreadLocalRandom.current().nextInt(SAMPLE) != 0) {
             return false;
         }
         if (nowNanos - renewedNanos >= RENEWAL_NANOS) {

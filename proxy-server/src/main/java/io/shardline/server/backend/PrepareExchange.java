@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The reply to COM_STMT_PREPARE: a header, then a definition for each parameter and each column. */
 final class PrepareExchange extends Exchange<PrepareExchange.Prepared> {
-    record Prepared(int statementId, List<ColumnDefinition> columns) {}
+    record Prepared(PrepareOk header, List<ColumnDefinition> columns) {
+        int statementId() {
+            return header.statementId();
+        }
+    }
 
     private final List<ColumnDefinition> columns = new ArrayList<>();
     private @Nullable PrepareOk header;
@@ -26,6 +30,6 @@ final class PrepareExchange extends Exchange<PrepareExchange.Prepared> {
             columns.add(ColumnDefinition.read(payload));
         }
         boolean complete = parameters == header.parameters() && columns.size() == header.columns();
-        return complete ? new Prepared(header.statementId(), columns) : null;
+        return complete ? new Prepared(header, columns) : null;
     }
 }

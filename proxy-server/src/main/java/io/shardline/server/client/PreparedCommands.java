@@ -65,7 +65,7 @@ final class PreparedCommands {
             do {
                 lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
             } while (statements.putIfAbsent(lastId, statement) != null);
-            new PrepareOk(lastId, columns.size(), statement.parameterCount()).write(writer.begin());
+            new PrepareOk(lastId, columns.size(), statement.parameterCount(), 0).write(writer.begin());
             writer.end();
             writeDefinitions(Collections.nCopies(statement.parameterCount(), PARAMETER));
             writeDefinitions(columns);
