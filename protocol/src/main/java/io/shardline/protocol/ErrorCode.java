@@ -200,6 +200,11 @@ public enum ErrorCode {
             "The statement would reach all shards of '%s', whose key is (%s), and user '%s' has 'scatter: deny'",
             "Give values for that key, or for a global index"),
     SESSION_FULL(9043, "54000", "A session can hold at most %s", "Close some"),
+    READER_WOULD_LOCK(
+            9044,
+            "42000",
+            "User '%s' is read-only, and may not hold up writers by %s",
+            "Read a snapshot: use REPEATABLE READ, and dump with --single-transaction"),
     ADMIN_CLAUSE(
             9055,
             "42000",

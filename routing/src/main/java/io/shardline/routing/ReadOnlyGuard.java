@@ -11,7 +11,7 @@ import io.shardline.routing.schema.Routine;
 import io.shardline.routing.schema.Topology;
 
 /**
- * Keeps a read-only user's query from writing or locking. It goes by the tokens, so it holds wherever in the statement
+ * Keeps a read-only user's query from writing, or locking rows. It goes by the tokens, so it holds wherever in the statement
  * they stand and whichever tier plans it.
  */
 final class ReadOnlyGuard {
@@ -27,8 +27,6 @@ final class ReadOnlyGuard {
             int sequence = Functions.sequenceNameAt(tokens, i);
             if (Syntax.startsLocking(tokens, i)) {
                 Names.requireWriter(context, "SELECT with locking clause", "*");
-            } else if ("GET_LOCK".equals(Functions.namedLockCall(tokens, i))) {
-                Names.requireWriter(context, "GET_LOCK", "*");
             } else if (sequence >= 0) {
                 Names.requireWriter(context, "INSERT", tokens.name(sequence));
             } else if (Functions.isStoredFunction(tokens, i)

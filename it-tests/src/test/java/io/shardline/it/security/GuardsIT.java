@@ -272,6 +272,32 @@ class GuardsIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT * FROM items WHERE 1=0",
+                "SELECT * FROM parts WHERE (0 = 1) AND code > 1 ORDER BY code",
+                "SELECT TRUE AS _ FROM items WHERE 1 <> 1 LIMIT 0",
+                "SELECT * FROM items LIMIT 0",
+                "SELECT COUNT(*), SUM(amount) FROM items WHERE FALSE",
+                "SELECT * FROM (SELECT * FROM items) AS q WHERE 1 = 0",
+                "SELECT * FROM all_items LIMIT 0",
+                "SELECT * FROM items JOIN twins USING (id) WHERE 1 = 2"
+            })
+    void scatterDenyLeavesStatementsThatNeedNoRow(String sql) throws SQLException {
+        try (Connection keyed = connect("keyed", "shop");
+                Connection app = connect("app", "shop")) {
+            assertThat(Sql.lines(keyed, sql)).isEqualTo(Sql.lines(app, sql));
+        }
+    }
+
+    @Test
+    void aReadOnlyUserTakesNamedLocks() throws SQLException {
+        try (Connection reader = connect("reader", "shop")) {
+            assertThat(Sql.value(reader, "SELECT GET_LOCK('report', 0)")).isEqualTo("1");
+        }
+    }
+
     @Test
     void metadataShowsOnlyTheUsersOwnDatabases() throws SQLException {
         try (Connection app = connect("app", "shop")) {

@@ -108,6 +108,8 @@ class SharesIT {
                     Driver.CONNECTOR_J.connect(proxy.port(), new Account("hasty", Site.PASSWORD), "shop")) {
                 assertThat(Sql.error(second, "SELECT * FROM items").getErrorCode())
                         .isEqualTo(9041);
+                assertThat(Sql.lines(second, "SELECT DATABASE(), VERSION() IS NULL"))
+                        .containsExactly("shop|0");
                 assertThat(Sql.error(second, "SELECT SLEEP(1)").getErrorCode()).isEqualTo(9041);
 
                 Sql.execute(second, "KILL " + Sql.value(holder, "SELECT CONNECTION_ID()"));

@@ -82,7 +82,7 @@ public final class Listener implements AutoCloseable {
         Clients clients = Objects.requireNonNull(clientsByLoop.get(accepted.eventLoop()));
         boolean full =
                 connected.get() >= services.newest().get().rules().proxy().maxConnections();
-        if (full || clients.arriving().size() > MAX_ARRIVING / clientsByLoop.size()) {
+        if (full || clients.arriving().size() >= MAX_ARRIVING / clientsByLoop.size()) {
             if (clients.arriving().isEmpty()) {
                 refuse(accepted);
                 return;

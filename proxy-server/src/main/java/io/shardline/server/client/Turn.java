@@ -23,6 +23,8 @@ import java.util.stream.IntStream;
  */
 final class Turn {
     private static final Set<String> BRIEF = Functions.words("COMMIT KILL ROLLBACK SELECT SET USE");
+    private static final Set<String> BRIEF_CALLS = Functions.words(
+            "CONCAT CONNECTION_ID CONVERT_TZ CURRENT_USER DATABASE NOW REPLACE SCHEMA TIMEDIFF USER UTC_TIMESTAMP VERSION");
 
     private final Places places;
     private final Session session;
@@ -59,7 +61,8 @@ final class Turn {
                         .noneMatch(i -> statement.is(i, "FROM")
                                 || statement.is(i, "FOR")
                                 || statement.is(i, "TABLE")
-                                || (statement.is(i, "(") && !statement.is(i - 1, "CONCAT")));
+                                || (statement.is(i, "(") && !BRIEF_CALLS.contains(statement.word(i - 1)))
+                                || Functions.isStoredFunction(statement, i));
     }
 
     private CompletableFuture<Void> await() {

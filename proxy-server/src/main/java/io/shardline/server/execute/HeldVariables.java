@@ -89,7 +89,7 @@ final class HeldVariables {
     void add(boolean wholeSession, Characteristics characteristics) {
         if (characteristics.isolation() == Isolation.SERIALIZABLE) {
             // At this level, every read of a transaction locks its rows.
-            Names.requireWriter(session.context(), "SERIALIZABLE", "*");
+            Names.requireLocker(session.context(), "SERIALIZABLE");
         }
         if (wholeSession) {
             changes.add(() -> setDefaults(characteristics));

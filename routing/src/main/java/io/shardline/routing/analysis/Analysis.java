@@ -284,7 +284,8 @@ public final class Analysis {
                 && !delete.targets().isEmpty();
         return new Dispatch(
                 new Edits(tokens, edits, names.labelled),
-                new Distribution(roles, driver, home(functionDatabase)),
+                new Distribution(
+                        roles, driver, home(functionDatabase), driver == null ? Probe.NEVER : Probe.of(top, traits)),
                 listsTargets || functionDatabase != null,
                 functionDatabase);
     }

@@ -58,13 +58,15 @@ public final class Distribution {
     private final List<Role> roles;
     private final Role.@Nullable Driven driver;
     private final Shard home;
+    private final Probe probe;
     private final boolean allDriven;
 
     /** @param home where the statement runs if no table decides that */
-    Distribution(List<Role> roles, Role.@Nullable Driven driver, Shard home) {
+    Distribution(List<Role> roles, Role.@Nullable Driven driver, Shard home, Probe probe) {
         this.roles = roles;
         this.driver = driver;
         this.home = home;
+        this.probe = probe;
         this.allDriven = roles.stream()
                 .allMatch(role -> role instanceof Role.Driven || role.table().isBroadcast());
     }
@@ -99,8 +101,12 @@ public final class Distribution {
         if (holding != null) {
             tables.and(holding);
         }
+        boolean denied = execution.session().context().user().limits().scatter() == UserLimits.Scatter.DENY;
+        if (tables.cardinality() > 1 && denied && probe.needsNoRow(execution)) {
+            tables.clear();
+        }
         if (tables.cardinality() > 1) {
-            if (holding == null && execution.session().context().user().limits().scatter() == UserLimits.Scatter.DENY) {
+            if (holding == null && denied) {
                 refuseBlindScatter(driver, tables, execution);
             }
             return new Targets(scatter(driver, tables, fixed, execution), ShardStatement.NO_KEY);

@@ -77,7 +77,8 @@ public final class UnshardedQuery {
         Shard home = database == null
                 ? Names.anyShard(topology, context)
                 : Names.database(topology, context, database).defaultShard();
-        return new Dispatch(new Edits(tokens, edits, labelled), new Distribution(roles, null, home), true, database);
+        return new Dispatch(
+                new Edits(tokens, edits, labelled), new Distribution(roles, null, home, Probe.NEVER), true, database);
     }
 
     private void otherName(Span name) {

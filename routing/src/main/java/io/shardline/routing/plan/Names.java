@@ -103,6 +103,13 @@ public final class Names {
         }
     }
 
+    /** Refuses a way of reading that locks out writers if the user may only read. */
+    public static void requireLocker(PlanContext context, String way) {
+        if (context.user().access() == Access.READ_ONLY) {
+            throw ErrorCode.READER_WOULD_LOCK.exception(context.user().name(), way);
+        }
+    }
+
     /** Like {@link #existing}, for a table whose rows a command changes. */
     public static LogicalTable written(
             Topology topology, PlanContext context, String command, @Nullable String database, String table) {

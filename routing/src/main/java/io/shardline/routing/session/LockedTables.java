@@ -78,7 +78,10 @@ public final class LockedTables {
             if (!aliases.add(List.of(database.name(), lock.alias()))) {
                 throw ErrorCode.DUPLICATE_ALIAS.exception(lock.alias());
             }
-            Names.requireWriter(context, "LOCK TABLES", name.name());
+            if (lock.write()) {
+                Names.requireWriter(context, "LOCK TABLES", name.name());
+            }
+            Names.requireLocker(context, "LOCK TABLES");
             if (context.temporaryTable(name.database(), name.name()) == null) {
                 Names.requireKnown(context, database, name.name());
                 if (lock.write()) {
