@@ -79,8 +79,13 @@ class StatusPageIT {
                 return browser.texts("#traffic tr").stream().anyMatch(row -> row.matches("s3 db1 [1-9].*"));
             });
         }
-        browser.await(
-                "#statements tr", "SELECT amount AS `\\Q" + markup + "\\E` FROM items WHERE id = \\? shop relay 1 .*");
+        String row = "SELECT amount AS `\\Q" + markup + "\\E` FROM items WHERE id = \\? shop relay 1 .*";
+        Wait.until("the statement is listed", () -> {
+            // Costlier statements may have pushed it below the fold.
+            browser.run("const more = document.querySelector('#statements button');"
+                    + " if (more?.textContent.startsWith('Show all')) more.click()");
+            return browser.texts("#statements tr").stream().anyMatch(text -> text.matches(row));
+        });
         assertThat(browser.texts("img, form, input")).isEmpty();
 
         assertThat(browser.texts("#jobs p")).containsExactly("No job is running.");
