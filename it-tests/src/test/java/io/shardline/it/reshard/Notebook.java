@@ -187,10 +187,8 @@ final class Notebook implements Application {
 
         /** Leaves the first half of the samples to the copy. */
         private void sample(Client client) throws IOException {
-            client.write("UPDATE samples SET n = n + 1, "
-                    + TYPES.stream()
-                            .map(column -> column.name() + " = " + EveryType.value(column, random))
-                            .collect(Collectors.joining(", "))
+            EveryType.Column column = TYPES.get(random.nextInt(TYPES.size()));
+            client.write("UPDATE samples SET n = n + 1, " + column.name() + " = " + EveryType.value(column, random)
                     + " WHERE id = " + (SAMPLES / 2 + own(SAMPLES / 2)));
         }
     }

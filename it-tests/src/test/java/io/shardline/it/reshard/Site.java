@@ -88,7 +88,7 @@ final class Site implements AutoCloseable {
                             .mapToObj(application::script)
                             .toList(),
                     proxies,
-                    Duration.ofMillis(FULL ? 0 : 15));
+                    Duration.ofMillis(FULL ? 0 : 20));
         }
         return traffic;
     }

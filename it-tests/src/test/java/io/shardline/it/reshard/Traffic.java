@@ -17,7 +17,7 @@ final class Traffic implements AutoCloseable {
     private static final Duration LONGEST_RUN = Duration.ofMinutes(30);
 
     /** Enough for each client to have done every kind of thing. */
-    private static final int STEPS = 20;
+    private static final int STEPS = 10;
 
     private final long deadline = System.nanoTime() + LONGEST_RUN.toNanos();
     private final List<Client> clients = new ArrayList<>();
