@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -43,7 +44,7 @@ final class ReshardCommand {
         @Override
         public Integer call() throws InterruptedException {
             try (RulesEditor editor = source.editor()) {
-                Console console = new Console(out(), System.console() != null, source.arguments());
+                Console console = new Console(out(), Ansi.AUTO.enabled(), source.arguments());
                 return call(new Resharding(editor, System.getenv(), console), editor);
             } catch (ReshardException | SQLException | UnreachableException | UnfitDataException e) {
                 err().println("shardline: " + e.getMessage());

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The commands around a move, on a rules file. */
@@ -136,8 +137,7 @@ class ReshardCommandsIT {
             Invocation cancelled = site.reshard("run", "--to", to, "--rate", "1");
             cancelled.awaitOutput("Copying");
             assertThat(site.reshard("run", "--to", to).fails())
-                    .contains("another runner is at work: process "
-                            + ProcessHandle.current().pid());
+                    .containsPattern("another runner is at work: process \\d+@");
             site.reshard("cancel").succeeds();
             assertThat(cancelled.fails()).contains("was cancelled");
             assertThat(site.physicalTables()).isEqualTo(tables);
@@ -185,6 +185,7 @@ class ReshardCommandsIT {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = Site.FULL_PROPERTY, matches = "true")
     void aRunnerOutlastsTheRestartOfAServer() throws IOException, SQLException {
         try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.FOUR)) {
             // As an operator does who first tries the edit, which the proxy rejects.
@@ -204,6 +205,7 @@ class ReshardCommandsIT {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = Site.FULL_PROPERTY, matches = "true")
     void aCutoverBehindAnOpenTransactionGivesUpAndCanBeCancelled() throws IOException, SQLException {
         try (Site site = Site.onFile(cluster, NOTEBOOK, Layouts.FOUR);
                 Connection client = site.proxy().connect()) {

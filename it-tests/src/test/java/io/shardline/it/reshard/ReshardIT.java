@@ -12,8 +12,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -34,7 +36,7 @@ class ReshardIT {
         void run() throws IOException, SQLException;
     }
 
-    static Stream<Arguments> moves() {
+    private static Stream<Arguments> kinds() {
         return Stream.of(
                 arguments("4 to 8 shards", Layouts.FOUR, Layouts.EIGHT),
                 arguments("8 to 4 shards", Layouts.EIGHT, Layouts.FOUR),
@@ -45,8 +47,17 @@ class ReshardIT {
                 arguments("Sharded to unsharded", Layouts.FOUR, Layouts.UNSHARDED));
     }
 
+    /** The short form leaves out those that other tests make too. */
+    static Stream<Arguments> moves() {
+        return shortly("8 to 4 shards", "A new modulus", "A hot key to its own shard");
+    }
+
     static Stream<Arguments> rollbacks() {
-        return Site.FULL ? moves() : moves().filter(move -> move.get()[0].equals("Unsharded to sharded"));
+        return shortly("Sharded to unsharded");
+    }
+
+    private static Stream<Arguments> shortly(String... names) {
+        return kinds().filter(move -> Site.FULL || List.of(names).contains((String) move.get()[0]));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -78,31 +89,28 @@ class ReshardIT {
     }
 
     @Test
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void aRunnerThatIsKilledAtEachStepGoesOn() throws IOException, SQLException {
         try (Site site = Site.onEtcd(cluster, NOTEBOOK, Layouts.FOUR)) {
             String to = site.file(Layouts.EIGHT);
-            underLoad("4 to 8 shards and back, killed at each step", site, () -> {
-                killAtEach(
-                        site,
-                        List.of("Creating", "Copying", "Verifying", "Shifting", "Cutting over", "Publishing"),
-                        "run",
-                        "--to",
-                        to);
+            underLoad("4 to 8 shards" + (Site.FULL ? " and back, killed at each step" : ", killed twice"), site, () -> {
+                List<String> steps = Site.FULL
+                        ? List.of("Creating", "Copying", "Verifying", "Shifting", "Cutting over", "Publishing")
+                        : List.of("Copying", "Cutting over");
+                killAtEach(site, steps, "run", "--to", to);
                 site.assertRulesAre(Layouts.EIGHT);
-                killAtEach(
-                        site,
-                        Site.FULL
-                                ? List.of(
-                                        "Rolling back",
-                                        "Catching up",
-                                        "Verifying",
-                                        "Cutting over",
-                                        "Publishing",
-                                        "Dropping")
-                                : List.of("Cutting over", "Dropping"),
-                        "rollback");
-                site.assertRulesAre(Layouts.FOUR);
                 if (Site.FULL) {
+                    killAtEach(
+                            site,
+                            List.of(
+                                    "Rolling back",
+                                    "Catching up",
+                                    "Verifying",
+                                    "Cutting over",
+                                    "Publishing",
+                                    "Dropping"),
+                            "rollback");
+                    site.assertRulesAre(Layouts.FOUR);
                     site.reshard("run", "--to", to).succeeds();
                     killAtEach(site, List.of("Dropping"), "finish");
                 }

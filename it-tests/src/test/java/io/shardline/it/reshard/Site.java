@@ -30,8 +30,10 @@ import org.jspecify.annotations.Nullable;
 
 /** An application on proxies, and the commands with which its operator reshards it. */
 final class Site implements AutoCloseable {
+    static final String FULL_PROPERTY = "shardline.reshard.full";
+
     /** More rows, clients that never rest, and every proxy and command in a JVM of its own. */
-    static final boolean FULL = Boolean.getBoolean("shardline.reshard.full");
+    static final boolean FULL = Boolean.getBoolean(FULL_PROPERTY);
 
     static final Duration PATIENCE = Duration.ofMinutes(FULL ? 8 : 2);
 
@@ -182,6 +184,10 @@ final class Site implements AutoCloseable {
                 }
             }
         }
+        // Queries see only one copy of a broadcast table, and no entry of an index.
+        Invocation.inThisJvm(Stream.concat(Stream.of("verify"), location.arguments().stream())
+                        .toList())
+                .succeeds();
         return writes.size();
     }
 

@@ -172,7 +172,7 @@ final class Passage {
         private boolean shiftReads() throws SQLException, InterruptedException {
             // A rollback is in a hurry, and returns to tables that have served before.
             boolean gradually = !oversight.notes().offline() && !book.plan().rollback();
-            int share = 0;
+            int share = book.read().state().readPercent();
             long since = System.nanoTime() - conduct.shiftTime().toNanos();
             for (oversight.check(); !isSetBack(); oversight.rest(conduct.shiftTime())) {
                 Integer held = oversight.notes().heldShare();
@@ -213,8 +213,7 @@ final class Passage {
                     return false;
                 }
                 long started = System.nanoTime();
-                markForRollback();
-                Cutover.Outcome outcome = cutover.cutOver(() -> {});
+                Cutover.Outcome outcome = tryCutover();
                 if (outcome instanceof Cutover.Outcome.Switched switched) {
                     console.say("Cut over, with a pause of " + Console.time(switched.pause()));
                     return true;
@@ -226,6 +225,17 @@ final class Passage {
                     throw new ReshardException("the cutover was undone, and --cutover-timeout has passed: " + reason);
                 }
                 console.say("The cutover was undone, and is tried again: " + reason);
+            }
+        }
+
+        private Cutover.Outcome tryCutover() throws SQLException, InterruptedException {
+            markForRollback();
+            try (Halt halt = new Halt(flow)) {
+                Cutover.Outcome outcome = cutover.cutOver(halt::begin);
+                if (outcome instanceof Cutover.Outcome.Undone) {
+                    halt.lift();
+                }
+                return outcome;
             }
         }
 
