@@ -203,7 +203,7 @@ final class ReshardCommand {
         }
     }
 
-    @Command(name = "resume", description = "Has the runner go on to the cutover; if there is none, becomes it.")
+    @Command(name = "resume", description = "Has the runner go on; if there is none, runs on to the cutover.")
     static final class Resume extends Plain {
         @Mixin
         private ReshardOptions.Running running = new ReshardOptions.Running();

@@ -36,12 +36,12 @@ public final class Steering {
                 + Status.describe(Notes.of(open.move()).limitedBy(limits).throttle()));
     }
 
-    /** Has the runner that is at work go on to the cutover, or becomes the runner. */
+    /** Has the runner that is at work go on, or becomes the runner. */
     public void resume(Conduct conduct) throws SQLException, InterruptedException {
         Situation.Open open = underWay("resume");
         if (open.busy()) {
             direct(open, null, conduct.limits());
-            console.say("Process " + open.move().runner() + " goes on to the cutover.");
+            console.say("Process " + open.move().runner() + " goes on.");
         } else {
             become(null, conduct);
         }
