@@ -67,6 +67,17 @@ class MaintainerIT {
             assertThat(mart.run("derived", "list").expect(0))
                     .containsPattern("shop.daily +live +ready +\\d+ +\\S+Z +3");
 
+            mart.write("UPDATE orders SET coupon = 'A ' WHERE user_id = 3");
+            mart.derive(new Shape("coupons", "", "SELECT coupon, COUNT(*) AS n FROM orders GROUP BY coupon"));
+            Wait.until(
+                    "it is built",
+                    () -> Sql.column(mart.client(), "SELECT n FROM coupons WHERE coupon = 'a'")
+                            .equals(List.of("2")));
+            mart.tamper("coupons", "UPDATE %s SET coupon = 'A' WHERE coupon = 'a'");
+            mart.run("derived", "verify", "coupons").expect(0);
+            mart.tamper("coupons", "UPDATE %s SET n = 9 WHERE coupon = 'a'");
+            mart.run("derived", "verify", "coupons").expect(1);
+
             mart.write(order(50, "2026-01-04"));
             assertThat(mart.run("derived", "verify", "daily", "top").expect(1))
                     .contains("daily: equal", "top: differs from its SELECT in 1 row");

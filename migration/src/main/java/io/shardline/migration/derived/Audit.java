@@ -7,8 +7,11 @@ import io.shardline.routing.derived.Part;
 import io.shardline.routing.derived.Units;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +53,7 @@ final class Audit {
             List<Stray> wrong = units == null ? suspects : lasting(units, suspects);
             wrong.forEach(this::count);
             if (repairs != null && units != null) {
-                repairs.add(unitsOf(wrong));
+                repairs.add(unitsOf(suspects));
             }
         });
         endUnit();
@@ -62,17 +65,28 @@ final class Audit {
     }
 
     private List<Stray> lasting(Units units, List<Stray> suspects) throws SQLException, InterruptedException {
-        List<Stray> left = suspects;
+        Differences minding = differences.minding();
+        List<Stray> left = minding == null ? suspects : again(minding, units, suspects, stray -> true);
         for (int look = 0; look < RECHECKS && settle != null && !left.isEmpty(); look++) {
             settle.await();
-            Set<Stray> former = Set.copyOf(left);
-            List<Stray> again = new ArrayList<>();
-            differences.list(
-                    units.of(unitsOf(left)),
-                    strays -> strays.stream().filter(former::contains).forEach(again::add));
-            left = again;
+            Set<Long> former = left.stream().map(Stray::signature).collect(Collectors.toSet());
+            left = again(
+                    Objects.requireNonNullElse(minding, differences),
+                    units,
+                    left,
+                    stray -> former.contains(stray.signature()));
         }
         return left;
+    }
+
+    private static List<Stray> again(Differences comparison, Units units, List<Stray> suspects, Predicate<Stray> kept)
+            throws SQLException, InterruptedException {
+        List<Stray> found = new ArrayList<>();
+        comparison.list(
+                units.of(unitsOf(suspects)),
+                strays -> strays.stream().filter(kept).forEach(found::add));
+        found.sort(Comparator.comparing(Stray::unit, Literals.ORDER));
+        return found;
     }
 
     private static List<List<String>> unitsOf(List<Stray> strays) {

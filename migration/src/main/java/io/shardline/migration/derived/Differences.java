@@ -5,6 +5,7 @@ import com.google.common.hash.Hashing;
 import io.shardline.migration.verify.Spool;
 import io.shardline.routing.derived.Part;
 import io.shardline.routing.derived.Units;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.ColumnSchema;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -16,8 +17,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a part of a build with what its SELECT gives now, in bounded memory. */
@@ -34,6 +37,11 @@ final class Differences {
      * @param excess how many more times the build has it; negative if it lacks it
      */
     record Stray(Literals unit, long hash, long excess) implements Spool.Item {
+        /** Its values, and the side that has it. */
+        long signature() {
+            return hash * Long.signum(excess);
+        }
+
         static Stray read(DataInput in) throws IOException {
             return new Stray(Literals.read(in), in.readLong(), in.readLong());
         }
@@ -63,7 +71,18 @@ final class Differences {
     private final Clients clients;
     private final int[] unitFields;
 
+    /** The columns that are compared as their collations do, and not byte by byte. */
+    private final List<ColumnSchema> collated;
+
+    private final BitSet weighed = new BitSet();
+
     Differences(Plan plan, Clients clients) {
+        this(plan, clients, List.of());
+    }
+
+    private Differences(Plan plan, Clients clients, List<ColumnSchema> collated) {
+        this.collated = collated;
+        collated.forEach(column -> weighed.set(plan.columns().indexOf(column)));
         this.plan = plan;
         this.clients = clients;
         Units units = plan.definition().units();
@@ -71,6 +90,24 @@ final class Differences {
         this.unitFields = units == null
                 ? new int[0]
                 : units.columns().stream().mapToInt(names::indexOf).toArray();
+    }
+
+    /**
+     * A comparison that minds that a group of 'Ann' and 'ANN' may show either; null if no group has a text. It gives its
+     * strays in no order.
+     */
+    @Nullable
+    Differences minding() {
+        Units units = plan.definition().units();
+        List<ColumnSchema> texts = plan.columns().stream()
+                .filter(column ->
+                        column.collation() != null && !column.dataType().matches("enum|set"))
+                .filter(column -> units != null
+                        && !units.isRowByRow()
+                        && (units.columns().contains(column.name())
+                                || units.identity().contains(column.name())))
+                .toList();
+        return texts.isEmpty() ? null : new Differences(plan, clients, texts);
     }
 
     boolean isEqual(Part part) throws SQLException {
@@ -88,7 +125,8 @@ final class Differences {
 
     /** The same, where some are expected. */
     void list(Part part, Pages pages) throws SQLException, InterruptedException {
-        try (Spool<Stray> rows = new Spool<>(Stray::read, ORDER)) {
+        Comparator<Stray> order = collated.isEmpty() ? ORDER : Comparator.comparingLong(Stray::hash);
+        try (Spool<Stray> rows = new Spool<>(Stray::read, order)) {
             read(
                     part,
                     (row, types, side) ->
@@ -97,7 +135,7 @@ final class Differences {
             for (Spool.Cursor<Stray> sorted = rows.sorted(); sorted.hasNext(); ) {
                 Stray first = sorted.next();
                 long excess = first.excess();
-                while (sorted.hasNext() && ORDER.compare(first, sorted.peek()) == 0) {
+                while (sorted.hasNext() && order.compare(first, sorted.peek()) == 0) {
                     excess += sorted.next().excess();
                 }
                 if (excess != 0) {
@@ -113,8 +151,15 @@ final class Differences {
     }
 
     private void read(Part part, Sink sink) throws SQLException {
-        read(part.select(), -1, sink);
-        read("SELECT " + plan.columnList() + " FROM " + plan.sqlName() + " WHERE " + part.condition(), 1, sink);
+        String list = plan.columnList()
+                + collated.stream()
+                        .map(column -> ", WEIGHT_STRING(RTRIM(" + SqlText.quoteName(column.name()) + "))")
+                        .collect(Collectors.joining());
+        read(
+                collated.isEmpty() ? part.select() : "SELECT " + list + " FROM (" + part.select() + ") computed",
+                -1,
+                sink);
+        read("SELECT " + list + " FROM " + plan.sqlName() + " WHERE " + part.condition(), 1, sink);
     }
 
     private void read(String query, int side, Sink sink) throws SQLException {
@@ -126,10 +171,10 @@ final class Differences {
         });
     }
 
-    private static long hash(ResultSet row, int[] types) throws SQLException {
+    private long hash(ResultSet row, int[] types) throws SQLException {
         Hasher hasher = Hashing.farmHashFingerprint64().newHasher();
         for (int field = 0; field < types.length; field++) {
-            byte[] value = value(row, field + 1, types[field]);
+            byte[] value = weighed.get(field) ? null : value(row, field + 1, types[field]);
             if (value == null) {
                 hasher.putInt(-1);
             } else {

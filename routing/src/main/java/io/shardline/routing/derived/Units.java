@@ -142,7 +142,7 @@ public final class Units {
     }
 
     /** Columns in which no two rows agree, those of a unit first; empty if none are known. */
-    List<String> identity() {
+    public List<String> identity() {
         return identity;
     }
 
