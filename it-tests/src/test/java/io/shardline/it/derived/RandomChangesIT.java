@@ -27,11 +27,11 @@ class RandomChangesIT {
     private static final boolean FULL = Boolean.getBoolean("shardline.derived.full");
 
     private static final long SEED = Long.getLong("seed", 1);
-    private static final int ORDERS = FULL ? 30_000 : 300;
+    private static final int ORDERS = Integer.getInteger("orders", FULL ? 30_000 : 300);
     private static final int USERS = ORDERS / 8;
     private static final int MERCHANTS = 12;
     private static final int REGIONS = 5;
-    private static final int WRITES_PER_PHASE = FULL ? 1500 : 80;
+    private static final int WRITES_PER_PHASE = Math.max(80, ORDERS / 20);
 
     private static final Shape[] SHAPES = {
         new Shape("by_merchant", "merchant_id", "SELECT * FROM orders"),
