@@ -6,6 +6,7 @@ import io.shardline.catalog.Endpoint;
 import io.shardline.catalog.Jdbc;
 import io.shardline.catalog.TableDefinitions;
 import io.shardline.catalog.flavor.Flavor;
+import io.shardline.catalog.flavor.ReplicationChannel;
 import io.shardline.config.Rules;
 import io.shardline.routing.schema.TableSchema;
 import java.sql.Connection;
@@ -208,13 +209,12 @@ public final class ServerPools implements AutoCloseable {
                 try (Connection connection = DriverManager.getConnection(endpoint.url(), endpoint.properties())) {
                     Jdbc jdbc = new Jdbc(connection);
                     Node node = new Node(endpoint, session(connection));
-                    // A replica that merely lacks read_only still has its source.
+                    // A replica that merely lacks read_only still follows its source.
                     if (endpoints.size() == 1
                             || (!jdbc.isReadOnly()
                                     && (primary
-                                            || Flavor.of(connection)
-                                                    .channels(connection)
-                                                    .isEmpty()))) {
+                                            || Flavor.of(connection).channels(connection).stream()
+                                                    .noneMatch(ReplicationChannel::running)))) {
                         return node;
                     }
                     readOnly = primary ? node : readOnly;
