@@ -45,6 +45,10 @@ databases:
       monthly: {function: interval, every: month, shards: s0, from: 2026-01, until: 2027-01, table-names: "{table}_{yyyy}{MM}"}
     tables:
       orders: {layout: hashed, key: a, table-key: b, salt: c, indexes: [d, [e, f]], trusted: g, ids: redis, reads: primary}
+      views:
+        layout: counted
+        key: a
+        split: {by: dt, every: day, zone: Asia/Shanghai, format: yyyyMMdd, ahead: 2, keep: 30d, grace: 3d}
       regions: {broadcast: true}
       totals:
         derived:

@@ -55,9 +55,13 @@ final class Admission {
     /** Makes every check that {@link #run} makes and writes nothing. Says what it would do to the servers. */
     List<String> rehearse() throws SQLException {
         boolean ready = isReady();
-        List<String> derived = Builds.effects(surveyor.survey(rules, servers, true), previous, servers);
+        Survey survey = surveyor.survey(rules, servers, true);
+        List<String> later = Stream.concat(
+                        Builds.effects(survey, previous, servers).stream(),
+                        PeriodKeeper.effects(survey, servers).stream())
+                .toList();
         if (ready) {
-            return derived;
+            return later;
         }
         Work work = servers.locked(this::judge);
         Stream<String> schemas = rules.databases().values().stream()
@@ -65,7 +69,7 @@ final class Admission {
                 .map(shard -> "schema " + shard.schema() + " is created on " + shard.server());
         Stream<String> moves = work.moves().stream()
                 .map(move -> "the empty table " + move.wanted().name() + " is moved");
-        return Stream.of(schemas, moves, work.indexEdits().effects(), derived.stream())
+        return Stream.of(schemas, moves, work.indexEdits().effects(), later.stream())
                 .flatMap(effects -> effects)
                 .toList();
     }

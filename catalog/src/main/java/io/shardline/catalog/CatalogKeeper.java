@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -289,6 +290,10 @@ public final class CatalogKeeper implements AutoCloseable {
         }
     }
 
+    public PeriodKeeper periodKeeper(Supplier<Rules> inForce) {
+        return new PeriodKeeper(this, inForce, surveyor);
+    }
+
     /** Records a claimed change as begun. */
     public void begin(Rules rules, ChangeClaim claim, List<LogicalTable> tables, Tokens statement, String clock) {
         try {
@@ -368,7 +373,7 @@ public final class CatalogKeeper implements AutoCloseable {
                 .allMatch(Link::othersAreCurrent);
     }
 
-    private Servers serversOf(Rules rules, @Nullable Rules previous) {
+    Servers serversOf(Rules rules, @Nullable Rules previous) {
         Map<String, Link> ruled = linksOf(rules);
         if (previous == null) {
             return new Servers(ruled, List.of(), List.of(rules), Depth.Whole.CHANGES);

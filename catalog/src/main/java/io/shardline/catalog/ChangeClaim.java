@@ -86,7 +86,7 @@ public final class ChangeClaim {
             resumedClock = record.clock();
             // The first physical table is changed first, so it shows what the change makes of the others.
             if (!outline.equals(record.before())) {
-                table.physicalTables().stream()
+                table.definedTables().stream()
                         .filter(physical -> holdings.outline(physical).equals(first))
                         .forEach(done::add);
             }

@@ -76,7 +76,7 @@ final class Inventory {
             LogicalDatabase database, Holdings holdings) {
         Map<PhysicalTable, Map<ConstraintNames.Marked, String>> marked = new HashMap<>();
         for (LogicalTable table : database.tables()) {
-            for (PhysicalTable part : table.physicalTables()) {
+            for (PhysicalTable part : table.definedTables()) {
                 Map<ConstraintNames.Marked, String> names = holdings.markedNames(holdings.locate(part));
                 if (!names.isEmpty()) {
                     marked.put(part, names);
@@ -116,7 +116,7 @@ final class Inventory {
 
     private static Optional<Drift> drift(LogicalTable table, Holdings holdings) {
         Map<List<String>, Set<String>> shardsByOutline = new LinkedHashMap<>();
-        for (PhysicalTable physical : table.physicalTables()) {
+        for (PhysicalTable physical : table.definedTables()) {
             holdings.outline(physical)
                     .ifPresent(outline -> shardsByOutline
                             .computeIfAbsent(outline, first -> new LinkedHashSet<>())

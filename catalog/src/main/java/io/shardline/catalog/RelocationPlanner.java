@@ -6,6 +6,7 @@ import io.shardline.catalog.TableMoves.Origin;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.routing.schema.GenerationNames;
+import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -223,6 +224,29 @@ final class RelocationPlanner {
                         .anyMatch(old -> old.name().equals(index.name())));
     }
 
+    /** A move's plan fixes its tables, and periods would come and go meanwhile. */
+    private void setAsideSplitTables(Survey after) {
+        for (TableName name : List.copyOf(origins.keySet())) {
+            LogicalTable old = before.topology().database(name.database()) == null ? null : before.table(name);
+            LogicalTable wanted = after.table(name);
+            if (wanted.slices() == null && (old == null || old.slices() == null)) {
+                continue;
+            }
+            Origin origin = Objects.requireNonNull(origins.remove(name));
+            if (old == null
+                    || !origin.recorded().placement().equals(after.placementOf(wanted))
+                    || !indexNames(old).equals(indexNames(wanted))) {
+                throw RelocationChecks.refusal(
+                        name,
+                        "it is split by date, or would be, and a move cannot follow periods that come and go; leave its rule as it is, and copy its rows into a new table with INSERT ... SELECT");
+            }
+        }
+    }
+
+    private static List<String> indexNames(LogicalTable table) {
+        return table.indexes().stream().map(GlobalIndex::name).toList();
+    }
+
     /** @param buildable whether a missing index, given by its shadows, is to be built */
     private RelocationPlan plan(long generation, long mark, long reverses, Predicate<IndexRecord> buildable)
             throws SQLException {
@@ -243,6 +267,7 @@ final class RelocationPlanner {
                 found.displaced().forEach(part -> origins.remove(part.name()));
             }
         }
+        setAsideSplitTables(after);
         RelocationChecks checks = new RelocationChecks(before, after, servers, earlier == null);
         checks.checkFit(origins.keySet(), absorbed);
         Map<TableName, RelocationPlan.Table> all = new LinkedHashMap<>();

@@ -22,7 +22,8 @@ public record ServerSettings(
         boolean foldsTableNames,
         String groupConcatMaxLength,
         String timeNames,
-        int weekFormat) {
+        int weekFormat,
+        String timeZone) {
 
     public static ServerSettings read(Jdbc jdbc) throws SQLException {
         String query = "SELECT @@version, @@global.sql_mode, @@global.character_set_server, @@global.collation_server,"
@@ -30,7 +31,9 @@ public record ServerSettings(
                 + ", @@global.max_allowed_packet, @@global.wait_timeout, @@global.div_precision_increment,"
                 + " CONCAT(" + offsetOn("2024-01-15") + ", ' in January, ', " + offsetOn("2024-07-15")
                 + ", ' in July'),"
-                + " @@lower_case_table_names, @@global.group_concat_max_len, @@global.lc_time_names, @@global.default_week_format";
+                + " @@lower_case_table_names, @@global.group_concat_max_len, @@global.lc_time_names, @@global.default_week_format,"
+                // Any other name of a system's zone is an abbreviation, which several zones share.
+                + " IF(@@global.time_zone = 'SYSTEM' AND @@system_time_zone = 'UTC', 'UTC', @@global.time_zone)";
         return jdbc.list(
                         query,
                         row -> new ServerSettings(
@@ -46,7 +49,8 @@ public record ServerSettings(
                                 row.getInt(10) != 0,
                                 row.getString(11),
                                 row.getString(12),
-                                row.getInt(13)))
+                                row.getInt(13),
+                                row.getString(14)))
                 .get(0);
     }
 

@@ -1,5 +1,7 @@
 package io.shardline.catalog;
 
+import com.google.common.collect.Iterables;
+import io.shardline.config.Slice;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.Catalog;
@@ -10,6 +12,7 @@ import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
+import io.shardline.routing.schema.Slices;
 import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
@@ -111,6 +114,20 @@ final class Survey {
     private List<Location> collectNames(LogicalDatabase database, LogicalTable table) {
         TableName name = TableName.of(table);
         Map<String, List<String>> known = physicalNames.computeIfAbsent(database.name(), first -> new HashMap<>());
+        Slices slices = table.slices();
+        if (slices != null) {
+            List<String> recorded = holdings.recordsOf(name).stream()
+                    .flatMap(record -> record.placement().locations().stream())
+                    .map(Location::table)
+                    .filter(slices::covers)
+                    .distinct()
+                    .sorted()
+                    .toList();
+            known.put(table.name(), recorded);
+            return slices.tables(Slice.Fixed.UNDATED).stream()
+                    .map(holdings::locate)
+                    .toList();
+        }
         List<PhysicalTable> ruled = database.ruledTables(table);
         List<String> ruledNames = ruled.stream().map(PhysicalTable::name).toList();
         List<String> names = holdings.naming(name)
@@ -143,6 +160,14 @@ final class Survey {
             if (owner.isPresent()) {
                 return Optional.of(new Finding.Unusable(belongsTo(location, owner.get())));
             }
+        }
+        Optional<Location> stranger =
+                records.isEmpty() ? PeriodTables.firstPeriodOf(table, holdings) : Optional.empty();
+        if (stranger.isPresent()) {
+            return Optional.of(
+                    new Finding.Unusable(
+                            stranger.get()
+                                    + " is named like one of its periods, and was not made as one; rename it, or adopt such tables with 'table-function: interval' in place of 'split'"));
         }
         TableSchema definition = table.schema();
         if (definition == null) {
@@ -213,13 +238,17 @@ final class Survey {
 
     TablePlacement placementOf(LogicalTable table) {
         return TablePlacement.of(
-                table, table.physicalTables().stream().map(holdings::locate).toList());
+                table, table.definedTables().stream().map(holdings::locate).toList());
     }
 
     private static boolean keepsRows(LogicalTable table, TablePlacement recorded, TablePlacement wanted) {
         Placement placement = table.placement();
+        Slices slices = table.slices();
+        // Periods come and go, and each lies beside the undated tables.
+        int fixed = slices == null ? Integer.MAX_VALUE : slices.width();
         return placement != null
-                && recorded.locations().equals(wanted.locations())
+                && Iterables.elementsEqual(
+                        Iterables.limit(recorded.locations(), fixed), Iterables.limit(wanted.locations(), fixed))
                 && placement.keepsRowsOf(recorded.function());
     }
 
@@ -259,7 +288,8 @@ final class Survey {
 
     /** Whether a table goes by names that its rule does not give. */
     boolean hasOwnNames(TableName table) {
-        return physicalNames.getOrDefault(table.database(), Map.of()).containsKey(table.table());
+        return physicalNames.getOrDefault(table.database(), Map.of()).containsKey(table.table())
+                && table(table).slices() == null;
     }
 
     LogicalDatabase databaseOf(TableName table) {

@@ -1,5 +1,7 @@
 package io.shardline.config;
 
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one database's {@code tables}, and checks each against its layout and the others' physical names. */
 final class TableReader {
@@ -19,6 +22,9 @@ final class TableReader {
     /** By the folded name of a physical table: its logical one. */
     private final Map<String, String> owners = new HashMap<>();
 
+    /** The same for the names that a split table's suffixes follow. */
+    private final Map<@Nullable String, String> splitOwners = new HashMap<>();
+
     private final Map<String, DerivedRule> derived = new LinkedHashMap<>();
 
     TableReader(Map<String, LayoutRule> layouts, boolean hasRedis) {
@@ -29,7 +35,8 @@ final class TableReader {
     Map<String, TableRule> readAll(YamlMapping section) {
         Map<String, TableRule> tables = section.each(this::read);
         for (String name : tables.keySet()) {
-            String owner = owners.getOrDefault(Names.folded(name), name);
+            String owner = owners.getOrDefault(
+                    Names.folded(name), splitOwners.getOrDefault(Slice.stem(Names.folded(name)), name));
             if (!owner.equals(name)) {
                 throw section.required(name)
                         .error("this is also the name of a physical table of '" + owner + "'; rename one of the two");
@@ -49,7 +56,17 @@ final class TableReader {
             throw value.error("differs from '" + other + "' only in case, which some servers ignore; rename one");
         }
         YamlMapping table = value.mapping(
-                "layout", "key", "table-key", "salt", "broadcast", "ids", "reads", "indexes", "trusted", "derived");
+                "layout",
+                "key",
+                "table-key",
+                "salt",
+                "broadcast",
+                "ids",
+                "reads",
+                "indexes",
+                "trusted",
+                "derived",
+                "split");
         if (BuildName.numberIn(name) > 0) {
             throw value.error("names like this are kept for the builds of derived tables; choose another");
         }
@@ -77,24 +94,38 @@ final class TableReader {
                     throw table.required(key).error("only a sharded table has global indexes; remove it");
                 }
             }
+            if (table.has("split")) {
+                throw table.required("split")
+                        .error("only a sharded table is split by date; give it a 'layout' and a 'key'");
+            }
             return broadcast ? new TableRule.Broadcast(name, ids, reads) : new TableRule.Unsharded(name, ids, reads);
         }
         if (broadcast) {
             throw value.error("a broadcast table has no layout or key; remove them, or 'broadcast'");
         }
+        if (table.has("split") && table.has("derived")) {
+            throw table.required("split").error("a derived table cannot be split by date; remove it");
+        }
+        LayoutRule layout =
+                Objects.requireNonNull(layouts.get(table.required("layout").reference("layout", layouts.keySet())));
         TableRule.Sharded rule = new TableRule.Sharded(
                 name,
-                table.required("layout").reference("layout", layouts.keySet()),
+                layout.name(),
                 key(table.required("key")),
                 table.optional("table-key").map(TableReader::column).orElse(null),
                 table.optional("salt").map(TableReader::column).orElse(null),
                 ids,
                 reads,
                 columnLists(table, "indexes"),
-                columnLists(table, "trusted"));
-        LayoutRule layout = Objects.requireNonNull(layouts.get(rule.layout()));
+                columnLists(table, "trusted"),
+                table.optional("split")
+                        .map(split -> SplitReader.read(split, layout))
+                        .orElse(null));
         checkFit(rule, layout, value);
         reservePhysicalNames(name, layout, value);
+        if (rule.split() != null) {
+            reserveSlices(name, layout, value);
+        }
         if (table.has("derived")) {
             reservePhysicalNames(lastBuild(name), layout, value);
         }
@@ -126,7 +157,7 @@ final class TableReader {
         return columns;
     }
 
-    private static String column(YamlValue value) {
+    static String column(YamlValue value) {
         if (value.text().contains(",") || value.text().contains("`")) {
             throw value.error("give a bare column name, or several as in [tenant_id, user_id]");
         }
@@ -149,6 +180,18 @@ final class TableReader {
             if (hotKey.shards().size() > 1 && table.salt() == null) {
                 throw place.error(ofLayout + " salts a hot key; add 'salt' with the column that spreads its rows");
             }
+        }
+    }
+
+    private void reserveSlices(String name, LayoutRule layout, YamlValue place) {
+        String longest =
+                new Slice.Retired(LocalDate.EPOCH, Instant.ofEpochSecond(Integer.MAX_VALUE)).suffix(Period.DAY);
+        for (String stem : new TableGrid(layout).names(name)) {
+            if (stem.length() + longest.length() > Names.LONGEST) {
+                throw place.error(
+                        "as " + stem + longest + " the name is over " + Names.LONGEST + " characters; shorten it");
+            }
+            splitOwners.put(Names.folded(stem), name);
         }
     }
 

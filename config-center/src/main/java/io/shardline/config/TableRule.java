@@ -12,11 +12,25 @@ public sealed interface TableRule {
     @Nullable
     ReadMode reads();
 
+    /** Null unless it is sharded, and split by date too. */
+    default @Nullable SplitRule split() {
+        return null;
+    }
+
     /** The same rule for another table. */
     default TableRule named(String other) {
         if (this instanceof Sharded own) {
             return new Sharded(
-                    other, own.layout, own.key, own.tableKey, own.salt, own.ids, own.reads, own.indexes, own.trusted);
+                    other,
+                    own.layout,
+                    own.key,
+                    own.tableKey,
+                    own.salt,
+                    own.ids,
+                    own.reads,
+                    own.indexes,
+                    own.trusted,
+                    own.split);
         }
         return this instanceof Broadcast ? new Broadcast(other, ids(), reads()) : new Unsharded(other, ids(), reads());
     }
@@ -38,7 +52,8 @@ public sealed interface TableRule {
             IdKind ids,
             @Nullable ReadMode reads,
             List<List<String>> indexes,
-            List<List<String>> trusted)
+            List<List<String>> trusted,
+            @Nullable SplitRule split)
             implements TableRule {
         public Sharded {
             key = List.copyOf(key);

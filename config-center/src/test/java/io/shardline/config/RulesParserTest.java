@@ -66,7 +66,8 @@ class RulesParserTest {
                         IdKind.SNOWFLAKE,
                         null,
                         List.of(),
-                        List.of()));
+                        List.of(),
+                        null));
         assertThat(shop.tables().get("regions")).isEqualTo(new TableRule.Broadcast("regions", IdKind.SEGMENT, null));
         assertThat(SHOP.proxy()).isEqualTo(ProxyRule.DEFAULT);
         assertThat(SHOP.toString()).doesNotContain("hunter2");
@@ -172,7 +173,8 @@ class RulesParserTest {
                                 IdKind.SEGMENT,
                                 ReadMode.PRIMARY,
                                 List.of(List.of("e"), List.of("f", "g")),
-                                List.of(List.of("id"))),
+                                List.of(List.of("id")),
+                                null),
                         new TableRule.Unsharded("u", IdKind.REDIS, null));
     }
 

@@ -219,7 +219,13 @@ public enum ErrorCode {
             9061,
             "HY000",
             "The derived table '%s' has not been built yet",
-            "Try again later; SHOW DERIVED TABLES tells how far it is");
+            "Try again later; SHOW DERIVED TABLES tells how far it is"),
+    PERIOD_EXPIRED(
+            9065,
+            "HY000",
+            "Table '%s' no longer keeps the rows of %s",
+            "Leave such rows out, or lengthen 'keep' in its rule"),
+    PERIOD_UNAVAILABLE(9066, "HY000", "Table '%s' cannot get its tables for %s: %s", "See docs/periods.md");
 
     private final int code;
     private final String sqlState;

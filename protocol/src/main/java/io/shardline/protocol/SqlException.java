@@ -5,7 +5,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 
 /** An error that a client is to see, as an ERR packet carries it. It is an answer, so it has no stack trace. */
-public final class SqlException extends RuntimeException {
+public class SqlException extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private static final int SQL_STATE_LENGTH = 5;
 

@@ -12,6 +12,7 @@ import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.sql.SQLException;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** The rows of one table, or the entries of one global index, and the real tables in which they lie. */
 public final class Dataset {
     /** Values come from a server in one exact spelling, which no mode reads in another way. */
-    private static final Dialect EXACT = new Dialect(CharacterSet.UTF8MB4, Set.of(), new ServerVersion(true, 101100));
+    private static final Dialect EXACT =
+            new Dialect(CharacterSet.UTF8MB4, Set.of(), new ServerVersion(true, 110500), ZoneOffset.UTC);
 
     /** How rows are spread over the parts. */
     public sealed interface Spread {

@@ -51,6 +51,7 @@ public final class ControlPlane implements AutoCloseable {
     private final RulesInForce inForce;
     private final MoveFollower moves;
     private final SchemaChanges changes;
+    private final PeriodService periods;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
     private final Set<Call> unfinished = ConcurrentHashMap.newKeySet();
 
@@ -78,6 +79,7 @@ public final class ControlPlane implements AutoCloseable {
         this.moves =
                 new MoveFollower(this.environment, pools, primaries, keeper, inForce, traffic, metrics::rulesAccepted);
         this.changes = new SchemaChanges(keeper, inForce, moves, this::submit);
+        this.periods = new PeriodService(keeper, inForce, moves, this::submit);
     }
 
     /**
@@ -113,6 +115,10 @@ public final class ControlPlane implements AutoCloseable {
 
     public SchemaChanges changes() {
         return changes;
+    }
+
+    public PeriodService periods() {
+        return periods;
     }
 
     /** The latest move on the servers, as last read. Does not wait. */
@@ -275,7 +281,9 @@ public final class ControlPlane implements AutoCloseable {
     private void tick() {
         try {
             ticks++;
+            long began = System.nanoTime();
             boolean changed = keeper.poll(inForce.rules());
+            Set<String> polled = periods.answering();
             followPromotions();
             moves.follow(changed || readings != inForce.readings());
             readings = inForce.readings();
@@ -292,6 +300,7 @@ public final class ControlPlane implements AutoCloseable {
             }
             if (!inForce.isBehind()) {
                 keeper.acknowledge();
+                periods.tick(polled, began);
             }
         } catch (RuntimeException e) {
             if (!worker.isShutdown()) {

@@ -53,6 +53,10 @@ final class DdlSteps {
             return Optional.empty();
         }
         try {
+            if (spread.stream().anyMatch(table -> table.slices() != null) && !reachesEveryPeriod()) {
+                claim.end(ChangeClaim.Outcome.UNCHANGED);
+                return Optional.empty();
+            }
             if (claim.followsUnfinished()) {
                 inForce.reload(Depth.Whole.EVERYTHING);
             }
@@ -65,6 +69,21 @@ final class DdlSteps {
                 ddl.statements().stream().filter(each -> !isDone(each, claim)).toList();
         return Optional.of(new DdlClearance(
                 claim, remaining, claim.followsUnfinished() || !differences().isEmpty()));
+    }
+
+    /** Under the claim, no period comes or goes any more. */
+    private boolean reachesEveryPeriod() {
+        Map<String, Set<PhysicalTable>> planned = planned();
+        return checkedTables().stream()
+                .allMatch(table -> Set.copyOf(table.definedTables()).equals(planned.get(table.name())));
+    }
+
+    private Map<String, Set<PhysicalTable>> planned() {
+        return ddl.statements().stream()
+                .flatMap(statement -> statement.tables().stream())
+                .filter(table -> table.shard().database().equals(ddl.database())
+                        && !table.name().startsWith(GlobalIndex.PREFIX))
+                .collect(Collectors.groupingBy(PhysicalTable::logicalName, Collectors.toSet()));
     }
 
     private boolean isDone(ShardStatement statement, ChangeClaim claim) {
@@ -99,15 +118,11 @@ final class DdlSteps {
         if (database == null) {
             throw ErrorCode.UNKNOWN_DATABASE.exception(ddl.database());
         }
-        Map<String, Set<PhysicalTable>> planned = ddl.statements().stream()
-                .flatMap(statement -> statement.tables().stream())
-                .filter(table -> table.shard().database().equals(ddl.database())
-                        && !table.name().startsWith(GlobalIndex.PREFIX))
-                .collect(Collectors.groupingBy(PhysicalTable::logicalName, Collectors.toSet()));
+        Map<String, Set<PhysicalTable>> planned = planned();
         for (String table : ddl.tables()) {
             Set<PhysicalTable> targets = planned.get(table);
             if (targets != null) {
-                check(table, targets, database.tableToDrop(table).physicalTables());
+                check(database.tableToDrop(table), targets);
             }
         }
         return ddl.tables().stream()
@@ -116,8 +131,10 @@ final class DdlSteps {
                 .toList();
     }
 
-    private void check(String table, Set<PhysicalTable> planned, List<PhysicalTable> present) {
-        if (!planned.equals(Set.copyOf(present))) {
+    private void check(LogicalTable logical, Set<PhysicalTable> planned) {
+        String table = logical.name();
+        List<PhysicalTable> present = logical.definedTables();
+        if (logical.slices() == null && !planned.equals(Set.copyOf(present))) {
             throw ErrorCode.UNSAFE_DDL.exception(table, "its rule has just changed, so repeat the statement");
         }
         if (ddl.needsEmptyTable() && keeper.hasRows(inForce.rules(), present)) {

@@ -28,6 +28,7 @@ final class Profiles {
                         .mapToLong(ServerSettings::waitTimeoutSeconds)
                         .min()
                         .orElseThrow(),
-                first.divPrecisionIncrement());
+                first.divPrecisionIncrement(),
+                first.timeZone());
     }
 }

@@ -31,6 +31,7 @@ final class RulesInForce {
     private final ControlPools pools;
     private final SnapshotListener listener;
     private final DriftReport driftReport;
+    private final PeriodNews periodNews = new PeriodNews();
     private @Nullable Published published;
     private BooleanSupplier overtaken = () -> false;
     private volatile List<ServerRule> givenUp = List.of();
@@ -54,6 +55,10 @@ final class RulesInForce {
 
     Snapshot snapshot() {
         return Objects.requireNonNull(published).snapshot();
+    }
+
+    PeriodNews periodNews() {
+        return periodNews;
     }
 
     /** With the primaries in use, which a promotion makes differ from those of the document. */
@@ -143,6 +148,8 @@ final class RulesInForce {
         primaries.watch(written);
         Snapshot snapshot = new Snapshot(version, prepared, snapshot().profile());
         primaries.publish(prepared.rules());
+        periodNews.distrust();
+        periodNews.learn(prepared);
         listener.accept(snapshot);
         published = new Published(snapshot, Catalog.EMPTY);
         behind = true;
@@ -244,6 +251,7 @@ final class RulesInForce {
                 ? Topology.tolerating(rules, catalog)
                 : published.snapshot().topology().next(rules, catalog);
         Snapshot snapshot = new Snapshot(version, topology, profile);
+        periodNews.learn(topology);
         listener.accept(snapshot);
         published = new Published(snapshot, catalog);
     }

@@ -21,7 +21,8 @@ public record ServerProfile(
         String isolation,
         long maxAllowedPacket,
         long waitTimeoutSeconds,
-        int divPrecisionIncrement) {
+        int divPrecisionIncrement,
+        String timeZone) {
 
     /** That of a new session in utf8mb4. */
     public Dialect dialect() {

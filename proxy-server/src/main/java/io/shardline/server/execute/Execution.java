@@ -12,6 +12,7 @@ import io.shardline.server.backend.BackendConnection;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.backend.Settings;
+import io.shardline.server.control.PeriodNews;
 import io.shardline.server.metrics.Role;
 import io.shardline.server.session.Condition;
 import io.shardline.server.session.Generation;
@@ -73,7 +74,7 @@ final class Execution {
         }
         Borrowing connections = new Borrowing(this, demand);
         borrowing = connections;
-        CompletableFuture<T> worked = Failures.attempt(() -> connections.acquire(pieces))
+        CompletableFuture<T> worked = Failures.attempt(() -> acquire(connections, pieces, demand))
                 .thenCompose(ready -> {
                     requireNoFailure();
                     if (demand.mayWrite()) {
@@ -90,6 +91,14 @@ final class Execution {
                     throw rerouteIfDemoted(Failures.toError(failure), connections);
                 })
                 : cleaned;
+    }
+
+    private CompletableFuture<Void> acquire(Borrowing connections, List<Piece> pieces, Demand demand) {
+        PeriodNews news = services.control().periods().news();
+        return demand.mayWrite() && news.isSpreading()
+                ? onLoop(news.awaitSpread(pieces.stream().map(Piece::statement).toList()))
+                        .thenCompose(known -> connections.acquire(pieces))
+                : connections.acquire(pieces);
     }
 
     /** A long write must not start over at every schema change, so in a transaction only its own tables count. */

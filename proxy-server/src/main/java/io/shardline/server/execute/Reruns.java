@@ -4,6 +4,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.placement.MissingPeriods;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.move.Passage;
 import io.shardline.server.session.Session;
@@ -18,6 +19,7 @@ final class Reruns {
     private final Session session;
     private final Activity activity;
     private final Passage passage;
+    private final PeriodWaits periods;
 
     /** Whether the running statement is a write in several steps, in a transaction of its own. */
     private boolean ranOwnSteps;
@@ -25,7 +27,8 @@ final class Reruns {
     /** Whether the running statement has left no trace, unless its reply has begun. */
     private boolean onlyReplyIsUnrepeatable;
 
-    Reruns(Services services, Session session, Activity activity, Passage passage) {
+    Reruns(Services services, Session session, Activity activity, Passage passage, PeriodWaits periods) {
+        this.periods = periods;
         this.services = services;
         this.session = session;
         this.activity = activity;
@@ -68,7 +71,7 @@ final class Reruns {
     }
 
     /**
-     * Starts over if the rules changed before a write was sent, or if a table is missing and the schema has changed:
+     * Starts over if a row needs a new period, if the rules changed before a write was sent, or if a table is missing and the schema has changed:
      * another proxy may just have created it, or dropped the index whose entries it held, or a cutover may have
      * fenced it.
      */
@@ -81,14 +84,17 @@ final class Reruns {
                 // The next attempt must look for the function again.
                 session.generation().router().forget(statement, session);
             }
-            boolean stale = error.equals(Execution.STALE_ROUTE);
+            MissingPeriods missing = error instanceof MissingPeriods wanted && activity.isRepeatable() ? wanted : null;
+            boolean stale = missing != null || error.equals(Execution.STALE_ROUTE);
             if (!stale && !(error.is(ErrorCode.NO_SUCH_TABLE) && activity.isRepeatable())) {
                 throw error;
             }
-            CompletableFuture<Void> refreshed = stale
-                    ? CompletableFuture.completedFuture(null)
-                    : passage.awaitOutcome(
-                            statement, services.control().refresh().exceptionally(failed -> null));
+            CompletableFuture<Void> refreshed = missing != null
+                    ? periods.provide(missing)
+                    : stale
+                            ? CompletableFuture.completedFuture(null)
+                            : passage.awaitOutcome(
+                                    statement, services.control().refresh().exceptionally(failed -> null));
             return refreshed
                     .thenApplyAsync(
                             done -> services.newest().get(), session.client().loop())

@@ -10,12 +10,14 @@ import io.shardline.routing.control.Control;
 import io.shardline.routing.control.ControlParser;
 import io.shardline.routing.control.Isolation;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.placement.MissingPeriods;
 import io.shardline.routing.plan.Evaluation;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.routine.RoutineBody;
 import io.shardline.routing.schema.LogicalDatabase;
+import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.session.LockedTables;
 import io.shardline.server.admin.Console;
 import io.shardline.server.backend.BackendConnection;
@@ -50,6 +52,7 @@ public final class StatementExecutor {
     private final UnionCount unionCount;
     private final Passage passage;
     private final Reruns reruns;
+    private final PeriodWaits periods;
 
     /** Those of the running statement, if it has several. */
     private @Nullable StepsRun steps;
@@ -78,7 +81,8 @@ public final class StatementExecutor {
         this.activity = new Activity(session, disconnect);
         this.unionCount = new UnionCount(session, this::dispatch);
         this.passage = services.gatekeeper().open(session);
-        this.reruns = new Reruns(services, session, activity, passage);
+        this.periods = new PeriodWaits(services, session, activity);
+        this.reruns = new Reruns(services, session, activity, passage, periods);
         services.sessions().add(activity);
     }
 
@@ -89,6 +93,7 @@ public final class StatementExecutor {
     /** Call before reading a statement's text. */
     public void startStatement() {
         activity.startStatement();
+        periods.startStatement();
         session.follow(services.newest().get());
     }
 
@@ -192,9 +197,27 @@ public final class StatementExecutor {
 
     /** Plans and runs the client's statement, or a step of it. */
     CompletableFuture<OkPacket> route(Call call) {
+        List<LogicalTable> doubted = periods.doubted(call.statement());
+        return doubted.isEmpty()
+                ? planAndRun(call)
+                : periods.confirm(doubted)
+                        .thenCompose(known -> passage.resume(call.statement()))
+                        .thenCompose(ready -> planAndRun(call));
+    }
+
+    private CompletableFuture<OkPacket> planAndRun(Call call) {
         return plan(call.statement()).thenCompose(plan -> {
             session.trace().planned(plan, call.statement(), session.context());
-            Route route = plan.bind(call.statement(), session);
+            Route route;
+            try {
+                route = plan.bind(call.statement(), session);
+            } catch (MissingPeriods missing) {
+                if (steps == null) {
+                    throw missing;
+                }
+                // Nothing of this step has run, and a load could not start over.
+                return periods.provideForStep(missing).thenCompose(provided -> planAndRun(call));
+            }
             if (steps != null) {
                 return run(route, call);
             }

@@ -2,11 +2,13 @@ package io.shardline.server.session;
 
 import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.Rules;
+import io.shardline.config.Slice;
 import io.shardline.routing.Router;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Slices;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.control.ServerProfile;
@@ -43,9 +45,11 @@ public record Generation(
             return List.of();
         }
         LogicalTable table = database.tableToDrop(name);
+        // A row's place does not depend on which other periods exist.
+        Slices slices = table.slices();
         return Arrays.asList(
                 table.schema(),
-                table.physicalTables(),
+                slices == null ? table.physicalTables() : slices.tables(Slice.Fixed.UNDATED),
                 table.problem(),
                 table.completeIndexes().stream().map(GlobalIndex::name).toList());
     }

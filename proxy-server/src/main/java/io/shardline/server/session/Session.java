@@ -189,6 +189,7 @@ public final class Session implements SessionView {
         }
         String collation = settings.text(Settings.COLLATION);
         String results = settings.text(Settings.RESULTS_CHARSET);
+        String zone = settings.text("time_zone");
         supported(collation);
         return CONTEXTS.intern(new PlanContext(
                 user,
@@ -196,7 +197,8 @@ public final class Session implements SessionView {
                 new Dialect(
                         supported(settings.text(Settings.CLIENT_CHARSET)),
                         modes,
-                        generation.profile().version()),
+                        generation.profile().version(),
+                        Dialect.zoneNamed(zone.isEmpty() ? generation.profile().timeZone() : zone)),
                 collation,
                 results.isEmpty() ? null : supported(results),
                 temporaryTables));

@@ -46,6 +46,7 @@ class ProfilesTest {
                 false,
                 "1024",
                 "en_US",
-                0);
+                0,
+                "UTC");
     }
 }

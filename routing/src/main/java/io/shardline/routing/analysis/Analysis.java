@@ -305,7 +305,7 @@ public final class Analysis {
             return new Distribution.Role.Pruned(use.table(), pruner);
         }
         List<KeyFilter.Listed> lists = new ArrayList<>();
-        if (use.source().block().equals(top)) {
+        if (use.source().block().equals(top) && colocation.isInStep(use)) {
             addKeyLists(use.source().filters(), use.keyColumns(), lists);
         }
         return new Distribution.Role.Driven(use.table(), pruner, lists);

@@ -68,14 +68,17 @@ final class Colocation {
         List<TableUse> found = new ArrayList<>(List.of(first));
         Map<TableUse, List<Set<SourceColumn>>> waiting = new HashMap<>();
         sharded.stream()
-                .filter(use -> !use.equals(first) && use.placement().colocatedWith(first.placement()))
+                .filter(use -> !use.equals(first)
+                        && (use.placement().colocatedWith(first.placement())
+                                || first.placement().splits(use.placement())))
                 .forEach(use -> waiting.put(
                         use,
                         use.keyColumns().stream().map(factsAbout(use)::equalTo).toList()));
         for (int next = 0; next < found.size(); next++) {
             List<SourceColumn> leader = found.get(next).keyColumns();
             waiting.entrySet()
-                    .removeIf(entry -> IntStream.range(0, leader.size())
+                    .removeIf(entry -> entry.getValue().size() <= leader.size()
+                            && IntStream.range(0, entry.getValue().size())
                                     .allMatch(key -> entry.getValue().get(key).contains(leader.get(key)))
                             && found.add(entry.getKey()));
         }
@@ -89,6 +92,12 @@ final class Colocation {
     @Nullable
     TableUse driver() {
         return driver;
+    }
+
+    /** Whether each of its physical tables is in one run only. One that follows a split table is in a run for each period. */
+    boolean isInStep(TableUse use) {
+        return isDriven(use)
+                && use.placement().colocatedWith(Objects.requireNonNull(driver).placement());
     }
 
     boolean isDriven(TableUse use) {

@@ -49,6 +49,9 @@ sealed interface Condition {
     /** {@code (a, b) IN (rows of constants)}; an operand that is not a column is null. */
     record RowListed(List<@Nullable SourceColumn> columns, Span list) implements Condition {}
 
+    /** A comparison with constants that holds for {@code DATE(column)} in place of its column. */
+    record OfDate(Condition comparison) implements Condition {}
+
     /** All the conditions of at least one branch hold. */
     record Either(List<List<Condition>> branches) implements Condition {}
 

@@ -17,6 +17,9 @@ final class ConditionReader {
     private final Map<Integer, Block> subqueries;
     private final List<Condition> found = new ArrayList<>();
 
+    /** Whether {@code DATE(column)} is read as the column, and a column itself as none. */
+    private boolean ofDates;
+
     private ConditionReader(Tokens tokens, Scope scope, Map<Integer, Block> subqueries) {
         this.tokens = tokens;
         this.scope = scope;
@@ -31,6 +34,25 @@ final class ConditionReader {
     }
 
     private void add(Expression expression) {
+        addOwn(expression);
+        boolean comparison = expression instanceof Expression.Binary
+                || expression instanceof Expression.Between
+                || (expression instanceof Expression.In in && !(in.set() instanceof Expression.Subquery));
+        if (comparison && expression.children().stream().anyMatch(ConditionReader::isDate)) {
+            ConditionReader dates = new ConditionReader(tokens, scope, subqueries);
+            dates.ofDates = true;
+            dates.addOwn(expression);
+            dates.found.forEach(condition -> found.add(new Condition.OfDate(condition)));
+        }
+    }
+
+    private static boolean isDate(Expression expression) {
+        return expression instanceof Expression.Call call
+                && call.name().equalsIgnoreCase("DATE")
+                && call.arguments().size() == 1;
+    }
+
+    private void addOwn(Expression expression) {
         if (expression instanceof Expression.And and) {
             and.children().forEach(this::add);
         } else if (expression instanceof Expression.Or or) {
@@ -39,7 +61,7 @@ final class ConditionReader {
                     .toList()));
         } else if (expression instanceof Expression.Binary binary) {
             compare(binary.left(), binary.operator(), binary.right());
-            if (binary.right() instanceof Expression.Column && isValue(binary.left())) {
+            if ((binary.right() instanceof Expression.Column || ofDates) && isValue(binary.left())) {
                 compare(binary.right(), binary.operator().mirrored(), binary.left());
             }
         } else if (expression instanceof Expression.In in) {
@@ -129,6 +151,10 @@ final class ConditionReader {
     }
 
     private @Nullable SourceColumn column(Expression expression) {
-        return expression instanceof Expression.Column column ? scope.resolve(column) : null;
+        if (ofDates != isDate(expression)) {
+            return null;
+        }
+        Expression operand = ofDates ? expression.children().get(0) : expression;
+        return operand instanceof Expression.Column column ? scope.resolve(column) : null;
     }
 }

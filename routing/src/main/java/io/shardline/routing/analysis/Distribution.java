@@ -226,10 +226,15 @@ public final class Distribution {
         for (int i = 0; i < tables.length; i++) {
             Role role = roles.get(i);
             PhysicalTable table =
-                    role instanceof Role.Driven ? role.table().physicalTables().get(index) : fixed[i];
+                    role instanceof Role.Driven ? following(role.table().physicalTables(), index) : fixed[i];
             tables[i] = onServerOf(shard, table != null ? table : nearest(role.table(), shard));
         }
         return new Target(shard, List.of(tables), lists);
+    }
+
+    /** A table that is not split has the tables of one slice of a driving table that is. */
+    private static PhysicalTable following(List<PhysicalTable> tables, int index) {
+        return tables.get(index < tables.size() ? index : index % tables.size());
     }
 
     private PhysicalTable onServerOf(Shard shard, PhysicalTable table) {

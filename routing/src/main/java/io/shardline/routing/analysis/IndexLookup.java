@@ -82,7 +82,7 @@ public final class IndexLookup {
         ShardPruner driver = new ShardPruner(driving.placement(), KeyFilter.of(driving, facts));
         List<IndexLookup> usable = new ArrayList<>();
         for (TableUse use : analysis.names.uses) {
-            if (!driver.hasPoint() && analysis.colocation.isDriven(use) && sharesKey(use, driving, facts)) {
+            if (!driver.hasPoint() && analysis.colocation.isInStep(use) && sharesKey(use, driving, facts)) {
                 for (GlobalIndex index : use.table().completeIndexes()) {
                     List<KeyFilter> values = valuesOf(KeyFilter.of(use, use.columns(index.columns()), facts), index);
                     if (values.size() == index.columns().size()) {
@@ -153,8 +153,12 @@ public final class IndexLookup {
                 return next.apply(everywhere());
             }
             BitSet holding = new BitSet();
-            entries.forEach(entry -> holding.set(placement.tableOf(
-                    placing.read(entry).keys(placement, execution.tokens().dialect()))));
+            // The rows of a retired period keep their entries.
+            entries.stream()
+                    .mapToInt(entry -> placement.tableOf(placing.read(entry)
+                            .keys(placement, execution.tokens().dialect())))
+                    .filter(table -> table >= 0)
+                    .forEach(holding::set);
             if (oneRow) {
                 return new Route.UnlessEmpty(next.apply(holding), () -> next.apply(everywhere()));
             }

@@ -88,7 +88,7 @@ final class InsertedRows {
             }
             keys[i] = key;
         }
-        int index = placement.tableOf(keys);
+        int index = placement.tableFor(keys);
         if (index < 0) {
             throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception(
                     "the layout of '" + table.name() + "' has no shard for its key");

@@ -2,6 +2,7 @@ package io.shardline.routing.analysis;
 
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.Span;
+import io.shardline.routing.placement.Split;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -39,6 +40,14 @@ sealed interface KeyFilter {
     }
 
     record Either(int column, List<List<KeyFilter>> branches) implements KeyFilter {}
+
+    /** A filter on {@code DATE(column)}, for the column that splits the table. */
+    record OfDate(KeyFilter comparison) implements KeyFilter {
+        @Override
+        public int column() {
+            return comparison.column();
+        }
+    }
 
     /** The filters that follow from facts about a table. */
     static List<KeyFilter> of(TableUse use, Facts facts) {
@@ -83,10 +92,26 @@ sealed interface KeyFilter {
             List<Integer> columns = new ArrayList<>();
             rows.columns().forEach(column -> columns.add(indexOf(column, keys)));
             return columns.stream().anyMatch(column -> column >= 0) ? new RowListed(columns, rows.list()) : null;
+        } else if (condition instanceof Condition.OfDate date) {
+            return ofDate(translate(date.comparison(), use, keys), use, keys);
         } else if (condition instanceof Condition.Either either) {
             return either(either, use, keys);
         }
         return filter == null || filter.column() < 0 ? null : filter;
+    }
+
+    private static @Nullable KeyFilter ofDate(
+            @Nullable KeyFilter comparison, TableUse use, List<Set<SourceColumn>> keys) {
+        Split split = use.placement().split();
+        // The keys may be those of an index.
+        return comparison != null
+                        && !(comparison instanceof IsNull)
+                        && split != null
+                        && comparison.column() == split.column()
+                        && keys.get(split.column()).contains(use.keyColumns().get(split.column()))
+                        && keys.size() == use.keyColumns().size()
+                ? new OfDate(comparison)
+                : null;
     }
 
     private static @Nullable KeyFilter either(Condition.Either either, TableUse use, List<Set<SourceColumn>> keys) {

@@ -10,6 +10,7 @@ import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.KeySet;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.placement.Placement;
+import io.shardline.routing.placement.Split;
 import io.shardline.routing.plan.KeySample;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.schema.LogicalTable;
@@ -164,8 +165,17 @@ final class ShardPruner {
     }
 
     private KeySet values(KeyFilter filter, Execution execution) {
-        KeyColumn column = placement.columns().get(filter.column());
+        return values(filter, placement.columns().get(filter.column()), execution);
+    }
+
+    private KeySet values(KeyFilter filter, KeyColumn column, Execution execution) {
         Dialect dialect = execution.tokens().dialect();
+        if (filter instanceof KeyFilter.OfDate date) {
+            Split split = placement.split();
+            return split == null
+                    ? KeySet.ANY
+                    : split.onDates(values(date.comparison(), Split.DATE, execution), dialect);
+        }
         if (filter instanceof KeyFilter.Compared compared) {
             Literal literal = execution.literal(compared.constant());
             return switch (compared.operator()) {
@@ -181,12 +191,13 @@ final class ShardPruner {
             return column.between(execution.literal(between.low()), execution.literal(between.high()), dialect);
         } else if (filter instanceof KeyFilter.Listed listed) {
             return KeySet.union(items(listed.list(), execution).stream()
-                    .map(item -> equalTo(listed.column(), item, execution))
+                    .map(item -> column.equalTo(execution.literalAt(item), dialect))
                     .toList());
         } else if (filter instanceof KeyFilter.Either either) {
             return KeySet.union(either.branches().stream()
-                    .map(branch ->
-                            branch.stream().map(each -> values(each, execution)).reduce(KeySet.ANY, KeySet::and))
+                    .map(branch -> branch.stream()
+                            .map(each -> values(each, column, execution))
+                            .reduce(KeySet.ANY, KeySet::and))
                     .toList());
         }
         return column.equalTo(Literal.NULL, dialect);

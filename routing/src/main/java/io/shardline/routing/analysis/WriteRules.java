@@ -168,7 +168,7 @@ public final class WriteRules {
                 : statement.query().limit() == null;
         return separable
                 && targets.stream()
-                        .allMatch(target -> (analysis.colocation.isDriven(target)
+                        .allMatch(target -> (analysis.colocation.isInStep(target)
                                         || insertedRole instanceof Distribution.Role.Driven)
                                 && !isReadElsewhere(target));
     }

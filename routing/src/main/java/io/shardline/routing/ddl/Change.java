@@ -157,11 +157,13 @@ final class Change {
         }
         String obstacle = !placement(from.rule()).equals(placement(to.rule()))
                 ? "the rules do not place '" + to.name() + "' in the same way"
-                : !from.indexes().isEmpty()
-                        ? "its global indexes go by its name"
-                        : !alone
-                                ? "the shards could not do that at one moment; use a RENAME TABLE for each table"
-                                : null;
+                : from.slices() != null || to.slices() != null
+                        ? "the periods of a split table go by its name"
+                        : !from.indexes().isEmpty()
+                                ? "its global indexes go by its name"
+                                : !alone
+                                        ? "the shards could not do that at one moment; use a RENAME TABLE for each table"
+                                        : null;
         if (obstacle != null) {
             throw ErrorCode.UNSAFE_DDL.exception(from.name(), "it cannot be renamed, since " + obstacle);
         }
@@ -200,7 +202,7 @@ final class Change {
         return new Route.Ddl(
                 table.database(),
                 List.copyOf(changed),
-                Stream.concat(table.physicalTables().stream().map(target -> statement(target)), following.stream())
+                Stream.concat(table.definedTables().stream().map(target -> statement(target)), following.stream())
                         .toList(),
                 needsEmptyTable,
                 List.of());

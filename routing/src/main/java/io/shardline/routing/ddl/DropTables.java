@@ -43,7 +43,7 @@ final class DropTables {
                 table.indexes().stream()
                         .flatMap(index -> index.physicalTables().stream())
                         .forEach(entries -> entryTables.add(drop(List.of(entries), true, change)));
-                for (PhysicalTable physical : table.physicalTables()) {
+                for (PhysicalTable physical : table.definedTables()) {
                     byShard.computeIfAbsent(physical.shard(), shard -> new ArrayList<>())
                             .add(physical);
                 }

@@ -98,6 +98,9 @@ final class TableChecks {
                     change.context(),
                     parentDatabase,
                     key.parent().name());
+            if (table.slices() != null || parent.slices() != null) {
+                throw refusal("a table that is split by date can have no foreign key, and none can refer to it");
+            }
             if (parent.isDerived()) {
                 throw refusal("'" + parent.name() + "' is derived, so its rows come and go regardless of foreign keys");
             }

@@ -91,7 +91,9 @@ public record IndexedColumns(List<ColumnSchema> columns) {
             return new Literal.Text(
                     HexFormat.of().parseHex(field), Objects.requireNonNull(CharacterSet.named(collation)));
         }
-        return column.isTemporal() ? Literal.text(field) : new Literal.Exact(new BigDecimal(field));
+        return column.isTemporal() || column.dataType().equals("timestamp")
+                ? Literal.text(field)
+                : new Literal.Exact(new BigDecimal(field));
     }
 
     /** A condition that holds for the rows which equal one of these, none of whose values is NULL, on some columns. */

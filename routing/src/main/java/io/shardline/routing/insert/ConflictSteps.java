@@ -177,7 +177,7 @@ final class ConflictSteps {
         boolean mayRedirect = keys.mayRedirect(index);
         Map<List<Key>, Integer> tableOfValue = new HashMap<>();
         for (RowImage holder : holders) {
-            int physical = placement.tableOf(holder.keys(placement, dialect));
+            int physical = placement.tableFor(holder.keys(placement, dialect));
             // Values that differ only in trailing spaces or zeros have one key.
             Integer other = tableOfValue.put(List.of(holder.keys(index.placement(), dialect)), physical);
             if (other != null && other != physical) {
@@ -219,7 +219,7 @@ final class ConflictSteps {
         List<RowImage> holders = claimed.getOrDefault(index, List.of());
         visitors.clear();
         holders.forEach(holder -> visitors.computeIfAbsent(
-                        placement.tableOf(holder.keys(placement, dialect)), none -> new LinkedHashSet<>())
+                        placement.tableFor(holder.keys(placement, dialect)), none -> new LinkedHashSet<>())
                 .add(holder));
         return fetch(queries(List.of(index.columns())), "the rows that hold entries", fetched -> {
             deletions.addAll(new Entries(index, holders, dialect)

@@ -58,6 +58,7 @@ final class Insertion {
             return evaluated(doubt);
         }
         InsertChecks.checkUnenforcedKeys(table, rows);
+        rows.requirePeriods();
         ConflictKeys keys = resolvesConflicts && isIndexed() ? new ConflictKeys(given, rows) : null;
         if (!InsertChecks.shardsCanUpdate(given, inUpdates) || (keys != null && !keys.findEveryConflict())) {
             return rowByRow();

@@ -7,10 +7,12 @@ import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.placement.Placement;
+import io.shardline.routing.placement.Split;
 import io.shardline.routing.plan.KeySample;
 import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.schema.ColumnSchema;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -170,6 +172,16 @@ final class Rows {
         return null;
     }
 
+    /** After {@link #doubt}. Asks for all the missing periods at once, and before any id is spent or any row written. */
+    void requirePeriods() {
+        Placement placement = target.table().placement();
+        Split split = placement == null ? null : placement.split();
+        if (placement != null && split != null) {
+            split.requirePeriods(
+                    Arrays.asList(keys(placement.columns().get(split.column()).name())));
+        }
+    }
+
     private @Nullable Key[] keys(String column) {
         return keys.computeIfAbsent(column, name -> new Key[count()]);
     }
@@ -189,7 +201,7 @@ final class Rows {
                 Key found = known[index][row];
                 key[index] = found != null ? found : key(placing.get(index), values[index].of(row), row);
             }
-            placed.tables[row] = placement.tableOf(key);
+            placed.tables[row] = placement.tableFor(key);
             placed.slots[row] = placement.slot(key);
             if (placed.tables[row] < 0) {
                 throw ErrorCode.UNPLACEABLE_ROW.exception(

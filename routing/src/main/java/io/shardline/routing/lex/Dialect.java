@@ -1,6 +1,8 @@
 package io.shardline.routing.lex;
 
 import io.shardline.protocol.CharacterSet;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -10,13 +12,19 @@ public final class Dialect {
     private final CharacterSet charset;
     private final int modes;
     private final ServerVersion version;
+    private final @Nullable ZoneId zone;
     private final int hash;
 
     public Dialect(CharacterSet charset, Set<SqlMode> modes, ServerVersion version) {
+        this(charset, modes, version, null);
+    }
+
+    public Dialect(CharacterSet charset, Set<SqlMode> modes, ServerVersion version, @Nullable ZoneId zone) {
+        this.zone = zone;
         this.charset = charset;
         this.modes = modes.stream().mapToInt(Dialect::bit).sum();
         this.version = version;
-        this.hash = Objects.hash(charset, this.modes, version);
+        this.hash = Objects.hash(charset, this.modes, version, zone);
     }
 
     public CharacterSet charset() {
@@ -25,6 +33,20 @@ public final class Dialect {
 
     public ServerVersion version() {
         return version;
+    }
+
+    /** The time zone in which a TIMESTAMP is spelled; null if its rules are not known. */
+    public @Nullable ZoneId zone() {
+        return zone;
+    }
+
+    /** The zone that a value of {@code time_zone} names; null for SYSTEM, and for a name that only the server knows. */
+    public static @Nullable ZoneId zoneNamed(String name) {
+        try {
+            return ZoneId.of(name.replaceFirst("^([+-])(\\d:)", "$10$2")).normalized();
+        } catch (DateTimeException unknown) {
+            return null;
+        }
     }
 
     public boolean has(SqlMode mode) {
@@ -41,7 +63,8 @@ public final class Dialect {
         return other instanceof Dialect that
                 && charset == that.charset
                 && modes == that.modes
-                && version.equals(that.version);
+                && version.equals(that.version)
+                && Objects.equals(zone, that.zone);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.shardline.config.RulesException;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.ServerVersion;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -24,7 +25,7 @@ public final class KeyColumn {
     private final KeyType type;
     private final boolean nullable;
 
-    private KeyColumn(String name, KeyType type, boolean nullable) {
+    KeyColumn(String name, KeyType type, boolean nullable) {
         this.name = name;
         this.type = type;
         this.nullable = nullable;
@@ -54,6 +55,12 @@ public final class KeyColumn {
             default -> throw new RulesException("key column '" + name + "' is " + base + ", " + fault(base));
         };
         return new KeyColumn(name, type, nullable);
+    }
+
+    /** Describes a TIMESTAMP column, which can only split a table by its date in this zone. */
+    public static KeyColumn timestamp(String name, String columnType, ZoneId zone, boolean nullable) {
+        KeyColumn wall = of(name, columnType.replace("timestamp", "datetime"), null, nullable);
+        return new KeyColumn(name, new TimestampType((TemporalType) wall.type, zone), nullable);
     }
 
     private static int argument(Matcher parts, int group, int otherwise) {
@@ -92,7 +99,9 @@ public final class KeyColumn {
     /** The key of the value that the server stores for the literal; null when in doubt. */
     public @Nullable Key stored(Literal literal, Dialect dialect) {
         if (literal instanceof Literal.Null) {
-            return nullable ? Key.Null.KEY : type.implicitDefault();
+            // A server may store the present time for it.
+            boolean doubtful = type instanceof TimestampType;
+            return nullable ? Key.Null.KEY : doubtful ? null : type.implicitDefault();
         }
         return type.stored(literal, dialect);
     }
@@ -141,6 +150,12 @@ public final class KeyColumn {
             throw new RulesException("'" + value + "' in its layout is not a value of key column '" + name + "'");
         }
         return key;
+    }
+
+    /** Whether it stores this value as it is. */
+    boolean holds(String value) {
+        Key key = compared(Literal.text(value), RULES);
+        return key != null && key.equals(stored(Literal.text(value), RULES));
     }
 
     /** Every key of the set; null if they are too many to list. */

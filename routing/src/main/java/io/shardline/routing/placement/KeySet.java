@@ -67,6 +67,10 @@ public final class KeySet {
         return ranges.contains(key);
     }
 
+    boolean intersects(Range<Key> range) {
+        return ranges.intersects(range);
+    }
+
     Set<Range<Key>> ranges() {
         return ranges.asRanges();
     }

@@ -4,7 +4,7 @@ import io.shardline.routing.lex.Dialect;
 import org.jspecify.annotations.Nullable;
 
 /** How the server compares a literal with a column of one type, and what it stores for it. Null means in doubt. */
-sealed interface KeyType permits NumberType, TemporalType, StringType {
+sealed interface KeyType permits NumberType, TemporalType, TimestampType, DateOfType, StringType {
     /** The nearest values of the column at or below, and at or above, a literal. */
     record Nearest(Key floor, Key ceiling) {
         static Nearest exactly(Key key) {

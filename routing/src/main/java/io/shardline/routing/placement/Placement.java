@@ -3,13 +3,16 @@ package io.shardline.routing.placement;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
 import io.shardline.config.FunctionRule;
+import io.shardline.config.IdKind;
 import io.shardline.config.LayoutRule;
 import io.shardline.config.NamePattern;
 import io.shardline.config.Periods;
 import io.shardline.config.RulesException;
+import io.shardline.config.SplitRule;
 import io.shardline.config.TableFunction;
 import io.shardline.config.TableGrid;
 import io.shardline.config.TableRule;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -24,7 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where the rows of one sharded table lie. Tables are indexes into the layout's {@link TableGrid}. */
+/** Where the rows of one sharded table lie. Tables are indexes into the layout's {@link TableGrid}; under a {@link Split}, the grid is repeated for each slice. */
 public final class Placement {
     private static final int FORMAT = 1;
     private static final String NAMES_PART = " names=";
@@ -45,6 +48,11 @@ public final class Placement {
 
     private final String namesPart;
 
+    private final @Nullable Split split;
+
+    /** The shape that it would have without its split. */
+    private final String unsplitShape;
+
     /**
      * Applies a layout to a table, or throws {@link RulesException} if they do not fit.
      *
@@ -52,37 +60,24 @@ public final class Placement {
      */
     public Placement(
             String database, LayoutRule layout, TableRule.Sharded table, Function<String, KeyColumn> describe) {
-        this(
-                database,
-                layout,
-                columnNames(layout, table),
-                table.key().size(),
-                table.tableKey(),
-                table.salt(),
-                describe);
+        this(database, layout, table, describe, List.of());
     }
 
-    /** One table on each of these shards, with rows hashed by these columns. */
-    public static Placement hashed(
-            String database, List<String> shards, List<String> key, Function<String, KeyColumn> describe) {
-        LayoutRule layout = new LayoutRule("", new FunctionRule.Hash(), shards, 1, null, List.of());
-        return new Placement(database, layout, key, key.size(), null, null, describe);
-    }
-
-    private Placement(
+    /** @param periods those of a split table that have their tables, in order */
+    public Placement(
             String database,
             LayoutRule layout,
-            List<String> names,
-            int keyCount,
-            @Nullable String tableKey,
-            @Nullable String salt,
-            Function<String, KeyColumn> describe) {
+            TableRule.Sharded table,
+            Function<String, KeyColumn> describe,
+            List<LocalDate> periods) {
+        List<String> names = columnNames(layout, table);
+
         this.database = database;
         this.columns = names.stream().map(describe).toList();
-        this.keyCount = keyCount;
+        this.keyCount = table.key().size();
         this.grid = new TableGrid(layout);
-        int tableIndex = Math.max(0, indexOf(names, tableKey));
-        int saltIndex = isSalted(layout) ? indexOf(names, salt) : 0;
+        int tableIndex = Math.max(0, indexOf(names, table.tableKey()));
+        int saltIndex = isSalted(layout) ? indexOf(names, table.salt()) : 0;
         if (saltIndex < 0) {
             throw new RulesException("its layout salts a hot key, so it needs a salt column");
         }
@@ -91,18 +86,51 @@ public final class Placement {
         this.function = function(layout, columns.subList(0, keyCount), grid, targets);
         this.namesPart = namesPart(layout);
         this.hotKeys = new HotKeys(layout.hotKeys(), columns, keyCount, saltIndex, grid);
-        this.shape = "v" + FORMAT + " " + function.canonical()
+        this.unsplitShape = "v" + FORMAT + " " + function.canonical()
                 + " tables="
                 + IntStream.range(0, grid.tableCount()).mapToObj(grid::shardOf).collect(Collectors.joining(","))
                 + (withinShard == null ? "" : " within-shard=" + withinShard.canonical() + "@" + tableIndex)
                 + (hotKeys.isEmpty() ? "" : " hot-keys=" + hotKeys.canonical() + "@" + saltIndex)
                 + " key-columns=" + keyCount
                 + " types="
-                + columns.stream().map(column -> column.type().family()).collect(Collectors.joining(","));
+                + columns.stream()
+                        .limit(layoutColumns(layout, table).size())
+                        .map(column -> column.type().family())
+                        .collect(Collectors.joining(","));
+        SplitRule byDate = table.split();
+        int dateIndex = byDate == null ? 0 : indexOf(names, byDate.column());
+        this.split = byDate == null
+                ? null
+                : new Split(database, table.name(), byDate, dateIndex, columns.get(dateIndex), periods);
+        this.shape = split == null
+                ? unsplitShape
+                : unsplitShape + " split=" + split.canonical() + ":"
+                        + columns.get(dateIndex).type().family();
     }
 
-    /** The columns that decide the table: the key's, then the table key and the salt where they count. */
+    /** One table on each of these shards, with rows hashed by these columns. */
+    public static Placement hashed(
+            String database, List<String> shards, List<String> key, Function<String, KeyColumn> describe) {
+        LayoutRule layout = new LayoutRule("", new FunctionRule.Hash(), shards, 1, null, List.of());
+        return new Placement(
+                database,
+                layout,
+                new TableRule.Sharded("", "", key, null, null, IdKind.SEGMENT, null, List.of(), List.of(), null),
+                describe);
+    }
+
+    /** The columns that decide the table: the key's, then the table key, the salt and the date where they count. */
     public static List<String> columnNames(LayoutRule layout, TableRule.Sharded table) {
+        List<String> names = layoutColumns(layout, table);
+        SplitRule split = table.split();
+        if (split != null && indexOf(names, split.column()) < 0) {
+            names.add(split.column());
+        }
+        return names;
+    }
+
+    /** Those of them that the layout reads. */
+    public static List<String> layoutColumns(LayoutRule layout, TableRule.Sharded table) {
         List<String> names = new ArrayList<>(table.key());
         String tableKey = table.tableKey();
         if (tableKey != null && layout.tablesPerShard() > 1 && indexOf(names, tableKey) < 0) {
@@ -183,11 +211,40 @@ public final class Placement {
 
     /** Whether rows that are equal, pair by pair, on all {@link #columns} lie in tables of the same index. */
     public boolean colocatedWith(Placement other) {
-        return database.equals(other.database) && shape.equals(other.shape);
+        return database.equals(other.database)
+                && shape.equals(other.shape)
+                && (split == null || split.hasPeriodsOf(Objects.requireNonNull(other.split)));
+    }
+
+    /** Whether it is the other but for a split, so that its tables go with the other's in turn, slice by slice. */
+    public boolean splits(Placement other) {
+        return split != null && database.equals(other.database) && unsplitShape.equals(other.shape);
+    }
+
+    public @Nullable Split split() {
+        return split;
     }
 
     /** The table of a row, given a key for each of {@link #columns}; -1 if the layout does not cover it. */
     public int tableOf(Key... keys) {
+        int table = inGrid(keys);
+        if (split == null || table < 0) {
+            return table;
+        }
+        int slice = split.sliceOf(keys[split.column()]);
+        return slice < 0 ? -1 : slice * grid.tableCount() + table;
+    }
+
+    /** The same for a row that is being written, which may throw {@link MissingPeriods}. */
+    public int tableFor(Key... keys) {
+        int table = tableOf(keys);
+        if (table < 0 && split != null) {
+            split.requirePeriods(List.of(keys[split.column()]));
+        }
+        return table;
+    }
+
+    private int inGrid(Key[] keys) {
         int hot = hotKeys.shardOf(keys);
         int target = hot >= 0 && withinShard != null ? hot : function.target(keys);
         if (hot < 0 && target < 0) {
@@ -202,6 +259,17 @@ public final class Placement {
 
     /** The tables that can hold a matching row, given the values of each of {@link #columns}. */
     public BitSet tables(KeySet... values) {
+        BitSet inGrid = inGrid(values);
+        if (split == null) {
+            return inGrid;
+        }
+        BitSet tables = new BitSet();
+        split.slices(values[split.column()]).stream()
+                .forEach(slice -> inGrid.stream().forEach(table -> tables.set(slice * grid.tableCount() + table)));
+        return tables;
+    }
+
+    private BitSet inGrid(KeySet[] values) {
         BitSet tables = new BitSet(grid.tableCount());
         for (KeySet column : values) {
             if (column.isEmpty()) {

@@ -6,13 +6,19 @@ import com.google.common.collect.Multiset;
 import io.shardline.config.BuildName;
 import io.shardline.config.DatabaseRule;
 import io.shardline.config.IdKind;
+import io.shardline.config.LayoutRule;
+import io.shardline.config.Period;
 import io.shardline.config.RulesException;
+import io.shardline.config.Slice;
+import io.shardline.config.SplitRule;
 import io.shardline.config.TableGrid;
 import io.shardline.config.TableRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.placement.Collation;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Placement;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -25,7 +31,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +89,7 @@ public final class LogicalDatabase {
                 LogicalTable table = build(listed, schemas.get(listed.name()));
                 tables.put(listed.name(), table);
                 reserve(listed.name(), table);
-                table.physicalTables().forEach(physical -> reserve(physical.name(), table));
+                table.definedTables().forEach(physical -> reserve(physical.name(), table));
                 if (physicalNames.containsKey(listed.name())) {
                     ruledTables(table).forEach(physical -> reserve(physical.name(), table));
                 }
@@ -128,6 +134,10 @@ public final class LogicalDatabase {
     }
 
     private LogicalTable build(TableRule table, @Nullable TableSchema schema) {
+        SplitRule split = table.split();
+        Slices slices = split == null
+                ? null
+                : new Slices(split, physicalTables(table, null), physicalNames.getOrDefault(table.name(), List.of()));
         Placement placement = null;
         List<GlobalIndex> indexes = List.of();
         List<List<String>> sharedKeys = List.of();
@@ -137,7 +147,10 @@ public final class LogicalDatabase {
             problem = "it is a view";
         } else if (schema != null && table instanceof TableRule.Sharded sharded) {
             try {
-                placement = placement(sharded, column -> KeyColumns.learned(schema, column, collations));
+                placement = placement(
+                        sharded,
+                        (column, zone) -> KeyColumns.learned(schema, column, collations, zone),
+                        slices == null ? List.of() : slices.live());
                 sharedKeys = IndexSpec.sharedKeys(sharded, schema, placingColumns(sharded));
                 indexes = indexes(sharded, schema);
                 if (!indexes.isEmpty()) {
@@ -151,7 +164,8 @@ public final class LogicalDatabase {
         return new LogicalTable(
                 name(),
                 table,
-                physicalTables(table, physicalNames.get(table.name())),
+                slices == null ? physicalTables(table, physicalNames.get(table.name())) : slices.serving(),
+                slices,
                 schema,
                 placement,
                 problem,
@@ -172,7 +186,9 @@ public final class LogicalDatabase {
 
     /** A table's physical tables by the names that the rules give, which resharding may have changed since. */
     public List<PhysicalTable> ruledTables(LogicalTable table) {
-        return physicalNames.containsKey(table.name()) ? physicalTables(table.rule(), null) : table.physicalTables();
+        return physicalNames.containsKey(table.name()) && table.slices() == null
+                ? physicalTables(table.rule(), null)
+                : table.physicalTables();
     }
 
     private List<PhysicalTable> physicalTables(TableRule table, @Nullable List<String> recorded) {
@@ -323,7 +339,15 @@ public final class LogicalDatabase {
         String owner = owners.get(name.toLowerCase(Locale.ROOT));
         return owner != null
                 ? !owner.equals(name)
-                : name.toLowerCase(Locale.ROOT).startsWith(GlobalIndex.PREFIX) || GenerationNames.isMarked(name);
+                : name.toLowerCase(Locale.ROOT).startsWith(GlobalIndex.PREFIX)
+                        || GenerationNames.isMarked(name)
+                        || isSlice(name.toLowerCase(Locale.ROOT));
+    }
+
+    /** Whether a split table has a period of this name, or may get one. */
+    private boolean isSlice(String name) {
+        String stem = Slice.stem(name);
+        return stem != null && owners.containsKey(stem + Slice.Fixed.UNDATED.suffix(Period.DAY));
     }
 
     /** The columns that place a table's rows, whether or not it has been created; empty unless it is sharded. */
@@ -363,7 +387,10 @@ public final class LogicalDatabase {
     public Optional<String> objection(LogicalTable table, TableSchema definition) {
         if (table.rule() instanceof TableRule.Sharded sharded) {
             try {
-                var unused = placement(sharded, column -> KeyColumns.describe(definition, column, collations));
+                var unused = placement(
+                        sharded,
+                        (column, zone) -> KeyColumns.describe(definition, column, collations, zone),
+                        List.of());
             } catch (RulesException unfit) {
                 return Optional.of(String.valueOf(unfit.getMessage()));
             }
@@ -408,7 +435,19 @@ public final class LogicalDatabase {
                                 "it cannot have the global index on (" + String.join(", ", columns) + "): " + reason));
     }
 
-    private Placement placement(TableRule.Sharded table, Function<String, KeyColumn> describe) {
-        return new Placement(name(), rule.layout(table.layout()), table, describe);
+    /** @param describe gets a zone for the column that only splits by date */
+    private Placement placement(
+            TableRule.Sharded table,
+            BiFunction<String, @Nullable ZoneId, KeyColumn> describe,
+            List<LocalDate> periods) {
+        LayoutRule layout = rule.layout(table.layout());
+        List<String> dealing = Placement.layoutColumns(layout, table);
+        SplitRule split = table.split();
+        return new Placement(
+                name(),
+                layout,
+                table,
+                column -> describe.apply(column, split == null || dealing.contains(column) ? null : split.zone()),
+                periods);
     }
 }

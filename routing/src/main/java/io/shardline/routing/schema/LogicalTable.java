@@ -7,6 +7,7 @@ import io.shardline.routing.placement.Placement;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table as clients see it. */
@@ -16,6 +17,7 @@ public final class LogicalTable {
     private final boolean derived;
     private final TableRule rule;
     private final List<PhysicalTable> physicalTables;
+    private final @Nullable Slices slices;
     private final @Nullable TableSchema schema;
     private final @Nullable Placement placement;
     private final @Nullable String problem;
@@ -28,6 +30,7 @@ public final class LogicalTable {
             String database,
             TableRule rule,
             List<PhysicalTable> physicalTables,
+            @Nullable Slices slices,
             @Nullable TableSchema schema,
             @Nullable Placement placement,
             @Nullable String problem,
@@ -40,6 +43,7 @@ public final class LogicalTable {
         this.database = database;
         this.rule = rule;
         this.physicalTables = physicalTables;
+        this.slices = slices;
         this.schema = schema;
         this.placement = placement;
         this.problem = problem;
@@ -61,6 +65,7 @@ public final class LogicalTable {
         this.physicalTables = build.physicalTables.stream()
                 .map(part -> new PhysicalTable(part.shard(), part.name(), name, part.number()))
                 .toList();
+        this.slices = null;
         this.schema = build.schema;
         this.placement = build.placement;
         this.problem = build.problem;
@@ -76,6 +81,7 @@ public final class LogicalTable {
                 shard.database(),
                 new TableRule.Unsharded(name, IdKind.SEGMENT, null),
                 List.of(new PhysicalTable(shard, name, name)),
+                null,
                 schema,
                 null,
                 null,
@@ -126,6 +132,19 @@ public final class LogicalTable {
     /** In the order of the placement's indexes; for a broadcast table, in the order of the database's shards. */
     public List<PhysicalTable> physicalTables() {
         return physicalTables;
+    }
+
+    /** Null unless it is split by date. Its physical tables then come and go from one topology to the next. */
+    public @Nullable Slices slices() {
+        return slices;
+    }
+
+    /** The physical tables that a schema change must reach. */
+    public List<PhysicalTable> definedTables() {
+        return slices == null
+                ? physicalTables
+                : Stream.concat(physicalTables.stream(), slices.aside().stream())
+                        .toList();
     }
 
     /** Whether any of its physical tables goes by another name. */

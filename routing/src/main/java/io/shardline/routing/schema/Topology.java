@@ -83,6 +83,14 @@ public final class Topology {
         return Collections.unmodifiableCollection(databases.values());
     }
 
+    /** Those that the rules split by date, whether or not they have been created. */
+    public List<LogicalTable> splitTables() {
+        return databases.values().stream()
+                .flatMap(database -> database.tables().stream())
+                .filter(table -> table.slices() != null)
+                .toList();
+    }
+
     public List<DerivedTable> derivedTables() {
         return databases.values().stream()
                 .flatMap(database -> database.derivedTables().stream())

@@ -260,7 +260,7 @@ final class ChangedTable {
     /** The index of the physical table where a row belongs. */
     int tableOf(RowImage row, Dialect dialect) {
         Placement placement = table.placement();
-        int index = placement == null ? 0 : placement.tableOf(row.keys(placement, dialect));
+        int index = placement == null ? 0 : placement.tableFor(row.keys(placement, dialect));
         if (index < 0) {
             throw ErrorCode.UNPLACEABLE_ROW.exception(table.name(), "its layout has no shard for the new key");
         }

@@ -50,6 +50,9 @@ record Setting(
                     && old.charset() == text.charset()
                     && Arrays.equals(old.bytes(), text.bytes());
         }
+        if (column.dataType().equals("timestamp")) {
+            return held.sql().equals(given.sql());
+        }
         KeyColumn type = KeyColumn.of(column.name(), column.columnType(), null, true);
         Key key = type.compared(held, dialect);
         return key != null && key.equals(type.compared(given, dialect)) && key.equals(type.stored(given, dialect));
