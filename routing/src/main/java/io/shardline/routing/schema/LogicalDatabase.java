@@ -2,6 +2,7 @@ package io.shardline.routing.schema;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import io.shardline.config.BuildName;
 import io.shardline.config.DatabaseRule;
@@ -419,7 +420,10 @@ public final class LogicalDatabase {
                                 .filter(key -> generated.stream()
                                         .noneMatch(name -> key.stream().anyMatch(name::equalsIgnoreCase)))
                                 .flatMap(key -> IndexSpec.obstacle(definition, key).stream()
-                                        .map(reason -> "the unique key on (" + String.join(", ", key)
+                                        .map(reason -> "the unique key on ("
+                                                + String.join(
+                                                        ", ",
+                                                        Lists.transform(key, name -> name.isEmpty() ? "..." : name))
                                                 + ") lacks the shard key, and no global index could enforce it: "
                                                 + reason
                                                 + ". List it under trusted if the application keeps it unique")),
