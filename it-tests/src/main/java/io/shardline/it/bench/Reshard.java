@@ -95,7 +95,10 @@ final class Reshard {
         return peakMegabytes;
     }
 
-    /** In the shadow of the last shard, which is the only table there. */
+    /**
+     * In the shadow of the last shard, which is the only table there. Changed rows are spared, since the next runner may
+     * go on from a checkpoint before their change, and so mend them unasked.
+     */
     private void plantDifferences() {
         DatabaseServer server = rig.server();
         String shadow = server.column(
@@ -103,7 +106,8 @@ final class Reshard {
                                 + schemas + "7'")
                 .get(0);
         for (int planted = 0; planted < PLANTED; planted++) {
-            String row = " WHERE id > " + (long) rows / PLANTED * planted + " ORDER BY id LIMIT 1";
+            String row = " WHERE id % " + ROWS_PER_CHANGE + " <> 0 AND id > " + (long) rows / PLANTED * planted
+                    + " ORDER BY id LIMIT 1";
             server.execute(
                     planted % 2 == 0
                             ? "DELETE FROM " + shadow + row
