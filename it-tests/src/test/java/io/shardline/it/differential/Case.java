@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Statements that run in order on a fresh connection. The file format is in docs/development.md. */
+/** Statements that run in order on a fresh connection. The file format is in docs/testing.md. */
 record Case(String id, List<Step> steps) {
     private static final String HEADER = "-- case:";
 

@@ -30,7 +30,7 @@ class PrivilegesIT {
         int start = page.indexOf("GRANT ");
         String script = page.substring(start, page.indexOf("```", start))
                 .replaceAll("(?m)^.*-- " + (product == Product.MARIADB ? "MySQL" : "MariaDB") + "$", "")
-                .replaceAll("(?m)^.*-- only for resharding$", "")
+                .replaceAll("(?m)^.*-- only for resharding.*$", "")
                 .replaceAll("--.*", "")
                 .replace("TO shardline", "TO least");
         return Splitter.on(';').trimResults().omitEmptyStrings().splitToList(script);
