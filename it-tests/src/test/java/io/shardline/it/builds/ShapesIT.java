@@ -62,6 +62,12 @@ class ShapesIT {
             overall | | SELECT COUNT(*) AS n, MAX(amount) AS high FROM orders
             latest | layout: two, key: order_id | WITH t AS (SELECT o.*, ROW_NUMBER() OVER (PARTITION BY order_id \
             ORDER BY created_at DESC, user_id) AS rn FROM orders o) SELECT order_id, user_id, amount FROM t WHERE rn = 1
+            enriched | | SELECT t.order_id, t.amount, u.level, m.name FROM (SELECT o.*, ROW_NUMBER() OVER (PARTITION BY order_id \
+            ORDER BY created_at DESC, user_id) AS rn FROM orders o) t JOIN users u USING (user_id) \
+            LEFT JOIN merchants m ON m.merchant_id = t.merchant_id WHERE rn = 1
+            spent | layout: two, key: user_id | WITH s AS (SELECT user_id, SUM(amount) AS total, MAX(m.name) AS name FROM orders \
+            JOIN merchants m USING (merchant_id) GROUP BY user_id) SELECT u.user_id, u.level, total, name FROM users u LEFT JOIN s USING (user_id)
+            unkeyed | | SELECT merchant_id, amount FROM (SELECT merchant_id, amount FROM orders) t
             report | | SELECT day, SUM(total) AS total, COUNT(DISTINCT m.name) AS names FROM daily d \
             LEFT JOIN merchants m USING (merchant_id) GROUP BY day
             best | layout: two, key: user_id | (SELECT user_id, total FROM (SELECT user_id, SUM(amount) AS total FROM orders \

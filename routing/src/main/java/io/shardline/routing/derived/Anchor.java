@@ -1,5 +1,7 @@
 package io.shardline.routing.derived;
 
+import io.shardline.config.RulesException;
+import io.shardline.routing.analysis.Source;
 import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.schema.ColumnSchema;
@@ -15,52 +17,86 @@ import java.util.function.Predicate;
  * two of them change, neither change shows the pair that was.
  *
  * @param terms the values that make up a unit; none if the whole result is one
+ * @param kind what a unit is to the table
  * @param ways the next link toward it, from each other table
  */
-record Anchor(TableUse table, List<Term> terms, Map<TableUse, Joins.Link> ways) {
+record Anchor(TableUse table, List<Term> terms, Kind kind, Map<TableUse, Joins.Link> ways) {
+    enum Kind {
+        /** One row. */
+        ROW,
+        /** Rows that look alike, for want of a key. Each gives rows of its own. */
+        ALIKE,
+        /** The rows of groups or partitions. */
+        GROUP
+    }
+
+    /** Enough columns to make a unit small, and few enough for an index. */
+    private static final int TERMS_WITHOUT_KEY = 3;
+
     /** @param available whether the derived table can hold a term */
-    static Anchor choose(Joins joins, Grain grain, Predicate<Term> available) {
-        List<Term> shared = grain.shared();
-        List<Anchor> kept = joins.tables().stream()
-                .filter(table -> !table.source().nullExtended())
-                .map(table -> new Anchor(
-                        table,
-                        shared == null ? rowKey(table, available) : sharedBy(table, shared, available),
-                        joins.toward(table)))
+    static Anchor choose(Grain grain, Predicate<Term> available) {
+        Joins joins = new Joins(grain);
+        List<TableUse> tables = grain.tables();
+        List<Anchor> kept = tables.stream()
+                .filter(grain::alwaysHas)
+                .map(table -> {
+                    List<Term> shared = grain.shared(table);
+                    return shared == null
+                            ? new Anchor(table, rowKey(table, available), Kind.ROW, joins.toward(table))
+                            : new Anchor(table, best(table, shared, available), Kind.GROUP, joins.toward(table));
+                })
                 .toList();
         List<Anchor> joined = kept.stream()
-                .filter(anchor -> anchor.ways.size() == joins.tables().size() - 1)
+                .filter(anchor -> anchor.ways.size() == tables.size() - 1)
                 .toList();
         if (joined.isEmpty()) {
-            TableUse apart = joins.tables().stream()
-                    .filter(table -> !table.equals(kept.get(0).table)
-                            && !kept.get(0).ways.containsKey(table))
-                    .findFirst()
-                    .orElseThrow();
-            throw Nesting.refusal(
-                    "'" + apart.source().name() + "' is not joined by an equality of exact values in one collation");
+            throw kept.get(0).apart(grain);
         }
-        Comparator<Anchor> finer = shared == null
-                ? Comparator.comparing(Anchor::isFact)
-                : Comparator.comparingInt(Anchor::fineness).thenComparing(Anchor::isFact);
+        Comparator<Anchor> finer = joined.stream().allMatch(anchor -> anchor.kind == Kind.GROUP)
+                ? Comparator.comparingInt(Anchor::fineness).thenComparing(Anchor::isFact)
+                : Comparator.comparing(anchor -> anchor.kind == Kind.ROW && anchor.isFact());
         return joined.stream()
                 .filter(anchor -> !anchor.terms.isEmpty())
                 .max(finer)
-                .orElseGet(() -> whole(joined.get(0).table, grain));
+                .orElseGet(() -> joined.get(0).withoutTerms(grain));
     }
 
-    private static Anchor whole(TableUse table, Grain grain) {
+    private RulesException apart(Grain grain) {
+        TableUse apart = grain.tables().stream()
+                .filter(other -> !other.equals(table) && !ways.containsKey(other))
+                .findFirst()
+                .orElseThrow();
+        Source source = grain.sourceOf(apart);
+        return source.use() != null || source.equals(grain.sourceOf(table))
+                ? Nesting.refusal(
+                        "'" + apart.source().name() + "' is not joined by an equality of exact values in one collation")
+                : Nesting.refusal(
+                        "'" + source.name()
+                                + "' is not joined by an equality on a column of its GROUP BY or PARTITION BY",
+                        Nesting.LAYER);
+    }
+
+    private Anchor withoutTerms(Grain grain) {
+        if (kind == Kind.ROW) {
+            List<Term> selected = grain.outputs().stream()
+                    .filter(Objects::nonNull)
+                    .filter(term -> term.isColumn() && term.isOrdered())
+                    .distinct()
+                    .toList();
+            List<Term> alike = best(table, selected, term -> true);
+            if (alike.isEmpty()) {
+                throw Nesting.refusal(
+                        "nothing tells the rows of '" + table.table().name() + "' apart",
+                        "give that table a primary key and select it, or use 'refresh: full'");
+            }
+            return new Anchor(table, alike.stream().limit(TERMS_WITHOUT_KEY).toList(), Kind.ALIKE, ways);
+        }
         if (grain.isWindowed()) {
             throw Nesting.refusal(
                     "its windows and groups share no column that it selects",
-                    "select the columns of PARTITION BY, make the inner query a derived table of its own, or use 'refresh: full'");
+                    "select the columns of PARTITION BY, " + Nesting.LAYER);
         }
-        if (grain.shared() == null) {
-            throw Nesting.refusal(
-                    "nothing tells the rows of '" + table.table().name() + "' apart",
-                    "give that table a primary key and select it, or use 'refresh: full'");
-        }
-        return new Anchor(table, List.of(), Map.of());
+        return new Anchor(table, List.of(), kind, Map.of());
     }
 
     private static List<Term> rowKey(TableUse table, Predicate<Term> available) {
@@ -77,8 +113,9 @@ record Anchor(TableUse table, List<Term> terms, Map<TableUse, Joins.Link> ways) 
         return List.of();
     }
 
-    private static List<Term> sharedBy(TableUse table, List<Term> shared, Predicate<Term> available) {
-        return shared.stream()
+    /** Those of the terms that can make up units of a table, the most telling first. */
+    private static List<Term> best(TableUse table, List<Term> terms, Predicate<Term> available) {
+        return terms.stream()
                 .filter(term -> term.use.equals(table) && term.isExact() && available.test(term))
                 .sorted(Comparator.comparingInt(Anchor::weight).reversed())
                 .toList();

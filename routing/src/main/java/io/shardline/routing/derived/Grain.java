@@ -2,38 +2,90 @@ package io.shardline.routing.derived;
 
 import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.analysis.Block;
+import io.shardline.routing.analysis.Source;
 import io.shardline.routing.analysis.SourceColumn;
+import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Operator;
 import io.shardline.routing.model.OrderItem;
 import io.shardline.routing.model.Query;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which rows of the join a row of the result can depend on, followed through the blocks from the innermost. In its lists
- * of terms, null stands for a value that is none.
+ * Which rows of its tables a row of a block's result can depend on, also through the queries that it reads. In its lists of
+ * terms, null stands for a value that is none.
  */
 final class Grain {
+    private final Block block;
     private final Analysis analysis;
     private final Tokens tokens;
+    private final Map<Source, Grain> nested = new LinkedHashMap<>();
+    private final List<@Nullable Term> outputs = new ArrayList<>();
 
-    /** For each column of the block below that is a ROW_NUMBER(), its partition. */
+    /** For each column that is a ROW_NUMBER(), its partition. */
     private final List<@Nullable List<@Nullable Term>> partitions = new ArrayList<>();
 
-    private List<Block.Output> columns = List.of();
-    private List<@Nullable Term> outputs = List.of();
+    /** For each query of whose partitions WHERE keeps one row each, those partitions. */
+    private final Map<Source, List<@Nullable Term>> firsts = new HashMap<>();
+
     private @Nullable List<Term> shared;
     private @Nullable List<@Nullable Term> identity;
-    private boolean windowed;
 
-    Grain(List<Query.Select> blocks, Analysis analysis, Tokens tokens) {
+    Grain(Block block, Analysis analysis, Tokens tokens) {
+        this.block = block;
         this.analysis = analysis;
         this.tokens = tokens;
-        blocks.forEach(select -> add(analysis.block(select)));
+        for (Source source : block.sources()) {
+            if (source.use() == null) {
+                nested.put(source, new Grain(Objects.requireNonNull(source.definition()), analysis, tokens));
+            }
+        }
+        read(block.select());
+    }
+
+    Block block() {
+        return block;
+    }
+
+    /** Those of the queries in its FROM clause. */
+    Collection<Grain> nested() {
+        return nested.values();
+    }
+
+    /** At any depth, in the order of the FROM clauses. */
+    List<TableUse> tables() {
+        return block.sources().stream()
+                .flatMap(source -> tablesOf(source).stream())
+                .toList();
+    }
+
+    private List<TableUse> tablesOf(Source source) {
+        Grain below = nested.get(source);
+        return below != null ? below.tables() : List.of(Objects.requireNonNull(source.use()));
+    }
+
+    /** The table itself, or the query in this block's FROM clause that reads it. */
+    Source sourceOf(TableUse table) {
+        return block.sources().stream()
+                .filter(source -> tablesOf(source).contains(table))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Whether no outer join can put NULLs in place of a table's row. */
+    boolean alwaysHas(TableUse table) {
+        Source source = sourceOf(table);
+        Grain below = nested.get(source);
+        return !source.nullExtended() && (below == null || below.alwaysHas(table));
     }
 
     /** The term that each column of the result is. */
@@ -41,55 +93,70 @@ final class Grain {
         return outputs;
     }
 
-    /** The terms in which all rows behind a row of the result agree; null if each has just one row behind it. */
+    /** The terms in which all of a table's rows behind a row of the result agree; null if that is just one row. */
     @Nullable
-    List<Term> shared() {
-        return shared;
+    List<Term> shared(TableUse table) {
+        List<Term> below = sharedBelow(table);
+        return shared == null ? below : common(shared, below);
     }
 
-    /** Terms in which no two rows of the result agree; null if none are known. */
+    /** Whether each row of the FROM clause has one value of a term behind it. */
+    boolean joinsOneValueOf(Term term) {
+        List<Term> below = sharedBelow(term.use);
+        return below == null || below.contains(term);
+    }
+
+    private @Nullable List<Term> sharedBelow(TableUse table) {
+        Grain below = nested.get(sourceOf(table));
+        return below == null ? null : below.shared(table);
+    }
+
+    /**
+     * Terms in which no two rows of the result agree; null if none are known.
+     *
+     * @param joinedOnce whether no join repeats a row of this table
+     */
     @Nullable
-    List<@Nullable Term> identity() {
-        return identity;
+    List<@Nullable Term> identity(TableUse table, boolean joinedOnce) {
+        Source source = sourceOf(table);
+        Grain below = nested.get(source);
+        if (identity != null || below == null || (!joinedOnce && block.sources().size() > 1)) {
+            return identity;
+        }
+        return firsts.containsKey(source) ? firsts.get(source) : below.identity(table, joinedOnce);
     }
 
     boolean isWindowed() {
-        return windowed;
+        return block.hasWindows() || nested().stream().anyMatch(Grain::isWindowed);
     }
 
-    private void add(Block block) {
-        Query.Select select = block.select();
+    private void read(Query.Select select) {
         List<Block.Output> own = block.outputs();
         if (own == null) {
             throw Nesting.refusal("its * stands for a column without a name", "give each expression an alias");
         }
-        List<@Nullable Term> terms = new ArrayList<>();
-        own.forEach(output -> terms.add(termOf(output)));
+        own.forEach(output -> outputs.add(termOf(output)));
         keepFirstOfPartitions(select);
         if (select.aggregates()) {
             List<@Nullable Term> groups = new ArrayList<>();
             select.groupBy().forEach(item -> groups.add(grouped(item, own)));
-            share(groups);
+            shared = common(groups, shared);
             identity = groups;
         }
         select.outputExpressions().flatMap(Expression::walk).forEach(expression -> {
             if (expression instanceof Expression.Window window) {
-                windowed = true;
-                share(partition(window, own));
+                shared = common(partition(window, own), shared);
             }
         });
         if (select.distinct()) {
-            share(terms);
-            identity = terms;
+            shared = common(outputs, shared);
+            identity = outputs;
         }
-        partitions.clear();
         own.forEach(output -> partitions.add(
                 output.expression() instanceof Expression.Window window
                                 && tokens.is(window.span().from(), "ROW_NUMBER")
                         ? partition(window, own)
                         : null));
-        columns = own;
-        outputs = terms;
     }
 
     private void keepFirstOfPartitions(Query.Select select) {
@@ -97,25 +164,26 @@ final class Grain {
         for (Expression conjunct : where == null ? List.<Expression>of() : where.conjuncts()) {
             if (conjunct instanceof Expression.Binary equal
                     && equal.operator() == Operator.EQUAL
-                    && equal.left() instanceof Expression.Column number
+                    && equal.left() instanceof Expression.Column name
                     && equal.right() instanceof Expression.Constant) {
-                int position = positionBelow(analysis.columnAt(number.span().from()));
-                if (position >= 0 && partitions.get(position) != null) {
-                    identity = partitions.get(position);
+                SourceColumn number = analysis.columnAt(name.span().from());
+                List<@Nullable Term> partition = number == null ? null : below(number, grain -> grain.partitions);
+                if (number != null && partition != null) {
+                    firsts.put(number.source(), partition);
                 }
             }
         }
     }
 
-    private void share(List<@Nullable Term> terms) {
-        List<Term> earlier = shared;
+    /** @param others null for all terms */
+    private static List<Term> common(List<? extends @Nullable Term> terms, @Nullable List<Term> others) {
         List<Term> kept = new ArrayList<>();
         for (Term term : terms) {
-            if (term != null && !kept.contains(term) && (earlier == null || earlier.contains(term))) {
+            if (term != null && !kept.contains(term) && (others == null || others.contains(term))) {
                 kept.add(term);
             }
         }
-        shared = kept;
+        return kept;
     }
 
     /** In GROUP BY, a column wins over an alias. */
@@ -157,23 +225,28 @@ final class Grain {
         return expression != null ? termOf(expression) : termOf(output.column());
     }
 
-    private @Nullable Term termOf(Expression expression) {
+    /** For an expression of this block. */
+    @Nullable
+    Term termOf(Expression expression) {
         return expression instanceof Expression.Column
                 ? termOf(analysis.columnAt(expression.span().from()))
                 : Term.of(expression, analysis, tokens);
     }
 
-    private @Nullable Term termOf(@Nullable SourceColumn column) {
-        int position = positionBelow(column);
-        return position >= 0 ? outputs.get(position) : column == null ? null : Term.of(column);
+    @Nullable
+    Term termOf(@Nullable SourceColumn column) {
+        if (column == null) {
+            return null;
+        }
+        return column.source().use() != null ? Term.of(column) : below(column, Grain::outputs);
     }
 
-    /** -1 unless it is a column of the block below. */
-    private int positionBelow(@Nullable SourceColumn column) {
-        if (column == null || column.source().use() != null) {
-            return -1;
-        }
+    /** What is known of a column of a nested query; null for any other column. */
+    private <T> @Nullable T below(SourceColumn column, Function<Grain, List<@Nullable T>> byColumn) {
+        Grain grain = nested.get(column.source());
         List<SourceColumn> all = column.source().allColumns();
-        return all != null && all.size() == columns.size() ? all.indexOf(column) : -1;
+        return grain == null || all == null || all.size() != grain.outputs.size()
+                ? null
+                : byColumn.apply(grain).get(all.indexOf(column));
     }
 }

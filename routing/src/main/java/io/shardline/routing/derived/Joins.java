@@ -1,12 +1,12 @@
 package io.shardline.routing.derived;
 
-import io.shardline.routing.analysis.Analysis;
-import io.shardline.routing.analysis.Block;
+import io.shardline.routing.analysis.Source;
+import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.analysis.TableUse;
-import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.From;
 import io.shardline.routing.model.Operator;
+import io.shardline.routing.model.Query;
 import io.shardline.routing.schema.ColumnSchema;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,7 +18,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The equalities by which a row of one table of a join leads to the rows of another that it can be joined with. */
+/**
+ * The equalities by which a row of one table leads to the rows of another that it can be joined with. They lead into a nested
+ * query by any of its columns, and out of it only by one that a whole group or partition has in common.
+ */
 final class Joins {
     /** Wherever a row of one table is in the join, so is one of the other for which these terms are equal, pair by pair. */
     record Link(List<Term> own, List<Term> other) {
@@ -46,53 +49,53 @@ final class Joins {
         }
     }
 
-    private final Analysis analysis;
-    private final Tokens tokens;
     private final List<TableUse> tables;
     private final Map<List<TableUse>, Link> links = new LinkedHashMap<>();
 
-    Joins(Block block, Analysis analysis, Tokens tokens) {
-        this.analysis = analysis;
-        this.tokens = tokens;
-        this.tables = read(Objects.requireNonNull(block.select().from()));
-        equalities(block.select().where(), tables);
+    Joins(Grain top) {
+        this.tables = top.tables();
+        read(top);
     }
 
-    /** In the order of the text. */
-    List<TableUse> tables() {
-        return tables;
+    private void read(Grain grain) {
+        grain.nested().forEach(this::read);
+        Query.Select select = grain.block().select();
+        equalities(grain, select.where(), read(grain, Objects.requireNonNull(select.from())));
     }
 
-    private List<TableUse> read(From from) {
+    private List<Source> read(Grain grain, From from) {
         if (!(from instanceof From.Join join)) {
-            return analysis.uses().stream()
-                    .filter(use -> use.syntax().equals(from))
+            return grain.block().sources().stream()
+                    .filter(source -> source.syntax().equals(from))
                     .toList();
         }
-        List<TableUse> left = read(join.left());
-        List<TableUse> right = read(join.right());
-        List<TableUse> both = Stream.concat(left.stream(), right.stream()).toList();
+        List<Source> left = read(grain, join.left());
+        List<Source> right = read(grain, join.right());
+        List<Source> both = Stream.concat(left.stream(), right.stream()).toList();
         // A row on the kept side of an outer join needs no partner.
-        List<TableUse> bound = switch (join.kind()) {
+        List<Source> bound = switch (join.kind()) {
             case INNER -> both;
             case LEFT -> right;
             case RIGHT -> left;
         };
-        equalities(join.on(), bound);
-        join.using().forEach(name -> equate(named(left, name), named(right, name), bound));
+        equalities(grain, join.on(), bound);
+        for (String name : join.using()) {
+            equate(grain, grain.termOf(named(left, name)), grain.termOf(named(right, name)), bound);
+        }
         return both;
     }
 
     /** Where an earlier USING has made one column of several, that of a table which is never missing stands for them. */
-    private static @Nullable Term named(List<TableUse> side, String name) {
+    private static @Nullable SourceColumn named(List<Source> side, String name) {
         return side.stream()
-                .filter(use -> use.schema().column(name) != null)
-                .min(Comparator.comparing(use -> use.source().nullExtended()))
-                .map(use -> Term.of(use.columns(List.of(name)).get(0)))
+                .flatMap(source -> Stream.ofNullable(source.allColumns()))
+                .flatMap(List::stream)
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .min(Comparator.comparing(column -> column.source().nullExtended()))
                 .orElse(null);
     }
 
-    private void equalities(@Nullable Expression condition, List<TableUse> bound) {
+    private void equalities(Grain grain, @Nullable Expression condition, List<Source> bound) {
         for (Expression conjunct : condition == null ? List.<Expression>of() : condition.conjuncts()) {
             if (conjunct instanceof Expression.Binary equal && equal.operator() == Operator.EQUAL) {
                 boolean rows = equal.left() instanceof Expression.Row
@@ -102,22 +105,26 @@ final class Joins {
                 List<Expression> left = rows ? equal.left().children() : List.of(equal.left());
                 List<Expression> right = rows ? equal.right().children() : List.of(equal.right());
                 for (int i = 0; i < left.size(); i++) {
-                    equate(Term.of(left.get(i), analysis, tokens), Term.of(right.get(i), analysis, tokens), bound);
+                    equate(grain, grain.termOf(left.get(i)), grain.termOf(right.get(i)), bound);
                 }
             }
         }
     }
 
-    private void equate(@Nullable Term left, @Nullable Term right, List<TableUse> bound) {
-        if (left != null && right != null && !left.use.equals(right.use) && areComparable(left, right)) {
-            link(left, right, bound);
-            link(right, left, bound);
+    private void equate(Grain grain, @Nullable Term left, @Nullable Term right, List<Source> bound) {
+        if (left != null
+                && right != null
+                && !grain.sourceOf(left.use).equals(grain.sourceOf(right.use))
+                && areComparable(left, right)) {
+            link(grain, left, right, bound);
+            link(grain, right, left, bound);
         }
     }
 
     /** An expression such as COALESCE has a value also where an outer join has put NULLs in place of a row. */
-    private void link(Term own, Term other, List<TableUse> bound) {
-        if (bound.contains(own.use)
+    private void link(Grain grain, Term own, Term other, List<Source> bound) {
+        if (bound.contains(grain.sourceOf(own.use))
+                && grain.joinsOneValueOf(own)
                 && (other.isColumn() || other.isDay() || !other.use.source().nullExtended())) {
             Link link = links.computeIfAbsent(
                     List.of(own.use, other.use), pair -> new Link(new ArrayList<>(), new ArrayList<>()));

@@ -17,24 +17,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The form of a SELECT that can be recomputed in parts: a join of tables, inside any number of blocks that each read
- * nothing but the one below. It is told without the tables' definitions.
+ * The form of a SELECT that can be recomputed in parts: blocks that join tables and further such blocks. It is told without
+ * the tables' definitions.
  */
 final class Nesting {
     private static final String FULL = "use 'refresh: full'";
-    private static final String LAYER = "make the inner query a derived table of its own, or " + FULL;
+    static final String LAYER = "make the inner query a derived table of its own, or " + FULL;
     private static final Set<String> UNSTEADY = Functions.words("CURRENT_ROLE SLEEP VERSION");
 
     private final Tokens tokens;
-    private final List<Query.Select> blocks = new ArrayList<>();
     private final List<Query.CommonTable> unread = new ArrayList<>();
 
     private Nesting(Tokens tokens) {
         this.tokens = tokens;
     }
 
-    /** The blocks, the innermost first. Throws {@link RulesException} with the reason if the SELECT has another form. */
-    static List<Query.Select> of(Select select) {
+    /** Throws {@link RulesException} with the reason if the SELECT has another form. */
+    static void require(Select select) {
         Nesting nesting = new Nesting(select.tokens);
         for (int i = 0; i < select.tokens.count(); i++) {
             nesting.requireSteady(i);
@@ -43,7 +42,6 @@ final class Nesting {
         if (!nesting.unread.isEmpty()) {
             throw refusal("it does not read '" + nesting.unread.get(0).name() + "'", "remove that");
         }
-        return nesting.blocks;
     }
 
     static RulesException refusal(String reason, String remedy) {
@@ -88,13 +86,7 @@ final class Nesting {
                 .anyMatch(Expression.Subquery.class::isInstance)) {
             throw refusal("it has a subquery", "write that as a join, or " + FULL);
         }
-        Query inner = queryOf(from);
-        if (inner != null) {
-            read(inner);
-        } else {
-            requireTables(from);
-        }
-        blocks.add(select);
+        read(from);
     }
 
     private @Nullable Query queryOf(From from) {
@@ -109,17 +101,19 @@ final class Nesting {
         return from instanceof From.Derived derived ? derived.query() : null;
     }
 
-    private void requireTables(From from) {
+    private void read(From from) {
         if (from instanceof From.Join join) {
             if (join.natural()) {
                 throw refusal("it has a NATURAL JOIN", "write ON or USING");
             }
-            requireTables(join.left());
-            requireTables(join.right());
+            read(join.left());
+            read(join.right());
         } else if (from instanceof From.TableFunction) {
             throw refusal("it has JSON_TABLE");
-        } else if (queryOf(from) != null) {
-            throw refusal("it joins a query", LAYER);
+        } else if (from instanceof From.Derived derived && derived.lateral()) {
+            throw refusal("it has a LATERAL query");
+        } else {
+            Stream.ofNullable(queryOf(from)).forEach(this::read);
         }
     }
 

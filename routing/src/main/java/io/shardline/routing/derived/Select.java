@@ -152,7 +152,7 @@ final class Select {
         if (isRebuiltWhole()) {
             statement();
         } else {
-            Nesting.of(this);
+            Nesting.require(this);
         }
     }
 

@@ -3,6 +3,7 @@ package io.shardline.routing.derived;
 import io.shardline.config.Refresh;
 import io.shardline.config.RulesException;
 import io.shardline.routing.analysis.Analysis;
+import io.shardline.routing.analysis.Block;
 import io.shardline.routing.analysis.TableUse;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
@@ -16,8 +17,10 @@ import io.shardline.routing.schema.Topology;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +33,11 @@ public final class Units {
     static final String HIDDEN = "_shardline_key";
 
     private final Tokens tokens;
-    private final Query.Select join;
+
+    /** The block that has the anchor, and takes the conditions. */
+    private final Block join;
+
     private final Anchor anchor;
-    private final boolean rowByRow;
 
     /** The term of each column, the hidden ones too. */
     private final List<@Nullable Term> terms;
@@ -43,19 +48,25 @@ public final class Units {
     private final List<Input> inputs;
 
     Units(Select select, Analysis analysis, List<String> visible, Lineage lineage, Topology topology) {
-        List<Query.Select> blocks = Nesting.of(select);
         if (!analysis.storedFunctions().isEmpty()) {
             throw Nesting.refusal("what the stored function "
                     + analysis.storedFunctions().get(0).name() + " reads is not known");
         }
+        Set<Query.CommonTable> read = new HashSet<>();
+        for (Query.CommonTable common : analysis.commonReads().values()) {
+            if (!read.add(common)) {
+                throw Nesting.refusal("it reads '" + common.name() + "' twice", Nesting.LAYER);
+            }
+        }
         this.tokens = select.tokens;
-        this.join = blocks.get(0);
-        Grain grain = new Grain(blocks, analysis, tokens);
-        Joins joins = new Joins(analysis.block(join), analysis, tokens);
-        boolean mayAdd = blocks.size() == 1 && !join.distinct();
-        this.anchor =
-                Anchor.choose(joins, grain, term -> mayAdd || grain.outputs().contains(term));
-        this.rowByRow = grain.shared() == null;
+        Block top = analysis.block(analysis.query().first());
+        Grain grain = new Grain(top, analysis, tokens);
+        this.anchor = Anchor.choose(
+                grain,
+                term -> grain.outputs().contains(term)
+                        || (term.use.source().block().equals(top)
+                                && !top.select().distinct()));
+        this.join = anchor.table().source().block();
         this.terms = new ArrayList<>(grain.outputs());
         this.names = new ArrayList<>(visible);
         StringBuilder items = new StringBuilder();
@@ -68,7 +79,7 @@ public final class Units {
         }
         this.hiddenItems = items.toString();
         this.identity = identity(grain);
-        this.inputs = joins.tables().stream()
+        this.inputs = analysis.uses().stream()
                 .map(use -> input(use, select, lineage, topology))
                 .toList();
         if (select.rule.refresh() instanceof Refresh.Incremental refresh
@@ -79,10 +90,11 @@ public final class Units {
     }
 
     private List<String> identity(Grain grain) {
-        if (rowByRow) {
-            return anchor.isFact() ? columns() : List.of();
+        if (isRowByRow()) {
+            return anchor.kind() == Anchor.Kind.ROW && anchor.isFact() ? columns() : List.of();
         }
-        List<@Nullable Term> unique = grain.identity();
+        List<@Nullable Term> unique = grain.identity(
+                anchor.table(), anchor.isFact() && !anchor.terms().isEmpty());
         if (unique == null || unique.stream().anyMatch(term -> term == null || !terms.contains(term))) {
             return List.of();
         }
@@ -132,9 +144,9 @@ public final class Units {
         return anchor.terms().stream().map(this::nameOf).toList();
     }
 
-    /** Whether a unit is one row of a source, rather than a group or a partition. */
+    /** Whether each row comes from one row of a source, rather than from a group or a partition. */
     public boolean isRowByRow() {
-        return rowByRow;
+        return anchor.kind() != Anchor.Kind.GROUP;
     }
 
     public List<Input> inputs() {
@@ -196,7 +208,9 @@ public final class Units {
     @Nullable
     Part period(String column, LocalDate from, LocalDate until) {
         Term term = names.contains(column) ? terms.get(names.indexOf(column)) : null;
-        return term != null && (rowByRow || anchor.terms().contains(term))
+        return term != null
+                        && ((isRowByRow() && term.use.source().block().equals(join))
+                                || anchor.terms().contains(term))
                 ? part(List.of(term), operands -> Conditions.within(operands.get(0), from, until))
                 : null;
     }
@@ -212,7 +226,7 @@ public final class Units {
 
     /** With the hidden columns, and a further condition on the rows of the join. */
     String select(String condition) {
-        Span source = join.source();
+        Span source = join.select().source();
         int where = Syntax.find(tokens, source, i -> Syntax.keyword(tokens, i).equals("WHERE"));
         String own = where == source.to() ? "" : "(" + tokens.source(where + 1, source.to()) + ")";
         String both = condition.equals(Conditions.ALWAYS) ? own : own.isEmpty() ? condition : own + " AND " + condition;

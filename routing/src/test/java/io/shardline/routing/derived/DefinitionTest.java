@@ -54,11 +54,12 @@ class DefinitionTest {
             SELECT uid FROM orders GROUP BY uid WITH ROLLUP                        | with ROLLUP
             SELECT uid FROM orders UNION SELECT uid FROM users                     | it has a UNION
             SELECT id FROM orders WHERE uid IN (SELECT uid FROM users)             | it has a subquery; write that as a join
-            SELECT id FROM orders JOIN (SELECT uid FROM users) u USING (uid)       | it joins a query; make the inner query
+            SELECT id FROM orders JOIN (SELECT MAX(uid) uid FROM users) u USING (uid) | 'u' is not joined by an equality on a column of its GROUP BY
+            WITH t AS (SELECT uid FROM users) SELECT uid FROM t JOIN t u USING (uid) | it reads 't' twice
             SELECT id FROM orders o JOIN regions r ON o.amount > r.code            | 'r' is not joined by an equality
             SELECT id FROM orders o LEFT JOIN regions r ON o.amount = o.uid        | 'r' is not joined by an equality
             SELECT id, ROW_NUMBER() OVER (ORDER BY at) AS n FROM orders            | share no column
-            SELECT uid FROM log                                                    | nothing tells the rows of 'log' apart
+            SELECT uid + 1 FROM log                                                | nothing tells the rows of 'log' apart
             """)
     void whatCannotBeLiveSaysWhyAndCanBeRefreshedInFull(String select, String reason) {
         assertThat(read(select, "refresh: live"))
@@ -178,6 +179,30 @@ class DefinitionTest {
                 .containsExactly(
                         "SELECT uid FROM shop.users WHERE rid IN (1)", "SELECT id FROM shop.orders WHERE uid IN (7)");
         assertThat(found).containsExactly(List.of("7"));
+    }
+
+    @Test
+    void aNestedQueryIsEnteredByAnyColumnAndLeftOnlyByItsPartition() {
+        String latest = "(SELECT orders.*, ROW_NUMBER() OVER (PARTITION BY amount ORDER BY at) AS n FROM orders) t";
+        Units units = live("SELECT t.amount, u.rid FROM " + latest + " LEFT JOIN users u ON u.uid = t.uid WHERE n = 1")
+                .units();
+
+        assertThat(units.identity()).containsExactly("amount");
+        assertThat(units.of(List.of(List.of("7"))).select()).contains("FROM orders WHERE `orders`.`amount` IN (7) ) t");
+        assertThat(live("SELECT t.amount FROM " + latest + " JOIN log ON log.uid = t.uid WHERE n = 1")
+                        .units()
+                        .identity())
+                .isEmpty();
+        assertThat(read("SELECT rid FROM users u LEFT JOIN " + latest + " ON u.uid = t.uid", "refresh: live"))
+                .isInstanceOf(Reading.Refused.class);
+    }
+
+    @Test
+    void rowsWithoutAKeyAreRecomputedWithThoseThatLookAlike() {
+        Units units = live("SELECT uid FROM log").units();
+
+        assertThat(units.columns()).containsExactly("uid");
+        assertThat(units.identity()).isEmpty();
     }
 
     @Test
