@@ -139,8 +139,7 @@ class BuildsIT {
                     "ALTER TABLE items CHANGE amount cents INT",
                     "ALTER TABLE items RENAME COLUMN amount TO cents",
                     "ALTER TABLE notes DROP PRIMARY KEY",
-                    "ALTER TABLE notes ADD FOREIGN KEY (id) REFERENCES notes (id) ON DELETE CASCADE",
-                    "CREATE TRIGGER x BEFORE INSERT ON notes FOR EACH ROW SET NEW.id = 1");
+                    "ALTER TABLE notes ADD FOREIGN KEY (id) REFERENCES notes (id) ON DELETE CASCADE");
             assertThatThrownBy(() -> hand.connect(new Account(Maintainer.USER, "")))
                     .hasMessageContaining("Access denied");
 

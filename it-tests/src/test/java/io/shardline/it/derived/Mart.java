@@ -119,6 +119,10 @@ final class Mart implements AutoCloseable {
         return Objects.requireNonNull(proxy).connect();
     }
 
+    int port() {
+        return Objects.requireNonNull(proxy).port();
+    }
+
     Connection client() {
         return Objects.requireNonNull(client);
     }

@@ -116,6 +116,10 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> dispatch(Tokens statement, @Nullable Control control, ResultStream out) {
         activity.requireNotInterrupted();
+        OkPacket passedOver = session.restoresDump() ? RestoreRun.passOver(statement, session) : null;
+        if (passedOver != null) {
+            return CompletableFuture.completedFuture(passedOver);
+        }
         if (control != null) {
             return ControlRun.run(control, statement, this, out);
         }

@@ -279,6 +279,16 @@ public final class Session implements SessionView {
                 || settings.text("sql_safe_updates").equals("ON");
     }
 
+    @Override
+    public boolean restoresDump() {
+        return isOff("sql_notes") && isOff("unique_checks") && isOff("foreign_key_checks");
+    }
+
+    private boolean isOff(String variable) {
+        String value = settings.text(variable);
+        return value.equals("0") || value.equals("OFF");
+    }
+
     /** How many of a statement's conditions are shown. */
     public int maxErrorCount() {
         String count = settings.text("max_error_count");

@@ -38,7 +38,9 @@ final class DropTables {
                 throw ErrorCode.UNKNOWN_TABLE.exception(database.name() + "." + name.name());
             }
             if (table != null) {
-                change.dependants(table).requireNone();
+                if (!change.session().restoresDump()) {
+                    change.dependants(table).requireNone();
+                }
                 names.add(table.name());
                 table.indexes().stream()
                         .flatMap(index -> index.physicalTables().stream())

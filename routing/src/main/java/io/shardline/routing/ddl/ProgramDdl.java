@@ -94,7 +94,6 @@ final class ProgramDdl {
         TableName name = cursor.tableName();
         change.databaseOfTable(name);
         LogicalTable table = database.tableOrView(name.name());
-        change.dependants(table).requireNoneFollows("can have no trigger");
         if (!table.isUnsharded()) {
             throw ErrorCode.UNSAFE_DDL.exception(
                     table.name(), "a trigger would run shard by shard, and change rows without the proxy's knowledge");

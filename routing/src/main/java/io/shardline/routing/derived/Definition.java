@@ -67,7 +67,7 @@ public final class Definition implements Reading {
             for (int i = 0; i < units.inputs().size(); i++) {
                 LogicalTable source = analysis.uses().get(i).table();
                 lineage.alsoMentions(source, units.inputs().get(i).watched());
-                requireStreamable(source, topology);
+                requireStreamable(source);
             }
         }
         this.mark = new BuildMark(select.meaning(topology), form(), false);
@@ -158,16 +158,11 @@ public final class Definition implements Reading {
                                                                 each.name().equalsIgnoreCase(column.name()))));
     }
 
-    private static void requireStreamable(LogicalTable source, Topology topology) {
+    private static void requireStreamable(LogicalTable source) {
         if (Objects.requireNonNull(source.schema()).cascades()) {
             throw Nesting.refusal(
                     "a foreign key of " + source + " cascades, which leaves no rows in the binary log",
                     "make it RESTRICT, or use 'refresh: full'");
-        }
-        if (Objects.requireNonNull(topology.database(source.database()))
-                .triggers()
-                .containsKey(source.name())) {
-            throw Nesting.refusal(source + " has a trigger", "drop that, or use 'refresh: full'");
         }
     }
 

@@ -43,6 +43,11 @@ public interface SessionView {
         return null;
     }
 
+    /** Whether it has the settings with which a dump starts. */
+    default boolean restoresDump() {
+        return false;
+    }
+
     /** Whether sql_safe_updates is on. */
     default boolean safeUpdates() {
         return false;

@@ -1,0 +1,67 @@
+package io.shardline.it.derived;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardline.it.derived.Mart.Shape;
+import io.shardline.it.harness.Sql;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestRules;
+import io.shardline.local.Programs;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A backup of a database with derived tables can be put back. */
+class RestoreIT {
+    @RegisterExtension
+    final TestCluster cluster = new TestCluster();
+
+    @Test
+    void aDumpWithDefaultFlagsBringsBackTheSourcesAndSoTheDerivedRows() throws SQLException {
+        try (Mart mart = new Mart(cluster, TestRules::fourShards, cluster::rulesInFile)) {
+            mart.open();
+            mart.write(
+                    "INSERT INTO orders VALUES (1, 1, 1, 10, 'a', '2026-01-01'), (2, 2, 2, 20, NULL, '2026-01-02')",
+                    "CREATE TABLE notes (body VARCHAR(9))",
+                    "CREATE TRIGGER loud BEFORE INSERT ON notes FOR EACH ROW SET NEW.body = UPPER(NEW.body)");
+            mart.derive(
+                    new Shape("amounts", "merchant_id", "SELECT merchant_id, amount FROM orders"),
+                    new Shape("said", "", "SELECT * FROM notes"));
+            mart.awaitEqual();
+            Path file = cluster.scratch().resolve("dump.sql");
+            assertThat(run("mariadb-dump", mart, "--result-file=" + file)).isEmpty();
+
+            Sql.execute(mart.client(), "UPDATE orders SET amount = 0");
+            assertThat(run("mariadb", mart, "--execute=source " + file)).isEmpty();
+            mart.write("INSERT INTO notes VALUES ('hi'), ('hi')");
+            mart.awaitEqual();
+
+            String insert = "INSERT INTO amounts VALUES (7, 7)";
+            Sql.execute(mart.client(), "SET foreign_key_checks = 0, unique_checks = 0");
+            assertThat(Sql.error(mart.client(), insert).getErrorCode()).isEqualTo(9060);
+            Sql.execute(mart.client(), "SET sql_notes = 0", insert);
+            assertThat(Sql.lines(mart.client(), "SHOW WARNINGS"))
+                    .singleElement()
+                    .asString()
+                    .startsWith("Warning|9060");
+            for (String other : List.of("DELETE FROM amounts", "DROP TABLE IF EXISTS amounts, users")) {
+                assertThat(Sql.error(mart.client(), other).getErrorCode()).isEqualTo(9060);
+            }
+            mart.assertEqual("amounts");
+        }
+    }
+
+    private static String run(String program, Mart mart, String option) {
+        return Programs.run(List.of(
+                Programs.require(program, "mariadb-client"),
+                "--no-defaults",
+                "-h127.0.0.1",
+                "-P" + mart.port(),
+                "-u" + TestCluster.APP.user(),
+                "-p" + TestCluster.APP.password(),
+                option,
+                "shop"));
+    }
+}
