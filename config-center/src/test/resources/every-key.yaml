@@ -50,6 +50,8 @@ databases:
         key: a
         split: {by: dt, every: day, zone: Asia/Shanghai, format: yyyyMMdd, ahead: 2, keep: 30d, grace: 3d}
       regions: {broadcast: true}
+      events:
+        quality: {every: 6h, at: "01:00", row-swing: 20%, null-rate: {a: 0.5%, b: 0}, duplicates: [a, [b, c], {key: d, limit: 5%}]}
       totals:
         derived:
           select: SELECT a, COUNT(*) AS n FROM orders GROUP BY a

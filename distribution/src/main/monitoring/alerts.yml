@@ -115,6 +115,34 @@ groups:
         annotations:
           summary: "The derived table {{ $labels.database }}.{{ $labels.table }} cannot be refreshed. See SHOW DERIVED TABLES."
 
+      # The next run compares with the new count and passes, so this goes by the time of the failure.
+      - alert: ShardlineRowCountSwing
+        expr: >
+          max by (job, database, table) (shardline_quality_failed{check="row-swing"}) > 0
+          or time() - (max by (job, database, table) (shardline_quality_last_failure_timestamp_seconds{check="row-swing"}) > 0) < 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "The number of rows in {{ $labels.database }}.{{ $labels.table }} has swung. See SHOW QUALITY CHECKS."
+
+      - alert: ShardlineNullRate
+        expr: max by (job, database, table, check) (shardline_quality_failed{check=~"null-rate.*"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.database }}.{{ $labels.table }} fails the check {{ $labels.check }}. See SHOW QUALITY CHECKS."
+
+      - alert: ShardlineDuplicateKeys
+        expr: max by (job, database, table, check) (shardline_quality_failed{check=~"duplicates.*"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.database }}.{{ $labels.table }} fails the check {{ $labels.check }}. See SHOW QUALITY CHECKS."
+
+      - alert: ShardlineQualityCheckNotRunning
+        expr: max by (job, database, table, check) (shardline_quality_error + shardline_quality_overdue) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The check {{ $labels.check }} of {{ $labels.database }}.{{ $labels.table }} does not run. See SHOW QUALITY CHECKS."
+
       - alert: ShardlineJobFailed
         expr: max by (job) (shardline_move_failed) > 0 or max by (job) (shardline_schema_unfinished_changes) > 0
         for: 1m

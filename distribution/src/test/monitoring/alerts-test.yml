@@ -218,6 +218,69 @@ tests:
           - exp_labels: {severity: warning, database: shop, table: wide}
             exp_annotations: {summary: "The derived table shop.wide cannot be refreshed. See SHOW DERIVED TABLES."}
 
+  - name: a swing that the next run passes, one that it has yet to, and a table without any
+    interval: 1m
+    input_series:
+      - {series: 'shardline_quality_failed{database="shop", table="orders", check="row-swing"}', values: '0x70'}
+      - {series: 'shardline_quality_last_failure_timestamp_seconds{database="shop", table="orders", check="row-swing"}', values: '0 0 90x68'}
+      - {series: 'shardline_quality_failed{database="shop", table="daily", check="row-swing"}', values: '0 0 0 1x67'}
+      - {series: 'shardline_quality_last_failure_timestamp_seconds{database="shop", table="daily", check="row-swing"}', values: '0 0 0 150x67'}
+      - {series: 'shardline_quality_failed{database="shop", table="users", check="row-swing"}', values: '0x70'}
+      - {series: 'shardline_quality_last_failure_timestamp_seconds{database="shop", table="users", check="row-swing"}', values: '0x70'}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: ShardlineRowCountSwing, exp_alerts: []}
+      - {eval_time: 5m, alertname: ShardlineNullRate, exp_alerts: []}
+      - eval_time: 2m
+        alertname: ShardlineRowCountSwing
+        exp_alerts:
+          - exp_labels: {severity: warning, database: shop, table: orders}
+            exp_annotations: {summary: "The number of rows in shop.orders has swung. See SHOW QUALITY CHECKS."}
+      - eval_time: 70m
+        alertname: ShardlineRowCountSwing
+        exp_alerts:
+          - exp_labels: {severity: warning, database: shop, table: daily}
+            exp_annotations: {summary: "The number of rows in shop.daily has swung. See SHOW QUALITY CHECKS."}
+
+  - name: too many NULLs, and then duplicates that two proxies report
+    interval: 1m
+    input_series:
+      - {series: 'shardline_quality_failed{database="shop", table="users", check="null-rate(email)"}', values: '0 1 0'}
+      - {series: 'shardline_quality_failed{instance="a", database="shop", table="users", check="duplicates(phone)"}', values: '0 0 1'}
+      - {series: 'shardline_quality_failed{instance="b", database="shop", table="users", check="duplicates(phone)"}', values: '0 0 1'}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: ShardlineDuplicateKeys, exp_alerts: []}
+      - {eval_time: 2m, alertname: ShardlineNullRate, exp_alerts: []}
+      - eval_time: 1m
+        alertname: ShardlineNullRate
+        exp_alerts:
+          - exp_labels: {severity: warning, database: shop, table: users, check: "null-rate(email)"}
+            exp_annotations: {summary: "shop.users fails the check null-rate(email). See SHOW QUALITY CHECKS."}
+      - eval_time: 2m
+        alertname: ShardlineDuplicateKeys
+        exp_alerts:
+          - exp_labels: {severity: warning, database: shop, table: users, check: "duplicates(phone)"}
+            exp_annotations: {summary: "shop.users fails the check duplicates(phone). See SHOW QUALITY CHECKS."}
+
+  - name: a check that cannot run, and later one that nobody runs
+    interval: 1m
+    input_series:
+      - {series: 'shardline_quality_error{database="shop", table="users", check="null-rate(emial)"}', values: '1x6 0x9'}
+      - {series: 'shardline_quality_overdue{database="shop", table="users", check="null-rate(emial)"}', values: '0x15'}
+      - {series: 'shardline_quality_error{database="shop", table="orders", check="row-swing"}', values: '0x15'}
+      - {series: 'shardline_quality_overdue{database="shop", table="orders", check="row-swing"}', values: '0x6 1x9'}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: ShardlineQualityCheckNotRunning, exp_alerts: []}
+      - eval_time: 6m
+        alertname: ShardlineQualityCheckNotRunning
+        exp_alerts:
+          - exp_labels: {severity: warning, database: shop, table: users, check: "null-rate(emial)"}
+            exp_annotations: {summary: "The check null-rate(emial) of shop.users does not run. See SHOW QUALITY CHECKS."}
+      - eval_time: 14m
+        alertname: ShardlineQualityCheckNotRunning
+        exp_alerts:
+          - exp_labels: {severity: warning, database: shop, table: orders, check: row-swing}
+            exp_annotations: {summary: "The check row-swing of shop.orders does not run. See SHOW QUALITY CHECKS."}
+
   - name: a failed resharding, and a half-done schema change
     interval: 1m
     input_series:

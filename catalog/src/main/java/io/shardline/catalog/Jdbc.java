@@ -129,6 +129,31 @@ public final class Jdbc {
         return values;
     }
 
+    /** Like {@link #list}, for a table that is created on first use. */
+    public <T> List<T> listIfExists(String sql, RowReader<T> reader, Object... parameters) throws SQLException {
+        try {
+            return list(sql, reader, parameters);
+        } catch (SQLException e) {
+            if (isMissingTable(e)) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    /** Like {@link #execute}, but creates the table if it is missing. So it is not for a transaction. */
+    public int executeCreating(String createTable, String sql, Object... parameters) throws SQLException {
+        try {
+            return execute(sql, parameters);
+        } catch (SQLException e) {
+            if (!isMissingTable(e)) {
+                throw e;
+            }
+            execute(createTable);
+            return execute(sql, parameters);
+        }
+    }
+
     /** The first column of the first row; 0 for NULL or no row. */
     public long number(String sql, Object... parameters) throws SQLException {
         return list(sql, row -> row.getLong(1), parameters).stream().findFirst().orElse(0L);

@@ -31,7 +31,7 @@ final class DatabaseReader {
         Map<String, TableRule> tables = database.unlessBlank("tables")
                 .map(section -> reader.readAll(section.mapping()))
                 .orElse(Map.of());
-        return new DatabaseRule(name, shards, defaultShard, layouts, tables, reader.derived());
+        return new DatabaseRule(name, shards, defaultShard, layouts, tables, reader.derived(), reader.quality());
     }
 
     private ShardRule shard(String database, String name, YamlValue value) {

@@ -11,12 +11,19 @@ public record DatabaseRule(
         String defaultShard,
         Map<String, LayoutRule> layouts,
         Map<String, TableRule> tables,
-        Map<String, DerivedRule> derived) {
+        Map<String, DerivedRule> derived,
+        Map<String, QualityRule> quality) {
     public DatabaseRule {
         shards = Ordered.copyOf(shards);
         layouts = Ordered.copyOf(layouts);
         tables = Ordered.copyOf(tables);
         derived = Ordered.copyOf(derived);
+        quality = Ordered.copyOf(quality);
+    }
+
+    /** Whether a proxy is to be elected to work on it. */
+    public boolean needsMaintainer() {
+        return !derived.isEmpty() || !quality.isEmpty();
     }
 
     /** The shard of this name, which another part of this database gave. */

@@ -111,7 +111,8 @@ final class DerivedReader {
                 : new Schedule(value.positiveDuration(), null);
     }
 
-    private static Schedule schedule(YamlMapping keys) {
+    /** Of the keys {@code every} and {@code at}, one of which is required. */
+    static Schedule schedule(YamlMapping keys) {
         LocalTime at = keys.optional("at").map(DerivedReader::time).orElse(null);
         return new Schedule(
                 at != null && !keys.has("every")

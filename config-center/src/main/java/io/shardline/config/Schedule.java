@@ -13,6 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param at a time of day in UTC that the runs keep step with; without one, each follows the last
  */
 public record Schedule(Duration every, @Nullable LocalTime at) {
+    /** How late anything that recurs may be before it counts as stale. */
+    public static final Duration GRACE = Duration.ofMinutes(1);
+
+    /** The age from which its result is stale. A run may take as long as the period. */
+    public Duration allowedAge() {
+        return every.multipliedBy(2).plus(GRACE);
+    }
+
     /** When the run is due that follows one which began at this time. */
     public Instant after(Instant last) {
         if (at == null) {

@@ -26,6 +26,7 @@ final class TableReader {
     private final Map<@Nullable String, String> splitOwners = new HashMap<>();
 
     private final Map<String, DerivedRule> derived = new LinkedHashMap<>();
+    private final Map<String, QualityRule> quality = new LinkedHashMap<>();
 
     TableReader(Map<String, LayoutRule> layouts, boolean hasRedis) {
         this.layouts = layouts;
@@ -50,6 +51,11 @@ final class TableReader {
         return derived;
     }
 
+    /** After {@link #readAll}. */
+    Map<String, QualityRule> quality() {
+        return quality;
+    }
+
     private TableRule read(String name, YamlValue value) {
         String other = namesByFoldedName.put(Names.folded(Names.table(name, value)), name);
         if (other != null) {
@@ -66,6 +72,7 @@ final class TableReader {
                 "indexes",
                 "trusted",
                 "derived",
+                "quality",
                 "split");
         if (BuildName.numberIn(name) > 0) {
             throw value.error("names like this are kept for the builds of derived tables; choose another");
@@ -77,6 +84,7 @@ final class TableReader {
                         "as " + lastBuild(name) + " the name is over " + Names.LONGEST + " characters; shorten it");
             }
         }
+        table.optional("quality").ifPresent(checks -> quality.put(name, QualityReader.read(name, checks)));
         // A sequence would leave a row behind for each build.
         IdKind ids = table.optional("ids")
                 .map(kind -> kind.choice(IdKind.class))
@@ -148,7 +156,7 @@ final class TableReader {
         return List.copyOf(lists.values());
     }
 
-    private static List<String> key(YamlValue value) {
+    static List<String> key(YamlValue value) {
         List<String> columns =
                 value.nonEmptyItems().stream().map(TableReader::column).toList();
         if (columns.stream().map(Names::folded).distinct().count() < columns.size()) {
@@ -158,10 +166,14 @@ final class TableReader {
     }
 
     static String column(YamlValue value) {
-        if (value.text().contains(",") || value.text().contains("`")) {
-            throw value.error("give a bare column name, or several as in [tenant_id, user_id]");
+        return column(value.text(), value);
+    }
+
+    static String column(String name, YamlValue place) {
+        if (name.contains(",") || name.contains("`")) {
+            throw place.error("give a bare column name, or several as in [tenant_id, user_id]");
         }
-        return Names.identifier(value.text(), value);
+        return Names.identifier(name, place);
     }
 
     private static void checkFit(TableRule.Sharded table, LayoutRule layout, YamlValue place) {

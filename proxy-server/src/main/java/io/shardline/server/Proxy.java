@@ -30,6 +30,7 @@ import io.shardline.server.http.HttpEndpoints;
 import io.shardline.server.id.IdService;
 import io.shardline.server.metrics.ProxyMetrics;
 import io.shardline.server.move.Gatekeeper;
+import io.shardline.server.quality.QualityWatch;
 import io.shardline.server.replica.ReadBalancer;
 import io.shardline.server.stats.Statistics;
 import io.shardline.server.storage.StorageSampler;
@@ -117,8 +118,19 @@ public final class Proxy implements AutoCloseable {
         stops.push(proxies::close);
         DerivedWatch derived = new DerivedWatch(generations::newest, controlPools, metrics);
         stops.push(derived::close);
+        QualityWatch quality = new QualityWatch(() -> generations.newest().rules(), controlPools, metrics);
+        stops.push(quality::close);
         Console console = new Console(new Sources(
-                topology, metrics, statistics, storage, derived, proxies, sessions::statuses, control::move, planners));
+                topology,
+                metrics,
+                statistics,
+                storage,
+                derived,
+                quality,
+                proxies,
+                sessions::statuses,
+                control::move,
+                planners));
         Services services = new Services(
                 generations::newest,
                 control,

@@ -29,21 +29,14 @@ public final class StatusBook {
 
     /** By table. */
     public static Map<String, Status> read(Jdbc jdbc, String database) throws SQLException {
-        try {
-            return jdbc
-                    .list(
-                            "SELECT table_name, batch, fresh_as_of_ms, reconciled_at_ms, repaired_rows, built_rows, error"
-                                    + " FROM _shardline.derived_v1 WHERE database_name = ?",
-                            row -> Map.entry(row.getString(1), status(row)),
-                            database)
-                    .stream()
-                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-        } catch (SQLException e) {
-            if (Jdbc.isMissingTable(e)) {
-                return Map.of();
-            }
-            throw e;
-        }
+        return jdbc
+                .listIfExists(
+                        "SELECT table_name, batch, fresh_as_of_ms, reconciled_at_ms, repaired_rows, built_rows, error"
+                                + " FROM _shardline.derived_v1 WHERE database_name = ?",
+                        row -> Map.entry(row.getString(1), status(row)),
+                        database)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private static Status status(ResultSet row) throws SQLException {
@@ -59,20 +52,9 @@ public final class StatusBook {
 
     /** Not inside a transaction, since the first call creates the table. */
     public static void write(Jdbc jdbc, String database, String table, Status status) throws SQLException {
-        try {
-            replace(jdbc, database, table, status);
-        } catch (SQLException e) {
-            if (!Jdbc.isMissingTable(e)) {
-                throw e;
-            }
-            jdbc.execute(CREATE);
-            replace(jdbc, database, table, status);
-        }
-    }
-
-    private static void replace(Jdbc jdbc, String database, String table, Status status) throws SQLException {
         String error = status.error();
-        jdbc.execute(
+        jdbc.executeCreating(
+                CREATE,
                 "REPLACE INTO _shardline.derived_v1 VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 database,
                 table,

@@ -63,7 +63,8 @@ class PrometheusIT {
     @Test
     void everyQueryOfTheDashboardFindsSeriesInAScrapeOfTheProxy() throws Exception {
         String rules = TestRules.fourShardsWithReplica(
-                        Admin.TABLES + "  waiting: {derived: {select: SELECT * FROM absent}}\n")
+                        Admin.TABLES.replace("key: id}", "key: id, quality: {row-swing: 20%}}")
+                                + "  waiting: {derived: {select: SELECT * FROM absent}}\n")
                 .replace("user: shardline", "disk: 1GB, user: shardline");
         TestProxy proxy = cluster.proxy(rules);
         try (ChildProcess prometheus = startPrometheus(proxy)) {

@@ -58,7 +58,7 @@ class StatusPageIT {
     void thePageFollowsTrafficAndFaultsWithoutAReload() throws Exception {
         String rules = TestRules.fourShardsWithReplica(
                 Admin.TABLES
-                        + "  sums: {derived: {select: SELECT SUM(amount) AS total FROM items, refresh: full, every: 1h, description: <i>All</i>}}\n");
+                        + "  sums: {derived: {select: SELECT SUM(amount) AS total FROM items, refresh: full, every: 1h, description: <i>All</i>}, quality: {null-rate: {total: 1%}}}\n");
         TestProxy proxy = Admin.withItems(cluster.proxy(rules));
         Admin.await(proxy, List.of("items"), "SHOW SKEW", "Table");
         browser.open(url(proxy));
@@ -66,6 +66,7 @@ class StatusPageIT {
         browser.await("#topology .server", "db0 .* up s0 s1 replica .* in rotation .*");
         browser.await("#skew tr", "shop.items \\d\\.\\d\\d× .*");
         browser.await("#derived tr", "shop.sums full .*");
+        browser.await("#quality tr", "shop.sums null-rate\\(total\\) (passed|failed) \\d+% 1% .*");
         browser.await("#lineage tr", "shop.sums.total items.amount full <i>All</i>");
         assertThat(browser.texts("#proxies tbody tr"))
                 .singleElement()

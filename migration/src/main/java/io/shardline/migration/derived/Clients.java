@@ -80,6 +80,11 @@ final class Clients implements AutoCloseable {
         }
     }
 
+    /** The proxy's message, without what the driver puts before it. */
+    static String reasonOf(SQLException failure) {
+        return String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", "");
+    }
+
     private static Statement verbatim(Connection session) throws SQLException {
         Statement statement = session.createStatement();
         statement.setEscapeProcessing(false);

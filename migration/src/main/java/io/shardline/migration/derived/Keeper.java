@@ -248,9 +248,7 @@ final class Keeper {
             return;
         }
         LOG.debug("Work on the derived table {} has failed", derived, cause);
-        String reason = cause instanceof SQLException
-                ? String.valueOf(cause.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", "")
-                : cause.toString();
+        String reason = cause instanceof SQLException refusal ? Clients.reasonOf(refusal) : cause.toString();
         failures++;
         if (failures >= FAILURES_TO_REPORT) {
             report(derived, reason, Level.WARN);

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Stands for election as the maintainer of each database that has derived tables. Without any, it opens no connection. */
+/** Stands for election as the maintainer of each database that has derived tables or quality checks. Without any, it opens no connection. */
 public final class Maintenance implements AutoCloseable {
     private static final Duration LOOK = Duration.ofMillis(200);
 
@@ -33,7 +33,7 @@ public final class Maintenance implements AutoCloseable {
         Rules rules = home.topology().get().rules();
         terms.values().removeIf(Term::hasEnded);
         for (DatabaseRule database : rules.databases().values()) {
-            if (!database.derived().isEmpty() && !looks.isShutdown()) {
+            if (database.needsMaintainer() && !looks.isShutdown()) {
                 terms.computeIfAbsent(database.name(), name -> Term.stand(home, rules, database));
             }
         }

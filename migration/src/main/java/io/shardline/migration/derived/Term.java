@@ -74,7 +74,7 @@ final class Term {
                 Seat seat = new Seat(servers.dedicated(StatusBook.serverOf(database)), database.name())) {
             while (goesOn(TICK)) {
                 if (seat.take()) {
-                    LOG.info("This proxy now maintains the derived tables of {}", database.name());
+                    LOG.info("This proxy now maintains the derived tables and quality checks of {}", database.name());
                     serve(new Office(
                             home,
                             database.name(),
@@ -87,10 +87,7 @@ final class Term {
             }
         } catch (SQLException | RuntimeException e) {
             if (WARNINGS.tryAcquire()) {
-                LOG.warn(
-                        "This proxy cannot maintain the derived tables of {} for now: {}",
-                        database.name(),
-                        e.toString());
+                LOG.warn("This proxy cannot be the maintainer of {} for now: {}", database.name(), e.toString());
             }
             var unused = goesOn(PAUSE);
         }
@@ -103,7 +100,7 @@ final class Term {
         Rules now = home.topology().get().rules();
         DatabaseRule ruled = now.databases().get(database.name());
         return ruled != null
-                && !ruled.derived().isEmpty()
+                && ruled.needsMaintainer()
                 && StatusBook.serverOf(ruled).equals(StatusBook.serverOf(database))
                 && now.servers().equals(rules.servers());
     }
@@ -111,8 +108,9 @@ final class Term {
     private void serve(Office office) throws SQLException {
         Requests.prepare(office.servers(), office.server());
         reported.putAll(office.seat().with(held -> StatusBook.read(new Jdbc(held), database.name())));
+        Inspector inspector = Inspector.start(office);
         Janitor janitor = Janitor.start(office);
-        try {
+        try (inspector) {
             for (long tick = 0; goesOn(tick == 0 ? Duration.ZERO : TICK); tick++) {
                 appoint(office);
                 long now = tick;

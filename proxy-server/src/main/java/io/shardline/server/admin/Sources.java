@@ -4,6 +4,7 @@ import io.shardline.catalog.move.Move;
 import io.shardline.routing.schema.Topology;
 import io.shardline.server.derived.DerivedWatch;
 import io.shardline.server.metrics.ProxyMetrics;
+import io.shardline.server.quality.QualityWatch;
 import io.shardline.server.stats.Statistics;
 import io.shardline.server.storage.StorageSampler;
 import java.util.List;
@@ -26,6 +27,7 @@ public record Sources(
         Statistics statistics,
         StorageSampler storage,
         DerivedWatch derived,
+        QualityWatch quality,
         ProxyDirectory proxies,
         Function<Predicate<String>, CompletableFuture<List<ClientStatus>>> clients,
         Supplier<Optional<Move>> move,

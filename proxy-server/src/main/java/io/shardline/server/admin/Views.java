@@ -30,6 +30,7 @@ final class Views {
             StorageViews.DISKS,
             DerivedViews.TABLES,
             DerivedViews.LINEAGE,
+            QualityView.CHECKS,
             HELP);
 
     /** Those that hold no values of rows, and no names or addresses of clients. */
@@ -43,6 +44,7 @@ final class Views {
             WorkloadViews.TOP_STATEMENTS,
             DerivedViews.TABLES,
             DerivedViews.LINEAGE,
+            QualityView.CHECKS,
             StorageViews.SKEW,
             StorageViews.DISKS);
 

@@ -2,6 +2,7 @@ package io.shardline.server.derived;
 
 import io.shardline.catalog.derived.Status;
 import io.shardline.config.Refresh;
+import io.shardline.config.Schedule;
 import io.shardline.routing.derived.Definition;
 import io.shardline.routing.derived.Reading;
 import io.shardline.routing.schema.DerivedTable;
@@ -14,17 +15,13 @@ import org.jspecify.annotations.Nullable;
  * @param age how far its rows may be behind its sources; until it has any, how long this proxy has waited for them
  */
 public record Standing(DerivedTable table, Reading reading, Status status, Duration age) {
-    private static final Duration GRACE = Duration.ofMinutes(1);
-
-    /** A scheduled run may take as long as its period. */
     public Duration allowedAge() {
         Refresh refresh = table.rule().refresh();
-        Duration period = refresh instanceof Refresh.Full full
-                ? full.schedule().every()
+        return refresh instanceof Refresh.Full full
+                ? full.schedule().allowedAge()
                 : refresh instanceof Refresh.Incremental incremental
-                        ? incremental.schedule().every()
-                        : Duration.ZERO;
-        return period.multipliedBy(2).plus(GRACE);
+                        ? incremental.schedule().allowedAge()
+                        : Schedule.GRACE;
     }
 
     public boolean hasFailed() {

@@ -27,6 +27,8 @@ const bytes = orDash(value => {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, value)) / 10));
   return `${+(value / 1024 ** power).toFixed(1)} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
 });
+const percent = orDash(value => `${value}%`);
+const isTroubled = check => !['passed', 'pending'].includes(check.State);
 const isSkewed = table => table.Skew > SKEWED && table.Rows >= SKEW_LEAST_ROWS;
 
 function el(tag, className, ...children) {
@@ -43,8 +45,8 @@ function bar(share, tone = '') {
 }
 
 function pill(state) {
-  const tone = ['up', 'self', 'in rotation', 'running', 'done', 'ready'].includes(state) ? 'good'
-    : ['down', 'failed'].includes(state) ? 'bad' : 'warn';
+  const tone = ['up', 'self', 'in rotation', 'running', 'done', 'ready', 'passed'].includes(state) ? 'good'
+    : ['down', 'failed', 'error'].includes(state) ? 'bad' : 'warn';
   return el('span', `pill ${tone}`, state);
 }
 
@@ -106,6 +108,8 @@ function problems(status) {
       .map(node => `Replica ${node.Address} of ${node.Server} is out of rotation.`),
     ...status['DERIVED TABLES'].filter(each => each.State === 'stale')
       .map(each => `The derived table ${each.Db}.${each.Table} is ${seconds(each.Age_seconds)} behind.`),
+    ...status['QUALITY CHECKS'].filter(isTroubled).map(each => `The check ${each.Check} of ${each.Db}.${each.Table} ${
+      {failed: `has failed: ${each.Detail}.`, error: `cannot run: ${each.Detail}`, overdue: 'is overdue.'}[each.State]}`),
     ...status.DISKS.filter(disk => disk.Days_left != null && disk.Days_left < 60)
       .map(disk => `The disk of ${disk.Server} will be full in about ${disk.Days_left} days.`),
   ];
@@ -228,6 +232,16 @@ function draw(status) {
     ['Batch', 'number', each => each.Batch],
     ['Reconciled (UTC)', '', each => each.Reconciled_utc ?? '–'],
     ['', 'wrap', each => each.Detail ?? each.Description]]);
+
+  byId('quality').hidden = status['QUALITY CHECKS'].length === 0;
+  table('quality', status['QUALITY CHECKS'].toSorted((a, b) => isTroubled(b) - isTroubled(a)), '', [
+    ['Table', '', each => `${each.Db}.${each.Table}`],
+    ['Check', '', each => each.Check],
+    ['State', '', each => pill(each.State)],
+    ['Found', 'number', each => percent(each.Percent)],
+    ['Limit', 'number', each => percent(each.Limit_percent)],
+    ['Checked (UTC)', '', each => each.Checked_utc ?? '–'],
+    ['', 'wrap', each => each.Detail]]);
 
   table('lineage', status.LINEAGE, 'No source exists yet.', [
     ['Column', '', each => `${each.Db}.${each.Table}.${each.Column}`],
