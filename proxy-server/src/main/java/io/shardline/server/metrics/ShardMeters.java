@@ -26,13 +26,18 @@ public final class ShardMeters {
 
     /** Counts one statement that was sent to the shard. */
     public void record(long nanos, boolean failed) {
-        queries.inc();
+        count(failed);
         latency.observe(Seconds.of(nanos));
-        if (failed) {
-            errors.inc();
-        }
         if (nanos >= slowNanos) {
             slowQueries.inc();
+        }
+    }
+
+    /** The same, for one whose time is to show nowhere. */
+    public void count(boolean failed) {
+        queries.inc();
+        if (failed) {
+            errors.inc();
         }
     }
 

@@ -26,7 +26,6 @@ final class LoopCounts {
             shapes.put(digest, shape);
         }
         shape.add(outcome, now);
-        latencies(outcome.tier()).add(outcome.nanos(), outcome.errorCode() != 0);
     }
 
     List<ShapeCounts> shapes() {

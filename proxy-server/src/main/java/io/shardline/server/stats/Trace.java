@@ -1,6 +1,7 @@
 package io.shardline.server.stats;
 
 import com.google.common.base.Throwables;
+import io.shardline.config.Maintainer;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.CachedPlan;
@@ -24,6 +25,7 @@ public final class Trace {
     private final SlowQueries slowQueries;
     private final LoopCounts counts;
     private final Origin origin;
+    private final boolean timed;
     private final Set<Shard> furtherShards = new HashSet<>();
     private @Nullable Tokens statement;
     private @Nullable String database;
@@ -40,6 +42,12 @@ public final class Trace {
         this.slowQueries = slowQueries;
         this.counts = counts;
         this.origin = origin;
+        this.timed = !origin.user().equals(Maintainer.USER);
+    }
+
+    /** Whether its statements count in the metrics of latency. The maintainer's scans keep no client waiting. */
+    public boolean isTimed() {
+        return timed;
     }
 
     /** Passes over the queries that a running statement makes, such as those with which SET evaluates its values. */
@@ -143,6 +151,9 @@ public final class Trace {
         Tier served = tier == Tier.PROXY && shards > 0 ? Tier.RELAY : tier;
         Outcome outcome = new Outcome(served, shards, now - sinceNanos, rowsSent, rowsAffected, errorCode);
         counts.add(digest != null ? digest : Digest.of(finished, finished.count(), database), outcome, now);
+        if (timed) {
+            counts.latencies(served).add(outcome.nanos(), errorCode != 0);
+        }
         if (keys != null && shards > 0) {
             counts.keys().add(keys, keyWeight, served == Tier.WRITE, now);
         }
