@@ -125,6 +125,11 @@ final class TableReading {
         return tables.computeIfAbsent(key, first -> new Table());
     }
 
+    /** MySQL puts a backslash before each quote. */
+    private @Nullable String expression(@Nullable String given) {
+        return given == null || mariaDb ? given : Strings.emptyToNull(given.replaceAll("\\\\(['\\\\])", "$1"));
+    }
+
     private void addColumn(ResultSet row) throws SQLException {
         Table table = table(row);
         String name = row.getString(3);
@@ -147,7 +152,8 @@ final class TableReading {
                 extra.contains("AUTO_INCREMENT"),
                 extra.contains("INVISIBLE"),
                 extra.contains("VIRTUAL GENERATED") || extra.contains("STORED GENERATED"),
-                extra.contains("ON UPDATE"));
+                extra.contains("ON UPDATE"),
+                expression(row.getString(11)));
         table.columns.add(column);
         table.columnLines.add(Stream.of(
                         "column",

@@ -34,10 +34,7 @@ public final class RulesParser {
                 .oneOrMore(new DatabaseReader(servers.keySet(), redis != null)::read);
         Optional<YamlValue> shared = root.unlessBlank("proxy");
         ProxyRule proxy = shared.map(RulesParser::proxy).orElse(ProxyRule.DEFAULT);
-        UserReader reader = new UserReader(
-                databases.keySet(),
-                proxy.tls() != null,
-                shared.flatMap(value -> value.mapping().optional("require-tls")));
+        UserReader reader = new UserReader(databases.keySet(), proxy.tls() != null, shared.map(YamlValue::mapping));
         Map<String, UserRule> users = root.required("users").mapping().oneOrMore(reader::read);
         return new Rules(users, servers, databases, proxy, redis);
     }
@@ -72,6 +69,7 @@ public final class RulesParser {
                 "slow-query",
                 "slow-log",
                 "slow-log-literals",
+                "mask-secret",
                 "gather");
         return new ProxyRule(
                 proxy.optional("tls").map(RulesParser::listenerTls).orElse(null),

@@ -13,12 +13,15 @@ final class UserReader {
     private final Set<String> databases;
     private final boolean offersTls;
     private final boolean allRequireTls;
+    private final Optional<YamlValue> maskSecret;
 
-    /** @param allRequireTls the value of {@code proxy.require-tls} */
-    UserReader(Set<String> databases, boolean offersTls, Optional<YamlValue> allRequireTls) {
+    UserReader(Set<String> databases, boolean offersTls, Optional<YamlMapping> proxy) {
         this.databases = databases;
         this.offersTls = offersTls;
-        this.allRequireTls = allRequireTls.map(this::requiresTls).orElse(false);
+        this.allRequireTls = proxy.flatMap(keys -> keys.optional("require-tls"))
+                .map(this::requiresTls)
+                .orElse(false);
+        this.maskSecret = proxy.flatMap(keys -> keys.optional("mask-secret"));
     }
 
     UserRule read(String name, YamlValue value) {
@@ -36,13 +39,14 @@ final class UserReader {
                 "max-connections",
                 "max-concurrency",
                 "queue-timeout",
-                "scatter");
+                "scatter",
+                "masks");
+        Access access =
+                user.optional("access").map(given -> given.choice(Access.class)).orElse(Access.READ_WRITE);
         return new UserRule(
                 Names.identifier(name, value),
                 password(user.required("password")),
-                user.optional("access")
-                        .map(access -> access.choice(Access.class))
-                        .orElse(Access.READ_WRITE),
+                access,
                 user.optional("databases")
                         .map(list -> list.items().stream()
                                 .map(item -> item.reference("database", databases))
@@ -56,7 +60,16 @@ final class UserReader {
                         .map(Network::read)
                         .toList(),
                 user.optional("require-tls").map(this::requiresTls).orElse(allRequireTls),
-                limits(user));
+                limits(user),
+                user.optional("masks").map(masks -> masks(masks, access)).orElse(Masks.NONE));
+    }
+
+    private Masks masks(YamlValue value, Access access) {
+        if (access == Access.ADMIN) {
+            throw value.error(
+                    "an admin sees shard keys and others' statements, and so cannot be masked; lower its access");
+        }
+        return Masks.read(value, databases, maskSecret);
     }
 
     private static Password password(YamlValue value) {

@@ -22,10 +22,25 @@ public record UserRule(
         Duration queryTimeout,
         List<Network> hosts,
         boolean requiresTls,
-        UserLimits limits) {
+        UserLimits limits,
+        Masks masks) {
     public UserRule {
         databases = Set.copyOf(databases);
         hosts = List.copyOf(hosts);
+    }
+
+    /** A user without masks. */
+    public UserRule(
+            String name,
+            Password password,
+            Access access,
+            Set<String> databases,
+            @Nullable ReadMode reads,
+            Duration queryTimeout,
+            List<Network> hosts,
+            boolean requiresTls,
+            UserLimits limits) {
+        this(name, password, access, databases, reads, queryTimeout, hosts, requiresTls, limits, Masks.NONE);
     }
 
     public boolean mayUse(String database) {

@@ -67,7 +67,7 @@ final class YamlDocument {
         if (node instanceof MappingNode mapping && visited.add(node)) {
             for (NodeTuple entry : mapping.getValue()) {
                 if (entry.getKeyNode() instanceof ScalarNode key
-                        && key.getValue().equals("password")
+                        && (key.getValue().equals("password") || key.getValue().equals("mask-secret"))
                         && entry.getValueNode() instanceof ScalarNode password) {
                     passwords.add(password);
                 }

@@ -225,7 +225,10 @@ public enum ErrorCode {
             "HY000",
             "Table '%s' no longer keeps the rows of %s",
             "Leave such rows out, or lengthen 'keep' in its rule"),
-    PERIOD_UNAVAILABLE(9066, "HY000", "Table '%s' cannot get its tables for %s: %s", "See docs/periods.md");
+    PERIOD_UNAVAILABLE(9066, "HY000", "Table '%s' cannot get its tables for %s: %s", "See docs/periods.md"),
+    MASKED(9068, "42000", "A user with masks cannot %s", "See docs/masking.md"),
+    UNMASKABLE(
+            9069, "HY000", "Table '%s' is withheld from this user, since %s", "Correct the rules; see docs/masking.md");
 
     private final int code;
     private final String sqlState;

@@ -2,10 +2,13 @@ package io.shardline.routing;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.shardline.config.UserRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.ddl.DdlPlanner;
 import io.shardline.routing.insert.InsertPlanner;
+import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.mask.Masker;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Plan;
@@ -14,7 +17,9 @@ import io.shardline.routing.plan.SessionView;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.Topology;
 import io.shardline.routing.show.ShowPlanner;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +41,8 @@ public final class Router {
             .weigher((Shape shape, CachedPlan plan) -> shape.size() + PLAN_WEIGHT)
             .build();
 
+    private final Map<String, Masker> maskers = new ConcurrentHashMap<>();
+
     public Router(Topology topology) {
         this.topology = topology;
     }
@@ -43,6 +50,17 @@ public final class Router {
     /** The plan of an earlier statement of the same shape, if there is one. Cheap enough for an event loop. */
     public @Nullable Plan cached(Tokens statement, SessionView session) {
         return plans.getIfPresent(shapeOf(statement, session.context()));
+    }
+
+    public @Nullable Masker cachedMasker(UserRule user) {
+        return maskers.get(user.name());
+    }
+
+    /** What a masked user's statements must pass before they are planned. Runs on a worker thread. */
+    public Masker masker(UserRule user, Dialect ofNewSessions) {
+        Masker masker = new Masker(topology, user, ofNewSessions);
+        maskers.put(user.name(), masker);
+        return masker;
     }
 
     public void forget(Tokens statement, SessionView session) {

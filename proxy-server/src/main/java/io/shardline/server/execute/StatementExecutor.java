@@ -53,6 +53,7 @@ public final class StatementExecutor {
     private final Passage passage;
     private final Reruns reruns;
     private final PeriodWaits periods;
+    private final MaskedRun masks;
 
     /** Those of the running statement, if it has several. */
     private @Nullable StepsRun steps;
@@ -83,6 +84,7 @@ public final class StatementExecutor {
         this.passage = services.gatekeeper().open(session);
         this.periods = new PeriodWaits(services, session, activity);
         this.reruns = new Reruns(services, session, activity, passage, periods);
+        this.masks = new MaskedRun(session, services, this::refreshFor);
         services.sessions().add(activity);
     }
 
@@ -116,6 +118,7 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> dispatch(Tokens statement, @Nullable Control control, ResultStream out) {
         activity.requireNotInterrupted();
+        masks.admit(statement);
         OkPacket passedOver = session.restoresDump() ? RestoreRun.passOver(statement, session) : null;
         if (passedOver != null) {
             return CompletableFuture.completedFuture(passedOver);
@@ -144,12 +147,18 @@ public final class StatementExecutor {
             if (!session.settings().equals(before)) {
                 session.setSettings(before);
             }
-            Shift shift = passage.shift(statement);
-            return shift == null ? route(call) : ShiftedRead.run(this, shift, call);
+            return masks.applies()
+                    ? masks.run(statement, masked -> routeOrShift(call.answeredBy(masked)))
+                    : routeOrShift(call);
         }));
         return activity.within(
                 session.context().user().queryTimeout(),
                 session.transactions().isActive() ? DdlRun.committingOnFailure(statement, routed, session) : routed);
+    }
+
+    private CompletableFuture<OkPacket> routeOrShift(Call call) {
+        Shift shift = passage.shift(call.statement());
+        return shift == null ? route(call) : ShiftedRead.run(this, shift, call);
     }
 
     /** Like {@link #execute}, but names are resolved in the database that was current at the PREPARE. */
@@ -191,12 +200,14 @@ public final class StatementExecutor {
     private CompletableFuture<List<ColumnDefinition>> describeOnShard(Tokens statement) {
         return reruns.underStableRules(
                 statement,
-                () -> plan(statement).thenCompose(plan -> {
-                    ShardStatement sample = plan.describe(statement, session);
-                    return sample == null
-                            ? CompletableFuture.completedFuture(List.of())
-                            : onConnection(sample, connection -> Describing.on(connection, sample, session));
-                }));
+                () -> masks.run(
+                        statement,
+                        masked -> plan(masked).thenCompose(plan -> {
+                            ShardStatement sample = plan.describe(masked, session);
+                            return sample == null
+                                    ? CompletableFuture.completedFuture(List.of())
+                                    : onConnection(sample, connection -> Describing.on(connection, sample, session));
+                        })));
     }
 
     /** Plans and runs the client's statement, or a step of it. */
@@ -243,9 +254,7 @@ public final class StatementExecutor {
                                 statement,
                                 session.context(),
                                 session.generation().topology())
-                ? refresh()
-                        .thenCompose(refreshed -> passage.resume(statement))
-                        .thenCompose(ready -> planAnew(statement))
+                ? refreshFor(statement).thenCompose(ready -> planAnew(statement))
                 : planAnew(statement);
     }
 
@@ -256,6 +265,10 @@ public final class StatementExecutor {
                         () -> router.plan(statement, session),
                         limited ? services.limitedPlanners() : services.planners())
                 .whenCompleteAsync((plan, failure) -> {}, session.client().loop());
+    }
+
+    private CompletableFuture<?> refreshFor(Tokens statement) {
+        return refresh().thenCompose(refreshed -> passage.resume(statement));
     }
 
     /** Has the session follow what has been made directly on the servers. */

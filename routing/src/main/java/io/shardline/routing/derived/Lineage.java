@@ -1,6 +1,8 @@
 package io.shardline.routing.derived;
 
 import io.shardline.routing.analysis.Analysis;
+import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.schema.DerivedTable;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Topology;
 import java.util.LinkedHashSet;
@@ -21,6 +23,8 @@ public final class Lineage {
     }
 
     private final Map<String, Set<Origin>> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Origin> copies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<Set<Origin>> comparisons;
     private final Set<Origin> shaping;
     private final Set<Origin> mentioned;
 
@@ -32,14 +36,43 @@ public final class Lineage {
                     .forEach(table -> mentioned.addAll(
                             Tracing.allOf(Select.databaseOf(table, topology).tableToDrop(table.name()))));
             this.shaping = mentioned;
+            this.comparisons = List.of(mentioned);
             return;
         }
         Tracing tracing = new Tracing(analysis, select.tokens);
         this.shaping = tracing.shaping();
+        this.comparisons = tracing.comparisons();
         this.mentioned = tracing.mentioned();
         for (int i = 0; i < names.size(); i++) {
             values.put(names.get(i), tracing.column(i));
+            Origin copied = tracing.copied(i);
+            if (copied != null) {
+                copies.put(names.get(i), copied);
+            }
         }
+    }
+
+    /** That of the rows that clients read. Null while there are none, or they come from an earlier SELECT than the rules'. */
+    public static @Nullable Lineage serving(Topology topology, DerivedTable table, Dialect dialect) {
+        return Reading.of(topology, table, dialect) instanceof Definition definition
+                        && Select.servesItsRule(table, topology, dialect)
+                ? definition.lineage()
+                : null;
+    }
+
+    /** The column whose values a column holds unchanged; null if there is none. */
+    public @Nullable Origin copyOf(String column) {
+        return copies.get(column);
+    }
+
+    /** For each condition that compares columns, in a join or a filter: those columns. */
+    public List<Set<Origin>> comparisons() {
+        return comparisons;
+    }
+
+    /** All the columns that the SELECT names, or that a star in it stands for. */
+    public Set<Origin> mentioned() {
+        return mentioned;
     }
 
     /** What a column's values are computed from. For a hidden column, all that the SELECT mentions. */

@@ -177,7 +177,7 @@ final class Select {
     }
 
     /** Whether clients read a build of the SELECT that the rules now give. */
-    private static boolean servesItsRule(DerivedTable table, Topology topology, Dialect dialect) {
+    static boolean servesItsRule(DerivedTable table, Topology topology, Dialect dialect) {
         DerivedTable.Build serving = table.serving();
         BuildMark mark = serving == null ? null : serving.mark();
         return mark != null

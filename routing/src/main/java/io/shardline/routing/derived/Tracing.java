@@ -15,6 +15,7 @@ import io.shardline.routing.model.Query;
 import io.shardline.routing.model.SelectItem;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.schema.LogicalTable;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the names in a query down to the columns of its tables. */
 final class Tracing {
@@ -45,6 +47,63 @@ final class Tracing {
 
     Set<Origin> column(int position) {
         return collect(() -> outputs(analysis.query(), position));
+    }
+
+    @Nullable
+    Origin copied(int position) {
+        SourceColumn column = analysis.query() instanceof Query.Select select
+                ? Objects.requireNonNull(analysis.block(select).outputs())
+                        .get(position)
+                        .column()
+                : null;
+        while (column != null && column.source().use() == null) {
+            column = column.origin();
+        }
+        TableUse use = column == null ? null : column.source().use();
+        return column == null || use == null ? null : origin(use, column);
+    }
+
+    List<Set<Origin>> comparisons() {
+        List<Set<Origin>> all = new ArrayList<>();
+        for (Block block : analysis.blocks()) {
+            Query.Select select = block.select();
+            Stream.of(select.where(), select.having())
+                    .filter(Objects::nonNull)
+                    .forEach(condition -> compared(condition, all));
+            Stream.ofNullable(select.from()).forEach(from -> compared(from, all));
+        }
+        for (Query.Compound compound : analysis.compounds()) {
+            if (!compound.operators().stream().allMatch(Query.SetOperator::union)) {
+                all.add(collect(() -> outputs(compound, ALL)));
+            }
+        }
+        return all;
+    }
+
+    private void compared(From from, List<Set<Origin>> all) {
+        if (from instanceof From.Join join) {
+            compared(join.left(), all);
+            compared(join.right(), all);
+            Stream.ofNullable(join.on()).forEach(condition -> compared(condition, all));
+            join.using().forEach(name -> all.add(collect(() -> named(name))));
+            if (join.natural()) {
+                all.add(collect(this::everything));
+            }
+        }
+    }
+
+    private void compared(Expression condition, List<Set<Origin>> all) {
+        if (condition instanceof Expression.And
+                || condition instanceof Expression.Or
+                || condition instanceof Expression.Not) {
+            condition.children().forEach(child -> compared(child, all));
+        } else if (condition
+                        .walk()
+                        .filter(part -> part instanceof Expression.Column || part instanceof Expression.Subquery)
+                        .count()
+                > 1) {
+            all.add(collect(() -> expression(condition)));
+        }
     }
 
     Set<Origin> shaping() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param dataType such as {@code bigint}; {@code json} also for the LONGTEXT that MariaDB declares JSON as
  * @param columnType such as {@code bigint(20) unsigned}
  * @param defaultValue as SQL text, with strings quoted; null where the column has no default
+ * @param expression that of a generated column, where it is known
  */
 public record ColumnSchema(
         String name,
@@ -20,7 +21,35 @@ public record ColumnSchema(
         boolean autoIncrement,
         boolean invisible,
         boolean generated,
-        boolean onUpdate) {
+        boolean onUpdate,
+        @Nullable String expression) {
+
+    public ColumnSchema(
+            String name,
+            String dataType,
+            String columnType,
+            @Nullable String charset,
+            @Nullable String collation,
+            boolean nullable,
+            @Nullable String defaultValue,
+            boolean autoIncrement,
+            boolean invisible,
+            boolean generated,
+            boolean onUpdate) {
+        this(
+                name,
+                dataType,
+                columnType,
+                charset,
+                collation,
+                nullable,
+                defaultValue,
+                autoIncrement,
+                invisible,
+                generated,
+                onUpdate,
+                null);
+    }
 
     /** CHAR, VARCHAR, BINARY or VARBINARY. */
     public boolean isString() {

@@ -25,7 +25,8 @@ final class Expansion {
     private final PlanContext context;
     private final Map<View.Table, ViewQuery> queries = new HashMap<>();
 
-    Expansion(Tokens statement, PlanContext context, Topology topology) {
+    /** @param all whether to take those too that a server could read by itself */
+    Expansion(Tokens statement, PlanContext context, Topology topology, boolean all) {
         this.topology = topology;
         this.context = context;
         int uses = 0;
@@ -35,7 +36,7 @@ final class Expansion {
             View view = database == null ? null : database.view(name.name());
             if (database != null
                     && view != null
-                    && view.expanded()
+                    && (all || view.expanded())
                     && context.temporaryTable(database.name(), view.name()) == null) {
                 Names.database(topology, context, database.name());
                 requireUsable(view, database);

@@ -19,7 +19,13 @@ public final class ViewPlan {
         if (topology.databases().stream().noneMatch(LogicalDatabase::hasViews)) {
             return null;
         }
-        Expansion expansion = new Expansion(statement, context, topology);
+        Expansion expansion = new Expansion(statement, context, topology, false);
         return expansion.isEmpty() ? null : new RewrittenPlan(statement, expansion::apply, planner);
+    }
+
+    /** The statement with every view, at any depth, replaced by its query. */
+    public static Tokens withoutViews(Tokens statement, PlanContext context, Topology topology) {
+        Expansion expansion = new Expansion(statement, context, topology, true);
+        return expansion.isEmpty() ? statement : withoutViews(expansion.apply(statement), context, topology);
     }
 }

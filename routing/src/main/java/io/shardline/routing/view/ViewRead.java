@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a derived table in a view's place, and makes up for the ways in which a server treats the two differently. */
-final class ViewRead {
+public final class ViewRead {
     private static final Set<String> AFTER_WHERE = Functions.words("LIMIT OFFSET FETCH FOR LOCK INTO");
     private static final Set<String> UNORDERING =
             Functions.words("DISTINCT DISTINCTROW GROUP ORDER HAVING WINDOW UNION EXCEPT INTERSECT");
@@ -30,18 +30,23 @@ final class ViewRead {
         Rewrite body = new Rewrite(query.tokens());
         int last = query.tokens().count() - 1;
         String order = ordered ? keepOrder(statement, name, query, sql, body) : "";
-        Span all = new Span(name.to(), endOfQuery(statement, name.from()));
-        int locking = Syntax.find(statement, all, i -> Syntax.startsLocking(statement, i));
-        if (query.rowForRow() && locking < all.to()) {
-            // A locking clause does not reach into a derived table.
-            int end = Syntax.find(statement, new Span(locking, all.to()), i -> statement.is(i, "INTO"));
-            body.addAfter(last, " " + statement.source(locking, end));
+        if (query.rowForRow()) {
+            body.addAfter(last, lockingClause(statement, name));
         }
         sql.replaceTable(name, Bytes.concat(new byte[] {'('}, body.bytes(0, last + 1), new byte[] {')'}));
         if (!order.isEmpty()) {
+            Span all = new Span(name.to(), endOfQuery(statement, name.from()));
             int end = Syntax.find(statement, all, i -> AFTER_WHERE.contains(Syntax.keyword(statement, i)));
             sql.addAfter(end - 1, order);
         }
+    }
+
+    /** That of the query which names a table, after a space; empty if it has none. It does not reach into a derived table. */
+    public static String lockingClause(Tokens statement, TableName name) {
+        Span all = new Span(name.to(), endOfQuery(statement, name.from()));
+        int locking = Syntax.find(statement, all, i -> Syntax.startsLocking(statement, i));
+        int end = Syntax.find(statement, new Span(locking, all.to()), i -> statement.is(i, "INTO"));
+        return locking < all.to() ? " " + statement.source(locking, end) : "";
     }
 
     private static int endOfQuery(Tokens statement, int inside) {
