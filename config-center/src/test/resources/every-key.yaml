@@ -13,6 +13,7 @@ users:
     max-concurrency: "8"
     queue-timeout: 500ms
     scatter: deny
+    masks: {users.phone: phone, shop.users.card: hash}
 servers:
   db0:
     primary: "127.0.0.1:${DB0_PORT}"
@@ -71,5 +72,6 @@ proxy:
   slow-query: 2s
   slow-log: slow.log
   slow-log-literals: false
+  mask-secret: long and random
   gather: {max-rows: 1000, max-bytes: 1MB, connections: 4}
 redis: {address: redis, user: ids, password: secret, database: 1, tls: true, key-prefix: shop}
