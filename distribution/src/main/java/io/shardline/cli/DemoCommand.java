@@ -10,13 +10,15 @@ import io.shardline.local.Host;
 import io.shardline.local.LocalClusterException;
 import io.shardline.local.LocalHost;
 import io.shardline.local.Scratch;
-import io.shardline.local.Shop;
+import io.shardline.local.Wait;
 import io.shardline.server.Proxy;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -25,8 +27,16 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "demo",
-        description = "Runs a sample shop on two throwaway primaries and a replica, behind a proxy, until Ctrl-C.")
+        description = "Runs a sample database on two throwaway primaries and a replica, behind a proxy, until Ctrl-C.")
 final class DemoCommand implements Callable<Integer> {
+    private static final Duration LONGEST_BUILD = Duration.ofMinutes(5);
+
+    @Option(
+            names = "--example",
+            paramLabel = "NAME",
+            description = "One of ${COMPLETION-CANDIDATES}; the default is ${DEFAULT-VALUE}.")
+    private Example example = Example.SHOP;
+
     @Option(names = "--etcd", description = "Keep the rules in an etcd of the demo's own, instead of a file.")
     private boolean useEtcd;
 
@@ -48,20 +58,25 @@ final class DemoCommand implements Callable<Integer> {
         replica.replicate(db0);
 
         // Spelled out, so that the document works in the user's own shell, with `shardline rules check`.
-        String rules = Shop.rulesWithReplica()
+        String rules = example.rules()
                 .replace("${DB0_PORT}", Integer.toString(db0.port()))
                 .replace("${DB1_PORT}", Integer.toString(db1.port()))
                 .replace("${REPLICA_PORT}", Integer.toString(replica.port()))
                 .replace("${DB_PASSWORD}", DatabaseServer.PROXY.password())
                 .replace("${APP_PASSWORD}", app.password())
-                .replace("${OPS_PASSWORD}", app.password());
+                .replace("${OPS_PASSWORD}", app.password())
+                .replace("${BI_PASSWORD}", app.password())
+                .replace("${MASK_SECRET}", UUID.randomUUID().toString());
         Path file = lifetime.own(new Scratch()).write("rules.yaml", rules);
         Published published = useEtcd ? inEtcd(host.startEtcd(), rules, file) : inFile(file);
         Proxy proxy = lifetime.own(Proxy.start(published.store(), endpoints.proxyOptions()));
 
         System.out.println("Loading the sample data through the proxy ...");
         load(proxy.address(), app);
+        // The first quality checks may read the replica, and later ones compare with their counts.
+        replica.awaitCaughtUp(db0);
         lifetime.own(Maintainers.startBeside(proxy));
+        awaitDerivedTables(proxy);
         String servers =
                 "db0 on port %d with a replica on %d, db1 on %d".formatted(db0.port(), replica.port(), db1.port());
         printInstructions(proxy, app, published, servers);
@@ -69,34 +84,43 @@ final class DemoCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private static void printInstructions(Proxy proxy, Account app, Published rules, String servers) {
+    private static void awaitDerivedTables(Proxy proxy) {
+        int count = proxy.topology().derivedTables().size();
+        if (count > 0) {
+            System.out.println("Building " + count + " derived tables ...");
+            Wait.until(
+                    "the derived tables are complete",
+                    LONGEST_BUILD,
+                    () -> proxy.topology().derivedTables().stream().allMatch(table -> table.serving() != null));
+        }
+    }
+
+    private void printInstructions(Proxy proxy, Account app, Published rules, String servers) {
         System.out.printf(
                 """
 
-            Shardline is serving the shop from 4 shards. In another terminal:
+            The demo is ready: Shardline is serving the %s from 4 shards. In another terminal:
 
               mariadb -h %s -P %d -u %s -p%s %s
 
-              SELECT name, level, balance FROM users WHERE user_id = 42;
-              EXPLAIN ROUTE SELECT name, level, balance FROM users WHERE user_id = 42;
-              SELECT level, COUNT(*), AVG(balance) FROM users GROUP BY level ORDER BY level;
-              SELECT u.name, o.amount FROM users u JOIN orders o ON o.user_id = u.user_id ORDER BY o.amount DESC LIMIT 5;
-              INSERT INTO orders (user_id, merchant_id, amount, created_at) VALUES (42, 1, 9.99, NOW());
-
+            %s
             Rules:    %s
             Status:   http://%s/ and /metrics; or log in as ops, with the same password, and run SHOW HELP
             Servers:  %s; the rules hold their login
-
+            %s
             Ctrl-C stops everything and deletes the data.
             """,
+                example,
                 proxy.address().getHostString(),
                 proxy.address().getPort(),
                 app.user(),
                 app.password(),
-                Shop.DATABASE,
+                example.database(),
+                example.statements().indent(2),
                 rules.howToEdit(),
                 Endpoints.text(proxy.httpAddress()),
-                servers);
+                servers,
+                example.notes());
     }
 
     private static Published inFile(Path file) {
@@ -110,9 +134,9 @@ final class DemoCommand implements Callable<Integer> {
                 "in etcd; edit the copy, then: shardline rules apply " + copy + " --etcd " + etcd.uri());
     }
 
-    private static void load(InetSocketAddress proxy, Account app) {
-        try (Connection connection = DatabaseServer.connect(Endpoints.text(proxy), app, Shop.DATABASE)) {
-            Shop.load(connection);
+    private void load(InetSocketAddress proxy, Account app) {
+        try (Connection connection = DatabaseServer.connect(Endpoints.text(proxy), app, example.database())) {
+            example.load(connection);
         } catch (SQLException e) {
             throw new LocalClusterException("cannot load the sample data", e);
         }
