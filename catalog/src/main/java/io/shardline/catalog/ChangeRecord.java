@@ -41,25 +41,18 @@ record ChangeRecord(TableName table, String statement, String digest, String bef
     }
 
     private static List<ChangeRecord> read(Jdbc jdbc, String condition, Object... parameters) throws SQLException {
-        try {
-            return jdbc.list(
-                    "SELECT database_name, table_name, statement, digest, outline_before, clock, NOT IS_FREE_LOCK(lock_name)"
-                            + " FROM _shardline.changes_v1 WHERE "
-                            + condition,
-                    row -> new ChangeRecord(
-                            new TableName(row.getString(1), row.getString(2)),
-                            row.getString(3),
-                            row.getString(4),
-                            row.getString(5),
-                            row.getString(6),
-                            row.getBoolean(7)),
-                    parameters);
-        } catch (SQLException e) {
-            if (Jdbc.isMissingTable(e)) {
-                return List.of();
-            }
-            throw e;
-        }
+        return jdbc.listIfCreated(
+                "SELECT database_name, table_name, statement, digest, outline_before, clock, NOT IS_FREE_LOCK(lock_name)"
+                        + " FROM _shardline.changes_v1 WHERE "
+                        + condition,
+                row -> new ChangeRecord(
+                        new TableName(row.getString(1), row.getString(2)),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getString(5),
+                        row.getString(6),
+                        row.getBoolean(7)),
+                parameters);
     }
 
     void write(Jdbc jdbc) throws SQLException {

@@ -43,7 +43,7 @@ public final class Jdbc {
         return e.getErrorCode() == NO_SUCH_TABLE || e.getErrorCode() == NO_SUCH_SCHEMA;
     }
 
-    static boolean isLockWait(SQLException e) {
+    public static boolean isLockWait(SQLException e) {
         return e.getErrorCode() == LOCK_WAIT_TIMEOUT;
     }
 
@@ -151,6 +151,18 @@ public final class Jdbc {
             }
             execute(createTable);
             return execute(sql, parameters);
+        }
+    }
+
+    /** For a table that is created on first use: no rows if it does not exist yet. */
+    public <T> List<T> listIfCreated(String sql, RowReader<T> reader, Object... parameters) throws SQLException {
+        try {
+            return list(sql, reader, parameters);
+        } catch (SQLException e) {
+            if (isMissingTable(e)) {
+                return List.of();
+            }
+            throw e;
         }
     }
 

@@ -39,27 +39,17 @@ record RelocationRecord(State state, RelocationPlan plan) {
 
     /** 0 if there is none. */
     static long lastGeneration(Jdbc jdbc) throws SQLException {
-        return select(jdbc, "SELECT MAX(generation) FROM _shardline.relocations_v1", row -> row.getLong(1)).stream()
+        return jdbc
+                .listIfCreated("SELECT MAX(generation) FROM _shardline.relocations_v1", row -> row.getLong(1))
+                .stream()
                 .findFirst()
                 .orElse(0L);
     }
 
     private static List<RelocationRecord> read(Jdbc jdbc, String condition) throws SQLException {
-        return select(
-                jdbc,
+        return jdbc.listIfCreated(
                 "SELECT state, plan FROM _shardline.relocations_v1 WHERE " + condition,
                 row -> new RelocationRecord(State.valueOf(row.getString(1)), decode(row.getString(2))));
-    }
-
-    private static <T> List<T> select(Jdbc jdbc, String query, Jdbc.RowReader<T> reader) throws SQLException {
-        try {
-            return jdbc.list(query, reader);
-        } catch (SQLException e) {
-            if (Jdbc.isMissingTable(e)) {
-                return List.of();
-            }
-            throw e;
-        }
     }
 
     static RelocationPlan decode(String json) throws SQLException {

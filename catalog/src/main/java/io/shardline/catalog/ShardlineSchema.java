@@ -47,19 +47,12 @@ public final class ShardlineSchema {
 
     /** Empty for a server that Shardline has never used. */
     public static Optional<Identity> identity(Jdbc jdbc) throws SQLException {
-        try {
-            return jdbc
-                    .list(
-                            "SELECT format, name, id, generation FROM _shardline.server",
-                            row -> new Identity(row.getInt(1), row.getString(2), row.getString(3), row.getLong(4)))
-                    .stream()
-                    .findFirst();
-        } catch (SQLException e) {
-            if (Jdbc.isMissingTable(e)) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return jdbc
+                .listIfCreated(
+                        "SELECT format, name, id, generation FROM _shardline.server",
+                        row -> new Identity(row.getInt(1), row.getString(2), row.getString(3), row.getLong(4)))
+                .stream()
+                .findFirst();
     }
 
     /** Makes every proxy read this server again. */

@@ -64,14 +64,7 @@ final class MoveRows {
 
     /** Empty on a server that has never seen a move. */
     static List<Move> list(Jdbc jdbc, String clause, Object... parameters) throws SQLException {
-        try {
-            return jdbc.list(SELECT + " " + clause, MoveRows::move, parameters);
-        } catch (SQLException e) {
-            if (Jdbc.isMissingTable(e)) {
-                return List.of();
-            }
-            throw e;
-        }
+        return jdbc.listIfCreated(SELECT + " " + clause, MoveRows::move, parameters);
     }
 
     static MoveState state(ResultSet row) throws SQLException {

@@ -35,7 +35,7 @@ final class Lease implements ConnectionGuard, Dialer, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
     private static final String LOCK = "shardline:runner";
     private static final String MARK = "shardline:working:";
-    private static final int NO_SUCH_THREAD = 1094;
+
     private static final long HEARTBEAT_MILLIS = 1000;
     private static final long POLL_MILLIS = 20;
 
@@ -108,13 +108,7 @@ final class Lease implements ConnectionGuard, Dialer, AutoCloseable {
                 return;
             }
             for (long id : marked) {
-                try {
-                    jdbc.execute("KILL CONNECTION " + id);
-                } catch (SQLException e) {
-                    if (e.getErrorCode() != NO_SUCH_THREAD) {
-                        throw e;
-                    }
-                }
+                jdbc.disconnect(id);
             }
             Thread.sleep(POLL_MILLIS);
         }

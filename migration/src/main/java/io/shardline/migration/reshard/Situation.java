@@ -26,7 +26,7 @@ record Situation(String text, Rules rules, @Nullable Open open, boolean rolledBa
      *
      * @param busy whether a runner is at work
      */
-    record Open(Move move, String fromText, Rules from, String toText, Rules to, boolean busy) {
+    record Open(Move move, String fromText, Rules from, Rules to, boolean busy) {
         MoveBook book(ServerPools servers) {
             return new MoveBook(move.plan(), from, to, servers::connect);
         }
@@ -84,7 +84,7 @@ record Situation(String text, Rules rules, @Nullable Open open, boolean rolledBa
                 return read(editor, environment);
             }
             boolean busy = servers.with(plan.home(), Lease::isTaken);
-            return new Situation(text, rules, new Open(move, fromText, from, toText, to, busy), false);
+            return new Situation(text, rules, new Open(move, fromText, from, to, busy), false);
         }
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  *
  * @param column the result column that it makes all by itself, or {@link #NO_COLUMN}
  */
-record Marker(int token, Role role, int column) {
+record Marker(Role role, int column) {
     static final int NO_COLUMN = -1;
 
     private static final Set<String> SET_OPERATORS = Set.of("UNION", "INTERSECT", "EXCEPT");
@@ -46,7 +46,6 @@ record Marker(int token, Role role, int column) {
             if (tokens.kind(at) == TokenKind.PARAMETER) {
                 Role role = level.selected() && columns > 0 && !tokens.is(at - 1, "BY") ? Role.SELECTED : Role.OTHER;
                 markers.add(new Marker(
-                        at,
                         Template.isRowCount(tokens, at) ? Role.ROW_COUNT : role,
                         wholeItems.getOrDefault(at, NO_COLUMN)));
             } else if (tokens.is(at, "(")) {

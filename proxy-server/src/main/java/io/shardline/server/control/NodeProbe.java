@@ -7,6 +7,7 @@ import io.shardline.catalog.flavor.Flavor;
 import io.shardline.catalog.flavor.ReplicationChannel;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.server.control.Sighting.Status;
 import java.io.EOFException;
 import java.net.SocketException;
@@ -33,7 +34,6 @@ final class NodeProbe implements AutoCloseable {
     private static final long INTERVAL_MILLIS = 250;
     private static final long LEAST_INTERVAL_MILLIS = 10;
     private static final int PROBES_PER_DESCRIPTION = 8;
-    private static final int PRIVILEGE_NEEDED = 1227;
 
     private final Endpoint endpoint;
     private final Consumer<NodeProbe> observer;
@@ -148,7 +148,7 @@ final class NodeProbe implements AutoCloseable {
                     .map(ReplicationChannel::sourceServerId)
                     .toList();
         } catch (SQLException e) {
-            if (e.getErrorCode() == PRIVILEGE_NEEDED) {
+            if (e.getErrorCode() == ErrorCode.PRIVILEGE_NEEDED.code()) {
                 return List.of();
             }
             throw e;

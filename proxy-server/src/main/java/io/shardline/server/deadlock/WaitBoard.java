@@ -59,18 +59,11 @@ final class WaitBoard {
 
     /** The recent notices of other proxies. */
     static List<Notice> others(Jdbc jdbc, String proxy) throws SQLException {
-        try {
-            return jdbc.list(
-                    "SELECT proxy, round, threads FROM " + TABLE
-                            + " WHERE proxy <> ? AND posted_at > UTC_TIMESTAMP(3) - INTERVAL 2 SECOND",
-                    row -> parse(row.getString(1), row.getLong(2), row.getString(3)),
-                    proxy);
-        } catch (SQLException e) {
-            if (Jdbc.isMissingTable(e)) {
-                return List.of();
-            }
-            throw e;
-        }
+        return jdbc.listIfCreated(
+                "SELECT proxy, round, threads FROM " + TABLE
+                        + " WHERE proxy <> ? AND posted_at > UTC_TIMESTAMP(3) - INTERVAL 2 SECOND",
+                row -> parse(row.getString(1), row.getLong(2), row.getString(3)),
+                proxy);
     }
 
     private static Notice parse(String proxy, long round, String lines) {

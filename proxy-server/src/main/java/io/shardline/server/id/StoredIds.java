@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  *     also remembers deleted and uncommitted rows, and an {@code AUTO_INCREMENT=n} option.
  */
 record StoredIds(long highest, boolean empty) {
-    private static final int LOCK_WAIT_TIMEOUT = 1205;
 
     static StoredIds scan(Primaries primaries, List<PhysicalTable> tables, IdColumn column) throws SQLException {
         Map<String, List<PhysicalTable>> byServer = tables.stream()
@@ -47,7 +46,7 @@ record StoredIds(long highest, boolean empty) {
         try {
             return read(primary, table, column, true);
         } catch (SQLException e) {
-            if (e.getErrorCode() != LOCK_WAIT_TIMEOUT) {
+            if (!Jdbc.isLockWait(e)) {
                 throw e;
             }
             return null;

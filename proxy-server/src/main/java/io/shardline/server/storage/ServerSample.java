@@ -1,6 +1,7 @@
 package io.shardline.server.storage;
 
 import io.shardline.catalog.Jdbc;
+import io.shardline.protocol.ErrorCode;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param binaryLogBytes 0 if it keeps no log, or if the account may not ask
  */
 record ServerSample(Map<String, Map<String, Size>> schemas, long binaryLogBytes) {
-    private static final int PRIVILEGE_NEEDED = 1227;
+
     private static final int NO_BINARY_LOG = 1381;
 
     /** Reads statistics only, never a table's rows. */
@@ -43,7 +44,7 @@ record ServerSample(Map<String, Map<String, Size>> schemas, long binaryLogBytes)
                     .mapToLong(Long::longValue)
                     .sum();
         } catch (SQLException e) {
-            if (e.getErrorCode() == PRIVILEGE_NEEDED || e.getErrorCode() == NO_BINARY_LOG) {
+            if (e.getErrorCode() == ErrorCode.PRIVILEGE_NEEDED.code() || e.getErrorCode() == NO_BINARY_LOG) {
                 return 0;
             }
             throw e;

@@ -23,8 +23,6 @@ import java.util.function.Predicate;
 final class Primary implements AutoCloseable {
     private static final String DECISIONS = "_shardline.decisions";
 
-    private static final int NO_SUCH_THREAD = 1094;
-    private static final int LOCK_WAIT_TIMEOUT = 1205;
     private static final int UNKNOWN_XID = 1397;
     private static final int BRANCH_ROLLED_BACK = 1402;
     private static final int LOCK_NOT_FREE = 3572;
@@ -111,7 +109,7 @@ final class Primary implements AutoCloseable {
             requireUndisputed();
             return found ? Outcome.COMMIT : Outcome.ROLLBACK;
         } catch (SQLException e) {
-            if (e.getErrorCode() == LOCK_WAIT_TIMEOUT || e.getErrorCode() == LOCK_NOT_FREE) {
+            if (Jdbc.isLockWait(e) || e.getErrorCode() == LOCK_NOT_FREE) {
                 return Outcome.UNDECIDED;
             }
             throw e;
@@ -146,13 +144,7 @@ final class Primary implements AutoCloseable {
     }
 
     void disconnect(long threadId) throws SQLException {
-        try {
-            jdbc.execute("KILL CONNECTION " + threadId);
-        } catch (SQLException e) {
-            if (e.getErrorCode() != NO_SUCH_THREAD) {
-                throw e;
-            }
-        }
+        jdbc.disconnect(threadId);
     }
 
     /** Up to {@code limit} decisions of at least that age, in order of their xids, from after {@code after}. */

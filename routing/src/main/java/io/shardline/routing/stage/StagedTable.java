@@ -16,10 +16,6 @@ import org.jspecify.annotations.Nullable;
 public record StagedTable(
         List<StagedColumn> columns, List<List<String>> indexes, List<List<String>> uniqueKeys, List<StoredRows> parts) {
 
-    public StagedTable(List<StagedColumn> columns, StoredRows rows) {
-        this(columns, List.of(), List.of(), List.of(rows));
-    }
-
     public long count() {
         return parts.stream().mapToLong(StoredRows::count).sum();
     }

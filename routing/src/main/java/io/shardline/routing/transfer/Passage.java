@@ -16,7 +16,6 @@ import java.util.function.UnaryOperator;
 
 /** SQL made of the client's tokens and the proxy's own text. It holds for every statement of one shape. */
 public final class Passage {
-    public static final Passage EMPTY = new Passage(List.of());
 
     /** Marks the places for a passage in the text {@linkplain #within around} it. No name can have it. */
     public static final String HOLE = "\0";
