@@ -1,7 +1,9 @@
 package io.shardline.config;
 
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 
 /**
  * The account under which the maintainer of derived tables is a client of a proxy in its own process. It alone can name
@@ -21,6 +23,14 @@ public final class Maintainer {
 
     public static boolean is(UserRule user) {
         return user.name().equals(USER);
+    }
+
+    /**
+     * A server's connection holds the user lock of this name and its own id while it has a transaction of a database's
+     * maintainer. So a successor can tell which to end. A lock's name has at most 64 characters.
+     */
+    public static String markOf(String database) {
+        return "sl-maintainer:" + UUID.nameUUIDFromBytes(database.getBytes(StandardCharsets.UTF_8)) + ":";
     }
 
     public static UserRule in(Rules rules) {

@@ -1,19 +1,26 @@
 package io.shardline.it.derived;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
+import io.shardline.config.Maintainer;
 import io.shardline.it.derived.Mart.Shape;
+import io.shardline.it.harness.Driver;
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
+import io.shardline.local.Account;
 import io.shardline.local.DatabaseServer;
 import io.shardline.local.Wait;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -174,6 +181,67 @@ class MaintainerIT {
             assertThat(mart.run("derived", "verify", "recent").expect(1)).contains("in 1 row");
             mart.run("derived", "refresh", "recent").expect(0);
             mart.assertEqual("recent");
+        }
+    }
+
+    @Test
+    void aJoinIsBuiltUnderASmallBudgetAndFollowsEachCopyOfABroadcastTable() throws SQLException {
+        try (Mart mart = open(tables -> "proxy: {gather: {max-bytes: 1KB}}\n" + TestRules.fourShards(tables));
+                Connection branch = cluster.db1().connect()) {
+            mart.write(
+                    "INSERT INTO regions VALUES (1, 'old')",
+                    "INSERT INTO merchants VALUES (1, 'a name of 20 letters', NULL)",
+                    IntStream.range(10, 60)
+                            .mapToObj(id -> "(" + id + ", 'gold', 1, 1)")
+                            .collect(Collectors.joining(", ", "INSERT INTO users VALUES ", "")));
+            mart.derive(
+                    new Shape(
+                            "visited",
+                            "",
+                            "SELECT user_id, name, REPEAT(name, 9) AS padding FROM users JOIN merchants ON merchant_id = visits"),
+                    new Shape("located", "", "SELECT user_id, name FROM users JOIN regions USING (region_id)"));
+            mart.awaitEqual();
+
+            // A commit on two servers, whose second part is late.
+            String rename = "UPDATE %s.regions SET name = 'new'";
+            String holders = "SELECT table_schema FROM information_schema.tables WHERE table_name = 'regions'";
+            Sql.execute(branch, "XA START 'late'");
+            for (String schema : cluster.db1().column(holders)) {
+                Sql.execute(branch, rename.formatted(schema));
+            }
+            Sql.execute(branch, "XA END 'late'", "XA PREPARE 'late'");
+            cluster.db0().column(holders).forEach(schema -> cluster.db0().execute(rename.formatted(schema)));
+            Wait.until(
+                    "the first part has arrived",
+                    () -> Sql.column(mart.client(), "SELECT name FROM located").contains("new"));
+            Sql.execute(branch, "XA COMMIT 'late'");
+            mart.mirror(rename.formatted("shop"));
+            mart.awaitEqual();
+        }
+    }
+
+    @Test
+    void aSuccessorEndsTheTransactionsOfAFormerMaintainerAndNoOthers() throws SQLException {
+        try (Mart mart = open(TestRules::fourShards)) {
+            mart.derive(new Shape("daily", "merchant_id", DAILY));
+            mart.awaitEqual();
+            TestProxy other = cluster.proxy(mart.location());
+            Account maintainer =
+                    new Account(Maintainer.USER, Maintainer.password().value());
+            try (Connection frozen = Driver.MARIADB.connect(other.port(), maintainer, "shop");
+                    Connection client = other.connect()) {
+                // The client then gets the connections that have had the mark.
+                Sql.execute(frozen, "BEGIN", "DELETE FROM daily$build1", "ROLLBACK");
+                Sql.execute(client, "BEGIN", "UPDATE orders SET amount = 1");
+                Sql.execute(frozen, "BEGIN", "DELETE FROM daily$build1");
+
+                mart.switchProxy();
+                mart.run("derived", "verify").expect(0);
+                Sql.execute(client, "COMMIT");
+                mart.mirror("UPDATE orders SET amount = 1");
+                mart.awaitEqual();
+                assertThatThrownBy(() -> Sql.execute(frozen, "COMMIT")).isInstanceOf(SQLException.class);
+            }
         }
     }
 

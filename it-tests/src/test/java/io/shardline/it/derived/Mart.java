@@ -45,7 +45,7 @@ final class Mart implements AutoCloseable {
             "CREATE TABLE merchants (merchant_id INT PRIMARY KEY, name VARCHAR(20) NOT NULL, tags JSON)",
             "CREATE TABLE regions (region_id INT PRIMARY KEY, name VARCHAR(20) NOT NULL)",
             "CREATE TABLE orders (order_id INT NOT NULL, user_id INT NOT NULL, merchant_id INT NOT NULL, amount DECIMAL(10, 2),"
-                    + " coupon VARCHAR(8), created_at DATETIME NOT NULL, PRIMARY KEY (user_id, order_id), KEY (merchant_id))");
+                    + " coupon VARCHAR(8), created_at DATETIME NOT NULL, PRIMARY KEY (user_id, order_id), KEY (order_id), KEY (merchant_id))");
 
     /**
      * @param key its column in the layout {@code marts}; empty to leave it unsharded

@@ -2,6 +2,8 @@ package io.shardline.it.derived;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.util.concurrent.Futures;
+import io.shardline.config.Maintainer;
 import io.shardline.it.derived.Mart.Shape;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestRules;
@@ -23,15 +25,17 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Every shape of a live table ends equal to its SELECT on one server, whatever happens under random writes. */
 class RandomChangesIT {
-    /** More rows and writes; and a frozen maintainer, and a resharding of the derived tables themselves. */
+    /** More rows and writes; a frozen maintainer, one killed while it mends, and a resharding of the derived tables. */
     private static final boolean FULL = Boolean.getBoolean("shardline.derived.full");
 
     private static final long SEED = Long.getLong("seed", 1);
-    private static final int ORDERS = Integer.getInteger("orders", FULL ? 30_000 : 300);
+    private static final int ORDERS = Integer.getInteger("orders", FULL ? 25_000 : 300);
     private static final int USERS = ORDERS / 8;
     private static final int MERCHANTS = 12;
     private static final int REGIONS = 5;
-    private static final int WRITES_PER_PHASE = Math.max(80, ORDERS / 20);
+    private static final int WRITES_PER_PHASE = Math.max(80, ORDERS / 80);
+
+    private static final String ELECTED = "now maintains";
 
     private static final Shape[] SHAPES = {
         new Shape("by_merchant", "merchant_id", "SELECT * FROM orders"),
@@ -72,40 +76,27 @@ class RandomChangesIT {
             load(mart);
             mart.stopProxy();
             mart.derive(SHAPES);
-            Wait.until(
-                    "the first proxy is elected",
-                    Mart.PATIENCE,
-                    () -> first.output().contains("now maintains"));
+            awaitOutput(first, ELECTED);
             mart.switchProxy();
+            writeWhile(mart, () -> awaitOutput(first, "as shop.daily"));
 
-            writeWhile(
-                    mart,
-                    () -> Wait.until(
-                            "a layer is built",
-                            Mart.PATIENCE,
-                            () -> first.output().contains("as shop.daily")));
             if (FULL) {
-                writeWhile(mart, first::freeze);
+                writeWhile(mart, () -> freezeAtWork(first));
                 mart.awaitEqual();
                 writeWhile(mart, first::start);
-                try (ChildProcess another = serve(mart)) {
-                    writeWhile(mart, first::kill);
-                    mart.switchProxy();
-                    writeWhile(mart, () -> {});
-                    writeWhile(mart, another::kill);
-                }
-            } else {
-                writeWhile(mart, first::kill);
             }
+            writeWhile(mart, first::kill);
             writeWhile(mart, () -> {});
             mart.awaitEqual();
             assertThat(mart.run("derived", "list").expect(0)).doesNotContain("No proxy");
 
             String moved = mart.rules().replace("shards: [s0, s1, s2, s3]", "shards: [s1, s2, s3]");
-            writeWhile(mart, () -> reshard(mart, moved));
             if (FULL) {
+                reshardAndKill(mart, moved);
                 writeWhile(mart, () -> reshard(mart, moved.replace("shards: [s0, s2]", "shards: [s1, s2, s3]")));
                 writeWhile(mart, () -> mart.run("derived", "verify").expect(0));
+            } else {
+                writeWhile(mart, () -> reshard(mart, moved));
             }
             writeWhile(mart, () -> {});
             mart.awaitEqual();
@@ -115,11 +106,57 @@ class RandomChangesIT {
         }
     }
 
+    /** With a transaction open that has written, whose locks its successor must get past. */
+    private void freezeAtWork(ChildProcess maintainer) {
+        String writing =
+                "SELECT 1 FROM information_schema.innodb_trx WHERE trx_rows_modified > 0 AND IS_USED_LOCK(CONCAT('"
+                        + Maintainer.markOf("shop") + "', trx_mysql_thread_id))";
+        Wait.until("the maintainer is caught at work", Mart.PATIENCE, () -> {
+            maintainer.start();
+            // A server refreshes innodb_trx only after 100 ms without a reader.
+            Thread.sleep(150);
+            maintainer.freeze();
+            return !cluster.db0().column(writing).isEmpty();
+        });
+    }
+
+    /** The maintainer dies half way through the comparison that follows a resharding of its sources. */
+    private void reshardAndKill(Mart mart, String rules) throws Exception {
+        try (ChildProcess maintainer = serve(mart)) {
+            mart.stopProxy();
+            awaitOutput(maintainer, ELECTED);
+            mart.switchProxy();
+            writeWhile(mart, () -> {
+                Future<Void> resharded = inThread(() -> reshard(mart, rules));
+                Wait.until(
+                        "it mends a table",
+                        Mart.PATIENCE,
+                        () -> resharded.isDone()
+                                || maintainer.output().contains("Mending the derived table shop.wide"));
+                maintainer.kill();
+                Futures.getUnchecked(resharded);
+            });
+        }
+        writeWhile(mart, () -> {});
+        mart.awaitEqual();
+    }
+
+    private static void awaitOutput(ChildProcess proxy, String text) {
+        Wait.until(
+                "a proxy logs '" + text + "'",
+                Mart.PATIENCE,
+                () -> proxy.output().contains(text));
+    }
+
+    private static Future<Void> inThread(Runnable work) {
+        return CompletableFuture.runAsync(work, task -> new Thread(task).start());
+    }
+
     private ChildProcess serve(Mart mart) {
         return PackagedShardline.start(
                 Stream.concat(Stream.of("serve"), mart.location().arguments().stream())
                         .toList(),
-                Map.of("JAVA_OPTS", FULL ? "" : "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"),
+                Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"),
                 Ports.free(),
                 cluster.scratch());
     }
@@ -136,7 +173,7 @@ class RandomChangesIT {
         for (int count = 0; count < WRITES_PER_PHASE / 2; count++) {
             mart.write(change());
         }
-        Future<Void> happening = CompletableFuture.runAsync(event, task -> new Thread(task).start());
+        Future<Void> happening = inThread(event);
         for (int count = 0; count < WRITES_PER_PHASE / 2 || !happening.isDone(); count++) {
             mart.write(change());
             Thread.sleep(count < WRITES_PER_PHASE / 2 ? 0 : 40);

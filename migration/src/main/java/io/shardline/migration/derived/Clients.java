@@ -48,14 +48,28 @@ final class Clients implements AutoCloseable {
 
     /** The result is streamed, and not yet on its first row. */
     void query(String query, Rows rows) throws SQLException {
+        with(session -> query(session, query, rows));
+    }
+
+    /**
+     * The same in a transaction, which a successor can end. It is also spared the global indexes that are not unique, whose
+     * entries can be committed later than their rows.
+     */
+    void queryInTransaction(String query, Rows rows) throws SQLException {
         with(session -> {
-            // Closing it would read what is left after a failure, which ends the session anyway.
-            Statement statement = verbatim(session);
-            statement.setFetchSize(FETCH_ROWS);
-            rows.read(statement.executeQuery(query));
-            statement.close();
-            return true;
+            execute(session, "START TRANSACTION READ ONLY");
+            query(session, query, rows);
+            return execute(session, "COMMIT");
         });
+    }
+
+    private static boolean query(Connection session, String query, Rows rows) throws SQLException {
+        // Closing it would read what is left after a failure, which ends the session anyway.
+        Statement statement = verbatim(session);
+        statement.setFetchSize(FETCH_ROWS);
+        rows.read(statement.executeQuery(query));
+        statement.close();
+        return true;
     }
 
     /** A session in which the work fails is ended, and its transaction with it. */

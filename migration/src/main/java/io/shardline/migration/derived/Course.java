@@ -120,20 +120,16 @@ final class Course implements AutoCloseable {
         LOG.info("{} the derived table {}", plan.build().isComplete() ? "Mending" : "Building", plan.table());
         Sweep sweep =
                 new Sweep(work, passed, passed.isEmpty() ? 0 : keeper.status().builtRows());
-        try {
-            while (!sweep.hasEnded()) {
-                tracker.round(Duration.ZERO);
-                sweep.step();
-                if (!planHolds()) {
-                    return false;
-                }
-                store(!sweep.hasEnded(), sweep.passed());
-                keeper.progressed(null, sweep.written(), tracker.hasKeptUp() && !sweep.hasEnded());
+        while (!sweep.hasEnded()) {
+            tracker.round(Duration.ZERO);
+            sweep.step();
+            if (!planHolds()) {
+                return false;
             }
-            return true;
-        } finally {
-            sweep.end();
+            store(!sweep.hasEnded(), sweep.passed());
+            keeper.progressed(null, sweep.written(), tracker.hasKeptUp() && !sweep.hasEnded());
         }
+        return true;
     }
 
     private boolean publish() throws SQLException, InterruptedException {

@@ -163,7 +163,7 @@ final class Differences {
     }
 
     private void read(String query, int side, Sink sink) throws SQLException {
-        clients.query(query, result -> {
+        clients.queryInTransaction(query, result -> {
             int[] types = Literals.typesOf(result);
             while (result.next()) {
                 sink.row(result, types, side);

@@ -46,7 +46,7 @@ final class Errand {
         if (days != null) {
             return within(days);
         }
-        check(ranges.next());
+        ranges.next(this::check);
         if (!ranges.hasEnded()) {
             return null;
         }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Increments implements Tracker {
     /** Of a row of {@code innodb_trx}, in seconds, for a session in UTC. */
-    static final String AGE = "TIMESTAMPDIFF(SECOND, trx_started, CONVERT_TZ(NOW(), '+00:00', 'SYSTEM'))";
+    private static final String AGE = "TIMESTAMPDIFF(SECOND, trx_started, CONVERT_TZ(NOW(), '+00:00', 'SYSTEM'))";
 
     /** For a time that an application takes before it writes, on a clock of its own. */
     private static final long SLACK_SECONDS = 60;

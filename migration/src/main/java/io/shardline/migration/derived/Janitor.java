@@ -1,19 +1,19 @@
 package io.shardline.migration.derived;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.shardline.catalog.Jdbc;
-import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.Daemons;
+import io.shardline.config.Maintainer;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.DerivedTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -23,17 +23,12 @@ import org.slf4j.LoggerFactory;
 final class Janitor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
     private static final Duration ROUND = Duration.ofMillis(500);
-    private static final String IDLE_WRITERS = "SELECT CONCAT(trx_id) FROM information_schema.innodb_trx"
-            + " WHERE trx_query IS NULL AND trx_rows_modified > 0 AND trx_mysql_thread_id <> 0 AND " + Increments.AGE
-            + " >= ?";
-    private static final String ON_BUILDS =
-            "SELECT trx_mysql_thread_id FROM information_schema.innodb_trx WHERE trx_query LIKE '%$build%'";
-
-    private record Wait(long waiter, long blocker, String transaction) {}
+    private static final Duration FIRST_LOOK = Duration.ofSeconds(2);
+    private static final String MARKED =
+            "SELECT id FROM information_schema.processlist WHERE IS_USED_LOCK(CONCAT(?, id)) = id";
 
     private final Office office;
     private final Clients clients;
-    private final Stopwatch inOffice = Stopwatch.createStarted();
     private final ScheduledExecutorService rounds = Daemons.scheduler("shardline-derived-janitor");
 
     /** The servers that may still have a transaction of a predecessor. */
@@ -45,9 +40,17 @@ final class Janitor implements AutoCloseable {
         this.suspected = new HashSet<>(office.topology().rules().servers().keySet());
     }
 
+    /** To be called before any keeper starts, whose transactions look like a predecessor's. */
     @SuppressWarnings("FutureReturnValueIgnored") // The rounds run until close().
     static Janitor start(Office office) {
         Janitor janitor = new Janitor(office);
+        CountDownLatch looked = new CountDownLatch(1);
+        janitor.rounds.execute(() -> {
+            janitor.suspected.removeIf(janitor::isCleared);
+            looked.countDown();
+        });
+        // A server that is slow to answer costs a keeper one transaction at most.
+        var unused = Uninterruptibles.awaitUninterruptibly(looked, FIRST_LOOK);
         janitor.rounds.scheduleWithFixedDelay(
                 janitor::round, ROUND.toMillis(), ROUND.toMillis(), TimeUnit.MILLISECONDS);
         return janitor;
@@ -81,34 +84,19 @@ final class Janitor implements AutoCloseable {
         }
     }
 
-    /**
-     * A frozen maintainer keeps the locks of its last batch. Nothing marks its connections, but its transaction is older
-     * than the lapse of its seat, is idle, and stands in the way of a write to a build.
-     */
+    /** A frozen maintainer would keep the rows and tables of its last batch locked for as long as it is frozen. */
     private boolean isCleared(String server) {
         try (Connection connection = office.servers().connectBriefly(server)) {
             Jdbc jdbc = new Jdbc(connection);
-            long age = inOffice.elapsed().plus(Seat.LAPSE.dividedBy(2)).toSeconds();
-            List<String> old = jdbc.list(IDLE_WRITERS, row -> row.getString(1), age);
-            if (old.isEmpty()) {
-                return true;
+            for (long id : jdbc.list(MARKED, row -> row.getLong(1), Maintainer.markOf(office.database()))) {
+                LOG.info("Ending connection {} on server {}, which has a former maintainer's transaction", id, server);
+                jdbc.execute("KILL CONNECTION " + id);
             }
-            List<Long> ours = jdbc.list(ON_BUILDS, row -> row.getLong(1));
-            for (Wait wait : jdbc.list(
-                    Flavor.of(connection).lockWaitsQuery(connection),
-                    row -> new Wait(row.getLong(1), row.getLong(3), row.getString(4)))) {
-                if (ours.contains(wait.waiter()) && old.contains(wait.transaction())) {
-                    LOG.warn(
-                            "Ending connection {} on server {}, which holds rows of a derived table",
-                            wait.blocker(),
-                            server);
-                    jdbc.execute("KILL CONNECTION " + wait.blocker());
-                }
-            }
+            return true;
         } catch (SQLException e) {
-            LOG.debug("Cannot look for old transactions on server {}", server, e);
+            LOG.debug("Cannot end the old transactions on server {}", server, e);
+            return false;
         }
-        return false;
     }
 
     @Override

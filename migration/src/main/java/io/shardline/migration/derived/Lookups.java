@@ -25,7 +25,7 @@ final class Lookups implements Input.Lookup<SQLException> {
     @Override
     public void rows(String query, Input.Pages<SQLException> pages) throws SQLException {
         try (Spool<Literals> spool = new Spool<>(Literals::read, Literals.ORDER)) {
-            read(query, spool::add);
+            clients.queryInTransaction(query, into(spool::add));
             Iterator<List<List<String>>> each =
                     Iterators.partition(Iterators.transform(spool.sorted(), Literals::values), PAGE);
             while (each.hasNext()) {
@@ -38,17 +38,17 @@ final class Lookups implements Input.Lookup<SQLException> {
     @Nullable
     List<String> row(String query) throws SQLException {
         List<Literals> rows = new ArrayList<>();
-        read(query, rows::add);
+        clients.query(query, into(rows::add));
         return rows.isEmpty() ? null : rows.get(0).values();
     }
 
-    private void read(String query, Consumer<Literals> rows) throws SQLException {
-        clients.query(query, result -> {
+    private static Clients.Rows into(Consumer<Literals> rows) {
+        return result -> {
             int[] types = Literals.typesOf(result);
             int[] all = IntStream.range(0, types.length).toArray();
             while (result.next()) {
                 rows.accept(Literals.of(result, types, all));
             }
-        });
+        };
     }
 }

@@ -37,6 +37,12 @@ record Plan(DerivedTable table, Definition definition, DerivedTable.Build build)
         return Definition.filled(Objects.requireNonNull(build.table().schema()));
     }
 
+    /** Whether its primary key is a number of no meaning. */
+    boolean hasNumberedRows() {
+        return columns().size()
+                < Objects.requireNonNull(build.table().schema()).columns().size();
+    }
+
     String columnList() {
         return columns().stream()
                 .map(column -> SqlText.quoteName(column.name()))
@@ -61,10 +67,9 @@ record Plan(DerivedTable table, Definition definition, DerivedTable.Build build)
         return units == null ? List.of() : units.inputs();
     }
 
-    /** The rows of an input, each once. */
+    /** With every copy of a broadcast table: they commit one after another, and a join may read any of them. */
     static Dataset rowsOf(Input input) {
-        Dataset all = Dataset.of(input.table());
-        return all.only(all.distinctParts());
+        return Dataset.of(input.table());
     }
 
     Set<Part> sourceParts() {

@@ -1,6 +1,7 @@
 package io.shardline.migration.derived;
 
 import com.google.common.base.Stopwatch;
+import io.shardline.migration.verify.Parallel;
 import io.shardline.routing.derived.Definition;
 import io.shardline.routing.derived.Part;
 import io.shardline.routing.derived.Units;
@@ -19,9 +20,15 @@ final class Ranges {
     /** A search for a boundary that takes this long reads the whole source, however near the boundary is. */
     private static final Duration SLOW_SEARCH = Duration.ofSeconds(1);
 
+    private static final int GROWTH = 4;
+
+    private interface Step {
+        void run() throws SQLException, InterruptedException;
+    }
+
     private final Definition definition;
     private final Lookups lookups;
-    private final int mostRows;
+    private int mostRows;
     private int rows;
     private List<String> passed;
     private boolean ended;
@@ -48,7 +55,37 @@ final class Ranges {
         return passed;
     }
 
-    Part next() throws SQLException {
+    /** Works on the next part; or, if that is too large for a statement, passes nothing and cuts smaller ones. */
+    void next(Parallel.Work<Part> work) throws SQLException, InterruptedException {
+        var unused = passing(() -> work.on(cut()));
+    }
+
+    /** The same for the parts that several threads begin within some time. False if it has passed nothing. */
+    boolean next(Duration time, int width, Parallel.Work<Part> work) throws SQLException, InterruptedException {
+        Stopwatch running = Stopwatch.createStarted();
+        return passing(() ->
+                Parallel.<Part>drain(() -> ended || running.elapsed().compareTo(time) > 0 ? null : cut(), width, work));
+    }
+
+    private boolean passing(Step step) throws SQLException, InterruptedException {
+        List<String> from = passed;
+        try {
+            step.run();
+            return true;
+        } catch (SQLException e) {
+            Units units = definition.units();
+            if (!Rewriter.isTooLarge(e) || rows == 1 || units == null || units.boundary(null, 1) == null) {
+                throw e;
+            }
+            rows = Math.max(1, rows / GROWTH);
+            mostRows = rows;
+            passed = from;
+            ended = false;
+            return false;
+        }
+    }
+
+    private Part cut() throws SQLException {
         Units units = definition.units();
         if (units == null) {
             ended = true;
@@ -59,7 +96,7 @@ final class Ranges {
         Stopwatch search = Stopwatch.createStarted();
         List<String> upTo = query == null ? null : lookups.row(query);
         if (search.elapsed().compareTo(SLOW_SEARCH) > 0) {
-            rows = Math.min(mostRows, rows * 4);
+            rows = Math.min(mostRows, rows * GROWTH);
         }
         ended = upTo == null;
         passed = upTo == null ? List.of() : upTo;

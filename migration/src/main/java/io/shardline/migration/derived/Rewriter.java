@@ -1,20 +1,29 @@
 package io.shardline.migration.derived;
 
+import io.shardline.migration.verify.Parallel;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.derived.Part;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Has the servers compute parts of a build anew, each in one transaction. */
 final class Rewriter {
     static final int BATCH = 5000;
 
+    /** The transactions that may run at once. Each waits for the proxy and the servers in turn. */
+    static final int WIDTH = Math.min(4, Runtime.getRuntime().availableProcessors() + 1);
+
     private static final int BATCH_CHARACTERS = 1 << 20;
+    private static final int BATCHES_PER_THREAD = 4;
     private static final int ATTEMPTS = 5;
     private static final int DEADLOCK = 1213;
 
@@ -25,6 +34,9 @@ final class Rewriter {
     private final Clients clients;
     private final Seat seat;
     private final Runnable committed;
+    private final int width;
+    private final ReadWriteLock turns = new ReentrantReadWriteLock();
+    private final List<List<List<String>>> batches = new ArrayList<>();
     private final Set<List<String>> pending = new LinkedHashSet<>();
     private int pendingCharacters;
 
@@ -34,6 +46,8 @@ final class Rewriter {
         this.clients = clients;
         this.seat = seat;
         this.committed = committed;
+        // Two batches may mean the same rows, and only a primary key keeps both from inserting them.
+        this.width = plan.hasNumberedRows() ? 1 : WIDTH;
     }
 
     /** They are rewritten by the next {@link #flush}, at the latest. For one thread. */
@@ -43,17 +57,31 @@ final class Rewriter {
                 pendingCharacters += unit.stream().mapToInt(String::length).sum();
             }
             if (pending.size() >= BATCH || pendingCharacters >= BATCH_CHARACTERS) {
-                flush();
+                endBatch();
+                if (batches.size() >= width * BATCHES_PER_THREAD) {
+                    flush();
+                }
             }
         }
     }
 
-    void flush() throws SQLException {
+    private void endBatch() {
         if (!pending.isEmpty()) {
-            rewrite(List.copyOf(pending));
+            batches.add(List.copyOf(pending));
             pending.clear();
             pendingCharacters = 0;
         }
+    }
+
+    void flush() throws SQLException {
+        endBatch();
+        try {
+            Parallel.each(batches, width, this::rewrite);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLException("this proxy is no longer the maintainer", e);
+        }
+        batches.clear();
     }
 
     private void rewrite(List<List<String>> units) throws SQLException {
@@ -76,12 +104,17 @@ final class Rewriter {
     /** Gives the number of rows that the part now has. For any thread. */
     long replace(Part part) throws SQLException {
         for (int attempt = 1; ; attempt++) {
+            // What has met another of these transactions tries again alone.
+            Lock turn = attempt == 1 ? turns.readLock() : turns.writeLock();
+            turn.lock();
             try {
                 return clients.with(session -> replace(session, part));
             } catch (SQLException e) {
                 if (attempt == ATTEMPTS || (e.getErrorCode() != DEADLOCK && e.getErrorCode() != DUPLICATE_KEY)) {
                     throw e;
                 }
+            } finally {
+                turn.unlock();
             }
         }
     }

@@ -16,7 +16,7 @@ public final class Parallel {
     }
 
     /** Called by one thread at a time. Gives null from its end on. */
-    interface Items<T> {
+    public interface Items<T> {
         @Nullable
         T next() throws SQLException, InterruptedException;
     }
@@ -32,7 +32,7 @@ public final class Parallel {
         Parallel.<T>drain(() -> rest.hasNext() ? rest.next() : null, Math.min(width, items.size()), work);
     }
 
-    static <T> void drain(Items<T> items, int width, Work<T> work) throws SQLException, InterruptedException {
+    public static <T> void drain(Items<T> items, int width, Work<T> work) throws SQLException, InterruptedException {
         AtomicReference<Throwable> failure = new AtomicReference<>();
         Object turn = new Object();
         Runnable worker = () -> {
@@ -53,7 +53,7 @@ public final class Parallel {
         };
         List<Thread> threads = new ArrayList<>();
         for (int count = 0; count < width; count++) {
-            Thread thread = new Thread(worker, "shardline-verify");
+            Thread thread = new Thread(worker, Thread.currentThread().getName() + "-" + count);
             thread.setDaemon(true);
             thread.start();
             threads.add(thread);

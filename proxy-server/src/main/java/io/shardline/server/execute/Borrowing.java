@@ -1,5 +1,6 @@
 package io.shardline.server.execute;
 
+import io.shardline.config.Maintainer;
 import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
@@ -201,6 +202,10 @@ final class Borrowing {
             // A later branch may have to wait for its xid before it is even queued.
             boolean queued = !transaction.hasBranches();
             await(session.transactions().join(transaction, server, connection), queued);
+            String database = session.context().database();
+            if (database != null && Maintainer.is(session.context().user())) {
+                await(transaction.queueMark(server.rule().name(), Maintainer.markOf(database)), true);
+            }
         } else {
             borrowed.add(connection);
         }

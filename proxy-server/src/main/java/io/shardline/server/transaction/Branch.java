@@ -14,7 +14,9 @@ final class Branch {
     private boolean wrote;
     private boolean active = true;
     private boolean settled;
-    private boolean autocommitOff;
+
+    /** Undoes what the connection must not keep once the transaction has ended. */
+    private @Nullable String afterwards;
 
     Branch(ServerPools server, BackendConnection connection) {
         this.server = server;
@@ -34,8 +36,15 @@ final class Branch {
 
     /** Begins a plain transaction without BEGIN, which would end LOCK TABLES; or makes one go on after a COMMIT. */
     CompletableFuture<OkPacket> queueAutocommitOff() {
-        autocommitOff = true;
+        afterwards = "SET autocommit = 1";
         return connection.queue("SET autocommit = 0");
+    }
+
+    /** Holds a user lock, named by a prefix and the connection's id, until the transaction ends. */
+    CompletableFuture<OkPacket> queueMark(String prefix) {
+        String lock = "'" + prefix + connection.threadId() + "'";
+        afterwards = "DO RELEASE_LOCK(" + lock + ")";
+        return connection.queue("DO GET_LOCK(" + lock + ", 0)");
     }
 
     /** See {@link Xid#ownerLock}. Nobody else asks for this name, so it is free. */
@@ -64,15 +73,14 @@ final class Branch {
     private CompletableFuture<OkPacket> settle(String statement) {
         queueEnd();
         CompletableFuture<OkPacket> ended = connection.execute(statement);
-        if (autocommitOff) {
-            ended = ended.thenCompose(ok -> connection
-                    .execute("SET autocommit = 1")
-                    .handle((restored, failure) -> {
-                        if (failure != null) {
-                            connection.close();
-                        }
-                        return ok;
-                    }));
+        String undo = afterwards;
+        if (undo != null) {
+            ended = ended.thenCompose(ok -> connection.execute(undo).handle((restored, failure) -> {
+                if (failure != null) {
+                    connection.close();
+                }
+                return ok;
+            }));
         }
         return ended.whenComplete((ok, failure) -> settled = failure == null);
     }

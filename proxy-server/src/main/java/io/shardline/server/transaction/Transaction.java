@@ -71,6 +71,11 @@ public final class Transaction {
         return branches.get(0).queueAutocommitOff();
     }
 
+    /** Queues, on a server that it has just joined, a lock by which others can find it there. */
+    public CompletableFuture<OkPacket> queueMark(String server, String prefix) {
+        return Objects.requireNonNull(branch(server)).queueMark(prefix);
+    }
+
     private CompletableFuture<Xid> xid() {
         if (xid == null) {
             Branch decider = branches.get(0);
