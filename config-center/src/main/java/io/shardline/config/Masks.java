@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Masks(List<Rule> rules, @Nullable Secret secret) {
     public static final Masks NONE = new Masks(List.of(), null);
 
-    /** @param database null for every database that has the table */
+    /** One mask. Without a database, it is for every one that has the table. */
     public record Rule(@Nullable String database, String table, String column, Mask mask) {
         public boolean isOn(String inDatabase, String name) {
             return table.equals(name) && (database == null || database.equals(inDatabase));

@@ -47,13 +47,20 @@ class MaskingIT {
               regions: {broadcast: true}
             """;
     private static final Map<String, String> DERIVED = Map.of(
+            "peeked",
+            "SELECT peek() AS p",
+            "pages",
+            "SELECT page FROM visits",
             "wide",
-                    "SELECT o.id, o.amount, u.phone AS tel, u.card, u.region FROM orders o JOIN users u ON u.id = o.user_id",
-            "wider", "SELECT id, tel AS number, region FROM wide",
+            "SELECT o.id, o.amount, u.phone AS tel, u.card, u.region FROM orders o JOIN users u ON u.id = o.user_id",
+            "wider",
+            "SELECT id, tel AS number, region FROM wide",
             "gmv",
-                    "SELECT u.region, SUM(o.amount) AS gmv FROM orders o JOIN users u ON u.id = o.user_id GROUP BY u.region",
-            "computed", "SELECT region, MAX(phone) AS top, COUNT(*) AS n FROM users GROUP BY region",
-            "matched", "SELECT u.id, o.id AS order_id FROM users u JOIN orders o ON o.note = u.phone");
+            "SELECT u.region, SUM(o.amount) AS gmv FROM orders o JOIN users u ON u.id = o.user_id GROUP BY u.region",
+            "computed",
+            "SELECT region, MAX(phone) AS top, COUNT(*) AS n FROM users GROUP BY region",
+            "matched",
+            "SELECT u.id, o.id AS order_id FROM users u JOIN orders o ON o.note = u.phone");
 
     /** Each {@code {clear>masked}} is one value behind the proxy and another on the one server; {@code #} hashes. */
     private static final String DATA = """
@@ -208,8 +215,9 @@ class MaskingIT {
     private static String allRules() {
         return rules()
                 + DERIVED.entrySet().stream()
-                        .map(table -> "      " + table.getKey() + ": {derived: {select: \"" + table.getValue()
-                                + "\", refresh: full, every: 1d}}\n")
+                        .map(table -> "      " + table.getKey() + ": {derived: {select: \"" + table.getValue() + "\", "
+                                + (table.getKey().equals("pages") ? "refresh: live" : "refresh: full, every: 1d")
+                                + "}}\n")
                         .collect(Collectors.joining());
     }
 
@@ -282,6 +290,35 @@ class MaskingIT {
                     .containsExactly("1|13812345678|3");
             assertThat(Sql.error(masked, "SELECT * FROM matched").getMessage())
                     .contains("shop.users.phone with shop.orders.note");
+        }
+    }
+
+    @Test
+    void neitherAHiddenKeyNorAFunctionCarriesAValueIntoADerivedTable() throws SQLException {
+        try (Connection masked = connect("masked");
+                Connection app = proxy.connect()) {
+            String hidden = Sql.column(
+                            app,
+                            "SELECT column_name FROM information_schema.columns WHERE table_name = 'pages' AND data_type = 'varchar'")
+                    .get(0);
+            String query = "SELECT page, " + hidden + " FROM pages WHERE page = 1";
+            assertThat(Sql.lines(app, query)).containsExactly("1|c1");
+            assertThat(Sql.lines(masked, query)).containsExactly("1|null");
+            assertThat(Sql.error(masked, "SELECT * FROM peeked").getErrorCode()).isEqualTo(9069);
+        }
+    }
+
+    @Test
+    void aCommonTableIsNeverTakenForTheRealOneOfItsName() throws SQLException {
+        try (Connection masked = connect("masked")) {
+            Sql.execute(masked, "BEGIN", "INSERT INTO notes VALUES (7, '')");
+            assertThat(Sql.error(
+                                    masked,
+                                    "INSERT INTO notes WITH staff AS (SELECT 1 AS mobile) SELECT 7, ''"
+                                            + " ON DUPLICATE KEY UPDATE text = (SELECT MAX(mobile) FROM staff)")
+                            .getErrorCode())
+                    .isEqualTo(1146);
+            Sql.execute(masked, "ROLLBACK");
         }
     }
 

@@ -1,19 +1,26 @@
 package io.shardline.routing.mask;
 
+import io.shardline.config.Maintainer;
 import io.shardline.config.Mask;
 import io.shardline.config.Masks;
 import io.shardline.config.UserRule;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.protocol.SqlException;
 import io.shardline.routing.derived.Lineage;
 import io.shardline.routing.derived.Lineage.Origin;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.Names;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.DerivedTable;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.schema.Topology;
+import io.shardline.routing.view.ViewPlan;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -131,6 +138,10 @@ final class MaskedTables {
         if (lineage == null) {
             return "the sources of its rows are not known until it has been built from its present SELECT";
         }
+        String unseen = unseenSource(derived);
+        if (unseen != null) {
+            return "its SELECT " + unseen + ", whose sources are not known";
+        }
         for (Origin origin : lineage.mentioned()) {
             String problem = resolve(origin.database(), origin.table()).problem();
             if (problem != null) {
@@ -155,6 +166,20 @@ final class MaskedTables {
             }
         }
         return null;
+    }
+
+    /** What the lineage does not look into. */
+    private @Nullable String unseenSource(DerivedTable derived) {
+        PlanContext maintainer = new PlanContext(
+                Maintainer.in(topology.rules()), derived.database(), dialect, "utf8mb4_general_ci", dialect.charset());
+        try {
+            Tokens select = ViewPlan.withoutViews(Lexer.lex(derived.rule().select(), dialect), maintainer, topology);
+            TableNames.of(select).forEach(name -> Names.database(topology, maintainer, name.database()));
+            String function = Programs.unsafeFunction(select, derived.database(), topology);
+            return function == null ? null : "calls the function '" + function + "'";
+        } catch (SqlException unreadable) {
+            return "reads a view that is broken or leaves the rules' databases";
+        }
     }
 
     private @Nullable Mask maskOf(Origin origin) {

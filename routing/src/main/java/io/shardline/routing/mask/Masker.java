@@ -17,8 +17,6 @@ import io.shardline.routing.routine.RoutineBody;
 import io.shardline.routing.scan.DdlTargets;
 import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.TableName;
-import io.shardline.routing.schema.LogicalDatabase;
-import io.shardline.routing.schema.Routine;
 import io.shardline.routing.schema.Topology;
 import io.shardline.routing.view.ViewPlan;
 import java.util.Set;
@@ -49,6 +47,10 @@ public final class Masker {
     public static void admit(Tokens statement, UserRule user) {
         if (statement.is(0, "CALL")) {
             throw ErrorCode.MASKED.exception("CALL a procedure");
+        }
+        DdlTargets targets = DdlTargets.of(statement);
+        if (targets != null) {
+            checkDefinition(statement, targets.tables().get(0));
         }
         for (int i = 0; user.masks().secret() != null && i < statement.count(); i++) {
             // A server takes many spellings for the name of the key's variable, but no other character for a $.
@@ -135,12 +137,7 @@ public final class Masker {
                 throw ErrorCode.MASKED.exception(statement.word(0) + " the masked table '" + name.name() + "'");
             }
         }
-        TableName table = targets.tables().get(0);
-        int query = creates ? DdlTargets.queryAfter(statement, table) : -1;
-        Tokens definition = statement.slice(0, query < 0 ? statement.count() : query);
-        if (find(withoutSubquery(definition, table.to()), table.to(), Set.of("REFERENCES")) < definition.count()) {
-            throw ErrorCode.MASKED.exception("define a foreign key");
-        }
+        int query = creates ? DdlTargets.queryAfter(statement, targets.tables().get(0)) : -1;
         if (query < 0) {
             return statement;
         }
@@ -151,24 +148,20 @@ public final class Masker {
         return joined(statement, query, onRows(select, context).masked());
     }
 
-    /** A body runs on a server, out of the masks' reach. The planners refuse a function that is not known. */
     private void refuseFunctions(Tokens statement, PlanContext context) {
-        for (int i = 0; i < statement.count(); i++) {
-            if (!Functions.isStoredFunction(statement, i)) {
-                continue;
-            }
-            String name = statement.is(i - 1, ".") ? statement.name(i - 2) : context.database();
-            for (LogicalDatabase database : topology.databases()) {
-                Routine function = database.routine(Routine.Kind.FUNCTION, statement.name(i));
-                if (function != null
-                        && (name == null || name.equals(database.name()))
-                        && !RoutineBody.of(
-                                        function, database, statement.dialect().version())
-                                .isSelfContained()) {
-                    throw ErrorCode.MASKED.exception(
-                            "call the function '" + function.name() + "', which needs more than its arguments");
-                }
-            }
+        String function = Programs.unsafeFunction(statement, context.database(), topology);
+        if (function != null) {
+            throw ErrorCode.MASKED.exception(
+                    "call the function '" + function + "', which needs more than its arguments");
+        }
+    }
+
+    /** Temporary tables' DDL never reaches the router. */
+    private static void checkDefinition(Tokens statement, TableName table) {
+        int query = statement.is(0, "CREATE") ? DdlTargets.queryAfter(statement, table) : -1;
+        Tokens definition = statement.slice(0, query < 0 ? statement.count() : query);
+        if (find(withoutSubquery(definition, table.to()), table.to(), Set.of("REFERENCES")) < definition.count()) {
+            throw ErrorCode.MASKED.exception("define a foreign key");
         }
     }
 

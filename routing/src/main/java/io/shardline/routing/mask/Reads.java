@@ -116,7 +116,8 @@ final class Reads {
     Tokens masked() {
         checkTargets();
         Rewrite sql = new Rewrite(tokens);
-        boolean changed = false;
+        // MariaDB loses sight of a common table in some nested places, and reads the real table of its name.
+        boolean changed = TableNames.renameCommonTables(tokens, "cte$", sql);
         for (Map.Entry<TableName, MaskedTable> entry : read.entrySet()) {
             TableName name = entry.getKey();
             MaskedTable table = entry.getValue();
@@ -156,14 +157,12 @@ final class Reads {
     private boolean dropIndexHints(TableName name, Rewrite sql) {
         int from = Math.max(name.to(), name.aliasAt(tokens) + 1);
         int to = from;
-        int next = from;
-        while (HINTS.contains(tokens.word(next)) && (tokens.is(next + 1, "INDEX") || tokens.is(next + 1, "KEY"))) {
-            int open = Masker.find(tokens, next, Set.of("("));
+        while (HINTS.contains(tokens.word(to)) && (tokens.is(to + 1, "INDEX") || tokens.is(to + 1, "KEY"))) {
+            int open = Masker.find(tokens, to, Set.of("("));
             if (open == tokens.count()) {
-                throw tokens.syntaxError(next);
+                throw tokens.syntaxError(to);
             }
             to = Syntax.afterGroup(tokens, open);
-            next = tokens.is(to, ",") ? to + 1 : to;
         }
         if (to > from) {
             sql.replace(from, to, " ");

@@ -3,7 +3,6 @@ package io.shardline.routing.mask;
 import io.shardline.config.Mask;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.routine.RoutineBody;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.Routine;
 import java.util.List;
@@ -18,12 +17,7 @@ final class Writes {
         String table = "'" + target.table().name() + "'";
         for (Routine trigger : database.triggers().getOrDefault(target.table().name(), Set.of())) {
             refuseIf(
-                    !target.isClear()
-                            || !RoutineBody.of(
-                                            trigger,
-                                            database,
-                                            statement.dialect().version())
-                                    .isSelfContained(),
+                    !target.isClear() || !Programs.isSafe(trigger, database, statement),
                     "write to " + table + ", whose trigger could read a masked column");
         }
         if (target.isClear()) {

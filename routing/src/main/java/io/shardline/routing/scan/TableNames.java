@@ -4,6 +4,7 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import io.shardline.protocol.ErrorCode;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
@@ -16,9 +17,11 @@ import io.shardline.routing.schema.Topology;
 import io.shardline.routing.schema.View;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +35,8 @@ public final class TableNames {
     /** Far more than a server takes. What reads a statement by its tokens does so again for each level. */
     private static final int MAX_QUERY_DEPTH = 200;
 
-    /** A common table, and the token at which its name stops meaning it. */
-    private record Common(String name, int from, int to) {}
+    /** A common table, the token that declares it, and those between which its name means it. */
+    private record Common(String name, int at, int from, int to) {}
 
     private TableNames() {}
 
@@ -58,6 +61,26 @@ public final class TableNames {
             }
         }
         return names;
+    }
+
+    /** Puts a prefix before the name of each common table, which its readers keep as an alias. False if there is none. */
+    public static boolean renameCommonTables(Tokens tokens, String prefix, Rewrite sql) {
+        Collection<Common> declared = commonTables(tokens).values();
+        if (declared.isEmpty()) {
+            return false;
+        }
+        declared.forEach(table -> sql.replace(table.at(), table.at() + 1, SqlText.quoteName(prefix + table.name())));
+        Set<Integer> real = of(tokens).stream().map(TableName::from).collect(Collectors.toSet());
+        for (Span span : TableScan.tableNames(tokens)) {
+            if (!real.contains(span.from())) {
+                String name = tokens.name(span.from());
+                sql.replaceTable(
+                        new TableName(null, name, span.from(), span.from() + 1),
+                        SqlText.quoteName(prefix + name)
+                                .getBytes(tokens.dialect().charset().java()));
+            }
+        }
+        return true;
     }
 
     public static boolean opensQuery(Tokens tokens, int i) {
@@ -100,7 +123,7 @@ public final class TableNames {
             at = tokens.closing(as + 1) + 1;
             // Under RECURSIVE a table sees itself, and on MariaDB the later ones too.
             int visible = !recursive ? at : tokens.dialect().version().mariaDb() ? with : name;
-            tables.add(new Common(tokens.name(name), visible, end));
+            tables.add(new Common(tokens.name(name), name, visible, end));
         } while (tokens.is(at, ","));
         return tables;
     }

@@ -1,0 +1,109 @@
+package io.shardline.routing.mask;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardline.config.Access;
+import io.shardline.config.Mask;
+import io.shardline.config.Masks;
+import io.shardline.config.Password;
+import io.shardline.config.UserLimits;
+import io.shardline.config.UserRule;
+import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.schema.TableSchema;
+import io.shardline.routing.schema.TestTopology;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MaskerTest {
+    private static final String MASKED = "(SELECT id, IF(FALSE, phone, NULL) AS phone FROM shop.u";
+
+    private final TestTopology shop = new TestTopology(
+            "",
+            Map.of("u", table(List.of("id"), "id", "phone"), "keyed", table(List.of("id", "phone"), "id", "phone")));
+
+    private static TableSchema table(List<String> key, String... columns) {
+        return new TableSchema(
+                Stream.of(columns)
+                        .map(name -> TestTopology.column(name, "int", "0", false))
+                        .toList(),
+                List.of(key),
+                false);
+    }
+
+    private String masked(String table, String column, String sql) {
+        Masks masks = new Masks(List.of(new Masks.Rule(null, table, column, Mask.NULL)), null);
+        UserRule user = new UserRule(
+                "bi",
+                Password.of(""),
+                Access.READ_WRITE,
+                Set.of("shop"),
+                null,
+                Duration.ZERO,
+                List.of(),
+                false,
+                UserLimits.NONE,
+                masks);
+        PlanContext session = shop.context();
+        Tokens result = new Masker(shop.topology(), user, session.dialect())
+                .apply(
+                        TestTopology.lex(sql),
+                        new PlanContext(
+                                user, "shop", session.dialect(), session.connectionCollation(), session.results()));
+        return result.source(0, result.count())
+                .replace("`", "")
+                .replaceAll(" +", " ")
+                .replace(MASKED, "(MASKED");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SELECT * FROM u                                | SELECT * FROM (MASKED) AS u
+            SELECT SQL_NO_CACHE * INTO @a, @b FROM u x     | SELECT SQL_NO_CACHE * INTO @a, @b FROM (MASKED) x
+            SELECT phóne FROM u                            | SELECT phóne FROM (MASKED) AS u
+            SELECT 1 FROM u NATURAL JOIN keyed             | SELECT 1 FROM (MASKED) AS u NATURAL JOIN keyed
+            SELECT phone FROM u FOR UPDATE                 | SELECT phone FROM (MASKED FOR UPDATE) AS u FOR UPDATE
+            SELECT id FROM u FORCE INDEX (p) LIMIT 1       | SELECT id FROM u LIMIT 1
+            SELECT (SELECT phone FROM u)                   | SELECT (SELECT phone FROM (MASKED) AS u) AS (SELECT phone FROM u)
+            WITH u AS (SELECT * FROM u) SELECT phone FROM u | WITH cte$u AS (SELECT * FROM (MASKED) AS u) SELECT phone FROM cte$u AS u
+            """)
+    void rewrites(String sql, String expected) {
+        assertThat(masked("u", "PHONE", sql)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT id * 2, COUNT(*) FROM u",
+                "SELECT * FROM keyed",
+                "UPDATE u SET id = 2",
+                "INSERT INTO u (id, phone) VALUES (1, 2)",
+                "SHOW CREATE TABLE u",
+                "DESCRIBE u"
+            })
+    void leavesWhatReadsNoMaskedColumn(String sql) {
+        assertThat(masked("u", "phone", sql)).isEqualTo(sql);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            U     | phone | SELECT id FROM keyed                   | the mask on U.phone
+            u     | fone  | SELECT id FROM keyed                   | shop.u lacks
+            u     | phone | SELECT * FROM unknown                  | doesn't exist
+            u     | phone | SELECT id FROM u PARTITION (p0)        | PARTITION
+            u     | phone | SELECT 1 IN (TABLE u)                  | TABLE
+            u     | phone | WITH c AS (SELECT 1) UPDATE u SET id = phone | name the masked column
+            keyed | phone | UPDATE keyed SET id = 2                | duplicate key
+            keyed | phone | INSERT INTO keyed VALUES (1, 2)        | duplicate key
+            """)
+    void refuses(String table, String column, String sql, String message) {
+        assertThatThrownBy(() -> masked(table, column, sql)).hasMessageContaining(message);
+    }
+}
