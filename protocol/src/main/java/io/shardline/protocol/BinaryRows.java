@@ -24,21 +24,20 @@ public final class BinaryRows {
                 int at = bitmap + (i + BITMAP_OFFSET) / Byte.SIZE;
                 out.setByte(at, out.getByte(at) | mask(i));
             } else {
-                ByteBuf text = textRow.readSlice(Wire.readStringLength(textRow));
-                BinaryValues.write(text, columns.get(i).type(), out);
+                BinaryValues.fromText(textRow, columns.get(i).type(), out);
             }
         }
     }
 
     public static void toText(ByteBuf binaryRow, List<ColumnDefinition> columns, ByteBuf out) {
-        ByteBuf bitmap = binaryRow.skipBytes(1).readSlice(bitmapLength(columns));
+        int bitmap = binaryRow.readerIndex() + 1;
+        binaryRow.skipBytes(1 + bitmapLength(columns));
         for (int i = 0; i < columns.size(); i++) {
             ColumnDefinition column = columns.get(i);
-            if ((bitmap.getByte((i + BITMAP_OFFSET) / Byte.SIZE) & mask(i)) != 0) {
+            if ((binaryRow.getByte(bitmap + (i + BITMAP_OFFSET) / Byte.SIZE) & mask(i)) != 0) {
                 out.writeByte(Wire.NULL_VALUE);
             } else {
-                boolean unsigned = column.has(ColumnDefinition.UNSIGNED);
-                Wire.writeString(out, BinaryValues.read(binaryRow, column.type(), unsigned, column.decimals()));
+                BinaryValues.toText(binaryRow, column, out);
             }
         }
     }

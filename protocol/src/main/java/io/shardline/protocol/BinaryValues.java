@@ -1,6 +1,7 @@
 package io.shardline.protocol;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
@@ -32,40 +33,55 @@ public final class BinaryValues {
         };
     }
 
-    /** Writes the value that {@code text} spells. */
-    static void write(ByteBuf text, ColumnType type, ByteBuf out) {
-        switch (type) {
-            case TINY -> out.writeByte((int) integer(text));
-            case SHORT, YEAR -> out.writeShortLE((int) integer(text));
-            case LONG, INT24 -> out.writeIntLE((int) integer(text));
-            case LONGLONG -> out.writeLongLE(integer(text));
-            case FLOAT -> out.writeFloatLE((float) real(text));
-            case DOUBLE -> out.writeDoubleLE(real(text));
-            case DATE, NEWDATE, DATETIME, TIMESTAMP -> BinaryTemporals.writeDate(text, out);
-            case TIME -> BinaryTemporals.writeTime(text, out);
-            default -> {
-                Wire.writeLength(out, text.readableBytes());
-                out.writeBytes(text);
-            }
+    /** Takes a binary row's next value to a text row. */
+    static void toText(ByteBuf row, ColumnDefinition column, ByteBuf out) {
+        String text = readFixed(row, column.type(), column.has(ColumnDefinition.UNSIGNED), column.decimals());
+        if (text == null) {
+            copyString(row, Wire.readStringLength(row), out);
+        } else {
+            Wire.writeLength(out, text.length());
+            ByteBufUtil.writeAscii(out, text);
         }
     }
 
+    /** Takes a text row's next value, which is not NULL, to a binary row. */
+    static void fromText(ByteBuf row, ColumnType type, ByteBuf out) {
+        int length = Wire.readStringLength(row);
+        switch (type) {
+            case TINY -> out.writeByte((int) integer(row, length));
+            case SHORT, YEAR -> out.writeShortLE((int) integer(row, length));
+            case LONG, INT24 -> out.writeIntLE((int) integer(row, length));
+            case LONGLONG -> out.writeLongLE(integer(row, length));
+            case FLOAT -> out.writeFloatLE((float) real(row, length));
+            case DOUBLE -> out.writeDoubleLE(real(row, length));
+            case DATE, NEWDATE, DATETIME, TIMESTAMP -> BinaryTemporals.writeDate(row.readSlice(length), out);
+            case TIME -> BinaryTemporals.writeTime(row.readSlice(length), out);
+            default -> copyString(row, length, out);
+        }
+    }
+
+    private static void copyString(ByteBuf row, int length, ByteBuf out) {
+        Wire.writeLength(out, length);
+        out.writeBytes(row, length);
+    }
+
     /** Unsigned values past 2^63 wrap around to the right bits. */
-    private static long integer(ByteBuf text) {
-        boolean negative = Wire.peek(text) == '-';
-        text.skipBytes(negative ? 1 : 0);
+    private static long integer(ByteBuf row, int length) {
+        int start = row.readerIndex();
+        boolean negative = length > 0 && row.getByte(start) == '-';
         long value = 0;
-        while (text.isReadable()) {
-            int digit = text.readByte() - '0';
+        for (int at = negative ? 1 : 0; at < length; at++) {
+            int digit = row.getByte(start + at) - '0';
             if (digit < 0 || digit > 9) {
                 throw new NumberFormatException("An integer column holds other text");
             }
             value = value * 10 + digit;
         }
+        row.skipBytes(length);
         return negative ? -value : value;
     }
 
-    private static double real(ByteBuf text) {
-        return Double.parseDouble(text.toString(StandardCharsets.US_ASCII));
+    private static double real(ByteBuf row, int length) {
+        return Double.parseDouble(row.readString(length, StandardCharsets.US_ASCII));
     }
 }

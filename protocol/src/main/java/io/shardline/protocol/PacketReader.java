@@ -12,6 +12,10 @@ public final class PacketReader {
     public static final int MAX_PACKET_LENGTH = 0xFFFFFF;
 
     private ByteBuf buffer = Unpooled.EMPTY_BUFFER;
+    /** While a payload is lent, the buffer's indexes frame it, which is cheaper than a slice. These are its own. */
+    private int lentEnd = -1;
+
+    private int bufferEnd;
     private @Nullable CompositeByteBuf parts;
     private @Nullable ByteBuf joined;
     private long maxPayload;
@@ -27,6 +31,7 @@ public final class PacketReader {
 
     /** Takes {@code bytes}. */
     public void add(ByteBuf bytes) {
+        takeBack();
         if (!buffer.isReadable()) {
             buffer.release();
             buffer = bytes;
@@ -47,12 +52,12 @@ public final class PacketReader {
     }
 
     /**
-     * Lends the next payload until the next call of any method, or returns null if it has not fully arrived.
+     * Lends the next payload until the next call that changes the reader, or returns null if it has not fully arrived.
      *
      * @throws SqlException as soon as a header announces more than the limit
      */
     public @Nullable ByteBuf next() {
-        releaseJoined();
+        takeBack();
         while (buffer.readableBytes() >= HEADER_LENGTH) {
             int header = buffer.getIntLE(buffer.readerIndex());
             int length = header & MAX_PACKET_LENGTH;
@@ -63,14 +68,16 @@ public final class PacketReader {
             if (buffer.readableBytes() - HEADER_LENGTH < length) {
                 return null;
             }
-            ByteBuf payload = buffer.skipBytes(HEADER_LENGTH).readSlice(length);
+            buffer.skipBytes(HEADER_LENGTH);
             if (parts == null) {
                 if (length < MAX_PACKET_LENGTH) {
-                    return payload;
+                    bufferEnd = buffer.writerIndex();
+                    lentEnd = buffer.readerIndex() + length;
+                    return buffer.writerIndex(lentEnd);
                 }
                 parts = buffer.alloc().compositeBuffer(Integer.MAX_VALUE);
             }
-            parts.addComponent(true, payload.retain());
+            parts.addComponent(true, buffer.readRetainedSlice(length));
             if (length < MAX_PACKET_LENGTH) {
                 joined = parts;
                 parts = null;
@@ -90,11 +97,12 @@ public final class PacketReader {
     }
 
     public int unreadBytes() {
-        return buffer.readableBytes();
+        return lentEnd < 0 ? buffer.readableBytes() : bufferEnd - lentEnd;
     }
 
     /** Gives the unread bytes to the caller, for when the stream goes on under TLS. */
     public ByteBuf takeUnread() {
+        takeBack();
         ByteBuf unread = buffer;
         buffer = Unpooled.EMPTY_BUFFER;
         return unread;
@@ -102,14 +110,17 @@ public final class PacketReader {
 
     public void release() {
         takeUnread().release();
-        releaseJoined();
         if (parts != null) {
             parts.release();
             parts = null;
         }
     }
 
-    private void releaseJoined() {
+    private void takeBack() {
+        if (lentEnd >= 0) {
+            buffer.setIndex(lentEnd, bufferEnd);
+            lentEnd = -1;
+        }
         if (joined != null) {
             joined.release();
             joined = null;

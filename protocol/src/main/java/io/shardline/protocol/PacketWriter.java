@@ -9,10 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Frames payloads into one buffer, so that a whole reply leaves in one write. */
 public final class PacketWriter {
-    private static final int INITIAL_BYTES = 512;
+    private static final int LEAST_BYTES = 512;
+    private static final int MOST_FIRST_BYTES = 128 << 10;
 
     private final ByteBufAllocator allocator;
     private @Nullable ByteBuf buffer;
+    /** As the last one needed, so that a long reply does not grow each of its buffers anew. */
+    private int firstBytes = LEAST_BYTES;
+
     private int sequence;
     /** Where the unfinished packet starts, or -1. */
     private int start = -1;
@@ -33,7 +37,7 @@ public final class PacketWriter {
     /** Lends the buffer to which one payload is to be appended before {@link #end}. Drops an unfinished payload. */
     public ByteBuf begin() {
         if (buffer == null) {
-            buffer = allocator.ioBuffer(INITIAL_BYTES);
+            buffer = allocator.ioBuffer(firstBytes);
         }
         dropUnfinished(buffer);
         start = buffer.writerIndex();
@@ -79,6 +83,7 @@ public final class PacketWriter {
         ByteBuf packets = buffer;
         if (packets != null) {
             dropUnfinished(packets);
+            firstBytes = Math.min(MOST_FIRST_BYTES, Math.max(LEAST_BYTES, 2 * packets.readableBytes()));
         }
         buffer = null;
         return packets;

@@ -94,7 +94,7 @@ public final class BackendConnection extends ChannelInboundHandlerAdapter {
     /** Sends a statement through the binary protocol, so that FLOAT values keep all their digits. Nothing may follow it until it ends. */
     public CompletableFuture<OkPacket> queryExactly(byte[] sql, ResultSink sink) {
         return prepare(sql).thenCompose(prepared -> {
-            CompletableFuture<OkPacket> result = execute(prepared, out -> {}, new BinaryToText(sink));
+            CompletableFuture<OkPacket> result = execute(prepared, out -> {}, new BinaryResult(sink));
             closeStatement(prepared);
             return result;
         });

@@ -37,6 +37,18 @@ public final class Failures {
         }
     }
 
+    /** As {@code thenCompose}, for a step that has usually succeeded already: that one adds no link to the chain. */
+    public static <T, R> CompletableFuture<R> then(CompletableFuture<T> step, Function<T, CompletableFuture<R>> next) {
+        if (!step.isDone() || step.isCompletedExceptionally()) {
+            return step.thenCompose(next);
+        }
+        try {
+            return next.apply(step.join());
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
     /** Runs a clean-up after a step, however it ended. The step's failure wins over the clean-up's. */
     @SuppressWarnings("FutureReturnValueIgnored") // The nested future is flattened.
     public static <T> CompletableFuture<T> always(

@@ -2,7 +2,6 @@ package io.shardline.server.backend;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.shardline.protocol.BinaryRows;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.ColumnType;
 import io.shardline.protocol.OkPacket;
@@ -14,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A read by unique key on a shared connection. Its reply is kept whole, so that a slow client stalls nobody else. */
 public final class LaneRead implements ResultSink {
-    /** The text of a number or a time is at most this much longer than its binary form. */
-    private static final int MOST_GROWTH = 32;
-
     private final byte[] sql;
     private final KeyRead key;
     private final long sentNanos;
@@ -42,18 +38,14 @@ public final class LaneRead implements ResultSink {
         return columns;
     }
 
-    /** In the text protocol. The collector frees it. */
-    public @Nullable ByteBuf row() {
-        if (row == null) {
-            return null;
+    /** Passes its row on, and returns whether it has one. */
+    public boolean sendRow(ResultSink out) {
+        if (row != null && unprepare == null) {
+            out.row(row);
+        } else if (row != null) {
+            out.binaryRow(Unpooled.wrappedBuffer(row), columns);
         }
-        if (unprepare == null) {
-            return Unpooled.wrappedBuffer(row);
-        }
-        ByteBuf text = Unpooled.wrappedBuffer(new byte[row.length + columns.size() * MOST_GROWTH])
-                .clear();
-        BinaryRows.toText(Unpooled.wrappedBuffer(row), columns, text);
-        return text;
+        return row != null;
     }
 
     /** Whether the text that a server would send follows from these columns' binary values. */

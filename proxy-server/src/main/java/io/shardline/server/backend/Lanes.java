@@ -95,10 +95,12 @@ final class Lanes {
     private void closeStalled() {
         watching = false;
         long now = System.nanoTime();
-        for (Lane lane :
-                lanes.stream().filter(lane -> lane.delay(now) > STALL_NANOS).toList()) {
-            restingUntilNanos = now + REST_NANOS;
-            lane.connection().close();
+        // Closing a lane removes it.
+        for (Lane lane : lanes.toArray(new Lane[0])) {
+            if (!lane.reads().isEmpty() && lane.delay(now) > STALL_NANOS) {
+                restingUntilNanos = now + REST_NANOS;
+                lane.connection().close();
+            }
         }
         watchLater();
     }

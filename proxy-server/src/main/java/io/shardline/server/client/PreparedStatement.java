@@ -171,6 +171,11 @@ final class PreparedStatement {
                         column.decimals());
     }
 
+    /** Whether {@link #labelled} may give a column another type than the server did. */
+    boolean retypesColumns() {
+        return columnsHaveMarkers;
+    }
+
     boolean needsExactFloats() {
         return needsExactFloats;
     }

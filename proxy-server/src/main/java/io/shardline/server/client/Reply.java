@@ -1,6 +1,7 @@
 package io.shardline.server.client;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.shardline.protocol.BinaryRows;
 import io.shardline.protocol.Capability;
 import io.shardline.protocol.ColumnDefinition;
@@ -53,6 +54,32 @@ final class Reply implements ResultStream, FileSource {
             writer.begin().writeBytes(row);
         } else {
             BinaryRows.fromText(row, columns, writer.begin());
+        }
+        writer.end();
+    }
+
+    @Override
+    public void row(byte[] row) {
+        if (prepared != null) {
+            row(Unpooled.wrappedBuffer(row));
+            return;
+        }
+        session.trace().sentRow();
+        writer.begin().writeBytes(row);
+        writer.end();
+    }
+
+    @Override
+    public void binaryRow(ByteBuf row, List<ColumnDefinition> definitions) {
+        if (prepared != null && prepared.retypesColumns()) {
+            ResultStream.super.binaryRow(row, definitions);
+            return;
+        }
+        session.trace().sentRow();
+        if (prepared == null) {
+            BinaryRows.toText(row, definitions, writer.begin());
+        } else {
+            writer.begin().writeBytes(row);
         }
         writer.end();
     }

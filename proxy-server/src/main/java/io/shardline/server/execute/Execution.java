@@ -74,17 +74,17 @@ final class Execution {
         }
         Borrowing connections = new Borrowing(this, demand);
         borrowing = connections;
-        CompletableFuture<T> worked = Failures.attempt(() -> acquire(connections, pieces, demand))
-                .thenCompose(ready -> {
-                    requireNoFailure();
-                    if (demand.mayWrite()) {
-                        pieces.forEach(piece -> services.gatekeeper().requireWritable(piece.statement()));
-                    }
-                    if (demand.mayWrite() && isStale(pieces)) {
-                        throw STALE_ROUTE;
-                    }
-                    return connections.explaining(work.get());
-                });
+        CompletableFuture<Void> acquired = Failures.attempt(() -> acquire(connections, pieces, demand));
+        CompletableFuture<T> worked = Failures.then(acquired, ready -> {
+            requireNoFailure();
+            if (demand.mayWrite()) {
+                pieces.forEach(piece -> services.gatekeeper().requireWritable(piece.statement()));
+            }
+            if (demand.mayWrite() && isStale(pieces)) {
+                throw STALE_ROUTE;
+            }
+            return connections.explaining(work.get());
+        });
         CompletableFuture<T> cleaned = Failures.always(worked, error -> cleanUp(connections, error));
         return demand.mayWrite()
                 ? cleaned.exceptionally(failure -> {

@@ -157,7 +157,7 @@ final class MergePump implements Delivery {
             }
             begin(columns);
             rows++;
-            out.row(Unpooled.wrappedBuffer(row));
+            out.row(row);
         }
     }
 

@@ -48,6 +48,14 @@ final class Relay implements Piece.Receiver, Delivery {
     }
 
     @Override
+    public void binaryRow(ByteBuf row, List<ColumnDefinition> columns) {
+        if (!execution.hasFailed()) {
+            rows++;
+            out.binaryRow(row, columns);
+        }
+    }
+
+    @Override
     public void resultEnded(OkPacket end) {
         if (!execution.hasFailed()) {
             execution.session().history().found(rows);

@@ -1,9 +1,9 @@
 package io.shardline.server.execute;
 
-import io.netty.buffer.ByteBuf;
 import io.shardline.protocol.OkPacket;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.LaneRead;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.session.Session;
@@ -37,40 +37,36 @@ final class SharedRead {
         Session session = execution.session();
         ShardStatement statement = route.statements().get(0);
         ServerPools server = execution.generation().server(statement.shard().server());
-        return NodeChoice.choose(execution, server, route.statements(), route.reads(), false)
-                .exceptionally(failure -> null)
-                .thenCompose(node -> {
-                    if (node == null) {
-                        return onItsOwn.get();
-                    }
-                    execution.settleOn(node);
-                    LaneRead read = new LaneRead(
-                            statement.sql(), Objects.requireNonNull(route.byUniqueKey()), System.nanoTime());
-                    if (!node.pool().offerToLane(execution.loop(), read, session.settings())) {
-                        return onItsOwn.get();
-                    }
-                    return read.outcome().thenCompose(ok -> {
-                        if (ok == null) {
-                            return onItsOwn.get();
-                        }
-                        execution
-                                .services()
-                                .metrics()
-                                .shard(statement.shard(), node.pool().endpoint().role())
-                                .record(System.nanoTime() - read.sentNanos(), false);
-                        deliver(read, statement, session, out);
-                        return CompletableFuture.completedFuture(ok);
-                    });
-                });
+        CompletableFuture<NodeChoice.Node> chosen =
+                NodeChoice.choose(execution, server, route.statements(), route.reads(), false);
+        return Failures.then(chosen.exceptionally(failure -> null), node -> {
+            if (node == null) {
+                return onItsOwn.get();
+            }
+            execution.settleOn(node);
+            LaneRead read =
+                    new LaneRead(statement.sql(), Objects.requireNonNull(route.byUniqueKey()), System.nanoTime());
+            if (!node.pool().offerToLane(execution.loop(), read, session.settings())) {
+                return onItsOwn.get();
+            }
+            return read.outcome().thenCompose(ok -> {
+                if (ok == null) {
+                    return onItsOwn.get();
+                }
+                execution
+                        .services()
+                        .metrics()
+                        .shard(statement.shard(), node.pool().endpoint().role())
+                        .record(System.nanoTime() - read.sentNanos(), false);
+                deliver(read, statement, session, out);
+                return CompletableFuture.completedFuture(ok);
+            });
+        });
     }
 
     private static void deliver(LaneRead read, ShardStatement statement, Session session, ResultStream out) {
         out.columns(LogicalNames.in(read.columns(), statement, session.resultEncoding()));
-        ByteBuf row = read.row();
-        if (row != null) {
-            out.row(row);
-        }
-        session.history().returned(row == null ? 0 : 1);
+        session.history().returned(read.sendRow(out) ? 1 : 0);
         session.history().warned(List.of(), 0);
     }
 }

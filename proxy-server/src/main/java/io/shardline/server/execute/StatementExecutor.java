@@ -221,7 +221,7 @@ public final class StatementExecutor {
     }
 
     private CompletableFuture<OkPacket> planAndRun(Call call) {
-        return plan(call.statement()).thenCompose(plan -> {
+        return Failures.then(plan(call.statement()), plan -> {
             session.trace().planned(plan, call.statement(), session.context());
             Route route;
             try {

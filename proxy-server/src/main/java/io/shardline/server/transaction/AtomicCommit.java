@@ -4,6 +4,7 @@ import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.ServerStatus;
 import io.shardline.protocol.SqlException;
 import io.shardline.server.backend.Failures;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -132,6 +133,8 @@ final class AtomicCommit {
 
     /** Takes a step on all branches at once, and ends when all have. */
     static CompletableFuture<Void> onEach(List<Branch> branches, Function<Branch, CompletableFuture<?>> step) {
-        return CompletableFuture.allOf(branches.stream().map(step).toArray(CompletableFuture<?>[]::new));
+        CompletableFuture<?>[] steps = new CompletableFuture<?>[branches.size()];
+        Arrays.setAll(steps, i -> step.apply(branches.get(i)));
+        return CompletableFuture.allOf(steps);
     }
 }

@@ -1,5 +1,6 @@
 package io.shardline.server.transaction;
 
+import com.google.common.collect.Lists;
 import io.shardline.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +33,7 @@ final class Savepoints {
     }
 
     List<String> aliases() {
-        return live.stream().map(Savepoint::alias).toList();
+        return Lists.transform(live, Savepoint::alias);
     }
 
     private int indexOf(String name) {

@@ -162,9 +162,11 @@ public final class Transaction {
     }
 
     CompletableFuture<Void> commit() {
-        List<Branch> writers = branches.stream().filter(Branch::wrote).toList();
-        List<Branch> readers = new ArrayList<>(branches);
-        readers.removeAll(writers);
+        List<Branch> writers = new ArrayList<>();
+        List<Branch> readers = new ArrayList<>();
+        for (Branch branch : branches) {
+            (branch.wrote() ? writers : readers).add(branch);
+        }
         CompletableFuture<Void> decided;
         if (writers.size() > 1 && underTableLocks) {
             decided = onEach(writers, Transaction::commitUnderTableLocks);

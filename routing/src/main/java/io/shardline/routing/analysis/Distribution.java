@@ -16,6 +16,7 @@ import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -166,7 +167,9 @@ public final class Distribution {
     }
 
     private static int common(List<Integer> slots) {
-        return slots.stream().distinct().count() == 1 ? slots.get(0) : ShardStatement.NO_KEY;
+        return !slots.isEmpty() && Collections.frequency(slots, slots.get(0)) == slots.size()
+                ? slots.get(0)
+                : ShardStatement.NO_KEY;
     }
 
     private List<Target> scatter(

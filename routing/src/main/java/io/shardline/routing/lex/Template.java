@@ -3,7 +3,8 @@ package io.shardline.routing.lex;
 import com.google.common.primitives.Bytes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.buffer.UnpooledHeapByteBuf;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.ErrorCode;
 import java.util.ArrayList;
@@ -68,7 +69,8 @@ public final class Template {
             return tokens;
         }
         byte[] source = tokens.text();
-        ByteBuf text = Unpooled.buffer(source.length + BYTES_PER_VALUE * markers.length);
+        ByteBuf text = new UnpooledHeapByteBuf(
+                UnpooledByteBufAllocator.DEFAULT, source.length + BYTES_PER_VALUE * markers.length, Integer.MAX_VALUE);
         int copied = 0;
         for (int i = 0; i < markers.length && text.writerIndex() < maxLength; i++) {
             int at = tokens.start(markers[i]);

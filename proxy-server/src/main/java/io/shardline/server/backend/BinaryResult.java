@@ -1,19 +1,16 @@
 package io.shardline.server.backend;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import io.shardline.protocol.BinaryRows;
 import io.shardline.protocol.ColumnDefinition;
 import java.util.List;
 
-/** Takes binary rows, and passes them on as text with all their digits. */
-final class BinaryToText implements ResultSink {
+/** Passes on the rows of a prepared statement as what they are. */
+final class BinaryResult implements ResultSink {
     private final ResultSink next;
-    // On the heap and unpooled, so the collector frees it.
-    private final ByteBuf text = Unpooled.buffer();
+
     private List<ColumnDefinition> columns = List.of();
 
-    BinaryToText(ResultSink next) {
+    BinaryResult(ResultSink next) {
         this.next = next;
     }
 
@@ -25,8 +22,7 @@ final class BinaryToText implements ResultSink {
 
     @Override
     public void row(ByteBuf row) {
-        BinaryRows.toText(row, columns, text.clear());
-        next.row(text);
+        next.binaryRow(row, columns);
     }
 
     @Override
