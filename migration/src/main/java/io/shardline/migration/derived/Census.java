@@ -59,14 +59,15 @@ final class Census {
 
     /**
      * The rows beyond the first of each key. As in a unique index, a key with a NULL repeats none. The groups are added up
-     * here, since an outer query would gather them.
+     * here, since an outer query would gather them. SQL_BIG_RESULT has the servers sort, which for so many groups is
+     * many times faster than a temporary table.
      */
     private long repeats(List<String> key) throws SQLException {
         List<String> columns = key.stream().map(SqlText::quoteName).toList();
         AtomicLong repeats = new AtomicLong();
         clients.query(
-                select("COUNT(*)") + " WHERE " + String.join(" IS NOT NULL AND ", columns) + " IS NOT NULL GROUP BY "
-                        + String.join(", ", columns) + " HAVING COUNT(*) > 1",
+                select("SQL_BIG_RESULT COUNT(*)") + " WHERE " + String.join(" IS NOT NULL AND ", columns)
+                        + " IS NOT NULL GROUP BY " + String.join(", ", columns) + " HAVING COUNT(*) > 1",
                 groups -> {
                     while (groups.next()) {
                         repeats.addAndGet(groups.getLong(1) - 1);
