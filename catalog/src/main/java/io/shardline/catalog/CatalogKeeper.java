@@ -193,6 +193,11 @@ public final class CatalogKeeper implements AutoCloseable {
         return settings;
     }
 
+    /** Of those of the rules' servers that have been read. */
+    public List<ServerZones> zones(Rules rules) {
+        return serversOf(rules, null).states().stream().map(ServerState::zones).toList();
+    }
+
     /** Throws {@link RulesException} if a server that these accepted rules used has been replaced by a blank one. */
     public void requireInitialised(Rules rules) {
         for (Link link : linksOf(rules).values()) {

@@ -60,6 +60,16 @@ final class Observation implements AutoCloseable {
         });
     }
 
+    /** The same, at a moment when no proxy is half way through a change of a table's periods. */
+    void readSettled() throws SQLException {
+        read();
+        if (servers.states().stream()
+                .flatMap(state -> state.records().stream())
+                .anyMatch(record -> record.placement().isSplit())) {
+            servers.locked(() -> true);
+        }
+    }
+
     Survey survey(Rules rules, Map<RecordedTable, Location> assumed, boolean edit) throws SQLException {
         return surveyor.survey(rules, servers, new Holdings(servers, assumed), edit);
     }

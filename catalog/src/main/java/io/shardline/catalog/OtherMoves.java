@@ -38,7 +38,7 @@ final class OtherMoves {
                         throw new RulesException(
                                 "an earlier move still keeps its old tables; end it with `shardline reshard finish`");
                     }
-                    Shadows.drop(link, other.plan().shadows());
+                    Shadows.dropWithPeriods(link, other.plan().shadows());
                     RelocationRecord.setState(link.jdbc(), number, State.ENDED);
                 }
             }

@@ -25,25 +25,27 @@ import org.slf4j.LoggerFactory;
 public final class PeriodKeeper {
     /** How far a round has come. After any but the last, another is due. */
     public enum Progress {
-        /** A schema change runs on the table, or another proxy works on its periods. */
+        /** A schema change or a cutover runs on the table, a session has locked it, or another proxy works on its periods. */
         BLOCKED,
         PARTIAL,
         DONE
     }
 
-    /** Stands for the time of retirement once a period's removal has begun, after which it cannot come back. */
-    private static final Instant DOOMED = Instant.EPOCH;
-
     private static final Duration ROUND = Duration.ofMillis(500);
     private static final Logger LOG = LoggerFactory.getLogger(PeriodKeeper.class);
 
-    /** What one round works with. It takes one step at least, and no further one once it is overdue. */
+    /**
+     * What one round works with. It takes one step at least, and no further one once it is overdue.
+     *
+     * @param moving whether the table is being resharded, or kept ready for a rollback. Periods then only come.
+     */
     private record Round(
             LogicalTable table,
             PeriodTables tables,
             Servers servers,
             Survey survey,
             Instant now,
+            boolean moving,
             BooleanSupplier overdue) {
         SplitRule rule() {
             return tables.slices().rule();
@@ -109,7 +111,9 @@ public final class PeriodKeeper {
             if (!(present instanceof Slice.Retired retired)) {
                 round.tables().create(period);
                 LOG.info("Created the period {} of {}", round.rule().label(period), round.table());
-            } else if (retired.since().equals(DOOMED)) {
+            } else if (round.moving()) {
+                throw new SQLException("that period is retired, and comes back only after 'shardline reshard finish'");
+            } else if (retired.isDoomed()) {
                 throw new SQLException("its former rows are being dropped; try again later");
             } else {
                 round.tables().restore(period);
@@ -136,8 +140,7 @@ public final class PeriodKeeper {
 
     private static List<LocalDate> returning(Slices slices, LocalDate today) {
         return slices.retired().stream()
-                .filter(retired ->
-                        !retired.since().equals(DOOMED) && !slices.rule().isExpired(retired.period(), today))
+                .filter(retired -> !retired.isDoomed() && !slices.rule().isExpired(retired.period(), today))
                 .map(Slice.Retired::period)
                 .toList();
     }
@@ -154,6 +157,10 @@ public final class PeriodKeeper {
     /** Brings back, retires, drops and creates what the rule asks for by the servers' clocks. */
     public Progress tend(LogicalTable table) throws SQLException {
         return inTurn(table, round -> {
+            if (round.moving()) {
+                round.tables().replaceSpares();
+                return open(round.rule().coming(round.today()), round);
+            }
             List<LocalDate> returning = returning(round.tables().slices(), round.today());
             if (open(returning, round) != Progress.DONE) {
                 return Progress.PARTIAL;
@@ -184,7 +191,7 @@ public final class PeriodKeeper {
 
     private boolean drop(Round round) throws SQLException {
         for (Slice.Retired lapsed : lapsed(round.tables().slices(), round.now())) {
-            Slice.Retired doomed = new Slice.Retired(lapsed.period(), DOOMED);
+            Slice.Retired doomed = Slice.Retired.doomed(lapsed.period());
             if (!lapsed.equals(doomed)) {
                 round.tables().retire(doomed);
             }
@@ -225,12 +232,20 @@ public final class PeriodKeeper {
                     return Progress.DONE;
                 }
                 Finding finding = survey.findings().get(name);
-                if ((finding != null && !(finding instanceof Finding.Outdated))
+                boolean misplaced = finding != null && !(finding instanceof Finding.Outdated);
+                boolean moving = isMoving(table, survey.holdings(), servers);
+                if (survey.holdings().isFenced(name) || (moving && misplaced)) {
+                    return Progress.BLOCKED;
+                }
+                if (misplaced
                         || survey.holdings().recordsOf(name).stream()
                                 .anyMatch(record -> record.fence() != PlacementRecord.Fence.NONE)) {
                     throw new SQLException("its layout is being changed");
                 }
                 PeriodTables tables = new PeriodTables(table, servers, survey);
+                if (tables.areLocked()) {
+                    return Progress.BLOCKED;
+                }
                 long end = System.nanoTime() + ROUND.toNanos();
                 try {
                     return work.run(new Round(
@@ -239,7 +254,13 @@ public final class PeriodKeeper {
                             servers,
                             survey,
                             clock(table, survey, servers),
+                            moving,
                             () -> System.nanoTime() - end > 0));
+                } catch (SQLException e) {
+                    if (tables.areLocked()) {
+                        return Progress.BLOCKED;
+                    }
+                    throw e;
                 } finally {
                     tables.announce();
                 }
@@ -248,6 +269,24 @@ public final class PeriodKeeper {
             throw new SQLException(e.getMessage(), e);
         } finally {
             claim.end(ChangeClaim.Outcome.UNCHANGED);
+        }
+    }
+
+    private static boolean isMoving(LogicalTable table, Holdings holdings, Servers servers) throws SQLException {
+        TableName name = TableName.of(table);
+        Jdbc home = servers.holding(holdings.locate(table.physicalTables().get(0)));
+        return holdings.isMoving(name)
+                || RelocationRecord.inState(home, RelocationRecord.State.RECORDED).stream()
+                        .flatMap(move -> move.plan().tables().stream())
+                        .anyMatch(moved -> moved.name().equals(name));
+    }
+
+    /** Returns once no round that was under way at the call is, in any proxy. */
+    public void awaitRounds() {
+        try {
+            keeper.serversOf(inForce.get(), null).locked(() -> true);
+        } catch (SQLException e) {
+            throw new UnreachableException("the servers", UnreachableException.reason(e));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.shardline.catalog;
 
 import io.shardline.config.Slice;
+import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Slices;
@@ -72,6 +73,22 @@ final class PeriodTables {
 
     Slices slices() {
         return slices;
+    }
+
+    /** Whether a session has the table under LOCK TABLES. Nothing else keeps a spare table in use. */
+    boolean areLocked() throws SQLException {
+        Set<String> asked = new HashSet<>();
+        for (Location spare : locate(Slice.Fixed.SPARE)) {
+            String query =
+                    "SHOW OPEN TABLES FROM " + SqlText.quoteName(spare.schema()) + " WHERE `Table` = ? AND In_use > 0";
+            if (asked.add(spare.serverId())
+                    && !servers.holding(spare)
+                            .list(query, row -> true, spare.table())
+                            .isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void create(LocalDate period) throws SQLException {
@@ -171,10 +188,7 @@ final class PeriodTables {
         slices = slices.having(periods);
         ledger.record(
                 TablePlacement.of(
-                        table,
-                        Stream.concat(slices.serving().stream(), slices.aside().stream())
-                                .map(holdings::locate)
-                                .toList()),
+                        table, slices.defined().stream().map(holdings::locate).toList()),
                 false);
     }
 

@@ -1,22 +1,27 @@
 package io.shardline.catalog;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.shardline.catalog.RelocationPlan.Rename;
 import io.shardline.catalog.RelocationRecord.State;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
+import io.shardline.routing.placement.MissingPeriods;
+import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Slices;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables' side of a change of rules that moves rows: which physical tables are rebuilt, under which names, and the
@@ -35,7 +40,7 @@ public final class Relocation implements AutoCloseable {
     private final Rules to;
     private final Dialer dialer;
     private final Observation observation;
-    private final Stages stages;
+    private Stages stages;
     private RelocationPlan plan;
 
     private Relocation(
@@ -61,7 +66,7 @@ public final class Relocation implements AutoCloseable {
     public static Relocation plan(Rules from, Rules to, List<SourceTable> sources, Dialer dialer) throws SQLException {
         return observing(from, to, dialer, observation -> {
             observation.include(sources);
-            observation.read();
+            observation.readSettled();
 
             return new Relocation(
                     from,
@@ -109,7 +114,7 @@ public final class Relocation implements AutoCloseable {
         return !begun.isEmpty()
                 ? open(to, from, begun.get(0), dialer)
                 : observing(to, from, dialer, back -> {
-                    back.read();
+                    back.readSettled();
                     return new Relocation(
                             to,
                             from,
@@ -185,14 +190,70 @@ public final class Relocation implements AutoCloseable {
     public void createShadows() throws SQLException {
         storePlan();
         observation.read();
-        Shadows shadows = new Shadows(plan, observation.servers());
-        Iterator<TableMove> moves = tables().iterator();
-        for (RelocationPlan.Table table : plan.tables()) {
-            if (!table.view()) {
-                shadows.create(table, moves.next().indexes());
-            }
-        }
+        new Shadows(plan, observation.servers()).create(tables());
         createRoutines();
+    }
+
+    /** Whether a table is split by date before or after, so that the plan grows with its periods. */
+    public boolean hasPeriods() {
+        return plan.tables().stream().anyMatch(RelocationPlan.Table::isSplit);
+    }
+
+    /** Whether the moving tables have the same periods in the plan as under the old rules in this topology. */
+    public boolean hasPeriodsOf(Topology present) {
+        return tables().stream().allMatch(move -> periods(before(), move).equals(periods(present, move)));
+    }
+
+    private static Optional<?> periods(Topology topology, TableMove move) {
+        return Optional.ofNullable(topology.database(move.database()))
+                .map(database -> database.tableToDrop(move.table()).slices())
+                .map(Slices::dated);
+    }
+
+    /** The shadows that may answer reads. A proxy hears of no period that only the new rules give a table. */
+    public Set<PhysicalTable> readableShadows() {
+        return tables().stream()
+                .filter(move -> move.shadowed().slices() == null || keepsPeriods(move))
+                .flatMap(move -> move.targets().stream())
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    private boolean keepsPeriods(TableMove move) {
+        LogicalDatabase database = before().database(move.database());
+        Placement placement = move.shadowed().placement();
+        return database != null
+                && placement != null
+                && placement.hasPeriodsLike(database.tableToDrop(move.table()).placement());
+    }
+
+    /**
+     * Takes the periods that have come since into the plan, and creates their shadows. Reads must not be shifted.
+     *
+     * @param missing periods that the copy has met rows of
+     */
+    public void followPeriods(@Nullable MissingPeriods missing) throws SQLException {
+        RelocationPlan fresh = planAgain(missing);
+        List<Location> unused = List.copyOf(Sets.difference(Set.copyOf(plan.shadows()), Set.copyOf(fresh.shadows())));
+        stages = Stages.of(fresh, from, to, observation, false);
+        // First, since a shadow that a stored plan names is taken to have its rows.
+        new Shadows(fresh, observation.servers()).create(tables());
+        take(fresh);
+        observation.onEach(plan.servers(), link -> Shadows.drop(link, unused));
+    }
+
+    private RelocationPlan planAgain(@Nullable MissingPeriods missing) throws SQLException {
+        observation.readSettled();
+        requirePlanned();
+        return new RelocationPlanner(observation, from, to, plan.sources(), plan).planAgain(missing);
+    }
+
+    private void take(RelocationPlan fresh) throws SQLException {
+        boolean sameRoutines = fresh.programs().equals(plan.programs());
+        plan = fresh;
+        store();
+        if (!sameRoutines) {
+            createRoutines();
+        }
     }
 
     private void store() throws SQLException {
@@ -206,6 +267,21 @@ public final class Relocation implements AutoCloseable {
     private void createRoutines() throws SQLException {
         for (ProgramStatement statement : plan.programs()) {
             statement.run(observation.servers().named(statement.server()).jdbc());
+        }
+    }
+
+    /** Throws {@link PeriodsChangedException} if a moving table has a period that the plan lacks. */
+    public void requireSamePeriods() throws SQLException {
+        if (hasPeriods()) {
+            requireSamePeriods(planAgain(null));
+        }
+    }
+
+    private void requireSamePeriods(RelocationPlan fresh) {
+        for (RelocationPlan.Table table : fresh.tables()) {
+            if (table.isSplit() && !plan.tables().contains(table)) {
+                throw new PeriodsChangedException(table.name());
+            }
         }
     }
 
@@ -226,18 +302,13 @@ public final class Relocation implements AutoCloseable {
      * #fence} needs.
      *
      * @throws RulesException if moving tables were made or altered since
+     * @throws PeriodsChangedException if one has a period that the plan lacks
      */
     public void requireUnchanged() throws SQLException {
-        observation.read();
-        requirePlanned();
-        RelocationPlan fresh = new RelocationPlanner(observation, from, to, plan.sources(), plan).planAgain();
+        RelocationPlan fresh = planAgain(null);
+        requireSamePeriods(fresh);
         if (!fresh.equals(plan)) {
-            boolean sameRoutines = fresh.programs().equals(plan.programs());
-            plan = fresh;
-            store();
-            if (!sameRoutines) {
-                createRoutines();
-            }
+            take(fresh);
         }
         observation.onEach(plan.servers(), link -> Fence.takeOver(link.jdbc()));
     }
@@ -255,6 +326,10 @@ public final class Relocation implements AutoCloseable {
             Fence.rename(link, renames, limit);
             Fence.requireNoneLeftBehind(link, plan);
         });
+        Optional<TableName> changed = MovingPeriods.changed(plan, observation.servers());
+        if (changed.isPresent()) {
+            throw new SQLException(changed.get() + " is getting a new period");
+        }
     }
 
     /** Undoes as much of {@link #fence} as was done. */
@@ -345,7 +420,7 @@ public final class Relocation implements AutoCloseable {
     }
 
     private void drop(List<Location> tables) throws SQLException {
-        observation.onEach(plan.servers(), link -> Shadows.drop(link, tables));
+        observation.onEach(plan.servers(), link -> Shadows.dropWithPeriods(link, tables));
     }
 
     @Override

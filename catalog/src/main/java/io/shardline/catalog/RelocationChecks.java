@@ -215,7 +215,8 @@ final class RelocationChecks {
         }
         for (Location source : table.sources()) {
             try (Connection connection = servers.named(source.server()).dial()) {
-                Optional<StrayRows.Stray> stray = new StrayRows(logical).first(connection, source, index -> index >= 0);
+                Optional<StrayRows.Stray> stray =
+                        new StrayRows(logical, placement::inGrid).first(connection, source, index -> index >= 0);
                 if (stray.isPresent()) {
                     throw refusal(
                             table.name(),

@@ -1,7 +1,10 @@
 package io.shardline.catalog;
 
+import io.shardline.config.Slice;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -69,12 +72,52 @@ record RelocationPlan(
                             .flatMap(index -> index.locations().stream()));
         }
 
+        boolean isSplit() {
+            return before.placement().isSplit() || after.placement().isSplit();
+        }
+
+        /** Without what changes as periods come. */
+        Table undated() {
+            if (!isSplit()) {
+                return this;
+            }
+            Set<Location> dated = Stream.of(before, shadowed, after)
+                    .map(RecordedTable::placement)
+                    .filter(TablePlacement::isSplit)
+                    .flatMap(placement -> placement.locations().stream())
+                    .filter(part -> !Slice.isUndated(part.table()))
+                    .collect(Collectors.toSet());
+            UnaryOperator<List<Location>> parts =
+                    all -> all.stream().filter(part -> !dated.contains(part)).toList();
+            UnaryOperator<List<Rename>> renames = all ->
+                    all.stream().filter(each -> !dated.contains(each.from())).toList();
+            UnaryOperator<RecordedTable> table =
+                    whole -> new RecordedTable(whole.placement().undated(), whole.indexes());
+            return new Table(
+                    view,
+                    placed,
+                    table.apply(before),
+                    table.apply(shadowed),
+                    table.apply(after),
+                    parts.apply(holders),
+                    parts.apply(sources),
+                    parts.apply(targets),
+                    built,
+                    renames.apply(retired),
+                    renames.apply(renamed),
+                    finals);
+        }
+
         /** The name that a shadow, or a table that stays, ends up with. */
         Location finalName(Location shadow) {
             return after.placement()
                     .locations()
                     .get(shadowed.placement().locations().indexOf(shadow));
         }
+    }
+
+    RelocationPlan withShadowsHoldingRows() {
+        return new RelocationPlan(generation, mark, reverses, servers, sources, true, tables, keys, programs, handover);
     }
 
     List<Rename> fence() {

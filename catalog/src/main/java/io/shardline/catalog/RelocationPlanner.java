@@ -5,8 +5,8 @@ import com.google.common.collect.Sets;
 import io.shardline.catalog.TableMoves.Origin;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
+import io.shardline.routing.placement.MissingPeriods;
 import io.shardline.routing.schema.GenerationNames;
-import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
@@ -71,11 +71,10 @@ final class RelocationPlanner {
     private Origin originOf(LogicalTable table) throws SQLException {
         TableName name = TableName.of(table);
         Map<Location, String> parts = new LinkedHashMap<>();
+        List<PhysicalTable> defined = table.definedTables();
         List<PhysicalTable> ruled = before.databaseOf(name).ruledTables(table);
         for (int index = 0; index < ruled.size(); index++) {
-            parts.put(
-                    holdings.locate(table.physicalTables().get(index)),
-                    ruled.get(index).name());
+            parts.put(holdings.locate(defined.get(index)), ruled.get(index).name());
         }
         TablePlacement placement = before.placementOf(table);
         List<IndexRecord> indexes = table.indexes().stream()
@@ -112,6 +111,11 @@ final class RelocationPlanner {
 
     private void addSources(TableName name, List<SourceTable> tables) {
         Origin own = origins.get(name);
+        if (own != null && own.isSplit()) {
+            throw RelocationChecks.refusal(
+                    name,
+                    "it is split by date already, so it can have no other sources; drop it first, or use INSERT ... SELECT");
+        }
         if (own != null && own.holders().size() < own.parts().size()) {
             throw RelocationChecks.refusal(name, "it is a broadcast table already, so it can have no other sources");
         }
@@ -169,19 +173,25 @@ final class RelocationPlanner {
         return Math.max(last == 0 ? 0 : last + 1, named) + 1;
     }
 
-    /** The earlier plan with the views, routines and foreign keys of now, if its tables are still the same. */
-    RelocationPlan planAgain() throws SQLException {
+    /**
+     * The earlier plan with the views, routines, foreign keys and periods of now, if its tables are still the same.
+     *
+     * @param missing periods that the copy has met rows of
+     */
+    RelocationPlan planAgain(@Nullable MissingPeriods missing) throws SQLException {
         RelocationPlan known = Objects.requireNonNull(earlier);
         RelocationPlan fresh = plan(
                 known.generation(),
                 known.mark(),
                 known.reverses(),
+                MovingPeriods.of(servers, known.tables().stream().map(RelocationPlan.Table::after), missing),
                 index -> known.tables().stream()
                         .anyMatch(table -> table.shadowed().indexes().contains(index)));
-        Set<RelocationPlan.Table> changed =
-                Sets.symmetricDifference(Set.copyOf(known.tables()), Set.copyOf(fresh.tables()));
+        Set<RelocationPlan.Table> changed = Sets.symmetricDifference(undated(known), undated(fresh));
+        Set<Location> made = Set.copyOf(known.shadows());
         for (RelocationPlan.Table table : fresh.tables()) {
             if (!table.targets().stream()
+                    .filter(made::contains)
                     .allMatch(target -> RelocationChecks.isLike(
                             holdings, target, table.holders().get(0)))) {
                 throw changedSince(table);
@@ -195,6 +205,10 @@ final class RelocationPlanner {
         return fresh;
     }
 
+    private static Set<RelocationPlan.Table> undated(RelocationPlan plan) {
+        return plan.tables().stream().map(RelocationPlan.Table::undated).collect(Collectors.toSet());
+    }
+
     private static RulesException changedSince(RelocationPlan.Table table) {
         return RelocationChecks.refusal(
                 table.name(),
@@ -203,7 +217,7 @@ final class RelocationPlanner {
 
     RelocationPlan plan() throws SQLException {
         long generation = unusedGeneration();
-        return plan(generation, generation, 0, index -> true);
+        return plan(generation, generation, 0, MovingPeriods.ofRows(servers), index -> true);
     }
 
     /** The way back from a recorded move, to the tables that it fenced and the indexes that they had. */
@@ -215,40 +229,34 @@ final class RelocationPlanner {
             }
         }
         long generation = lastGeneration() == forward.generation() ? forward.generation() + 1 : unusedGeneration();
-        return plan(
+        RelocationPlan back = plan(
                 generation,
                 forward.mark() + 1,
                 forward.generation(),
+                MovingPeriods.of(servers, forward.tables().stream().map(RelocationPlan.Table::before), null),
                 index -> forward.tables().stream()
                         .flatMap(table -> table.before().indexes().stream())
                         .anyMatch(old -> old.name().equals(index.name())));
+        Set<Location> fenced = Set.copyOf(forward.retired());
+        return back.tables().stream().allMatch(table -> holdsRows(table, fenced))
+                ? back.withShadowsHoldingRows()
+                : back;
     }
 
-    /** A move's plan fixes its tables, and periods would come and go meanwhile. */
-    private void setAsideSplitTables(Survey after) {
-        for (TableName name : List.copyOf(origins.keySet())) {
-            LogicalTable old = before.topology().database(name.database()) == null ? null : before.table(name);
-            LogicalTable wanted = after.table(name);
-            if (wanted.slices() == null && (old == null || old.slices() == null)) {
-                continue;
-            }
-            Origin origin = Objects.requireNonNull(origins.remove(name));
-            if (old == null
-                    || !origin.recorded().placement().equals(after.placementOf(wanted))
-                    || !indexNames(old).equals(indexNames(wanted))) {
-                throw RelocationChecks.refusal(
-                        name,
-                        "it is split by date, or would be, and a move cannot follow periods that come and go; leave its rule as it is, and copy its rows into a new table with INSERT ... SELECT");
-            }
-        }
-    }
-
-    private static List<String> indexNames(LogicalTable table) {
-        return table.indexes().stream().map(GlobalIndex::name).toList();
+    /** A period that has come since the cutover has no old tables, and the log has all its rows. */
+    private boolean holdsRows(RelocationPlan.Table table, Set<Location> fenced) {
+        Set<Location> fixed = table.undated().shadows().collect(Collectors.toSet());
+        Predicate<Location> old = shadow -> fixed.contains(shadow) || fenced.contains(shadow);
+        return table.shadows().filter(old).allMatch(holdings::exists)
+                && table.targets().stream()
+                        .filter(old)
+                        .allMatch(target -> RelocationChecks.isLike(
+                                holdings, target, table.holders().get(0)));
     }
 
     /** @param buildable whether a missing index, given by its shadows, is to be built */
-    private RelocationPlan plan(long generation, long mark, long reverses, Predicate<IndexRecord> buildable)
+    private RelocationPlan plan(
+            long generation, long mark, long reverses, MovingPeriods periods, Predicate<IndexRecord> buildable)
             throws SQLException {
         for (TableName name : origins.keySet()) {
             if (!to.databases().containsKey(name.database())) {
@@ -267,17 +275,24 @@ final class RelocationPlanner {
                 found.displaced().forEach(part -> origins.remove(part.name()));
             }
         }
-        setAsideSplitTables(after);
+
         RelocationChecks checks = new RelocationChecks(before, after, servers, earlier == null);
         checks.checkFit(origins.keySet(), absorbed);
         Map<TableName, RelocationPlan.Table> all = new LinkedHashMap<>();
-        origins.forEach((name, origin) -> all.put(name, new TableMoves(origin, after, mark, buildable).plan()));
+        for (Map.Entry<TableName, Origin> origin : origins.entrySet()) {
+            LogicalTable table = after.table(origin.getKey());
+            List<PhysicalTable> ruled = table.slices() == null
+                    ? after.databaseOf(origin.getKey()).ruledTables(table)
+                    : periods.tables(origin.getValue(), table);
+            all.put(origin.getKey(), new TableMoves(origin.getValue(), ruled, after, mark, buildable).plan());
+        }
         Set<TableName> moving = all.values().stream()
                 .filter(table -> !table.before().equals(table.after()))
                 .map(RelocationPlan.Table::name)
                 .collect(Collectors.toCollection(HashSet::new));
         for (RelocationPlan.Table table : all.values()) {
             if (moving.contains(table.name())) {
+                MovingPeriods.check(Objects.requireNonNull(origins.get(table.name())), after.table(table.name()));
                 checks.checkMove(table);
             }
         }
@@ -304,16 +319,7 @@ final class RelocationPlanner {
         if (involved.isEmpty()) {
             involved.addAll(to.servers().keySet());
         }
-        boolean shadowsHoldRows = earlier != null
-                ? earlier.shadowsHoldRows()
-                : reverses > 0
-                        && tables.stream()
-                                .allMatch(table -> table.shadows().allMatch(holdings::exists)
-                                        && table.targets().stream()
-                                                .allMatch(target -> RelocationChecks.isLike(
-                                                        holdings,
-                                                        target,
-                                                        table.holders().get(0))));
+        boolean shadowsHoldRows = earlier != null && earlier.shadowsHoldRows();
         return new RelocationPlan(
                 generation, mark, reverses, involved, sources, shadowsHoldRows, tables, parts, routines, handover);
     }

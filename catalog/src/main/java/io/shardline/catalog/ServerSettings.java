@@ -22,8 +22,7 @@ public record ServerSettings(
         boolean foldsTableNames,
         String groupConcatMaxLength,
         String timeNames,
-        int weekFormat,
-        String timeZone) {
+        int weekFormat) {
 
     public static ServerSettings read(Jdbc jdbc) throws SQLException {
         String query = "SELECT @@version, @@global.sql_mode, @@global.character_set_server, @@global.collation_server,"
@@ -31,9 +30,7 @@ public record ServerSettings(
                 + ", @@global.max_allowed_packet, @@global.wait_timeout, @@global.div_precision_increment,"
                 + " CONCAT(" + offsetOn("2024-01-15") + ", ' in January, ', " + offsetOn("2024-07-15")
                 + ", ' in July'),"
-                + " @@lower_case_table_names, @@global.group_concat_max_len, @@global.lc_time_names, @@global.default_week_format,"
-                // Any other name of a system's zone is an abbreviation, which several zones share.
-                + " IF(@@global.time_zone = 'SYSTEM' AND @@system_time_zone = 'UTC', 'UTC', @@global.time_zone)";
+                + " @@lower_case_table_names, @@global.group_concat_max_len, @@global.lc_time_names, @@global.default_week_format";
         return jdbc.list(
                         query,
                         row -> new ServerSettings(
@@ -49,8 +46,7 @@ public record ServerSettings(
                                 row.getInt(10) != 0,
                                 row.getString(11),
                                 row.getString(12),
-                                row.getInt(13),
-                                row.getString(14)))
+                                row.getInt(13)))
                 .get(0);
     }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 record ServerState(
         ShardlineSchema.Identity identity,
         ServerSettings settings,
+        ServerZones zones,
         List<PlacementRecord> records,
         List<IndexRecord> indexes,
         Map<String, SchemaListing> schemas,
@@ -60,9 +61,11 @@ record ServerState(
                 || !earlier.isComplete()) {
             definitions = Definitions.read(jdbc, schemas, definitions);
         }
+        ServerSettings settings = ServerSettings.read(jdbc);
         return new ServerState(
                 identity,
-                ServerSettings.read(jdbc),
+                settings,
+                ServerZones.read(jdbc, earlier != null && earlier.settings.equals(settings) ? earlier.zones : null),
                 records,
                 indexes,
                 schemas,
@@ -82,7 +85,8 @@ record ServerState(
                 named, key -> own.tables().contains(key) || !Objects.equals(kind(key, listings), kind(key, schemas)));
         return new ServerState(
                 now,
-                ServerSettings.read(jdbc),
+                settings,
+                zones,
                 sameRecords ? records : PlacementRecord.readAll(jdbc, id()),
                 indexes,
                 listings,

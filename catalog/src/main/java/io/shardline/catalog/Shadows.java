@@ -1,14 +1,19 @@
 package io.shardline.catalog;
 
+import io.shardline.config.Slice;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Slices;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** Creates and drops the tables of a plan. */
@@ -30,7 +35,18 @@ final class Shadows {
     }
 
     /** Those that exist are left as they are. */
-    void create(RelocationPlan.Table table, List<GlobalIndex> indexes) throws SQLException {
+    void create(List<TableMove> moves) throws SQLException {
+        Iterator<TableMove> each = moves.iterator();
+        for (RelocationPlan.Table table : plan.tables()) {
+            if (!table.view()) {
+                create(table, each.next());
+            }
+        }
+    }
+
+    private void create(RelocationPlan.Table table, TableMove move) throws SQLException {
+        List<PhysicalTable> parts = move.shadowed().definedTables();
+        Slices slices = move.shadowed().slices();
         List<Location> missing = table.targets().stream()
                 .filter(target -> !holdings.exists(target))
                 .toList();
@@ -39,13 +55,19 @@ final class Shadows {
             TableText text = TableText.read(servers.holding(model), model);
             for (Location target : missing) {
                 Jdbc jdbc = servers.holding(target);
+                int index = table.shadowed().placement().locations().indexOf(target);
+                // A period's index changes as others come.
                 ConstraintNamer.Table names = namer.of(
-                        jdbc, target, table.shadowed().placement().locations().indexOf(target));
+                        jdbc,
+                        target,
+                        slices == null || index < slices.width()
+                                ? index
+                                : parts.get(index).number());
                 jdbc.execute("SET SESSION foreign_key_checks = 0");
                 text.create(jdbc, target, names, keysOf(table.finalName(target), target, names));
             }
         }
-        for (GlobalIndex index : indexes) {
+        for (GlobalIndex index : move.indexes()) {
             for (PhysicalTable entries : index.physicalTables()) {
                 Location location = holdings.locate(entries);
                 if (!holdings.exists(location)) {
@@ -73,12 +95,37 @@ final class Shadows {
         return keys;
     }
 
-    /** Drops one server's share of these tables, but for any that its records name, whatever a late caller believes. */
-    static void drop(Link link, List<Location> tables) throws SQLException {
+    /** Like {@link #drop}, also for the periods that a step which was given up has made beside these. */
+    static void dropWithPeriods(Link link, List<Location> tables) throws SQLException {
+        Set<Location> all = new LinkedHashSet<>(tables);
+        Set<Location> serving = serving(link);
+        for (Location table : tables) {
+            if (table.server().equals(link.server()) && Slice.isUndated(table.table()) && !serving.contains(table)) {
+                link
+                        .jdbc()
+                        .list(
+                                "SELECT table_name FROM information_schema.tables WHERE table_schema = ?",
+                                row -> row.getString(1),
+                                table.schema())
+                        .stream()
+                        .filter(name -> Objects.equals(Slice.stem(name), Slice.stem(table.table())))
+                        .forEach(name -> all.add(table.named(name)));
+            }
+        }
+        drop(link, List.copyOf(all));
+    }
+
+    private static Set<Location> serving(Link link) throws SQLException {
         Set<Location> serving = new HashSet<>();
         PlacementRecord.readAll(link.jdbc(), "")
                 .forEach(record -> serving.addAll(record.placement().locations()));
         IndexRecord.readAll(link.jdbc()).forEach(index -> serving.addAll(index.locations()));
+        return serving;
+    }
+
+    /** Drops one server's share of these tables, but for any that its records name, whatever a late caller believes. */
+    static void drop(Link link, List<Location> tables) throws SQLException {
+        Set<Location> serving = serving(link);
         try (Connection connection = link.dial()) {
             // A large table takes longer than a link waits.
             connection.setNetworkTimeout(Runnable::run, 0);

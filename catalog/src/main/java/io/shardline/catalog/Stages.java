@@ -57,7 +57,8 @@ record Stages(
             table.fence().forEach(rename -> fenced.put(present.apply(rename.from()), present.apply(rename.to())));
             if (!table.view()) {
                 LogicalTable logical = Objects.requireNonNull(shadowed.database(name.database()))
-                        .tableToDrop(name.table());
+                        .tableToDrop(name.table())
+                        .withRetired();
                 Set<Location> targets = Set.copyOf(table.targets());
                 tables.add(new TableMove(
                         logical,

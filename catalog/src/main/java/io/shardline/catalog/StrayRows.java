@@ -17,12 +17,14 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.IntPredicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
 /** Reads the placing columns of every row of a physical table, and places them as the router would. */
@@ -41,7 +43,15 @@ final class StrayRows {
     private final Placement placement;
     private final List<ColumnSchema> columns;
 
+    private final ToIntFunction<Key[]> locator;
+
     StrayRows(LogicalTable table) {
+        this(table, Objects.requireNonNull(table.placement())::tableOf);
+    }
+
+    /** @param locator gives the table for a row's keys */
+    StrayRows(LogicalTable table, ToIntFunction<Key[]> locator) {
+        this.locator = locator;
         TableSchema schema = Objects.requireNonNull(table.schema());
         this.placement = Objects.requireNonNull(table.placement());
         this.columns = placement.columns().stream()
@@ -51,7 +61,9 @@ final class StrayRows {
 
     /** The first row whose table is not an allowed one. If there is one, the connection is given up. */
     Optional<Stray> first(Connection connection, Location table, IntPredicate allowed) throws SQLException {
-        Dialect dialect = new Dialect(CharacterSet.UTF8MB4, Set.of(), new Jdbc(connection).version());
+        Jdbc jdbc = new Jdbc(connection);
+        jdbc.execute("SET time_zone = '+00:00'");
+        Dialect dialect = dialect(jdbc);
         try (Statement statement = connection.createStatement()) {
             statement.setFetchSize(FETCH_SIZE);
             ResultSet rows = statement.executeQuery(
@@ -67,7 +79,7 @@ final class StrayRows {
                         keys[column] = key;
                     }
                 }
-                int belongs = known ? placement.tableOf(keys) : -1;
+                int belongs = known ? locator.applyAsInt(keys) : -1;
                 boolean stray = !allowed.test(belongs);
                 if (stray || Thread.currentThread().isInterrupted()) {
                     Stray found = new Stray(describe(rows), belongs);
@@ -83,10 +95,23 @@ final class StrayRows {
         }
     }
 
+    /** For values that were read in UTC. */
+    static Dialect dialect(Jdbc jdbc) throws SQLException {
+        return new Dialect(CharacterSet.UTF8MB4, Set.of(), jdbc.version(), ZoneOffset.UTC.getRules());
+    }
+
+    static String shown(String value) {
+        return "'" + CharMatcher.javaIsoControl().replaceFrom(Ascii.truncate(value, LONGEST_SHOWN, "..."), '?') + "'";
+    }
+
     /** The driver would make NULL of a zero date. */
     private static String selected(ColumnSchema column) {
         String name = SqlText.quoteName(column.name());
-        return column.dataType().startsWith("date") ? "CAST(" + name + " AS CHAR)" : name;
+        return isDate(column) ? "CAST(" + name + " AS CHAR)" : name;
+    }
+
+    private static boolean isDate(ColumnSchema column) {
+        return column.isTemporal() || column.dataType().equals("timestamp");
     }
 
     private Literal literal(ResultSet row, int column) throws SQLException {
@@ -99,7 +124,7 @@ final class StrayRows {
         if (text == null) {
             return Literal.NULL;
         }
-        if (type.endsWith("char") || type.startsWith("date")) {
+        if (type.endsWith("char") || isDate(columns.get(column))) {
             return Literal.text(text);
         }
         Long whole = Longs.tryParse(text);
@@ -112,12 +137,7 @@ final class StrayRows {
             Literal value = literal(row, column);
             text.add(columns.get(column).name() + " = "
                     + (value instanceof Literal.Text
-                            ? "'"
-                                    + CharMatcher.javaIsoControl()
-                                            .replaceFrom(
-                                                    Ascii.truncate(row.getString(column + 1), LONGEST_SHOWN, "..."),
-                                                    '?')
-                                    + "'"
+                            ? shown(row.getString(column + 1))
                             : Ascii.truncate(value.sql(), LONGEST_SHOWN, "...")));
         }
         return text.toString();

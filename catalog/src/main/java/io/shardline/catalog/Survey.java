@@ -29,6 +29,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Holds rules against the servers' holdings, and touches no server but to fetch collations. */
 final class Survey {
@@ -115,26 +116,16 @@ final class Survey {
         TableName name = TableName.of(table);
         Map<String, List<String>> known = physicalNames.computeIfAbsent(database.name(), first -> new HashMap<>());
         Slices slices = table.slices();
-        if (slices != null) {
-            List<String> recorded = holdings.recordsOf(name).stream()
-                    .flatMap(record -> record.placement().locations().stream())
-                    .map(Location::table)
-                    .filter(slices::covers)
-                    .distinct()
-                    .sorted()
-                    .toList();
-            known.put(table.name(), recorded);
-            return slices.tables(Slice.Fixed.UNDATED).stream()
-                    .map(holdings::locate)
-                    .toList();
-        }
-        List<PhysicalTable> ruled = database.ruledTables(table);
+        List<PhysicalTable> ruled =
+                slices == null ? database.ruledTables(table) : slices.ruled().tables(Slice.Fixed.UNDATED);
         List<String> ruledNames = ruled.stream().map(PhysicalTable::name).toList();
         List<String> names = holdings.naming(name)
                 .flatMap(placement -> placement.namesFor(database, table).stream())
                 .findFirst()
                 .orElse(ruledNames);
-        if (!names.equals(ruledNames)) {
+        if (slices != null) {
+            known.put(table.name(), withPeriods(name, names));
+        } else if (!names.equals(ruledNames)) {
             known.put(table.name(), names);
         }
         for (IndexRecord index : holdings.indexesOf(name)) {
@@ -146,6 +137,20 @@ final class Survey {
         }
         return IntStream.range(0, ruled.size())
                 .mapToObj(index -> holdings.locate(ruled.get(index).shard(), names.get(index)))
+                .toList();
+    }
+
+    /** The names of a split table's undated tables, and then of all that are recorded beside them. */
+    private List<String> withPeriods(TableName table, List<String> undated) {
+        Set<@Nullable String> stems = undated.stream().map(Slice::stem).collect(Collectors.toSet());
+        return Stream.concat(
+                        undated.stream(),
+                        holdings.recordsOf(table).stream()
+                                .flatMap(record -> record.placement().locations().stream())
+                                .map(Location::table)
+                                .distinct()
+                                .filter(name -> stems.contains(Slice.stem(name)))
+                                .sorted())
                 .toList();
     }
 
@@ -288,8 +293,11 @@ final class Survey {
 
     /** Whether a table goes by names that its rule does not give. */
     boolean hasOwnNames(TableName table) {
-        return physicalNames.getOrDefault(table.database(), Map.of()).containsKey(table.table())
-                && table(table).slices() == null;
+        if (!physicalNames.getOrDefault(table.database(), Map.of()).containsKey(table.table())) {
+            return false;
+        }
+        Slices slices = table(table).slices();
+        return slices == null || slices.hasOwnNames();
     }
 
     LogicalDatabase databaseOf(TableName table) {

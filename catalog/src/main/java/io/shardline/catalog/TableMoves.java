@@ -1,6 +1,8 @@
 package io.shardline.catalog;
 
+import com.google.common.collect.Iterators;
 import io.shardline.catalog.RelocationPlan.Rename;
+import io.shardline.config.Slice;
 import io.shardline.routing.placement.Contents;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.GenerationNames;
@@ -36,13 +38,21 @@ final class TableMoves {
     record Origin(@Nullable LogicalTable table, RecordedTable recorded, Map<Location, String> parts) {
         List<Location> holders() {
             List<Location> all = List.copyOf(parts.keySet());
+            if (isSplit()) {
+                return all.stream().filter(part -> !Slice.isSpare(part.table())).toList();
+            }
             return table != null && table.isBroadcast() ? all.subList(0, 1) : all;
+        }
+
+        boolean isSplit() {
+            return table != null && table.slices() != null;
         }
     }
 
     private final Origin origin;
     private final LogicalTable table;
     private final LogicalDatabase database;
+    private final List<PhysicalTable> ruled;
     private final Holdings holdings;
     private final long generation;
 
@@ -54,10 +64,19 @@ final class TableMoves {
     private final List<IndexRecord> indexes = new ArrayList<>();
     private final List<GlobalIndex> built = new ArrayList<>();
 
-    /** @param buildable whether an index that is missing may be built */
-    TableMoves(Origin origin, Survey survey, long generation, Predicate<IndexRecord> buildable) {
+    /**
+     * @param ruled the tables that the new rule gives it
+     * @param buildable whether an index that is missing may be built
+     */
+    TableMoves(
+            Origin origin,
+            List<PhysicalTable> ruled,
+            Survey survey,
+            long generation,
+            Predicate<IndexRecord> buildable) {
         TableName name = origin.recorded().placement().name();
         this.origin = origin;
+        this.ruled = ruled;
         this.table = survey.table(name);
         this.database = survey.databaseOf(name);
         this.holdings = survey.holdings();
@@ -69,18 +88,24 @@ final class TableMoves {
     private void matchTables() {
         LogicalTable old = origin.table();
         Map<List<Object>, Location> present = new HashMap<>();
-        if (old != null) {
-            Iterator<Contents> contents = contents(old, table).iterator();
-            origin.parts().keySet().forEach(part -> present.put(List.of(part.named(""), contents.next()), part));
+        boolean split = table.slices() != null;
+        if (old != null && (split ? MovingPeriods.areKept(origin, table) : !origin.isSplit())) {
+            Iterator<Contents> contents = Iterators.cycle(contents(old, table));
+            origin.parts().keySet().forEach(part -> present.put(identity(part, contents.next()), part));
         }
         List<Contents> contents = contents(table, old == null ? table : old);
-        List<PhysicalTable> ruled = database.ruledTables(table);
         for (int index = 0; index < ruled.size(); index++) {
             Location place = holdings.locate(ruled.get(index));
-            Location kept = present.remove(List.of(place.named(""), contents.get(index)));
-            shadowed.add(kept != null ? kept : marked(place, place.table(), generation));
+            Location kept = present.remove(identity(place, contents.get(index % contents.size())));
+            shadowed.add(kept != null ? kept : marked(place, place.table(), generation, split));
             (kept != null ? staying : targets).add(shadowed.get(index));
         }
+    }
+
+    /** Equal for two tables that hold the same rows in the same schema. */
+    private List<Object> identity(Location part, Contents contents) {
+        String stem = origin.isSplit() ? Objects.requireNonNull(Slice.stem(part.table())) : part.table();
+        return List.of(part.named(part.table().substring(stem.length())), contents);
     }
 
     private static List<Contents> contents(LogicalTable table, LogicalTable other) {
@@ -109,7 +134,7 @@ final class TableMoves {
         List<Rename> retired = new ArrayList<>();
         origin.parts().forEach((part, ruledName) -> {
             if (!staying.contains(part)) {
-                retired.add(new Rename(part, marked(part, ruledName, generation + 1)));
+                retired.add(new Rename(part, marked(part, ruledName, generation + 1, origin.isSplit())));
             }
         });
         List<Location> holders = origin.holders();
@@ -123,18 +148,18 @@ final class TableMoves {
             if (!indexes.contains(index)) {
                 index.locations()
                         .forEach(entries ->
-                                retired.add(new Rename(entries, marked(entries, index.name(), generation + 1))));
+                                retired.add(new Rename(entries, marked(entries, index.name(), generation + 1, false))));
             }
         }
 
         List<Rename> renamed = new ArrayList<>();
         List<Rename> finals = new ArrayList<>();
         List<Location> after = new ArrayList<>();
-        List<PhysicalTable> ruled = database.ruledTables(table);
         for (int index = 0; index < ruled.size(); index++) {
             Location part = shadowed.get(index);
-            Location fenced =
-                    toRename.contains(part) ? marked(part, ruled.get(index).name(), generation) : part;
+            Location fenced = toRename.contains(part)
+                    ? marked(part, ruled.get(index).name(), generation, origin.isSplit())
+                    : part;
             Location last = table.isUnsharded() ? part.named(table.name()) : fenced;
             if (!fenced.equals(part)) {
                 renamed.add(new Rename(part, fenced));
@@ -201,10 +226,15 @@ final class TableMoves {
                 .anyMatch(index -> old.completeIndexes().stream()
                         .noneMatch(kept -> kept.columns().equals(index.columns())
                                 && kept.entryColumns().equals(index.entryColumns())));
-        return missesKeys || missesIndex ? staying : Set.of();
+        // It would add a period to a record that is being replaced, unless it sees a fence.
+        boolean missesMove = origin.isSplit()
+                && !anyRetired
+                && !origin.recorded().equals(new RecordedTable(TablePlacement.of(table, shadowed), indexes));
+        return missesKeys || missesIndex || missesMove ? staying : Set.of();
     }
 
-    private static Location marked(Location place, String ruledName, long generation) {
-        return place.named(GenerationNames.of(ruledName, generation));
+    private static Location marked(Location place, String ruledName, long generation, boolean split) {
+        return place.named(
+                split ? GenerationNames.ofSlice(ruledName, generation) : GenerationNames.of(ruledName, generation));
     }
 }

@@ -1,10 +1,12 @@
 package io.shardline.catalog;
 
+import io.shardline.config.Slice;
 import io.shardline.config.TableRule;
 import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
+import io.shardline.routing.schema.Slices;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,6 +69,22 @@ record TablePlacement(TableName name, String function, List<Location> locations)
         return function.equals(UNSHARDED);
     }
 
+    boolean isSplit() {
+        return function.contains(" split=");
+    }
+
+    /** Without the tables that come and go, if it is split by date. */
+    TablePlacement undated() {
+        return isSplit()
+                ? new TablePlacement(
+                        name,
+                        function,
+                        locations.stream()
+                                .filter(part -> Slice.isUndated(part.table()))
+                                .toList())
+                : this;
+    }
+
     boolean isDropped() {
         return function.startsWith(DROPPED);
     }
@@ -75,9 +93,11 @@ record TablePlacement(TableName name, String function, List<Location> locations)
         return new TablePlacement(name, DROPPED + function, locations);
     }
 
-    /** The recorded name of each of a table's physical tables; empty if its rule lays out other tables than these. */
+    /** The recorded name of each of a table's physical tables, or of its undated ones; empty if its rule lays out other tables than these. */
     Optional<List<String>> namesFor(LogicalDatabase database, LogicalTable table) {
-        List<PhysicalTable> parts = table.physicalTables();
+        Slices slices = table.slices();
+        List<PhysicalTable> parts = slices == null ? table.physicalTables() : slices.tables(Slice.Fixed.UNDATED);
+        List<Location> own = undated().locations;
         if (table.isBroadcast() && kind().equals(BROADCAST)) {
             return Optional.of(parts.stream()
                     .map(copy -> locations.stream()
@@ -89,15 +109,15 @@ record TablePlacement(TableName name, String function, List<Location> locations)
         }
         boolean sameKind = table.rule() instanceof TableRule.Sharded rule
                 ? kind().equals(SHARDED)
+                        && isSplit() == (slices != null)
                         && Placement.namesPart(function)
                                 .equals(Placement.namesPart(database.rule().layout(rule.layout())))
                 : table.isUnsharded() && kind().equals(UNSHARDED);
-        boolean samePlaces = parts.size() == locations.size()
+        boolean samePlaces = parts.size() == own.size()
                 && IntStream.range(0, parts.size())
-                        .allMatch(index ->
-                                locations.get(index).isIn(parts.get(index).shard()));
+                        .allMatch(index -> own.get(index).isIn(parts.get(index).shard()));
         return sameKind && samePlaces
-                ? Optional.of(locations.stream().map(Location::table).toList())
+                ? Optional.of(own.stream().map(Location::table).toList())
                 : Optional.empty();
     }
 

@@ -40,10 +40,27 @@ public sealed interface Slice {
     }
 
     record Retired(LocalDate period, Instant since) implements Slice {
+        /** Its removal has begun, after which it cannot come back. */
+        public static Retired doomed(LocalDate period) {
+            return new Retired(period, Instant.EPOCH);
+        }
+
+        public boolean isDoomed() {
+            return since.equals(Instant.EPOCH);
+        }
+
         @Override
         public String suffix(Period every) {
             return new Live(period).suffix(every) + "$r" + since.getEpochSecond();
         }
+    }
+
+    static boolean isSpare(String name) {
+        return name.endsWith(Fixed.SPARE.suffix(Period.DAY));
+    }
+
+    static boolean isUndated(String name) {
+        return name.endsWith(Fixed.UNDATED.suffix(Period.DAY));
     }
 
     /** A name without its suffix; null if it has none. */

@@ -5,6 +5,7 @@ import io.shardline.config.HotKey;
 import io.shardline.config.IdKind;
 import io.shardline.config.LayoutRule;
 import io.shardline.config.Rules;
+import io.shardline.config.SplitRule;
 import io.shardline.config.TableRule;
 import java.util.Arrays;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class Footprint {
         TableRule rule = database.ruleOf(table.name());
         if (rule instanceof TableRule.Sharded sharded) {
             LayoutRule layout = database.layout(sharded.layout());
+            SplitRule split = sharded.split();
             return Arrays.asList(
                     sharded.key(),
                     sharded.tableKey(),
@@ -50,6 +52,7 @@ public final class Footprint {
                     sharded.ids(),
                     sharded.indexes(),
                     sharded.trusted(),
+                    split == null ? null : List.of(split.column(), split.every(), split.zone(), split.compact()),
                     layout,
                     Stream.concat(layout.shards().stream(), hotShards(layout))
                             .map(database::shard)

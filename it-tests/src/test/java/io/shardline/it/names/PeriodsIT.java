@@ -1,9 +1,9 @@
 package io.shardline.it.names;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardline.cli.Main;
+import io.shardline.it.harness.AutumnZone;
 import io.shardline.it.harness.RulesLocation;
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
@@ -24,12 +24,15 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Tables that are split by date. */
 class PeriodsIT {
@@ -138,7 +141,6 @@ class PeriodsIT {
                     .isEqualTo("2");
             assertThat(physical("1990%")).containsExactly("views_199001", "views_199002");
             assertThat(command(proxy, "verify")).contains("views");
-
             Sql.execute(client, "DROP TABLE views");
             assertThat(physical("%")).isEmpty();
         }
@@ -276,7 +278,7 @@ class PeriodsIT {
     }
 
     @Test
-    void aMoveLeavesASplitTableAloneOrIsRefused() throws SQLException {
+    void aMoveOfOtherTablesLeavesASplitTableAlone() throws SQLException {
         String rules = rules(MONTHLY);
         try (TestProxy proxy = cluster.proxy(rules)) {
             proxy.execute(
@@ -286,14 +288,176 @@ class PeriodsIT {
                     "INSERT INTO views VALUES (1, 1, 20200131, 0)");
         }
         Moves moves = new Moves(cluster);
-        assertThatThrownBy(() -> moves.run(rules, rules.replace("[s0, s2]", "[s0, s1, s2]")))
-                .hasMessageContaining("split by date");
 
         String moved = rules.replace("{layout: l, key: user_id}", "{broadcast: true}");
         moves.run(rules, moved);
         try (Connection client = cluster.proxy(moved).connect()) {
             assertThat(Sql.column(client, "SELECT id FROM views JOIN users USING (user_id) WHERE at >= 20200101"))
                     .containsExactly("1");
+        }
+        assertThat(physical("2020%")).containsExactly("views_202001");
+    }
+
+    @Test
+    void aDumpIsRestoredUnderItsLocks() throws SQLException {
+        TestProxy proxy = cluster.proxy(rules(MONTHLY));
+        try (Connection client = proxy.connect();
+                Connection one = reference()) {
+            alike(
+                    client,
+                    one,
+                    VIEWS.formatted("DATE"),
+                    "LOCK TABLES views WRITE",
+                    "INSERT INTO views VALUES (1, 1, '2020-01-01', 0), (2, 2, '2020-02-01', 0)",
+                    "ALTER TABLE views DISABLE KEYS",
+                    "SET autocommit = 0",
+                    "INSERT INTO views VALUES (3, 1, '2020-02-02', 0)",
+                    "INSERT INTO views VALUES (4, 1, '2020-03-01' + INTERVAL 1 DAY, 0)",
+                    "ALTER TABLE views ENABLE KEYS",
+                    "SELECT * FROM views");
+            assertThat(cluster.db1()
+                            .column("SHOW OPEN TABLES FROM shop_2 WHERE `Table` = 'views_202003' AND In_use > 0"))
+                    .hasSize(1);
+            assertThat(Sql.error(client, "INSERT INTO views VALUES (5, 1, '2020-04-01', 0)")
+                            .getMessage())
+                    .contains("has read or changed rows");
+
+            Sql.execute(client, "LOCK TABLES views WRITE", "INSERT INTO views VALUES (5, 1, '2020-01-01', 0)");
+            assertThat(Sql.error(client, "INSERT INTO views VALUES (6, 1, '2020-04-01', 0)")
+                            .getMessage())
+                    .contains("would commit the transaction");
+            Sql.execute(client, "ROLLBACK", "UNLOCK TABLES");
+            alike(client, one, "SELECT * FROM views");
+        }
+    }
+
+    @Test
+    void aLockKeepsOutTheRowsOfNewPeriods() throws Exception {
+        TestProxy proxy = cluster.proxy(rules(MONTHLY));
+        try (Connection holder = proxy.connect();
+                Connection writer = proxy.connect()) {
+            Sql.execute(holder, VIEWS.formatted("DATE"), "LOCK TABLES views READ");
+            FutureTask<Boolean> late = new FutureTask<>(() -> {
+                Sql.execute(writer, "INSERT INTO views VALUES (1, 1, '2020-01-01', 0)");
+                return true;
+            });
+            String asked = "SHOW GLOBAL STATUS LIKE 'Com_show_open_tables'";
+            try (Connection server = cluster.db0().connect()) {
+                long before = Long.parseLong(Sql.rows(server, asked).get(0).get(1));
+                new Thread(late).start();
+                Wait.until(
+                        "the writer has tried",
+                        () -> Long.parseLong(Sql.rows(server, asked).get(0).get(1)) > before + 3);
+            }
+            assertThat(Sql.column(holder, "SELECT id FROM views")).isEmpty();
+            assertThat(late).isNotDone();
+
+            Sql.execute(holder, "UNLOCK TABLES");
+            late.get();
+            assertThat(Sql.column(holder, "SELECT id FROM views")).containsExactly("1");
+        }
+    }
+
+    @Test
+    void thePresentTimePrunesByTheSessionsClock() throws SQLException {
+        TestProxy proxy = cluster.proxy(rules(MONTHLY));
+        try (Connection client = proxy.connect();
+                Connection one = reference()) {
+            alike(
+                    client,
+                    one,
+                    VIEWS.formatted("DATETIME"),
+                    "INSERT INTO views VALUES (1, 1, '2020-01-31 23:30:00', 0), (2, 1, '2020-02-01 00:30:00', 0), (3, 1, '2020-03-01', 0), (4, 1, '2999-01-01', 0)",
+                    "SELECT id FROM views WHERE at >= NOW() - INTERVAL 7 DAY",
+                    "SELECT @@timestamp > 0, NOW(6) = NOW(6)");
+            assertThat(Sql.lines(client, "EXPLAIN ROUTE SELECT * FROM views WHERE at >= NOW() - INTERVAL 7 DAY")
+                            .toString())
+                    .contains("views_299901")
+                    .doesNotContain("views_2020");
+            assertThat(Sql.value(client, "SELECT NOW(6)"))
+                    .as("the clock runs again")
+                    .isNotEqualTo(Sql.value(client, "SELECT NOW(6)"));
+
+            // 2020-01-31 23:45 in UTC.
+            alike(client, one, "SET timestamp = 1580514300");
+            for (String zone : List.of("+00:00", "+01:00", "-08:00")) {
+                alike(
+                        client,
+                        one,
+                        "SET time_zone = '" + zone + "'",
+                        "SELECT id FROM views WHERE DATE(at) = CURDATE()",
+                        "SELECT id FROM views WHERE at BETWEEN NOW() - INTERVAL 1 HOUR AND NOW()",
+                        "SELECT id FROM views WHERE at < UTC_TIMESTAMP() AND user_id = 1",
+                        "UPDATE views SET n = n + 1 WHERE at <= CURRENT_DATE + INTERVAL 1 MONTH",
+                        "SELECT * FROM views");
+            }
+            assertThat(Sql.lines(client, "EXPLAIN ROUTE SELECT * FROM views WHERE DATE(at) = CURDATE()")
+                            .toString())
+                    .contains("views_202001")
+                    .doesNotContain("views_202002", "views_299901");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"TIMESTAMP NULL, %Y-%m-%d 23:30:00", "CHAR(10) COLLATE utf8mb4_general_ci, %Y-%m-%d"})
+    void everyFormOfThePresentTimePrunesAndMissesNoRow(String type, String format) throws SQLException {
+        List<String> conditions = List.of(
+                "at = CURRENT_DATE",
+                "CURDATE() - INTERVAL 1 MONTH <= at",
+                "at >= DATE_SUB(NOW(6), INTERVAL '25' HOUR)",
+                "at > (SUBDATE(UTC_DATE(), 1) + INTERVAL -1 WEEK) + INTERVAL 7 DAY",
+                "DATE(at) IN (CURDATE(), ADDDATE(DATE(NOW()), INTERVAL -1 DAY))",
+                "DATE(at) BETWEEN '2020-02-29' AND CURRENT_TIMESTAMP + INTERVAL 1 QUARTER",
+                "at >= DATE_FORMAT(NOW() - INTERVAL 1 DAY, '%Y-%m-01')",
+                "at >= DATE '2020-02-29' OR at = CURDATE()");
+        try (Connection client =
+                        cluster.proxy(rules(MONTHLY + ", zone: Asia/Shanghai")).connect();
+                Connection one = reference()) {
+            alike(
+                    client,
+                    one,
+                    VIEWS.formatted(type),
+                    "SET time_zone = '+00:00'",
+                    Stream.of("01-15", "02-28", "02-29", "03-01", "03-31")
+                            .map(day -> "(%s, 1, DATE_FORMAT('2020-%s', '%s'), 0)"
+                                    .formatted(day.replace("-", ""), day, format))
+                            .collect(Collectors.joining(", ", "INSERT INTO views VALUES ", ", (1, 1, NULL, 0)")));
+            // Just before and after 2020-03-02, and on 2020-03-31, in UTC.
+            for (String clock : List.of("1583107199.999999", "1583107200", "1585697400")) {
+                for (String zone : List.of("+00:00", "-11:00")) {
+                    alike(client, one, "SET timestamp = " + clock + ", time_zone = '" + zone + "'");
+                    for (String condition : conditions) {
+                        String query = "SELECT id FROM views WHERE " + condition;
+                        alike(client, one, query);
+                        assertThat(Sql.lines(client, "EXPLAIN ROUTE " + query).toString())
+                                .as(condition)
+                                .doesNotContain("views_202001");
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
+    void aZoneThatOnlyTheServersKnowIsLearnedFromThem() throws SQLException {
+        AutumnZone.add(cluster);
+        try {
+            cluster.setGlobal(cluster.db0(), "time_zone", "'" + AutumnZone.NAME + "'");
+            cluster.setGlobal(cluster.db1(), "time_zone", "'" + AutumnZone.NAME + "'");
+            try (Connection client =
+                    cluster.proxy(rules("by: at, every: day, ahead: 0")).connect()) {
+                Sql.execute(
+                        client,
+                        VIEWS.formatted("TIMESTAMP NULL"),
+                        "INSERT INTO views VALUES (1, 1, '2026-10-25 01:59:59', 0), (2, 1, '2026-10-25 02:00:00', 0), (3, 1, '2026-10-26 00:59:59', 0), (4, 1, '2026-10-26 01:00:00', 0)",
+                        "SET time_zone = 'SYSTEM'",
+                        "INSERT INTO views VALUES (5, 1, FROM_UNIXTIME(1792972800), 0)");
+            }
+            assertThat(Stream.of(24, 25, 26)
+                            .map(day -> cluster.db1().column("SELECT id FROM shop_2.views_202610" + day)))
+                    .containsExactly(List.of("1"), List.of("2", "3"), List.of("4", "5"));
+        } finally {
+            AutumnZone.remove(cluster);
         }
     }
 

@@ -72,7 +72,7 @@ final class Attempt implements AutoCloseable {
         this.controls = controls;
         this.checkpoints = checkpoints;
         this.start = start;
-        this.copied = start.copied();
+
         this.stream = new ChangeStream(
                 servers,
                 transfers.stream()
@@ -84,6 +84,7 @@ final class Attempt implements AutoCloseable {
                         .toList(),
                 start.positions());
         this.copier = new Copier(servers, transfers, stream, start);
+        this.copied = start.copied() && copier.hasEnded();
         this.clashes = new Clashes(transfers);
         this.replicas = new ReplicaLag(servers, serverNames);
         this.applying = Executors.newFixedThreadPool(
@@ -143,7 +144,7 @@ final class Attempt implements AutoCloseable {
             reached = new Checkpoint(
                     changes.resume(),
                     ended,
-                    ended ? Map.of() : copier.scans(),
+                    copier.scans(),
                     copier.rows(),
                     oldest == null ? System.currentTimeMillis() : oldest.millis());
         } finally {
@@ -213,7 +214,7 @@ final class Attempt implements AutoCloseable {
     private void beginCopy() throws SQLException, InterruptedException {
         controls.estimate(copier.estimateRows());
         copier.emptyTargetsWithoutKey();
-        if (start.scans().isEmpty()) {
+        if (copier.hasNewSources()) {
             for (String server : start.positions().keySet()) {
                 new SourceLog(servers, server).awaitEarlierWork(what -> controls.waitingFor(Controls.Cause.COPY, what));
             }

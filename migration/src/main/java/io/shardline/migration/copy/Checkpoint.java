@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Work that is complete on every target. Whatever came after it is done again on resuming.
@@ -35,6 +36,13 @@ record Checkpoint(
 
     static Checkpoint beginning(Map<String, Position> positions, boolean copied) {
         return new Checkpoint(positions, copied, Map.of(), 0, System.currentTimeMillis());
+    }
+
+    /** A scan's entry in {@link #scans}; null if it has not begun. A copy that lists none has ended them all. */
+    @SuppressWarnings("NullableOptional")
+    @Nullable
+    Optional<Row> progress(String scan) {
+        return copied && scans.isEmpty() ? Optional.empty() : scans.get(scan);
     }
 
     static String nothingDone() {

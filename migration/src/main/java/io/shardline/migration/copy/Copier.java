@@ -45,13 +45,14 @@ final class Copier {
     private final List<Task> tasks = new ArrayList<>();
     private final AtomicLong rows;
     private final Set<Transfer> begunAnew;
+    private final boolean hasNewSources;
 
     Copier(ServerPools servers, List<Transfer> transfers, ChangeStream stream, Checkpoint from) {
         this.servers = servers;
         this.stream = stream;
         this.rows = new AtomicLong(from.rows());
         Set<Part> counted = new HashSet<>();
-        for (int watch = 0; watch < transfers.size() && !from.copied(); watch++) {
+        for (int watch = 0; watch < transfers.size(); watch++) {
             Transfer transfer = transfers.get(watch);
             TableSchema schema = transfer.source().schema();
             for (Part part : transfer.hasAddresses() ? transfer.target().parts() : List.<Part>of()) {
@@ -67,16 +68,25 @@ final class Copier {
                 tasks.add(new Task(name, watch, transfer, scan, false, counted.add(part), new AtomicInteger()));
             }
         }
-        this.begunAnew = tasks.stream()
-                .filter(task -> !task.transfer().hasAddresses() && !from.scans().containsKey(task.name()))
+        List<Task> unbegun = tasks.stream()
+                .filter(task -> from.progress(task.name()) == null)
+                .toList();
+        this.hasNewSources = unbegun.stream().anyMatch(task -> !task.sweep());
+        this.begunAnew = unbegun.stream()
                 .map(Task::transfer)
+                .filter(transfer -> !transfer.hasAddresses())
                 .collect(Collectors.toSet());
         for (Task task : tasks) {
-            Optional<Row> passed = from.scans().get(task.name());
+            Optional<Row> passed = from.progress(task.name());
             if (passed != null && !begunAnew.contains(task.transfer())) {
                 task.scan().resumeAfter(passed);
             }
         }
+    }
+
+    /** Whether the stream may not have watched one of the sources so far, as a new period of a split table. */
+    boolean hasNewSources() {
+        return hasNewSources;
     }
 
     /** Comes before the first chunk. */

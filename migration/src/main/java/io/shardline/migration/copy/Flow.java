@@ -13,6 +13,7 @@ import io.shardline.migration.table.Part;
 import io.shardline.migration.table.ServerPools;
 import io.shardline.migration.table.Transfer;
 import io.shardline.migration.table.UnfitDataException;
+import io.shardline.routing.placement.MissingPeriods;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -159,7 +160,7 @@ public final class Flow implements AutoCloseable {
             LOG.debug("Flow {} has been closed", id);
         } catch (FlowException e) {
             stop(e);
-        } catch (UnreadableChangeException | UnfitDataException e) {
+        } catch (UnreadableChangeException | UnfitDataException | MissingPeriods e) {
             stop(new FlowException(String.valueOf(e.getMessage()), e));
         } catch (RuntimeException | Error e) {
             if (!Thread.currentThread().isInterrupted()) {

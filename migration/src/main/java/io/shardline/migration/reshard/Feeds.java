@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What flows where in a relocation. */
 final class Feeds {
@@ -49,8 +50,11 @@ final class Feeds {
     /** With their placement, unless they are tables that Shardline did not lay out. */
     private static Dataset holders(Relocation relocation, TableMove move, ServerPools servers) throws SQLException {
         LogicalDatabase database = relocation.before().database(move.database());
-        LogicalTable old = database == null ? null : database.tableToDrop(move.table());
-        return old != null && old.schema() != null && old.physicalTables().containsAll(move.holders())
+        LogicalTable old =
+                database == null ? null : database.tableToDrop(move.table()).withRetired();
+        return old != null
+                        && old.schema() != null
+                        && Set.copyOf(old.physicalTables()).containsAll(move.holders())
                 ? Dataset.of(old).only(parts(move.holders()))
                 : Dataset.read(servers, move.toString(), parts(move.holders()));
     }

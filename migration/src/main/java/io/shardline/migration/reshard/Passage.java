@@ -1,5 +1,6 @@
 package io.shardline.migration.reshard;
 
+import io.shardline.catalog.PeriodsChangedException;
 import io.shardline.catalog.Relocation;
 import io.shardline.catalog.move.Move;
 import io.shardline.catalog.move.MoveBook;
@@ -10,11 +11,14 @@ import io.shardline.migration.copy.Flow;
 import io.shardline.migration.copy.FlowException;
 import io.shardline.migration.cutover.Cutover;
 import io.shardline.migration.table.ServerPools;
+import io.shardline.routing.placement.MissingPeriods;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of a move during which rows flow: copy, verify, shift the reads, cut over. */
 final class Passage {
@@ -29,6 +33,9 @@ final class Passage {
     private final MoveBook book;
     private final Relocation relocation;
     private final Conduct conduct;
+
+    /** When the reads had been shifted, and a cutover was first tried. */
+    private @Nullable Long cuttingSinceNanos;
 
     Passage(Runner.Post post, MoveBook book, Relocation relocation, Conduct conduct) {
         this.post = post;
@@ -65,16 +72,56 @@ final class Passage {
             // Offline, only a running process notices a write that slips past the proxies.
             book.enter(Phase.VERIFYING);
         }
-        for (int copies = 1; last != Step.START; copies++) {
+        if (last != Step.START) {
+            flowDespiteSetbacks(last);
+        }
+    }
+
+    private void flowDespiteSetbacks(Step last) throws SQLException, InterruptedException {
+        int copies = 1;
+        boolean afresh = false;
+        MissingPeriods missing = null;
+        while (true) {
             try {
-                flowUntil(last, copies > 1);
+                followPeriods(missing);
+                flowUntil(last, afresh);
                 return;
+            } catch (PeriodsChangedException e) {
+                afresh = false;
+                notePeriod(String.valueOf(e.getMessage()));
             } catch (FlowException e) {
-                if (!e.needsNewCopy() || copies == MOST_COPIES) {
+                afresh = e.needsNewCopy();
+                if (e.getCause() instanceof MissingPeriods wanted) {
+                    missing = wanted;
+                    notePeriod(wanted.database() + "." + wanted.table() + " has a row of a new period");
+                } else if (afresh && copies++ < MOST_COPIES) {
+                    console.say("The copy is begun again: " + e.getMessage());
+                } else {
                     throw e;
                 }
-                console.say("The copy is begun again: " + e.getMessage());
             }
+        }
+    }
+
+    private void notePeriod(String news) throws SQLException {
+        if (cuttingSinceNanos != null
+                && System.nanoTime() - cuttingSinceNanos
+                        > conduct.cutoverTimeout().toNanos()) {
+            book.setReadPercent(0);
+            throw new ReshardException("new periods have kept coming, and --cutover-timeout has passed: " + news);
+        }
+        console.say("Adding to the shadow tables, since " + news);
+        if (Notes.of(book.read()).offline() && book.read().phase() == Phase.READY) {
+            book.enter(Phase.VERIFYING);
+        }
+    }
+
+    private void followPeriods(@Nullable MissingPeriods missing) throws SQLException {
+        if (relocation.hasPeriods()) {
+            if (book.read().state().readPercent() > 0) {
+                book.setReadPercent(0);
+            }
+            relocation.followPeriods(missing);
         }
     }
 
@@ -100,12 +147,20 @@ final class Passage {
                 } else {
                     flow.start(notes.throttle());
                 }
-                new Course(
-                                flow,
-                                cutover,
-                                new Oversight(post, book, flow, notes),
-                                new Verification(post, feeds, catchUp::run))
-                        .run(last);
+                try {
+                    new Course(
+                                    flow,
+                                    cutover,
+                                    new Oversight(post, book, flow, notes),
+                                    new Verification(post, feeds, catchUp::run))
+                            .run(last);
+                } catch (ReshardException | MissingPeriods e) {
+                    if (relocation.hasPeriods() && !notes.offline()) {
+                        // The verification may have met a row of a new period before the flow has.
+                        flow.catchUp(CHECKPOINT_WAIT);
+                    }
+                    throw e;
+                }
             }
         }
     }
@@ -131,6 +186,7 @@ final class Passage {
                     return;
                 }
                 if (book.read().phase() != Phase.READY) {
+                    relocation.requireSamePeriods();
                     verification.run(oversight);
                     book.enter(Phase.READY);
                 }
@@ -171,7 +227,7 @@ final class Passage {
         /** False if the shadows have to be verified again. */
         private boolean shiftReads() throws SQLException, InterruptedException {
             // A rollback is in a hurry, and returns to tables that have served before.
-            boolean gradually = !oversight.notes().offline() && !book.plan().rollback();
+            boolean gradually = !oversight.notes().offline() && !book.plan().rollback() && cuttingSinceNanos == null;
             int share = book.read().state().readPercent();
             long since = System.nanoTime() - conduct.shiftTime().toNanos();
             for (oversight.check(); !isSetBack(); oversight.rest(conduct.shiftTime())) {
@@ -207,6 +263,7 @@ final class Passage {
         /** False if the shadows have to be verified again. */
         private boolean cutOver() throws SQLException, InterruptedException {
             console.say("Cutting over");
+            cuttingSinceNanos = Objects.requireNonNullElse(cuttingSinceNanos, System.nanoTime());
             for (long left = conduct.cutoverTimeout().toNanos(); ; ) {
                 oversight.awaitUnpaused();
                 if (isSetBack() || oversight.notes().heldShare() != null) {

@@ -7,6 +7,7 @@ import io.shardline.routing.placement.Key;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Literal;
 import io.shardline.routing.placement.Placement;
+import io.shardline.routing.placement.Split;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.GlobalIndex;
 import io.shardline.routing.schema.LogicalTable;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Dataset {
     /** Values come from a server in one exact spelling, which no mode reads in another way. */
     private static final Dialect EXACT =
-            new Dialect(CharacterSet.UTF8MB4, Set.of(), new ServerVersion(true, 110500), ZoneOffset.UTC);
+            new Dialect(CharacterSet.UTF8MB4, Set.of(), new ServerVersion(true, 110500), ZoneOffset.UTC.getRules());
 
     /** How rows are spread over the parts. */
     public sealed interface Spread {
@@ -220,20 +221,34 @@ public final class Dataset {
                 .toList();
         int[] indexes = columns.indexesOf(placing());
         return row -> {
-            Key[] keys = new Key[indexes.length];
-            for (int at = 0; at < keys.length; at++) {
-                Literal value = columns.list().get(indexes[at]).placing(row.value(indexes[at]));
-                Key key = value == null
-                        ? null
-                        : placed.placement().columns().get(at).stored(value, EXACT);
-                if (key == null) {
-                    return List.of();
-                }
-                keys[at] = key;
-            }
-            int table = placed.placement().tableOf(keys);
+            Key[] keys = keys(placed.placement(), columns, indexes, row);
+            int table = keys == null ? -1 : placed.placement().tableOf(keys);
             return table < 0 ? List.of() : homes.get(table);
         };
+    }
+
+    private static Key @Nullable [] keys(Placement placement, Columns columns, int[] indexes, Row row) {
+        Key[] keys = new Key[indexes.length];
+        for (int at = 0; at < keys.length; at++) {
+            Literal value = columns.list().get(indexes[at]).placing(row.value(indexes[at]));
+            Key key = value == null ? null : placement.columns().get(at).stored(value, EXACT);
+            if (key == null) {
+                return null;
+            }
+            keys[at] = key;
+        }
+        return keys;
+    }
+
+    /** Throws {@link io.shardline.routing.placement.MissingPeriods} if a row's date has no tables yet. */
+    void requirePeriod(Columns columns, Row row) {
+        if (spread instanceof Spread.Placed placed) {
+            Split split = placed.placement().split();
+            Key[] keys = keys(placed.placement(), columns, columns.indexesOf(placing()), row);
+            if (split != null && keys != null && split.periodOf(keys[split.column()]) != null) {
+                split.requirePeriods(List.of(keys[split.column()]));
+            }
+        }
     }
 
     @Override

@@ -369,6 +369,7 @@ public final class Transfer {
     private List<Part> homesOf(Row row) {
         List<Part> homes = inTarget.apply(row);
         if (homes.isEmpty()) {
+            target.requirePeriod(address, row);
             throw new UnfitDataException("the layout of " + target + " has no place for the row with "
                     + address.show(row) + "; change the row, or give its key a shard");
         }

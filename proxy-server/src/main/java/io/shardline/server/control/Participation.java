@@ -18,10 +18,10 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -166,11 +166,16 @@ final class Participation implements AutoCloseable {
             MoveRules rules = rules();
             coming = parse(rules.forward(text));
             inForce.check(coming);
-            if (!sameBasis) {
+            // The runner adds periods to its plan between two steps.
+            if (!sameBasis || (relocation != null && relocation.hasPeriods())) {
                 close();
             }
             if (move.phase() == Phase.NEAR || (move.state().readPercent() > 0 && move.phase() == Phase.READY)) {
                 build(coming, inForce);
+                if (!Objects.requireNonNull(relocation).hasPeriodsOf(basis.topology())) {
+                    close();
+                    trouble = "a moving table has a new period";
+                }
             }
         } catch (RulesException e) {
             fault = e.getMessage();
@@ -187,13 +192,7 @@ final class Participation implements AutoCloseable {
             opened = Relocation.open(
                     inForce.rules(), inForce.approach(coming), move.plan().generation());
             relocation = opened;
-            shadows = new Steering.Shadows(
-                    opened.shadowed(),
-                    opened.tables().stream()
-                            .flatMap(table -> table.targets().stream())
-                            .collect(Collectors.toUnmodifiableSet()),
-                    attendance,
-                    name);
+            shadows = new Steering.Shadows(opened.shadowed(), opened.readableShadows(), attendance, name);
         }
         inForce.expect(opened.after());
     }

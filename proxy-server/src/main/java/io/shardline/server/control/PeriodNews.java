@@ -67,10 +67,7 @@ public final class PeriodNews {
     @SuppressWarnings("FutureReturnValueIgnored") // It only tidies up.
     void learn(Topology topology) {
         tables = topology.splitTables();
-        Set<PhysicalTable> all = tables.stream()
-                .filter(table -> table.schema() != null)
-                .flatMap(table -> table.physicalTables().stream())
-                .collect(Collectors.toSet());
+        Set<PhysicalTable> all = partsOf(topology);
         News news = new News(new HashSet<>(all), new CompletableFuture<>());
         news.tables().removeAll(known);
         known = all;
@@ -83,6 +80,13 @@ public final class PeriodNews {
         updateTrust();
     }
 
+    private static Set<PhysicalTable> partsOf(Topology topology) {
+        return topology.splitTables().stream()
+                .filter(table -> table.schema() != null)
+                .flatMap(table -> table.physicalTables().stream())
+                .collect(Collectors.toSet());
+    }
+
     /** The split tables of the snapshot. */
     List<LogicalTable> tables() {
         return tables;
@@ -92,10 +96,11 @@ public final class PeriodNews {
         spreading.forEach(news -> news.spread().complete(true));
     }
 
-    /** Comes before a snapshot that was read some time ago. */
-    void distrust() {
+    /** For the topology of a cutover. It was read some time ago, and no proxy has its rules without its periods. */
+    void switchTo(Topology prepared) {
         askedNanos.clear();
-        updateTrust();
+        known = partsOf(prepared);
+        learn(prepared);
     }
 
     /** The snapshot in force has all that these servers held at that time. */

@@ -32,6 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class PeriodService {
     private static final Logger LOG = LoggerFactory.getLogger(PeriodService.class);
     private static final Duration RETRY = Duration.ofSeconds(5);
+    private static final Duration BLOCKED_RETRY = Duration.ofSeconds(1);
 
     /** The keeper has announced which tables it touched. */
     private static final Depth ANNOUNCED = new Depth.Tables(Set.of());
@@ -71,6 +72,7 @@ public final class PeriodService {
     }
 
     private PeriodKeeper.Progress provideNow(MissingPeriods missing) {
+        moves.follow(true);
         LogicalDatabase database = inForce.snapshot().topology().database(missing.database());
         LogicalTable table = database == null ? null : database.tableToDrop(missing.table());
         Slices slices = table == null ? null : table.slices();
@@ -88,6 +90,14 @@ public final class PeriodService {
         } finally {
             catchUp(ANNOUNCED);
         }
+    }
+
+    /** For a session that has locked split tables: completes once the listener has the periods that they will keep. */
+    public CompletableFuture<Void> settle() {
+        return controlThread.apply(() -> {
+            periods.awaitRounds();
+            catchUp(Depth.Whole.CHANGES);
+        });
     }
 
     /** Completes once the listener has every period that these tables had at the call. */
@@ -175,7 +185,11 @@ public final class PeriodService {
             }
             String reason = "";
             try {
-                if (periods.tend(table) != PeriodKeeper.Progress.DONE) {
+                PeriodKeeper.Progress progress = periods.tend(table);
+                if (progress == PeriodKeeper.Progress.BLOCKED) {
+                    failures.put(table.toString(), new Failure("", System.nanoTime() + BLOCKED_RETRY.toNanos()));
+                }
+                if (progress != PeriodKeeper.Progress.DONE) {
                     continue;
                 }
             } catch (SQLException | UnreachableException e) {
@@ -186,7 +200,8 @@ public final class PeriodService {
             } finally {
                 catchUp(ANNOUNCED);
             }
-            // What is still due after a whole round is so only by this proxy's clock, or is drift of another kind.
+            // What is still due after a whole round is so only by this proxy's clock, waits for a move, or is drift of
+            // another kind.
             LogicalTable now = databaseOf(table).tableToDrop(table.name());
             if (PeriodKeeper.isDue(Objects.requireNonNull(now.slices()), Instant.now()) || hasDrifted(now)) {
                 failures.put(table.toString(), new Failure(reason, System.nanoTime() + RETRY.toNanos()));

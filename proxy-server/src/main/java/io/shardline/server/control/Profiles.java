@@ -1,6 +1,7 @@
 package io.shardline.server.control;
 
 import io.shardline.catalog.ServerSettings;
+import io.shardline.catalog.ServerZones;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -9,7 +10,7 @@ import java.util.Comparator;
 final class Profiles {
     private Profiles() {}
 
-    static ServerProfile of(Collection<ServerSettings> servers) {
+    static ServerProfile of(Collection<ServerSettings> servers, Collection<ServerZones> zones) {
         ServerSettings first = servers.iterator().next();
         ServerSettings oldest = Collections.min(
                 servers, Comparator.comparingInt(server -> server.version().number()));
@@ -29,6 +30,6 @@ final class Profiles {
                         .min()
                         .orElseThrow(),
                 first.divPrecisionIncrement(),
-                first.timeZone());
+                ServerZones.common(zones));
     }
 }

@@ -148,8 +148,7 @@ final class RulesInForce {
         primaries.watch(written);
         Snapshot snapshot = new Snapshot(version, prepared, snapshot().profile());
         primaries.publish(prepared.rules());
-        periodNews.distrust();
-        periodNews.learn(prepared);
+        periodNews.switchTo(prepared);
         listener.accept(snapshot);
         published = new Published(snapshot, Catalog.EMPTY);
         behind = true;
@@ -239,7 +238,7 @@ final class RulesInForce {
         readings++;
         reportDrift(rules);
         driftReport.update(catalog);
-        ServerProfile profile = Profiles.of(keeper.settings(rules).values());
+        ServerProfile profile = Profiles.of(keeper.settings(rules).values(), keeper.zones(rules));
         if (published != null
                 && published.snapshot().version() == version
                 && published.snapshot().profile().equals(profile)

@@ -1,5 +1,6 @@
 package io.shardline.server.control;
 
+import io.shardline.catalog.ServerZones;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.ServerVersion;
@@ -22,7 +23,7 @@ public record ServerProfile(
         long maxAllowedPacket,
         long waitTimeoutSeconds,
         int divPrecisionIncrement,
-        String timeZone) {
+        ServerZones zones) {
 
     /** That of a new session in utf8mb4. */
     public Dialect dialect() {

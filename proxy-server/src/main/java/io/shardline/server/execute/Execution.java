@@ -17,9 +17,6 @@ import io.shardline.server.metrics.Role;
 import io.shardline.server.session.Condition;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
-import java.math.BigDecimal;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -329,16 +326,8 @@ final class Execution {
 
     /** The session's settings, with NOW() fixed so that every shard reads the same clock. */
     Settings settingsAtOneTime() {
-        Map<String, String> clock = stoppedClock(session.settings());
+        Map<String, String> clock = session.stoppedClock();
         return clock.isEmpty() ? session.settings() : session.settings().with(clock);
-    }
-
-    /** The change to these settings that fixes NOW(), unless it is fixed. */
-    static Map<String, String> stoppedClock(Settings settings) {
-        long microseconds = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-        return settings.text(Settings.TIMESTAMP).isEmpty()
-                ? Map.of(Settings.TIMESTAMP, BigDecimal.valueOf(microseconds, 6).toPlainString())
-                : Map.of();
     }
 
     /** Makes the pieces' warnings the session's, and returns their number. */

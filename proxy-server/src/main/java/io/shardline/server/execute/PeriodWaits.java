@@ -7,12 +7,14 @@ import io.shardline.routing.placement.MissingPeriods;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Topology;
+import io.shardline.routing.session.LockedTables;
 import io.shardline.server.control.PeriodService;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -22,23 +24,29 @@ import java.util.stream.IntStream;
 final class PeriodWaits {
     private static final long LOOK_MILLIS = 25;
 
-    /** A schema change may be waiting for the very transaction that waits for it. */
+    /** A schema change or LOCK TABLES may be waiting for the very transaction that waits for it. */
     private static final Duration LONGEST_IN_TRANSACTION = Duration.ofSeconds(10);
 
     private final Services services;
     private final Session session;
     private final Activity activity;
+    private final StatementExecutor executor;
     private boolean current;
 
-    PeriodWaits(Services services, Session session, Activity activity) {
+    /** Whether the statement began under LOCK TABLES, in a transaction that had done something. */
+    private boolean uncommitted;
+
+    PeriodWaits(Services services, StatementExecutor executor) {
         this.services = services;
-        this.session = session;
-        this.activity = activity;
+        this.executor = executor;
+        this.session = executor.session();
+        this.activity = executor.activity();
     }
 
     /** Call before the session takes the statement's generation. */
     void startStatement() {
         current = service().news().isCurrent(activity.arrivedNanos());
+        uncommitted = session.lockedTables() != null && session.transactions().isActive();
     }
 
     /** The split tables that a statement may use, if this proxy may not know all their periods. Nearly always none. */
@@ -59,18 +67,35 @@ final class PeriodWaits {
     }
 
     CompletableFuture<Void> confirm(List<LogicalTable> tables) {
-        return service()
-                .confirm(tables)
-                .whenCompleteAsync((done, failure) -> {}, loop())
+        return following(service().confirm(tables));
+    }
+
+    /** For a session that has just locked split tables: has it learn the periods that they will keep. */
+    CompletableFuture<Void> settle() {
+        return following(service().settle());
+    }
+
+    private CompletableFuture<Void> following(CompletableFuture<Void> news) {
+        return news.whenCompleteAsync((done, failure) -> {}, loop())
                 .thenRun(() -> session.follow(services.newest().get()));
     }
 
     /** Completes once the newest generation has these periods. */
     CompletableFuture<Void> provide(MissingPeriods missing) {
-        if (session.lockedTables() != null) {
-            throw unavailable(missing, "LOCK TABLES does not cover them; insert the row without it");
+        LockedTables locked = session.lockedTables();
+        if (locked == null) {
+            return provide(missing, System.nanoTime());
         }
-        return provide(missing, System.nanoTime());
+        Optional<String> objection = activity.isRepeatable()
+                ? locked.objectionToRelocking(uncommitted)
+                : Optional.of("this statement cannot start over");
+        if (objection.isPresent()) {
+            throw unavailable(
+                    missing,
+                    "the locks of LOCK TABLES would have to be taken anew, and " + objection.get()
+                            + "; write the row first, or without the locks");
+        }
+        return TableLocking.releasedFor(locked, executor, () -> following(provide(missing, System.nanoTime())));
     }
 
     private CompletableFuture<Void> provide(MissingPeriods missing, long blockedSince) {
@@ -87,7 +112,7 @@ final class PeriodWaits {
                     if (session.transactions().current() != null
                             && System.nanoTime() - blockedSince > LONGEST_IN_TRANSACTION.toNanos()) {
                         throw unavailable(
-                                missing, "a schema change to it is running; end the transaction, and repeat it");
+                                missing, "a schema change or LOCK TABLES holds it; end the transaction, and repeat it");
                     }
                     return CompletableFuture.runAsync(
                                     () -> {},

@@ -82,7 +82,7 @@ public final class StatementExecutor {
         this.activity = new Activity(session, disconnect);
         this.unionCount = new UnionCount(session, this::dispatch);
         this.passage = services.gatekeeper().open(session);
-        this.periods = new PeriodWaits(services, session, activity);
+        this.periods = new PeriodWaits(services, this);
         this.reruns = new Reruns(services, session, activity, passage, periods);
         this.masks = new MaskedRun(session, services, this::refreshFor);
         services.sessions().add(activity);
@@ -106,14 +106,17 @@ public final class StatementExecutor {
 
     /** Call when a command ends, and between its statements. */
     public void endStatement(@Nullable Throwable failure) {
+        session.restartClock();
         session.trace().end(Math.max(0, session.history().rowCount()), failure);
     }
 
     private CompletableFuture<OkPacket> dispatch(Tokens statement, ResultStream out) {
         Control control = ControlParser.parse(statement);
-        return passage.isClear(activity.arrivedNanos())
+        boolean underLocks = session.lockedTables() != null && !(control instanceof Control.LockTables);
+        CompletableFuture<OkPacket> run = passage.isClear(activity.arrivedNanos())
                 ? dispatch(statement, control, out)
                 : passage.admit(statement, control, () -> dispatch(statement, control, out));
+        return underLocks ? run.whenComplete((ok, failure) -> TableLocking.noteUse(session, statement)) : run;
     }
 
     private CompletableFuture<OkPacket> dispatch(Tokens statement, @Nullable Control control, ResultStream out) {
@@ -158,7 +161,9 @@ public final class StatementExecutor {
 
     private CompletableFuture<OkPacket> routeOrShift(Call call) {
         Shift shift = passage.shift(call.statement());
-        return shift == null ? route(call) : ShiftedRead.run(this, shift, call);
+        return shift == null || !periods.doubted(call.statement()).isEmpty()
+                ? route(call)
+                : ShiftedRead.run(this, shift, call);
     }
 
     /** Like {@link #execute}, but names are resolved in the database that was current at the PREPARE. */
@@ -227,7 +232,8 @@ public final class StatementExecutor {
             try {
                 route = plan.bind(call.statement(), session);
             } catch (MissingPeriods missing) {
-                if (steps == null) {
+                // Taking table locks anew would commit the earlier steps.
+                if (steps == null || (session.lockedTables() != null && activity.isRepeatable())) {
                     throw missing;
                 }
                 // Nothing of this step has run, and a load could not start over.
@@ -406,6 +412,10 @@ public final class StatementExecutor {
 
     public void kill(long connectionId, boolean queryOnly) {
         services.sessions().kill(session.context().user(), connectionId, queryOnly);
+    }
+
+    PeriodWaits periods() {
+        return periods;
     }
 
     public Activity activity() {

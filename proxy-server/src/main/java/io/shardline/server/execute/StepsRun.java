@@ -230,7 +230,7 @@ final class StepsRun {
 
     private void stopClock() {
         if (restartClock == null) {
-            restartClock = session.override(Execution.stoppedClock(session.settings()));
+            restartClock = session.override(session.stoppedClock());
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.shardline.server.execute;
 
+import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.control.Control;
@@ -11,6 +12,7 @@ import io.shardline.server.backend.Failures;
 import io.shardline.server.session.Pins;
 import io.shardline.server.session.Session;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -27,22 +29,63 @@ final class TableLocking {
         return session.transactions()
                 .commit()
                 .thenCompose(committed -> unlock(session))
-                .thenCompose(unlocked -> {
-                    List<Piece> pieces = Piece.of(tables.statements(options, session.dialect()));
-                    Execution execution = executor.newExecution(false);
-                    return Failures.always(
-                            execution.withConnections(
-                                    pieces,
-                                    Demand.pinning(session.settings(), Pins.Use.TABLE_LOCKS),
-                                    () -> inTransactions(execution, pieces)),
-                            failure -> failure == null
-                                    ? CompletableFuture.completedFuture(null)
-                                    : session.pins().release(Pins.Use.TABLE_LOCKS));
+                .thenCompose(unlocked -> hold(tables, options, executor))
+                .thenRun(() -> session.history().warned(List.of(), 0));
+    }
+
+    /** Periods stop coming and going only once a split table is locked, so it may take several tries to lock them all. */
+    private static CompletableFuture<Void> hold(LockedTables tables, String options, StatementExecutor executor) {
+        Session session = executor.session();
+        CompletableFuture<Void> taken = take(tables, options, executor).thenRun(() -> session.setLockedTables(tables));
+        if (!tables.hasSplitTables()) {
+            return taken;
+        }
+        CompletableFuture<Void> held = taken.handle((done, failure) -> {
+                    if (failure != null && !Failures.toError(failure).is(ErrorCode.NO_SUCH_TABLE)) {
+                        throw Failures.toError(failure);
+                    }
+                    return null;
                 })
-                .thenRun(() -> {
-                    session.setLockedTables(tables);
-                    session.history().warned(List.of(), 0);
-                });
+                .thenCompose(tried -> executor.periods().settle().thenCompose(settled -> {
+                    LockedTables now = tables.in(session.generation().topology());
+                    if (!now.physicalTables().equals(tables.physicalTables())) {
+                        return unlock(session).thenCompose(unlocked -> hold(now, options, executor));
+                    }
+                    return taken;
+                }));
+        return Failures.always(
+                held, failure -> failure == null ? CompletableFuture.completedFuture(null) : unlock(session));
+    }
+
+    private static CompletableFuture<Void> take(LockedTables tables, String options, StatementExecutor executor) {
+        Session session = executor.session();
+        List<Piece> pieces = Piece.of(tables.statements(options, session.dialect()));
+        Execution execution = executor.newExecution(false);
+        return Failures.always(
+                execution.withConnections(
+                        pieces,
+                        Demand.pinning(session.settings(), Pins.Use.TABLE_LOCKS),
+                        () -> inTransactions(execution, pieces)),
+                failure -> failure == null
+                        ? CompletableFuture.completedFuture(null)
+                        : session.pins().release(Pins.Use.TABLE_LOCKS));
+    }
+
+    /** Gives up the session's locks for some work, and then takes them again, whatever comes of that. */
+    static CompletableFuture<Void> releasedFor(
+            LockedTables tables, StatementExecutor executor, Supplier<CompletableFuture<Void>> work) {
+        Session session = executor.session();
+        return Failures.always(
+                unlock(session).thenCompose(unlocked -> work.get()),
+                failure -> hold(tables.in(session.generation().topology()), "", executor));
+    }
+
+    /** Notes what a statement has done under the session's locks. */
+    static void noteUse(Session session, Tokens statement) {
+        LockedTables locked = session.lockedTables();
+        if (locked != null && locked.hasSplitTables()) {
+            session.setLockedTables(locked.usedBy(statement));
+        }
     }
 
     /** The search for deadlocks sees only holders that are in a transaction. The locks outlast these. */
@@ -85,7 +128,9 @@ final class TableLocking {
         }
         locked.check(statement, session.context());
         return work.get().thenCompose(ok -> {
-            LockedTables left = locked.after(statement, session.context());
+            // The statement may have taken the locks anew.
+            LockedTables left =
+                    Objects.requireNonNullElse(session.lockedTables(), locked).after(statement, session.context());
             if (left == null) {
                 return unlock(session).thenApply(unlocked -> ok);
             }

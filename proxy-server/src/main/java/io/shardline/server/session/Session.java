@@ -28,8 +28,11 @@ import io.shardline.server.backend.RowCounting;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.stats.Trace;
 import io.shardline.server.transaction.Transactions;
+import java.math.BigDecimal;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +64,10 @@ public final class Session implements SessionView {
     private List<LogicalTable> temporaryTables = List.of();
     private @Nullable LockedTables lockedTables;
     private long namedLocks;
+
+    /** The timestamp at which {@link #stopClock} has stopped it. */
+    private @Nullable String stoppedAt;
+
     private @Nullable String databaseCollation;
     private @Nullable CompletableFuture<Void> closed;
     /** Once set, the session serves nothing more: one server would have hung up. */
@@ -182,6 +189,32 @@ public final class Session implements SessionView {
         return () -> setSettings(settings.with(previous));
     }
 
+    /** The change to its settings that fixes NOW(), unless it is fixed. */
+    public Map<String, String> stoppedClock() {
+        long microseconds = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        return settings.text(Settings.TIMESTAMP).isEmpty()
+                ? Map.of(Settings.TIMESTAMP, BigDecimal.valueOf(microseconds, 6).toPlainString())
+                : Map.of();
+    }
+
+    @Override
+    public Instant stopClock() {
+        Map<String, String> change = stoppedClock();
+        if (!change.isEmpty()) {
+            setSettings(settings.with(change));
+            stoppedAt = settings.text(Settings.TIMESTAMP);
+        }
+        return Instant.ofEpochSecond(new BigDecimal(settings.text(Settings.TIMESTAMP)).longValue());
+    }
+
+    /** Call when a statement ends. It may have set a timestamp of its own. */
+    public void restartClock() {
+        if (stoppedAt != null && stoppedAt.equals(settings.text(Settings.TIMESTAMP))) {
+            setSettings(settings.with(Map.of(Settings.TIMESTAMP, Settings.DEFAULT)));
+        }
+        stoppedAt = null;
+    }
+
     private PlanContext contextFor(UserRule user, @Nullable String database, Settings settings, Generation generation) {
         Set<SqlMode> modes = SqlMode.parse(settings.text(Settings.SQL_MODE));
         if (modes.contains(SqlMode.ORACLE) || modes.contains(SqlMode.MSSQL)) {
@@ -198,7 +231,7 @@ public final class Session implements SessionView {
                         supported(settings.text(Settings.CLIENT_CHARSET)),
                         modes,
                         generation.profile().version(),
-                        Dialect.zoneNamed(zone.isEmpty() ? generation.profile().timeZone() : zone)),
+                        generation.profile().zones().named(zone)),
                 collation,
                 results.isEmpty() ? null : supported(results),
                 temporaryTables));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardline.catalog.ServerAgreement;
 import io.shardline.catalog.ServerSettings;
+import io.shardline.catalog.ServerZones;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,7 +15,7 @@ class ProfilesTest {
     void clientsSeeTheOldestVersionAndTheLowestLimits() {
         List<ServerSettings> servers = List.of(server("8.4.2", "ANSI", 10), server("8.0.36", "ANSI", 20));
         assertThat(objection(servers.get(0), servers.get(1))).isEmpty();
-        ServerProfile profile = Profiles.of(servers);
+        ServerProfile profile = Profiles.of(servers, List.of(new ServerZones("UTC", "UTC", Map.of())));
         assertThat(profile.versionText()).isEqualTo("8.0.36");
         assertThat(profile.maxAllowedPacket()).isEqualTo(10);
     }
@@ -46,7 +47,6 @@ class ProfilesTest {
                 false,
                 "1024",
                 "en_US",
-                0,
-                "UTC");
+                0);
     }
 }

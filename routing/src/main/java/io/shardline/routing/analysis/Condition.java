@@ -39,6 +39,8 @@ sealed interface Condition {
         }
     }
 
+    record Timed(SourceColumn column, Operator operator, ClockValue value) implements Condition {}
+
     record Between(SourceColumn column, Span low, Span high) implements Condition {}
 
     record IsNull(SourceColumn column) implements Condition {}

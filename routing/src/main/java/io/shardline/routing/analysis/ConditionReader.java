@@ -1,9 +1,11 @@
 package io.shardline.routing.analysis;
 
 import io.shardline.routing.lex.SessionReference;
+import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Expression;
 import io.shardline.routing.model.Operator;
+import io.shardline.routing.schema.ColumnSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +63,8 @@ final class ConditionReader {
                     .toList()));
         } else if (expression instanceof Expression.Binary binary) {
             compare(binary.left(), binary.operator(), binary.right());
-            if ((binary.right() instanceof Expression.Column || ofDates) && isValue(binary.left())) {
+            if ((binary.right() instanceof Expression.Column || ofDates)
+                    && (isValue(binary.left()) || clock(binary.left()) != null)) {
                 compare(binary.right(), binary.operator().mirrored(), binary.left());
             }
         } else if (expression instanceof Expression.In in) {
@@ -76,6 +79,9 @@ final class ConditionReader {
             if (column != null && isValue(between.low()) && isValue(between.high())) {
                 found.add(new Condition.Between(
                         column, between.low().span(), between.high().span()));
+            } else if (column != null && areTimes(column, List.of(between.low(), between.high()))) {
+                compare(between.operand(), Operator.GREATER_OR_EQUAL, between.low());
+                compare(between.operand(), Operator.LESS_OR_EQUAL, between.high());
             }
         }
     }
@@ -100,7 +106,36 @@ final class ConditionReader {
                     found.add(new Condition.Compared(column, operator, right.span()));
                 default -> {}
             }
+        } else if (column != null
+                && operator.isComparison()
+                && operator != Operator.NOT_EQUAL
+                && operator != Operator.NULL_SAFE_EQUAL) {
+            ClockValue value = clock(right);
+            if (value != null) {
+                found.add(new Condition.Timed(column, operator, value));
+            }
         }
+    }
+
+    private @Nullable ClockValue clock(Expression expression) {
+        return ClockReader.read(tokens, expression.span());
+    }
+
+    /**
+     * Whether these are times that each compare with a column as they would alone. BETWEEN and IN pick one type for all
+     * their operands, which for a column of dates is its own.
+     */
+    private boolean areTimes(SourceColumn column, List<Expression> operands) {
+        ColumnSchema schema = column.schema();
+        boolean dates = ofDates
+                || (schema != null && (schema.isTemporal() || schema.dataType().equals("timestamp")));
+        return dates
+                ? operands.stream()
+                        .allMatch(operand -> clock(operand) != null
+                                || (operand instanceof Expression.Constant
+                                        && tokens.kind(operand.span().to() - 1) == TokenKind.STRING))
+                : operands.stream().allMatch(operand -> clock(operand) instanceof ClockValue.Moment)
+                        || operands.stream().allMatch(operand -> clock(operand) instanceof ClockValue.Formatted);
     }
 
     /** An order between rows bounds only their first values. */
@@ -136,11 +171,18 @@ final class ConditionReader {
                 && !row
                 && !in.negated()
                 && in.set() instanceof Expression.Row list
-                && list.children().stream().allMatch(this::isValue)) {
+                && (list.children().stream().allMatch(this::isValue) || areTimes(first, list.children()))) {
             found.add(new Condition.Either(list.children().stream()
-                    .map(value -> List.<Condition>of(new Condition.Compared(first, Operator.EQUAL, value.span())))
+                    .map(value -> List.of(equalTo(first, value)))
                     .toList()));
         }
+    }
+
+    private Condition equalTo(SourceColumn column, Expression value) {
+        ClockValue clock = clock(value);
+        return clock == null
+                ? new Condition.Compared(column, Operator.EQUAL, value.span())
+                : new Condition.Timed(column, Operator.EQUAL, clock);
     }
 
     /** A constant, or a value of the session that the statement does not change. */

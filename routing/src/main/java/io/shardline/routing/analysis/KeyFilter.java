@@ -25,6 +25,8 @@ sealed interface KeyFilter {
 
     record Compared(int column, Operator operator, Span constant) implements KeyFilter {}
 
+    record Timed(int column, Operator operator, ClockValue value) implements KeyFilter {}
+
     record Between(int column, Span low, Span high) implements KeyFilter {}
 
     record IsNull(int column) implements KeyFilter {}
@@ -74,13 +76,17 @@ sealed interface KeyFilter {
     }
 
     private static int cost(KeyFilter filter) {
-        return filter.isEquality() ? 0 : filter instanceof Compared || filter instanceof Between ? 1 : 2;
+        return filter.isEquality()
+                ? 0
+                : filter instanceof Compared || filter instanceof Timed || filter instanceof Between ? 1 : 2;
     }
 
     private static @Nullable KeyFilter translate(Condition condition, TableUse use, List<Set<SourceColumn>> keys) {
         KeyFilter filter = null;
         if (condition instanceof Condition.Compared compared) {
             filter = new Compared(indexOf(compared.column(), keys), compared.operator(), compared.constant());
+        } else if (condition instanceof Condition.Timed timed) {
+            filter = new Timed(indexOf(timed.column(), keys), timed.operator(), timed.value());
         } else if (condition instanceof Condition.Between between) {
             filter = new Between(indexOf(between.column(), keys), between.low(), between.high());
         } else if (condition instanceof Condition.Listed listed) {

@@ -170,23 +170,30 @@ final class ShardPruner {
 
     private KeySet values(KeyFilter filter, KeyColumn column, Execution execution) {
         Dialect dialect = execution.tokens().dialect();
+        Split split = placement.split();
         if (filter instanceof KeyFilter.OfDate date) {
-            Split split = placement.split();
             return split == null
                     ? KeySet.ANY
                     : split.onDates(values(date.comparison(), Split.DATE, execution), dialect);
         }
+        // A server compares a string with a date as a date.
+        if (split != null
+                && filter.column() == split.column()
+                && column.holdsStrings()
+                && hasDates(filter, execution)) {
+            return split.onDates(values(filter, Split.DATE, execution), dialect);
+        }
         if (filter instanceof KeyFilter.Compared compared) {
-            Literal literal = execution.literal(compared.constant());
-            return switch (compared.operator()) {
-                case LESS -> column.below(literal, false, dialect);
-                case LESS_OR_EQUAL -> column.below(literal, true, dialect);
-                case GREATER -> column.above(literal, false, dialect);
-                case GREATER_OR_EQUAL -> column.above(literal, true, dialect);
-                // Under EMPTY_STRING_IS_NULL, <=> '' also finds the NULLs of an outer join.
-                case NULL_SAFE_EQUAL -> literal instanceof Literal.Null ? KeySet.ANY : column.equalTo(literal, dialect);
-                default -> column.equalTo(literal, dialect);
-            };
+            return compared(column, compared.operator(), execution.literal(compared.constant()), dialect);
+        } else if (filter instanceof KeyFilter.Timed timed) {
+            ClockValue.Bounds<Literal> bounds = timed.value().literals(execution);
+            return bounds == null
+                    ? KeySet.ANY
+                    : switch (timed.operator()) {
+                        case LESS, LESS_OR_EQUAL -> compared(column, timed.operator(), bounds.high(), dialect);
+                        case GREATER, GREATER_OR_EQUAL -> compared(column, timed.operator(), bounds.low(), dialect);
+                        default -> column.between(bounds.low(), bounds.high(), dialect);
+                    };
         } else if (filter instanceof KeyFilter.Between between) {
             return column.between(execution.literal(between.low()), execution.literal(between.high()), dialect);
         } else if (filter instanceof KeyFilter.Listed listed) {
@@ -201,6 +208,29 @@ final class ShardPruner {
                     .toList());
         }
         return column.equalTo(Literal.NULL, dialect);
+    }
+
+    private static KeySet compared(KeyColumn column, Operator operator, @Nullable Literal literal, Dialect dialect) {
+        return switch (operator) {
+            case LESS -> column.below(literal, false, dialect);
+            case LESS_OR_EQUAL -> column.below(literal, true, dialect);
+            case GREATER -> column.above(literal, false, dialect);
+            case GREATER_OR_EQUAL -> column.above(literal, true, dialect);
+            // Under EMPTY_STRING_IS_NULL, <=> '' also finds the NULLs of an outer join.
+            case NULL_SAFE_EQUAL -> literal instanceof Literal.Null ? KeySet.ANY : column.equalTo(literal, dialect);
+            default -> column.equalTo(literal, dialect);
+        };
+    }
+
+    /** Whether its values have the type DATE or DATETIME. */
+    private static boolean hasDates(KeyFilter filter, Execution execution) {
+        if (filter instanceof KeyFilter.Between between) {
+            return execution.literal(between.low()) instanceof Literal.Temporal
+                    && execution.literal(between.high()) instanceof Literal.Temporal;
+        }
+        return filter instanceof KeyFilter.Compared compared
+                ? execution.literal(compared.constant()) instanceof Literal.Temporal
+                : filter instanceof KeyFilter.Timed timed && timed.value() instanceof ClockValue.Moment;
     }
 
     /**

@@ -85,6 +85,10 @@ public final class KeyColumn {
         return type;
     }
 
+    public boolean holdsStrings() {
+        return type instanceof StringType;
+    }
+
     /** Whether equal values of the two columns have equal keys, and a literal means the same to both. */
     public boolean comparesLike(KeyColumn other) {
         return type.family().equals(other.type.family());

@@ -108,6 +108,25 @@ public final class Placement {
                         + columns.get(dateIndex).type().family();
     }
 
+    private Placement(Placement like, Split split) {
+        this.database = like.database;
+        this.columns = like.columns;
+        this.keyCount = like.keyCount;
+        this.grid = like.grid;
+        this.function = like.function;
+        this.withinShard = like.withinShard;
+        this.hotKeys = like.hotKeys;
+        this.shape = like.shape;
+        this.namesPart = like.namesPart;
+        this.unsplitShape = like.unsplitShape;
+        this.split = split;
+    }
+
+    /** That of a split table with other periods, which are in order. */
+    public Placement having(List<LocalDate> periods) {
+        return new Placement(this, Objects.requireNonNull(split).having(periods));
+    }
+
     /** One table on each of these shards, with rows hashed by these columns. */
     public static Placement hashed(
             String database, List<String> shards, List<String> key, Function<String, KeyColumn> describe) {
@@ -221,6 +240,11 @@ public final class Placement {
         return split != null && database.equals(other.database) && unsplitShape.equals(other.shape);
     }
 
+    /** Whether both are split, and every row has the same period under both. */
+    public boolean hasPeriodsLike(@Nullable Placement other) {
+        return split != null && other != null && other.split != null && split.dealsLike(other.split);
+    }
+
     public @Nullable Split split() {
         return split;
     }
@@ -244,7 +268,8 @@ public final class Placement {
         return table;
     }
 
-    private int inGrid(Key[] keys) {
+    /** The same within any one slice. */
+    public int inGrid(Key[] keys) {
         int hot = hotKeys.shardOf(keys);
         int target = hot >= 0 && withinShard != null ? hot : function.target(keys);
         if (hot < 0 && target < 0) {
@@ -333,7 +358,7 @@ public final class Placement {
                 && before.get(2).equals(now.get(2));
     }
 
-    /** What each table holds, in terms that compare with those of another placement of the same table. */
+    /** What each table holds, within any one slice, in terms that compare with those of another placement of the same table. */
     public List<Contents> contents(Placement other) {
         Set<List<Key>> special =
                 keyNames().equals(other.keyNames()) ? Sets.union(hotKeys.keys(), other.hotKeys.keys()) : hotKeys.keys();

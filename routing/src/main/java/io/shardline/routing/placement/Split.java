@@ -24,6 +24,7 @@ public final class Split {
     private final String table;
     private final SplitRule rule;
     private final int column;
+    private final KeyColumn dates;
     private final Days days;
     private final List<LocalDate> periods;
     private final List<Range<Key>> keys;
@@ -34,11 +35,16 @@ public final class Split {
         this.table = table;
         this.rule = rule;
         this.column = index;
+        this.dates = column;
         this.days = new Days(column, rule.compact());
         this.periods = periods;
         this.keys = periods.stream()
                 .map(period -> days.between(period, rule.next(period).minusDays(1)))
                 .toList();
+    }
+
+    Split having(List<LocalDate> others) {
+        return new Split(database, table, rule, column, dates, others);
     }
 
     /** The index of its column among the placement's. */
@@ -48,12 +54,27 @@ public final class Split {
 
     /** -1 if the key's period has no tables, or the key is no date. */
     int sliceOf(Key key) {
-        LocalDate day = days.dayOf(key);
-        if (day == null) {
-            return days.undated().contains(key) ? 0 : -1;
+        LocalDate period = periodOf(key);
+        if (period == null) {
+            return isUndated(key) ? 0 : -1;
         }
-        int found = Collections.binarySearch(periods, rule.periodOf(day));
+        int found = Collections.binarySearch(periods, period);
         return found < 0 ? -1 : found + 1;
+    }
+
+    /** Null for a key that is no date. */
+    public @Nullable LocalDate periodOf(Key key) {
+        LocalDate day = days.dayOf(key);
+        return day == null ? null : rule.periodOf(day);
+    }
+
+    public boolean isUndated(Key key) {
+        return days.undated().contains(key);
+    }
+
+    /** How its column's values are spelled, such as {@code yyyyMMdd}. */
+    public String spelling() {
+        return days.spelling();
     }
 
     BitSet slices(KeySet values) {
@@ -81,18 +102,25 @@ public final class Split {
             if (key == null || sliceOf(key) >= 0) {
                 continue;
             }
-            LocalDate day = days.dayOf(key);
-            if (day == null) {
+            LocalDate period = periodOf(key);
+            if (period == null) {
                 throw ErrorCode.UNPLACEABLE_ROW.exception(
                         table,
                         "'" + rule.column() + "' splits it by date, and a value is no date of the form "
                                 + days.spelling());
             }
-            missing.add(rule.periodOf(day));
+            missing.add(period);
         }
         if (!missing.isEmpty()) {
             throw new MissingPeriods(database, table, List.copyOf(missing));
         }
+    }
+
+    boolean dealsLike(Split other) {
+        return dates.name().equals(other.dates.name())
+                && dates.comparesLike(other.dates)
+                && rule.every() == other.rule.every()
+                && days.spelling().equals(other.days.spelling());
     }
 
     boolean hasPeriodsOf(Split other) {

@@ -8,6 +8,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  * @param declared the zone in which a value has its date
  */
 record TimestampType(TemporalType clock, ZoneId declared) implements KeyType {
-    private static final int FIRST_UNSIGNED_MARIADB = 110500;
 
     @Override
     public @Nullable Nearest compared(Literal literal, Dialect dialect) {
@@ -47,14 +47,12 @@ record TimestampType(TemporalType clock, ZoneId declared) implements KeyType {
     }
 
     /** Near a change of the clocks, servers compare instants in some plans and wall times in others. */
-    private static List<ZoneOffset> offsetsAround(Key.Whole wall, @Nullable ZoneId zone) {
+    private static List<ZoneOffset> offsetsAround(Key.Whole wall, @Nullable ZoneRules zone) {
         if (zone == null) {
             return List.of(ZoneOffset.MIN, ZoneOffset.MAX);
         }
         Instant about = second(wall);
-        return List.of(
-                zone.getRules().getOffset(about.minus(Duration.ofDays(1))),
-                zone.getRules().getOffset(about.plus(Duration.ofDays(1))));
+        return List.of(zone.getOffset(about.minus(Duration.ofDays(1))), zone.getOffset(about.plus(Duration.ofDays(1))));
     }
 
     @Override
@@ -63,23 +61,24 @@ record TimestampType(TemporalType clock, ZoneId declared) implements KeyType {
         if (!(read instanceof Key.Whole wall)) {
             return read;
         }
-        ZoneId zone = dialect.zone();
+        ZoneRules zone = dialect.zone();
         if (zone == null) {
-            throw ErrorCode.UNSUPPORTED.exception("placing a TIMESTAMP under a time zone that it does not know; set"
-                    + " time_zone, in the session or on the servers, to an offset or a name such as Asia/Shanghai");
+            throw ErrorCode.UNSUPPORTED.exception(
+                    "placing a TIMESTAMP under a time zone that it does not know, or that differs"
+                            + " between the servers; set time_zone to an offset or a name such as Asia/Shanghai");
         }
         LocalDateTime local = LocalDateTime.ofInstant(second(wall), ZoneOffset.UTC);
-        List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
+        List<ZoneOffset> offsets = zone.getValidOffsets(local);
         // A time that the clocks skip is stored as the moment of the change, if at all.
         Key.Whole first = offsets.isEmpty()
-                ? new Key.Whole(zone.getRules().getTransition(local).toEpochSecond() * TemporalType.SECOND)
+                ? new Key.Whole(zone.getTransition(local).toEpochSecond() * TemporalType.SECOND)
                 : instant(wall, offsets.get(0));
         if (offsets.size() > 1 && !dayOf(first).equals(dayOf(instant(wall, offsets.get(1))))) {
             return null;
         }
-        boolean unsigned = dialect.version().mariaDb() && dialect.version().number() >= FIRST_UNSIGNED_MARIADB;
+
         long seconds = second(first).getEpochSecond();
-        return first.value() <= 0 || seconds >= 1L << (unsigned ? 32 : 31) ? Key.Null.KEY : first;
+        return first.value() <= 0 || seconds >= Dialect.endOfTimestamps(dialect.version()) ? Key.Null.KEY : first;
     }
 
     private static Key.Whole instant(Key.Whole wall, ZoneOffset offset) {

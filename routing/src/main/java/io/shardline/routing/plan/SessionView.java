@@ -3,6 +3,7 @@ package io.shardline.routing.plan;
 import io.shardline.routing.lex.SessionReference;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.placement.Literal;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** What routing may know of a client's session. */
@@ -25,6 +26,11 @@ public interface SessionView {
 
     /** The value of tokens that {@link SessionReference#isValue} accepts; null for others, or if it is not certain. */
     default @Nullable Literal literal(Tokens tokens, int from, int to) {
+        return null;
+    }
+
+    /** Fixes NOW() on every server until the statement ends, and gives its second; null if that cannot be done. */
+    default @Nullable Instant stopClock() {
         return null;
     }
 

@@ -1,7 +1,9 @@
 package io.shardline.routing.schema;
 
 import com.google.common.hash.Hashing;
+import io.shardline.config.Slice;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import java.util.regex.Pattern;
 
 /**
@@ -19,14 +21,31 @@ public final class GenerationNames {
     /** Leaves room in a file name of 255 bytes for a partition's name. */
     private static final int LONGEST_FILE = 180;
 
+    /** Leaves room in 64 characters for the suffix of a retired day. */
+    private static final int LONGEST_STEM = 43;
+
     private static final int DIGEST_LENGTH = 8;
 
     private GenerationNames() {}
 
     /** A name that would be too long keeps its start, and a digest of the rest. */
     public static String of(String name, long generation) {
+        return of(name, generation, LONGEST);
+    }
+
+    /** For a table that is split by date. The mark comes before the suffix, so that later periods share it. */
+    public static String ofSlice(String name, long generation) {
+        String stem = stem(name);
+        return of(stem, generation, LONGEST_STEM) + name.substring(stem.length());
+    }
+
+    private static String stem(String name) {
+        return Objects.requireNonNullElse(Slice.stem(name), name);
+    }
+
+    private static String of(String name, long generation, int longest) {
         String mark = MARK + generation;
-        if (fits(name + mark)) {
+        if (fits(name + mark, longest)) {
             return name + mark;
         }
         String end = "_"
@@ -35,15 +54,15 @@ public final class GenerationNames {
                         .toString()
                         .substring(0, DIGEST_LENGTH) + mark;
         String start = name;
-        while (!fits(start + end)) {
+        while (!fits(start + end, longest)) {
             start = start.substring(0, start.length() - 1);
         }
         return start + end;
     }
 
     /** In a file name, a server spells any other character as up to five. */
-    private static boolean fits(String name) {
-        return name.length() <= LONGEST
+    private static boolean fits(String name, int longest) {
+        return name.length() <= longest
                 && name.chars()
                                 .map(c -> c == '_' || (c < 128 && Character.isLetterOrDigit(c)) ? 1 : 5)
                                 .sum()
@@ -51,11 +70,12 @@ public final class GenerationNames {
     }
 
     public static boolean isMarked(String name) {
-        return name.indexOf('$') > 0 && MARKED.matcher(name).matches();
+        return name.indexOf('$') > 0 && MARKED.matcher(stem(name)).matches();
     }
 
     /** 0 for a name without one. */
     public static long generationOf(String name) {
-        return isMarked(name) ? Long.parseLong(name.substring(name.lastIndexOf('$') + MARK.length())) : 0;
+        String stem = stem(name);
+        return isMarked(name) ? Long.parseLong(stem.substring(stem.lastIndexOf('$') + MARK.length())) : 0;
     }
 }

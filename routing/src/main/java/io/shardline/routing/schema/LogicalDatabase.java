@@ -185,11 +185,13 @@ public final class LogicalDatabase {
                 .toList();
     }
 
-    /** A table's physical tables by the names that the rules give, which resharding may have changed since. */
+    /** A table's {@link LogicalTable#definedTables} by the names that the rules give, which resharding may have changed since. */
     public List<PhysicalTable> ruledTables(LogicalTable table) {
-        return physicalNames.containsKey(table.name()) && table.slices() == null
-                ? physicalTables(table.rule(), null)
-                : table.physicalTables();
+        Slices slices = table.slices();
+        if (slices != null) {
+            return slices.ruled().defined();
+        }
+        return physicalNames.containsKey(table.name()) ? physicalTables(table.rule(), null) : table.physicalTables();
     }
 
     private List<PhysicalTable> physicalTables(TableRule table, @Nullable List<String> recorded) {

@@ -7,7 +7,6 @@ import io.shardline.routing.placement.Placement;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table as clients see it. */
@@ -141,10 +140,25 @@ public final class LogicalTable {
 
     /** The physical tables that a schema change must reach. */
     public List<PhysicalTable> definedTables() {
-        return slices == null
-                ? physicalTables
-                : Stream.concat(physicalTables.stream(), slices.aside().stream())
-                        .toList();
+        return slices == null ? physicalTables : slices.defined();
+    }
+
+    /** As if its retired periods were live: for moving all its rows. */
+    public LogicalTable withRetired() {
+        return slices == null || placement == null
+                ? this
+                : new LogicalTable(
+                        database,
+                        rule,
+                        slices.withRetired(),
+                        slices,
+                        schema,
+                        placement.having(List.copyOf(slices.dated().keySet())),
+                        problem,
+                        indexes,
+                        unenforcedKeys,
+                        uniqueKeyColumns,
+                        temporary);
     }
 
     /** Whether any of its physical tables goes by another name. */

@@ -1,11 +1,12 @@
 package io.shardline.routing.schema;
 
+import com.google.common.collect.Streams;
 import io.shardline.config.Slice;
 import io.shardline.config.SplitRule;
 import java.time.LocalDate;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -14,15 +15,17 @@ import java.util.stream.Stream;
 /** The physical tables of a table that is split by date. */
 public final class Slices {
     private final SplitRule rule;
+    private final List<PhysicalTable> ruledStems;
     private final List<PhysicalTable> stems;
     private final SortedMap<LocalDate, Slice> dated;
 
     /**
-     * @param stems the tables that its layout would give it
-     * @param recorded the names in the copies of its record. Where they disagree, a period is live.
+     * @param ruledStems the tables that its layout would give it
+     * @param recorded none; or the names of its undated tables, in order, and then the others in the copies of its
+     *     record. Where those disagree, a period is live.
      */
-    Slices(SplitRule rule, List<PhysicalTable> stems, Collection<String> recorded) {
-        this(rule, stems, new TreeMap<>());
+    Slices(SplitRule rule, List<PhysicalTable> ruledStems, List<String> recorded) {
+        this(rule, ruledStems, recorded.isEmpty() ? ruledStems : stems(ruledStems, recorded), new TreeMap<>());
         for (String name : recorded) {
             Slice slice = Slice.dated(name, rule.every());
             if (slice instanceof Slice.Live live) {
@@ -33,10 +36,27 @@ public final class Slices {
         }
     }
 
-    private Slices(SplitRule rule, List<PhysicalTable> stems, SortedMap<LocalDate, Slice> dated) {
+    private Slices(
+            SplitRule rule,
+            List<PhysicalTable> ruledStems,
+            List<PhysicalTable> stems,
+            SortedMap<LocalDate, Slice> dated) {
         this.rule = rule;
+        this.ruledStems = ruledStems;
         this.stems = stems;
         this.dated = dated;
+    }
+
+    private static List<PhysicalTable> stems(List<PhysicalTable> ruled, List<String> undated) {
+        return Streams.zip(
+                        ruled.stream(),
+                        undated.stream(),
+                        (table, name) -> new PhysicalTable(
+                                table.shard(),
+                                Objects.requireNonNull(Slice.stem(name)),
+                                table.logicalName(),
+                                table.number()))
+                .toList();
     }
 
     public SplitRule rule() {
@@ -50,7 +70,16 @@ public final class Slices {
 
     /** The same table with other periods. */
     public Slices having(SortedMap<LocalDate, Slice> periods) {
-        return new Slices(rule, stems, new TreeMap<>(periods));
+        return new Slices(rule, ruledStems, stems, new TreeMap<>(periods));
+    }
+
+    /** The same by the names that the rules give, which resharding may have changed since. */
+    public Slices ruled() {
+        return new Slices(rule, ruledStems, ruledStems, dated);
+    }
+
+    public boolean hasOwnNames() {
+        return !stems.equals(ruledStems);
     }
 
     public List<LocalDate> live() {
@@ -69,12 +98,6 @@ public final class Slices {
     /** How many tables each slice has. */
     public int width() {
         return stems.size();
-    }
-
-    /** Whether one of its slices has, or could have, this name. */
-    public boolean covers(String name) {
-        String stem = Slice.stem(name);
-        return stems.stream().anyMatch(table -> table.name().equals(stem));
     }
 
     public List<PhysicalTable> tables(Slice slice) {
@@ -103,9 +126,15 @@ public final class Slices {
         return tables(Slice.Fixed.UNDATED, Slice.Live.class);
     }
 
-    /** Those that only schema changes reach. */
-    public List<PhysicalTable> aside() {
-        return tables(Slice.Fixed.SPARE, Slice.Retired.class);
+    /** Those, and among them the retired ones. */
+    List<PhysicalTable> withRetired() {
+        return tables(Slice.Fixed.UNDATED, Slice.class);
+    }
+
+    /** All, in the order of the table's record. */
+    public List<PhysicalTable> defined() {
+        return Stream.concat(serving().stream(), tables(Slice.Fixed.SPARE, Slice.Retired.class).stream())
+                .toList();
     }
 
     private List<PhysicalTable> tables(Slice first, Class<? extends Slice> kind) {

@@ -30,9 +30,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that a session holds by LOCK TABLES. The servers enforce the locks; this gives 1099 and 1100 by logical names. */
@@ -45,12 +47,12 @@ public final class LockedTables {
     }
 
     private record Part(LogicalTable table, String alias) {
-        /** With its entries in global indexes. */
+        /** With its entries in global indexes. The lock on a spare table keeps new periods from being made. */
         List<PhysicalTable> physicalTables() {
             if (table.schema() == null) {
                 throw ErrorCode.NO_SUCH_TABLE.exception(table.database(), table.name());
             }
-            List<PhysicalTable> tables = new ArrayList<>(table.physicalTables());
+            List<PhysicalTable> tables = new ArrayList<>(table.definedTables());
             table.completeIndexes().forEach(index -> tables.addAll(index.physicalTables()));
             return tables;
         }
@@ -62,10 +64,27 @@ public final class LockedTables {
     private static final Set<String> ON_ROWS =
             Functions.words("DELETE DO INSERT REPLACE SELECT TABLE UPDATE VALUES WITH");
 
-    private final List<Held> held;
+    private static final Set<String> BLIND =
+            Functions.words("ALTER COMMIT DEALLOCATE INSERT LOAD PREPARE ROLLBACK SET SHOW USE");
 
-    private LockedTables(List<Held> held) {
+    /** What a session has done under its locks. */
+    private enum Use {
+        /** At most, it has added rows. */
+        ADDING,
+        /** It has added rows after DISABLE KEYS, as a dump does. */
+        LOADING,
+        /** It may rely on rows that it has read or changed. */
+        RELYING
+    }
+
+    private final List<Held> held;
+    private final PlanContext context;
+    private final Use use;
+
+    private LockedTables(List<Held> held, PlanContext context, Use use) {
         this.held = held;
+        this.context = context;
+        this.use = use;
     }
 
     /** Checks the list. A server ignores temporary tables in it. */
@@ -91,7 +110,45 @@ public final class LockedTables {
                         database, name.name(), lock, parts(database, name.name(), lock.alias(), context, topology)));
             }
         }
-        return new LockedTables(held);
+        return new LockedTables(held, context, Use.ADDING);
+    }
+
+    /** The same locks on the periods that these tables have now. */
+    public LockedTables in(Topology topology) {
+        return new LockedTables(of(held.stream().map(Held::lock).toList(), context, topology).held, context, use);
+    }
+
+    public boolean hasSplitTables() {
+        return held.stream()
+                .flatMap(each -> each.parts().stream())
+                .anyMatch(part -> part.table().slices() != null);
+    }
+
+    public List<PhysicalTable> physicalTables() {
+        return held.stream()
+                .flatMap(each -> each.parts().stream())
+                .flatMap(part -> part.physicalTables().stream())
+                .toList();
+    }
+
+    /** After a statement of any kind. */
+    public LockedTables usedBy(Tokens statement) {
+        boolean blind = BLIND.contains(statement.word(0))
+                && IntStream.range(0, statement.count()).noneMatch(at -> statement.is(at, "SELECT"));
+        boolean loads = statement.is(0, "ALTER") && statement.is(statement.count() - 2, "DISABLE");
+        return new LockedTables(held, context, !blind || use == Use.RELYING ? Use.RELYING : loads ? Use.LOADING : use);
+    }
+
+    /**
+     * Why the locks must not be given up for a moment, which commits. A server adds no table to a session's locks.
+     *
+     * @param uncommitted whether the session has a transaction under way
+     */
+    public Optional<String> objectionToRelocking(boolean uncommitted) {
+        if (use == Use.RELYING) {
+            return Optional.of("the session has read or changed rows under them");
+        }
+        return uncommitted && use != Use.LOADING ? Optional.of("that would commit the transaction") : Optional.empty();
     }
 
     private static List<Part> parts(
@@ -239,6 +296,6 @@ public final class LockedTables {
             left.removeIf(
                     each -> each.is(table.database() != null ? table.database() : context.database(), table.name()));
         }
-        return left.isEmpty() ? null : new LockedTables(left);
+        return left.isEmpty() ? null : new LockedTables(left, this.context, use);
     }
 }

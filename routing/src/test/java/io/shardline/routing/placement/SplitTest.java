@@ -36,7 +36,8 @@ class SplitTest {
     private static final Dialect UTC = dialect(ZoneId.of("UTC"));
 
     private static Dialect dialect(@Nullable ZoneId zone) {
-        return new Dialect(CharacterSet.UTF8MB4, Set.of(), new ServerVersion(true, 101100), zone);
+        return new Dialect(
+                CharacterSet.UTF8MB4, Set.of(), new ServerVersion(true, 101100), zone == null ? null : zone.getRules());
     }
 
     private static Placement placement(String type, SplitRule rule, List<LocalDate> periods) {

@@ -13,6 +13,17 @@ class GenerationNamesTest {
     }
 
     @Test
+    void aSliceHasItsMarkBeforeItsSuffix() {
+        assertThat(GenerationNames.ofSlice("views_5_202601$r1800000000", 2)).isEqualTo("views_5$g2_202601$r1800000000");
+        assertThat(GenerationNames.generationOf("views_5$g2_202601$r1800000000"))
+                .isEqualTo(2);
+        assertThat(GenerationNames.ofSlice("t".repeat(43) + "_20260101$r1800000000", 2))
+                .hasSize(64)
+                .startsWith(
+                        GenerationNames.ofSlice("t".repeat(43) + "_spare", 2).replace("spare", ""));
+    }
+
+    @Test
     void longNamesStayApartAndLeaveRoomForConstraintsAndPartitions() {
         String first = GenerationNames.of("t".repeat(62) + "_0", 3);
         assertThat(first).hasSize(55).endsWith("$g3").isNotEqualTo(GenerationNames.of("t".repeat(62) + "_1", 3));

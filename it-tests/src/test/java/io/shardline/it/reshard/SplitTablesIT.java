@@ -1,0 +1,96 @@
+package io.shardline.it.reshard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardline.it.harness.Sql;
+import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestRules;
+import io.shardline.local.Wait;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Moves of a table that is split by date, under writes that bring new periods. */
+class SplitTablesIT {
+    private static final String PLAIN = TestRules.fourShards("""
+            layouts:
+              main: {function: hash, shards: [s0, s2]}
+            tables:
+              events: {layout: main, key: user_id}
+            """);
+    private static final String SPLIT = PLAIN.replace("user_id}", "user_id, split: {by: at, every: month, ahead: 0}}");
+
+    @RegisterExtension
+    final TestCluster cluster = new TestCluster();
+
+    private final Journal journal = new Journal();
+
+    @Test
+    void lateAndRetiredRowsFollowANewKeyAndItsRollback() throws IOException, SQLException {
+        try (Site site = Site.onEtcd(cluster, journal, SPLIT)) {
+            site.proxy().execute("INSERT INTO events VALUES (-1, 1, 1, '2001-01-01', -2)");
+            String keeping = SPLIT.replace("ahead: 0", "ahead: 0, keep: 1y");
+            site.editRules(rules -> Site.expand(cluster, keeping));
+            Wait.until(
+                    "a period is retired",
+                    () -> site.physicalTables().stream()
+                                    .filter(name -> name.contains("$r"))
+                                    .count()
+                            == 2);
+            site.traffic().awaitProgress();
+
+            site.reshard(
+                            "start",
+                            "--to",
+                            site.file(keeping.replace("key: user_id", "key: topic")
+                                    .replace("[s0, s2]", "[s0, s1, s2]")))
+                    .succeeds();
+            site.reshard("copy").succeeds();
+            journal.addMonth();
+            Invocation run = site.reshard("shift", "100");
+            run.awaitOutput("Shifting 100%");
+            journal.addMonth();
+            site.traffic().awaitProgress();
+            site.reshard("cutover").succeeds();
+            assertThat(run.succeeds()).contains("shop.events has a new period");
+            assertThat(site.physicalTables()).contains("shop_1.events$g1_299904", "shop_0.events$g2_299904");
+
+            journal.addMonth();
+            assertThat(site.reshard("rollback").succeeds()).doesNotContain("Copying");
+            assertThat(site.physicalTables()).noneMatch(name -> name.contains("$g1"));
+
+            site.editRules(rules -> rules.replace(", keep: 1y", ""));
+            try (Connection client = site.proxy().connect()) {
+                Wait.until(
+                        "the retired row is back",
+                        () -> !Sql.column(client, "SELECT id FROM events WHERE id = -1")
+                                .isEmpty());
+                Sql.execute(client, "DELETE FROM events WHERE id = -1");
+            }
+            site.assertNothingIsLost();
+        }
+    }
+
+    @Test
+    void aTableWithRowsIsSplit() throws IOException, SQLException {
+        try (Site site = Site.onEtcd(cluster, journal, PLAIN)) {
+            site.traffic().awaitProgress();
+            assertThat(site.reshard("plan", "--to", site.file(SPLIT.replace("by: at", "by: author")))
+                            .fails())
+                    .contains("'author' would split it by date", "no date of the form yyyyMMdd");
+
+            site.reshard("start", "--to", site.file(SPLIT)).succeeds();
+            site.reshard("copy").succeeds();
+            journal.addMonth();
+            assertThat(site.reshard("cutover").succeeds()).contains("shop.events has a row of a new period");
+            site.reshard("finish").succeeds();
+
+            assertThat(site.physicalTables())
+                    .contains("shop_2.events$g1_299901", "shop_2.events$g1_299903")
+                    .doesNotContain("shop_2.events");
+            site.assertNothingIsLost();
+        }
+    }
+}
