@@ -20,6 +20,14 @@ final class Features {
     static void statements(Rig rig, Consumer<Finding> report) {
         int rows = rig.pace().rows(ROWS);
         Tables.events(rig, "looked_up", rows, rig.sharded(), rig.direct());
+        Tables.fill(
+                rig,
+                "unique_keys",
+                Tables.createEvents("unique_keys").replace("KEY (k)", "UNIQUE (k)"),
+                rows,
+                id -> Tables.event(id, rows),
+                rig.sharded(),
+                rig.direct());
         for (String table : List.of("segment_ids", "snowflake_ids")) {
             rig.once(
                     table,
@@ -28,7 +36,8 @@ final class Features {
                     rig.direct());
         }
         Map<String, String> works = new LinkedHashMap<>();
-        works.put("Read by a global index", "SELECT note FROM looked_up WHERE k = ?");
+        works.put("Read by a unique global index", "SELECT note FROM unique_keys WHERE k = ?");
+        works.put("Read by another global index", "SELECT note FROM looked_up WHERE k = ?");
         works.put("Update of an indexed column", "UPDATE looked_up SET k = k + 1 WHERE id = ?");
         works.put("Update by key", "UPDATE looked_up SET amount = amount + 1 WHERE id = ?");
         works.put("Insert with a segment id", "INSERT INTO segment_ids (k) VALUES (?)");

@@ -22,6 +22,7 @@ databases:
       loaded: {layout: by-hash, key: id}
       indexed: {layout: by-hash, key: id, indexes: [k]}
       looked_up: {layout: by-hash, key: id, indexes: [k]}
+      unique_keys: {layout: by-hash, key: id}
       segment_ids: {layout: by-hash, key: id}
       snowflake_ids: {layout: by-hash, key: id, ids: snowflake}
       altered: {layout: by-hash, key: id}

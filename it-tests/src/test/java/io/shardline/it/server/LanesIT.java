@@ -10,6 +10,7 @@ import io.shardline.it.harness.WireClient;
 import io.shardline.local.Wait;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,6 +85,17 @@ class LanesIT {
                 Wait.until("it runs as a prepared statement", () -> repeat(connection, sql, expected) > before);
             } else {
                 assertThat(repeat(connection, sql, expected)).isEqualTo(before);
+            }
+        }
+        // The driver cannot show a binary date that has no month.
+        proxy.execute("UPDATE kinds SET day = '0001-01-01' WHERE id = 1");
+        try (Connection connection = proxy.connect("useServerPrepStmts=true");
+                PreparedStatement statement = connection.prepareStatement(sql)) {
+            Sql.execute(connection, "BEGIN");
+            List<List<String>> expected = Sql.rows(statement.executeQuery());
+            Sql.execute(connection, "COMMIT");
+            for (int i = 0; i < 200; i++) {
+                assertThat(Sql.rows(statement.executeQuery())).isEqualTo(expected);
             }
         }
     }

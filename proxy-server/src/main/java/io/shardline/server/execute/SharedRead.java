@@ -8,18 +8,25 @@ import io.shardline.server.backend.LaneRead;
 import io.shardline.server.backend.ServerPools;
 import io.shardline.server.session.Session;
 import io.shardline.server.transaction.Transactions;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /** Runs a read by unique key on a shared connection, where that cannot be told from one of its own. */
 final class SharedRead {
     private SharedRead() {}
 
-    /** @param onItsOwn runs the read in the ordinary way */
+    /**
+     * @param shared takes the number of rows, if a lane has given them
+     * @param onItsOwn runs the read in the ordinary way
+     */
     static CompletableFuture<OkPacket> run(
-            Execution execution, Route.Read route, ResultStream out, Supplier<CompletableFuture<OkPacket>> onItsOwn) {
+            Execution execution,
+            Route.Read route,
+            ResultStream out,
+            IntConsumer shared,
+            Supplier<CompletableFuture<OkPacket>> onItsOwn) {
         if (route.byUniqueKey() == null
                 || out.needsExactFloats()
                 || execution.snapshots() != null
@@ -29,11 +36,16 @@ final class SharedRead {
         }
         Transactions transactions = execution.session().transactions();
         return transactions.around(
-                false, () -> transactions.current() == null ? share(execution, route, out, onItsOwn) : onItsOwn.get());
+                false,
+                () -> transactions.current() == null ? share(execution, route, out, shared, onItsOwn) : onItsOwn.get());
     }
 
     private static CompletableFuture<OkPacket> share(
-            Execution execution, Route.Read route, ResultStream out, Supplier<CompletableFuture<OkPacket>> onItsOwn) {
+            Execution execution,
+            Route.Read route,
+            ResultStream out,
+            IntConsumer shared,
+            Supplier<CompletableFuture<OkPacket>> onItsOwn) {
         Session session = execution.session();
         ShardStatement statement = route.statements().get(0);
         ServerPools server = execution.generation().server(statement.shard().server());
@@ -58,15 +70,10 @@ final class SharedRead {
                         .metrics()
                         .shard(statement.shard(), node.pool().endpoint().role())
                         .record(System.nanoTime() - read.sentNanos(), false);
-                deliver(read, statement, session, out);
+                out.columns(LogicalNames.in(read.columns(), statement, session.resultEncoding()));
+                shared.accept(read.sendRow(out) ? 1 : 0);
                 return CompletableFuture.completedFuture(ok);
             });
         });
-    }
-
-    private static void deliver(LaneRead read, ShardStatement statement, Session session, ResultStream out) {
-        out.columns(LogicalNames.in(read.columns(), statement, session.resultEncoding()));
-        session.history().returned(read.sendRow(out) ? 1 : 0);
-        session.history().warned(List.of(), 0);
     }
 }

@@ -350,14 +350,25 @@ public final class StatementExecutor {
                 execution,
                 read,
                 call.out(),
+                rows -> {
+                    session.history().returned(rows);
+                    session.history().warned(List.of(), 0);
+                },
                 () -> read(execution, read, false, call.out()).thenApply(ReadRun::summary));
     }
 
     /** Runs a query of the proxy's own, and returns the step that its rows lead to. */
     CompletableFuture<Route> fetch(Route.Fetch fetch) {
         FetchedRows rows = new FetchedRows();
-        return read(newExecution(false), fetch.read(), false, rows)
-                .thenApply(read -> fetch.next().apply(rows.all()));
+        Route.Read read = fetch.read();
+        Execution execution = newExecution(false);
+        return SharedRead.run(
+                        execution,
+                        read,
+                        rows,
+                        count -> session.trace().sent(read.statements().get(0)),
+                        () -> read(execution, read, false, rows).thenApply(done -> OkPacket.EMPTY))
+                .thenApply(ok -> fetch.next().apply(rows.all()));
     }
 
     private CompletableFuture<ReadRun> read(Execution execution, Route.Read route, boolean retry, ResultStream out) {

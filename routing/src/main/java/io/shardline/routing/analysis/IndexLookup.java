@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,8 @@ public final class IndexLookup {
     private final List<LogicalTable> read;
     private final boolean oneRow;
     private final boolean usesClock;
+    /** Then one snapshot shows both entries and rows. */
+    private final boolean onOneServer;
 
     private IndexLookup(
             Analysis analysis,
@@ -67,6 +70,11 @@ public final class IndexLookup {
         this.read = analysis.names.uses.stream().map(TableUse::table).distinct().toList();
         this.oneRow = locking.isEmpty() && analysis.readsByUniqueKey();
         this.usesClock = analysis.traits().usesClock();
+        this.onOneServer = Stream.concat(tables.stream(), index.physicalTables().stream())
+                        .map(table -> table.shard().server())
+                        .distinct()
+                        .count()
+                == 1;
         this.placing = new IndexedColumns(use.keyColumns().stream()
                 .map(column -> Objects.requireNonNull(column.schema()))
                 .toList());
@@ -148,7 +156,10 @@ public final class IndexLookup {
         }
         String purpose =
                 "go to the shards that these entries of the index on (" + String.join(", ", index.columns()) + ") name";
-        Route lookup = Route.Fetch.of(statements, reads, !locking.isEmpty(), purpose, entries -> {
+        Route.Read query = doubtsAbsence && wanted.size() == 1
+                ? Route.Read.ofOneRow(statements.get(0), reads, execution.tokens())
+                : Route.Read.concatenated(statements, reads, !locking.isEmpty());
+        Route lookup = new Route.Fetch(query, purpose, entries -> {
             if (entries.size() > MAX_ENTRIES || (doubtsAbsence && entries.size() < wanted.size())) {
                 return next.apply(everywhere());
             }
@@ -162,7 +173,7 @@ public final class IndexLookup {
             if (oneRow) {
                 return new Route.UnlessEmpty(next.apply(holding), () -> next.apply(everywhere()));
             }
-            return locking.isEmpty() && !entries.isEmpty()
+            return locking.isEmpty() && !entries.isEmpty() && (oldSnapshots || !onOneServer)
                     ? confirmed(holding, entries.size(), wanted, execution, reads, next)
                     : next.apply(holding);
         });

@@ -41,6 +41,12 @@ public sealed interface Route {
             return new Read(statements, merge, reads, locking, false, List.of(), false, null);
         }
 
+        /** A statement of the proxy's own, made for this one of a client's, that reads a row by a unique key. */
+        public static Read ofOneRow(ShardStatement statement, ReadMode reads, Tokens madeFor) {
+            return new Read(
+                    List.of(statement), null, reads, false, false, List.of(), false, new KeyRead(madeFor, new int[0]));
+        }
+
         /** Reads whose answer must come from the primaries, such as metadata. */
         public static Read onPrimary(List<ShardStatement> statements, @Nullable Merge merge) {
             return new Read(statements, merge, ReadMode.PRIMARY, false, false, List.of(), false, null);
