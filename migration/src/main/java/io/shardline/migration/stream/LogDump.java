@@ -2,6 +2,7 @@ package io.shardline.migration.stream;
 
 import com.github.luben.zstd.ZstdInputStream;
 import io.shardline.catalog.Jdbc;
+import io.shardline.config.Daemons;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -81,9 +82,13 @@ final class LogDump implements AutoCloseable {
         }
     }
 
-    /** From any thread. */
+    /** From any thread. Returns at once, since the driver waits for the reader, which may wait for the next heartbeat. */
     @Override
     public void close() {
+        Daemons.thread("shardline-stream-close", this::abort).start();
+    }
+
+    private void abort() {
         try {
             connection.abort(Runnable::run);
         } catch (SQLException e) {
