@@ -91,7 +91,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=${it.compilerLevel} -Dfile.encoding=UTF-8</argLine>
+          <!-- With only the first compiler, the code cache would be 48 MB. -->
+          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=${it.compilerLevel} -XX:ReservedCodeCacheSize=240m -Dfile.encoding=UTF-8</argLine>
           <!-- Many tests mostly wait, for a timeout or a replica. Each JVM has servers of its own. -->
           <forkCount>2</forkCount>
           <trimStackTrace>false</trimStackTrace>
@@ -99,6 +100,8 @@
             <shardline.home>${project.basedir}/../distribution/target/shardline</shardline.home>
             <io.netty.leakDetection.level>${it.leakDetection}</io.netty.leakDetection.level>
             <io.netty.leakDetection.acquireAndReleaseOnly>true</io.netty.leakDetection.acquireAndReleaseOnly>
+            <!-- A report then says only where the buffer was allocated. With 4 it adds who last retained it. -->
+            <io.netty.leakDetection.targetRecords>0</io.netty.leakDetection.targetRecords>
             <io.netty.customResourceLeakDetector>io.shardline.it.harness.LeakRecorder</io.netty.customResourceLeakDetector>
             <org.slf4j.simpleLogger.log.io.shardline>warn</org.slf4j.simpleLogger.log.io.shardline>
             <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>

@@ -33,7 +33,7 @@ class CommandLineIT {
     final TestCluster cluster = new TestCluster();
 
     private String shardline(String... arguments) {
-        List<String> command = new ArrayList<>(List.of("env"));
+        List<String> command = new ArrayList<>(List.of("env", "JAVA_OPTS=" + PackagedShardline.BRIEF));
         cluster.environment().forEach((name, value) -> command.add(name + "=" + value));
         command.addAll(PackagedShardline.command(List.of(arguments)));
         return Programs.run(command);
@@ -95,7 +95,8 @@ class CommandLineIT {
             disabledReason = "the demo runs installed servers")
     void theDemosQueriesWorkAndItLeavesNothingBehind(String arguments, String signal, @TempDir Path temporary)
             throws SQLException {
-        Map<String, String> environment = Map.of("JAVA_OPTS", "-Djava.io.tmpdir=" + temporary);
+        Map<String, String> environment =
+                Map.of("JAVA_OPTS", PackagedShardline.BRIEF + " -Djava.io.tmpdir=" + temporary);
         try (ChildProcess demo = PackagedShardline.start(
                 List.of(arguments.split(" ", -1)), environment, Ports.free(), cluster.scratch())) {
             demo.await("the demo", () -> demo.output().contains("Ctrl-C"));

@@ -6,6 +6,7 @@ import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
+import io.shardline.it.tools.PackagedShardline;
 import io.shardline.local.Wait;
 import io.shardline.protocol.ErrorCode;
 import java.sql.Connection;
@@ -103,7 +104,7 @@ class SchemaChangeIT {
     void aChangeWhoseProxyCrashedIsCompletedByRepeatingIt() throws SQLException {
         String change = "ALTER TABLE t ADD INDEX (v)";
         String waiting = "SELECT id FROM information_schema.processlist WHERE info LIKE 'ALTER TABLE%'";
-        TestProxy doomed = cluster.packagedProxy(cluster.rulesInFile(RULES));
+        TestProxy doomed = cluster.packagedProxy(cluster.rulesInFile(RULES), PackagedShardline.BRIEF);
         try (Connection blocker = cluster.db1().connect();
                 Connection client = doomed.connect()) {
             Sql.execute(blocker, "BEGIN", "SELECT * FROM shop_2.t");

@@ -12,6 +12,9 @@ import java.util.Objects;
 
 /** {@code bin/shardline} of the built package, which the system property {@code shardline.home} locates. */
 public final class PackagedShardline {
+    /** JVM flags for a process that ends before the optimising compiler or a concurrent collector would pay. */
+    public static final String BRIEF = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
     private PackagedShardline() {}
 
     public static List<String> command(List<String> arguments) {

@@ -260,7 +260,7 @@ class PauseIT {
         List<String> arguments = new ArrayList<>(List.of("serve"));
         arguments.addAll(rules.arguments());
         Map<String, String> environment = new HashMap<>(cluster.environment());
-        environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        environment.put("JAVA_OPTS", PackagedShardline.BRIEF);
         try (ChildProcess sleeper = PackagedShardline.start(arguments, environment, Ports.free(), cluster.scratch());
                 Connection open = Driver.MARIADB.connect(sleeper.port(), TestCluster.APP, "shop");
                 Connection idle = Driver.MARIADB.connect(sleeper.port(), TestCluster.APP, "shop")) {

@@ -111,6 +111,9 @@ final class CaseRunner {
     }
 
     private Verdict compareTables(List<String> tables) throws IOException {
+        if (tables.isEmpty()) {
+            return Verdict.SAME;
+        }
         try (WireClient proxy = proxy();
                 WireClient reference = reference()) {
             for (String table : tables) {
@@ -124,6 +127,9 @@ final class CaseRunner {
     }
 
     private void restore(List<String> tables) throws IOException {
+        if (tables.isEmpty()) {
+            return;
+        }
         try (WireClient proxy = proxy();
                 WireClient reference = reference()) {
             for (String table : tables) {

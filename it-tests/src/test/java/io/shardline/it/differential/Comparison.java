@@ -4,9 +4,10 @@ import com.google.common.collect.Comparators;
 import com.mysql.cj.MysqlType;
 import io.shardline.it.harness.Reply;
 import io.shardline.it.harness.Reply.Column;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -15,6 +16,8 @@ import java.util.stream.IntStream;
 public final class Comparison {
     /** Floating-point sums depend on the order of addition, which one server does not promise either. */
     private static final double TOLERANCE = 1e-9;
+
+    private static final MathContext SORTED_DIGITS = new MathContext(7);
 
     /** Servers pick an expression's width, and among their string types, by the plan that they happen to use. */
     private enum Family {
@@ -73,6 +76,9 @@ public final class Comparison {
         if (got.rows().size() != wanted.rows().size()) {
             return wrong("row count", got.rows().size(), wanted.rows().size());
         }
+        if (got.rows().equals(wanted.rows())) {
+            return Verdict.SAME;
+        }
         List<List<String>> left = ordered ? got.rows() : sorted(got.rows(), families);
         List<List<String>> right = ordered ? wanted.rows() : sorted(wanted.rows(), families);
         return IntStream.range(0, left.size())
@@ -101,7 +107,9 @@ public final class Comparison {
     private static List<String> sortKey(List<String> row, List<Family> families) {
         return IntStream.range(0, families.size())
                 .mapToObj(i -> families.get(i) == Family.FLOAT && row.get(i) != null
-                        ? String.format(Locale.ROOT, "%.6e", Double.parseDouble(row.get(i)))
+                        ? new BigDecimal(row.get(i), SORTED_DIGITS)
+                                .stripTrailingZeros()
+                                .toString()
                         : row.get(i))
                 .toList();
     }

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.shardline.it.harness.RulesLocation;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
+import io.shardline.it.tools.PackagedShardline;
 import io.shardline.local.DatabaseServer;
 import io.shardline.local.EtcdServer;
 import io.shardline.protocol.ErrorCode;
@@ -66,7 +67,7 @@ class DrillIT {
 
     /** A proxy that lives for seconds would spend them in the optimising compiler. */
     private TestProxy killableProxy(RulesLocation rules) {
-        return cluster.packagedProxy(rules, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+        return cluster.packagedProxy(rules, PackagedShardline.BRIEF);
     }
 
     private static void outlast(Duration duration) {

@@ -11,6 +11,7 @@ import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.WireClient;
+import io.shardline.it.tools.PackagedShardline;
 import io.shardline.local.ChildProcess;
 import io.shardline.local.DatabaseServer;
 import io.shardline.local.Shop;
@@ -115,7 +116,7 @@ final class Site implements AutoCloseable {
     /** Starts {@code shardline reshard} from the package, so that it can be killed or frozen. */
     ChildProcess spawn(String... arguments) {
         Map<String, String> environment = new HashMap<>(cluster.environment());
-        environment.put("JAVA_OPTS", FULL ? "" : "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        environment.put("JAVA_OPTS", FULL ? "" : PackagedShardline.BRIEF);
         ChildProcess process = Invocation.spawn(
                 commandLine(arguments),
                 environment,
