@@ -176,7 +176,7 @@ final class CallRun {
         return Failures.always(called, failure -> TemporaryTables.letGo(session, home.server()))
                 .thenCompose(done -> transactionEnded ? transactions.commit() : DONE)
                 .thenApply(done -> {
-                    execution.keepWarnings(List.of(piece));
+                    PieceWarnings.keep(List.of(piece), execution.session());
                     session.history().affected(piece.result().affectedRows());
                     return piece.result();
                 })

@@ -95,7 +95,8 @@ final class ControlRun {
             CompletableFuture<Void> begun =
                     TableLocking.unlock(session).thenCompose(unlocked -> transactions.begin(begin.characteristics()));
             return begin.consistentSnapshot()
-                    ? begun.thenCompose(done -> transactions.keepsSnapshot() ? executor.takeSnapshots() : begun)
+                    ? begun.thenCompose(
+                            done -> transactions.keepsSnapshot() ? Snapshots.takeForTransaction(executor) : begun)
                     : begun;
         } else if (control instanceof Control.End end) {
             // Like BEGIN, a chained transaction ends the table locks.

@@ -250,7 +250,7 @@ final class DdlRun {
         if (counted.isEmpty()) {
             return OkPacket.EMPTY;
         }
-        execution.keepWarnings(counted.subList(0, 1));
+        PieceWarnings.keep(counted.subList(0, 1), execution.session());
         OkPacket first = counted.get(0).result();
         String info = new String(first.info(), StandardCharsets.ISO_8859_1)
                 .replaceFirst("^Records: \\d+", "Records: " + affected);

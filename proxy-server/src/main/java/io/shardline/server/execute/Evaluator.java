@@ -198,7 +198,8 @@ final class Evaluator {
         change.warned(change.conditions().stream()
                 .map(condition -> new Condition(condition.level(), condition.code(), renumbered(condition.message())))
                 .toList());
-        return new OkPacket(ok.affectedRows(), 0, ok.status(), execution.keepWarnings(pieces), ok.info());
+        return new OkPacket(
+                ok.affectedRows(), 0, ok.status(), PieceWarnings.keep(pieces, execution.session()), ok.info());
     }
 
     private String renumbered(String message) {

@@ -3,9 +3,6 @@ package io.shardline.server.execute;
 import io.netty.channel.EventLoop;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
-import io.shardline.routing.lex.Lexer;
-import io.shardline.routing.lex.Tokens;
-import io.shardline.routing.model.TableScan;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.server.backend.BackendConnection;
@@ -14,7 +11,6 @@ import io.shardline.server.backend.ServerPools;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.control.PeriodNews;
 import io.shardline.server.metrics.Role;
-import io.shardline.server.session.Condition;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
 import java.util.ArrayList;
@@ -25,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one statement on the shards. Success, failure and interruption all leave through the same clean-up. */
@@ -328,42 +323,6 @@ final class Execution {
     Settings settingsAtOneTime() {
         Map<String, String> clock = session.stoppedClock();
         return clock.isEmpty() ? session.settings() : session.settings().with(clock);
-    }
-
-    /** Makes the pieces' warnings the session's, and returns their number. */
-    int keepWarnings(List<Piece> pieces) {
-        if (pieces.size() > 1) {
-            RepeatedWarnings.drop(pieces, session);
-        }
-        int count = 0;
-        List<Condition> kept = List.of();
-        for (Piece piece : pieces) {
-            count += piece.result().warnings();
-            if (!piece.conditions().isEmpty() && kept.size() < Condition.MAX_KEPT) {
-                kept = new ArrayList<>(kept);
-                kept.addAll(piece.conditions());
-            }
-        }
-        // As on a server, a statement that uses no table and has nothing to say leaves the earlier ones.
-        if (count > 0
-                || (session.history().warningCount() > 0
-                        && usesTables(pieces.get(0).statement()))) {
-            session.history()
-                    .warned(kept.size() > Condition.MAX_KEPT ? kept.subList(0, Condition.MAX_KEPT) : kept, count);
-        }
-        return count;
-    }
-
-    /** Derived tables and those of information_schema count too. */
-    private boolean usesTables(ShardStatement statement) {
-        if (!statement.tables().isEmpty()) {
-            return true;
-        }
-        Tokens tokens = Lexer.lex(statement.sql(), 0, session.dialect());
-        return tokens.is(0, "SHOW")
-                || !TableScan.tableNames(tokens).isEmpty()
-                || IntStream.range(0, tokens.count())
-                        .anyMatch(i -> tokens.is(i, "FROM") && tokens.is(i + 1, "(") && tokens.is(i + 2, "SELECT"));
     }
 
     /** Continues on the session's event loop. */

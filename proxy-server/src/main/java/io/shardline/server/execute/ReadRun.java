@@ -96,7 +96,7 @@ final class ReadRun {
 
     /** The reply's last packet. Only this tells the session of the rows and warnings. */
     OkPacket summary() {
-        int warnings = execution.keepWarnings(pieces);
+        int warnings = PieceWarnings.keep(pieces, execution.session());
         OkPacket first = pieces.get(0).result();
         if (delivery.rows() == Delivery.NO_RESULT) {
             // SELECT ... INTO finds the row that it reports as affected.

@@ -29,7 +29,7 @@ final class ShiftedRead {
                         : DECLINED)
                 .handle((answer, failure) -> {
                     session.follow(current);
-                    if (failure != null && executor.failedMidResult()) {
+                    if (failure != null && executor.reads().failedMidResult()) {
                         throw Failures.toError(failure);
                     }
                     shift.count(failure == null && answer.isPresent());

@@ -4,6 +4,7 @@ import io.shardline.config.ReadMode;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.protocol.SqlException;
 import io.shardline.routing.plan.ShardStatement;
+import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
@@ -12,6 +13,7 @@ import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.Settings;
 import io.shardline.server.metrics.Role;
 import io.shardline.server.session.Session;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,8 +30,34 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for the end of a read-only transaction.
 final class Snapshots {
+    /** XA has no WITH CONSISTENT SNAPSHOT, but the first read of any InnoDB table does the same. */
+    private static final byte[] TAKE_SNAPSHOT =
+            "SELECT 1 FROM _shardline.decisions LIMIT 1".getBytes(StandardCharsets.US_ASCII);
+
     private final Map<String, BackendConnection> held = new HashMap<>();
     private final Set<BackendConnection> started = new HashSet<>();
+
+    /** For a transaction of the client's: makes every server that the user can reach join it now. */
+    static CompletableFuture<Void> takeForTransaction(StatementExecutor executor) {
+        Session session = executor.session();
+        Map<String, ShardStatement> byServer = new HashMap<>();
+        for (LogicalDatabase database : session.generation().topology().databases()) {
+            if (session.context().user().mayUse(database.name())) {
+                database.shards()
+                        .forEach(shard -> byServer.putIfAbsent(
+                                shard.server(),
+                                new ShardStatement(shard, TAKE_SNAPSHOT, List.of(), ShardStatement.NO_KEY, false)));
+            }
+        }
+        Execution execution = executor.newExecution(false);
+        Demand demand = new Demand(session.settings(), ReadMode.PRIMARY, false, true, Demand.Concurrency.PER_SERVER);
+        return Failures.always(
+                execution.withConnections(
+                        Piece.of(List.copyOf(byServer.values())), demand, () -> execution.runPieces(Leg.Pace.STEPWISE)),
+                failure -> failure == null
+                        ? CompletableFuture.completedFuture(null)
+                        : session.transactions().rollback());
+    }
 
     /** A server that cannot be reached is left out, since the steps may not need it. */
     CompletableFuture<Void> take(StatementExecutor executor, List<LogicalTable> tables, ReadMode reads) {

@@ -1,6 +1,5 @@
 package io.shardline.server.execute;
 
-import io.shardline.config.ReadMode;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.OkPacket;
 import io.shardline.protocol.SqlException;
@@ -16,7 +15,6 @@ import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.Route;
 import io.shardline.routing.plan.ShardStatement;
 import io.shardline.routing.routine.RoutineBody;
-import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.session.LockedTables;
 import io.shardline.server.admin.Console;
@@ -30,10 +28,7 @@ import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
 import io.shardline.server.stats.Trace;
 import io.shardline.server.transaction.Transactions;
-import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -42,23 +37,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one session's statements, one at a time. Its methods may throw {@link SqlException}, or fail their future with it. */
 public final class StatementExecutor {
-    /** XA has no WITH CONSISTENT SNAPSHOT, but the first read of any InnoDB table does the same. */
-    private static final byte[] TAKE_SNAPSHOT =
-            "SELECT 1 FROM _shardline.decisions LIMIT 1".getBytes(StandardCharsets.US_ASCII);
-
     private final Services services;
     private final Session session;
     private final Activity activity;
     private final UnionCount unionCount;
     private final Passage passage;
     private final Reruns reruns;
+    private final Reads reads;
     private final PeriodWaits periods;
     private final MaskedRun masks;
 
     /** Those of the running statement, if it has several. */
     private @Nullable StepsRun steps;
-
-    private boolean failedMidResult;
 
     /** @param disconnect closes the client's connection */
     public StatementExecutor(Services services, Client client, Runnable disconnect) {
@@ -84,6 +74,7 @@ public final class StatementExecutor {
         this.passage = services.gatekeeper().open(session);
         this.periods = new PeriodWaits(services, this);
         this.reruns = new Reruns(services, session, activity, passage, periods);
+        this.reads = new Reads(services, session, activity, reruns);
         this.masks = new MaskedRun(session, services, this::refreshFor);
         services.sessions().add(activity);
     }
@@ -143,7 +134,7 @@ public final class StatementExecutor {
     /** Runs a statement that is the router's to plan. */
     CompletableFuture<OkPacket> route(Tokens statement, ResultStream out) {
         Call call = new Call(statement, out);
-        failedMidResult = false;
+        reads.startStatement();
         Settings before = session.settings();
         CompletableFuture<OkPacket> routed = reruns.despiteDeadlocks(() -> reruns.underStableRules(statement, () -> {
             // An attempt that was undone may have assigned variables.
@@ -295,7 +286,7 @@ public final class StatementExecutor {
             }
             boolean pure = !read.statements().get(0).needsSchema()
                     && read.assignedVariables().isEmpty();
-            return deliver(call, pure, () -> read(read, call));
+            return deliver(call, pure, () -> reads.run(read, call));
         } else if (route instanceof Route.Evaluate evaluate) {
             Evaluation evaluation = evaluate.evaluation();
             boolean pure =
@@ -329,11 +320,6 @@ public final class StatementExecutor {
         return query.get();
     }
 
-    /** Whether the last read that failed had passed on its columns. */
-    boolean failedMidResult() {
-        return failedMidResult;
-    }
-
     void startsWriteInSteps() {
         reruns.startsWriteInSteps();
     }
@@ -341,48 +327,6 @@ public final class StatementExecutor {
     /** Returns the first. */
     CompletableFuture<Long> takeIds(Route.NeedsIds insert) {
         return newExecution(false).onLoop(services.ids().take(insert.table(), insert.count()));
-    }
-
-    private CompletableFuture<OkPacket> read(Route.Read read, Call call) {
-        session.history().willSkip(call.skipped());
-        Execution execution = newExecution(false);
-        return SharedRead.run(
-                execution,
-                read,
-                call.out(),
-                rows -> {
-                    session.history().returned(rows);
-                    session.history().warned(List.of(), 0);
-                },
-                () -> read(execution, read, false, call.out()).thenApply(ReadRun::summary));
-    }
-
-    /** Runs a query of the proxy's own, and returns the step that its rows lead to. */
-    CompletableFuture<Route> fetch(Route.Fetch fetch) {
-        FetchedRows rows = new FetchedRows();
-        Route.Read read = fetch.read();
-        Execution execution = newExecution(false);
-        return SharedRead.run(
-                        execution,
-                        read,
-                        rows,
-                        count -> session.trace().sent(read.statements().get(0)),
-                        () -> read(execution, read, false, rows).thenApply(done -> OkPacket.EMPTY))
-                .thenApply(ok -> fetch.next().apply(rows.all()));
-    }
-
-    private CompletableFuture<ReadRun> read(Execution execution, Route.Read route, boolean retry, ResultStream out) {
-        ReadRun read = new ReadRun(execution, route, out);
-        return read.run(retry || !route.assignedVariables().isEmpty()).exceptionallyCompose(failure -> {
-            SqlException error = Failures.toError(failure);
-            failedMidResult = read.hasBegun();
-            if (!failedMidResult) {
-                reruns.failedBeforeReply(error);
-            }
-            return !retry && route.assignedVariables().isEmpty() && read.mayRetryOnPrimary(error)
-                    ? read(newExecution(false), route, true, out)
-                    : CompletableFuture.failedFuture(error);
-        });
     }
 
     /** Lends a connection to the statement's server, with the session's settings, for work that concerns no rows. */
@@ -396,33 +340,16 @@ public final class StatementExecutor {
                         () -> work.apply(pieces.get(0).connection()));
     }
 
-    /** Makes every server that the user can reach join the transaction now. */
-    CompletableFuture<Void> takeSnapshots() {
-        Map<String, ShardStatement> byServer = new HashMap<>();
-        for (LogicalDatabase database : session.generation().topology().databases()) {
-            if (session.context().user().mayUse(database.name())) {
-                database.shards()
-                        .forEach(shard -> byServer.putIfAbsent(
-                                shard.server(),
-                                new ShardStatement(shard, TAKE_SNAPSHOT, List.of(), ShardStatement.NO_KEY, false)));
-            }
-        }
-        Execution execution = newExecution(false);
-        Demand demand = new Demand(session.settings(), ReadMode.PRIMARY, false, true, Demand.Concurrency.PER_SERVER);
-        return Failures.always(
-                execution.withConnections(
-                        Piece.of(List.copyOf(byServer.values())), demand, () -> execution.runPieces(Leg.Pace.STEPWISE)),
-                failure -> failure == null
-                        ? CompletableFuture.completedFuture(null)
-                        : session.transactions().rollback());
-    }
-
     Execution newExecution(boolean writes) {
         return activity.newExecution(services, writes);
     }
 
     public void kill(long connectionId, boolean queryOnly) {
         services.sessions().kill(session.context().user(), connectionId, queryOnly);
+    }
+
+    Reads reads() {
+        return reads;
     }
 
     PeriodWaits periods() {

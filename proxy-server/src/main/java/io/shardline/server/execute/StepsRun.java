@@ -81,7 +81,7 @@ final class StepsRun {
     /** Gives the step that follows; null if this one is the last. */
     private @Nullable CompletableFuture<Route> step(Route route, Call call) {
         if (route instanceof Route.Fetch fetch) {
-            return executor.fetch(fetch);
+            return executor.reads().fetch(fetch);
         } else if (route instanceof Route.NeedsIds insert) {
             return results.then(executor.takeIds(insert), insert.withFirstId()::apply);
         } else if (route instanceof Route.Query query) {
@@ -167,7 +167,8 @@ final class StepsRun {
         Runnable forgetWarnings = results.markWarnings();
         return Failures.attempt(() -> run(route.first(), call)).exceptionallyCompose(failure -> {
             SqlException error = Failures.toError(failure);
-            if (!error.is(ErrorCode.UNSUPPORTED_ACROSS_SHARDS) || executor.failedMidResult()) {
+            if (!error.is(ErrorCode.UNSUPPORTED_ACROSS_SHARDS)
+                    || executor.reads().failedMidResult()) {
                 throw error;
             }
             forgetWarnings.run();

@@ -82,7 +82,7 @@ final class TemporaryRun {
                         failure ->
                                 TemporaryTables.letGo(session, statement.shard().server()))
                 .thenApply(done -> {
-                    execution.keepWarnings(List.of(piece));
+                    PieceWarnings.keep(List.of(piece), execution.session());
                     session.history().affected(piece.result().affectedRows());
                     return piece.result();
                 });
