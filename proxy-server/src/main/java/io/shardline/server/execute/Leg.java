@@ -9,7 +9,6 @@ import io.shardline.server.backend.CollectedRows;
 import io.shardline.server.backend.Failures;
 import io.shardline.server.backend.ResultSink;
 import io.shardline.server.backend.ServerPools;
-import io.shardline.server.metrics.ShardMeters;
 import io.shardline.server.session.Condition;
 import io.shardline.server.session.Generation;
 import io.shardline.server.session.Session;
@@ -207,14 +206,12 @@ final class Leg {
 
     private void record(Piece piece, OkPacket ok, @Nullable Throwable failure) {
         long now = System.nanoTime();
-        ShardMeters meters = execution
-                .services()
-                .metrics()
-                .shard(piece.statement().shard(), connection.endpoint().role());
-        if (execution.session().trace().isTimed()) {
-            meters.record(now - pieceStartNanos, failure != null);
-        } else {
-            meters.count(failure != null);
+        if (execution.session().trace().isMetered()) {
+            execution
+                    .services()
+                    .metrics()
+                    .shard(piece.statement().shard(), connection.endpoint().role())
+                    .record(now - pieceStartNanos, failure != null);
         }
         pieceStartNanos = now;
         connection.setPaused(false);

@@ -26,18 +26,13 @@ public final class ShardMeters {
 
     /** Counts one statement that was sent to the shard. */
     public void record(long nanos, boolean failed) {
-        count(failed);
-        latency.observe(Seconds.of(nanos));
-        if (nanos >= slowNanos) {
-            slowQueries.inc();
-        }
-    }
-
-    /** The same, for one whose time is to show nowhere. */
-    public void count(boolean failed) {
         queries.inc();
+        latency.observe(Seconds.of(nanos));
         if (failed) {
             errors.inc();
+        }
+        if (nanos >= slowNanos) {
+            slowQueries.inc();
         }
     }
 

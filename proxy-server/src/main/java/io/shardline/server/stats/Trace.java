@@ -25,7 +25,7 @@ public final class Trace {
     private final SlowQueries slowQueries;
     private final LoopCounts counts;
     private final Origin origin;
-    private final boolean timed;
+    private final boolean metered;
     private final Set<Shard> furtherShards = new HashSet<>();
     private @Nullable Tokens statement;
     private @Nullable String database;
@@ -42,12 +42,12 @@ public final class Trace {
         this.slowQueries = slowQueries;
         this.counts = counts;
         this.origin = origin;
-        this.timed = !origin.user().equals(Maintainer.USER);
+        this.metered = !origin.user().equals(Maintainer.USER);
     }
 
-    /** Whether its statements count in the metrics of latency. The maintainer's scans keep no client waiting. */
-    public boolean isTimed() {
-        return timed;
+    /** Whether its statements count in the metrics of traffic. The maintainer's scans keep no client waiting. */
+    public boolean isMetered() {
+        return metered;
     }
 
     /** Passes over the queries that a running statement makes, such as those with which SET evaluates its values. */
@@ -151,7 +151,7 @@ public final class Trace {
         Tier served = tier == Tier.PROXY && shards > 0 ? Tier.RELAY : tier;
         Outcome outcome = new Outcome(served, shards, now - sinceNanos, rowsSent, rowsAffected, errorCode);
         counts.add(digest != null ? digest : Digest.of(finished, finished.count(), database), outcome, now);
-        if (timed) {
+        if (metered) {
             counts.latencies(served).add(outcome.nanos(), errorCode != 0);
         }
         if (keys != null && shards > 0) {
