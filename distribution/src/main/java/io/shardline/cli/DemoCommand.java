@@ -34,6 +34,7 @@ final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--example",
             paramLabel = "NAME",
+            converter = Example.Named.class,
             description = "One of ${COMPLETION-CANDIDATES}; the default is ${DEFAULT-VALUE}.")
     private Example example = Example.SHOP;
 

@@ -6,6 +6,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.Arrays;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
 
 /** What the demo can run. */
 enum Example {
@@ -26,6 +29,18 @@ enum Example {
             Users:    bi, with the same password, only reads, and sees masked phones and emails
             Tour:     docs/warehouse.md
             """);
+
+    /** Takes only the names that the help lists. */
+    static final class Named implements ITypeConverter<Example> {
+        @Override
+        public Example convert(String name) {
+            return Arrays.stream(values())
+                    .filter(example -> example.database.equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(() ->
+                            new TypeConversionException("'" + name + "' is not one of " + Arrays.toString(values())));
+        }
+    }
 
     private final String database;
     private final String statements;
