@@ -3,12 +3,15 @@ package io.shardline.it.monitoring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardline.it.harness.RulesLocation;
+import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import io.shardline.local.Wait;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -112,6 +115,29 @@ class QualityIT {
         Admin.await(last, List.of("passed|3 rows"), CHECKS, "State", "Detail");
         assertThat(last.metric("shardline_quality_last_failure_timestamp_seconds"))
                 .isPositive();
+    }
+
+    @Test
+    void aCheckGivesWayToASchemaChange() throws Exception {
+        TestProxy proxy = Admin.withItems(cluster.proxy(items("row-swing: 100%, every: 200ms")));
+        Admin.await(proxy, List.of("passed|4 rows"), CHECKS, "State", "Detail");
+        String waiting =
+                "SELECT id FROM information_schema.processlist WHERE state LIKE '%metadata lock' AND info LIKE '%COUNT(*)%'";
+        try (Connection reader = cluster.db1().connect()) {
+            // While this holds the change up, each run of the check lasts.
+            Sql.execute(reader, "BEGIN", "SELECT * FROM shop_2.items");
+            CompletableFuture<Void> change =
+                    CompletableFuture.runAsync(() -> cluster.db1().execute("ALTER TABLE shop_2.items COMMENT ''"));
+
+            Admin.await(proxy, List.of("it gave way to a statement that was waiting for the table"), CHECKS, "Detail");
+            Wait.until(
+                    "the server has ended it",
+                    () -> cluster.db1().column(waiting).isEmpty());
+
+            Sql.execute(reader, "COMMIT");
+            change.get();
+        }
+        Admin.await(proxy, List.of("passed|4 rows"), CHECKS, "State", "Detail");
     }
 
     @Test

@@ -41,10 +41,12 @@ final class Inspector implements AutoCloseable {
     private record Setback(Setting setting, Instant at, Duration pause) {}
 
     private final Office office;
-    private final Clients clients;
     private final ScheduledExecutorService rounds = Daemons.scheduler("shardline-quality");
     private final Map<ResultBook.Key, Result> results;
     private final Map<String, Setback> setbacks = new HashMap<>();
+
+    /** Those of the table that is being checked. */
+    private volatile Clients clients;
 
     private Inspector(Office office, Map<ResultBook.Key, Result> results) {
         this.office = office;
@@ -79,7 +81,6 @@ final class Inspector implements AutoCloseable {
                 LOG.warn("Cannot record the quality checks of {}: {}", office.database(), e.toString());
             }
         }
-        clients.release();
     }
 
     private void inspect(Rules rules, LogicalDatabase database, QualityRule rule) throws SQLException {
@@ -100,13 +101,11 @@ final class Inspector implements AutoCloseable {
         try {
             run(table, rule, due);
         } finally {
-            Duration pause = last != null && persists ? last.pause().multipliedBy(2) : FIRST_PAUSE;
-            setbacks.put(
-                    rule.table(),
-                    new Setback(
-                            setting,
-                            Instant.now(),
-                            Comparators.min(pause, rule.schedule().every())));
+            Duration pause = last != null && persists
+                    ? Comparators.min(
+                            last.pause().multipliedBy(2), rule.schedule().every())
+                    : FIRST_PAUSE;
+            setbacks.put(rule.table(), new Setback(setting, Instant.now(), Comparators.max(pause, FIRST_PAUSE)));
         }
         if (due.stream().allMatch(check -> isSettled(resultOf(rule, check)))) {
             setbacks.remove(rule.table());
@@ -135,24 +134,34 @@ final class Inspector implements AutoCloseable {
                 keepError(rule, check, obstacle);
             }
         }
-        if (possible.isEmpty()) {
-            return;
+        if (!possible.isEmpty()) {
+            try (Clients sessions = new Clients(office);
+                    Lookout lookout = Lookout.post(office.topology().rules(), table, sessions)) {
+                clients = sessions;
+                if (!rounds.isShutdown()) {
+                    measure(table, rule, possible, lookout);
+                }
+            }
         }
+    }
+
+    private void measure(LogicalTable table, QualityRule rule, List<QualityCheck> checks, Lookout lookout)
+            throws SQLException {
         Census census;
         try {
-            census = Census.take(clients, table, possible);
+            census = Census.take(clients, table, checks);
         } catch (SQLException e) {
-            for (QualityCheck check : possible) {
-                keepError(rule, check, Clients.reasonOf(e));
+            for (QualityCheck check : checks) {
+                keepError(rule, check, lookout.explain(e));
             }
             return;
         }
-        for (QualityCheck check : possible) {
+        for (QualityCheck check : checks) {
             Result last = resultOf(rule, check);
             try {
                 keep(rule, check, last.with(census.measure(check, last.measure()), check));
             } catch (SQLException e) {
-                keepError(rule, check, Clients.reasonOf(e));
+                keepError(rule, check, lookout.explain(e));
             }
         }
     }
