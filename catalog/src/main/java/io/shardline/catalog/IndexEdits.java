@@ -5,6 +5,7 @@ import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.config.TableRule;
 import io.shardline.routing.schema.GlobalIndex;
+import io.shardline.routing.schema.TableSchema;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,7 @@ final class IndexEdits {
         for (GlobalIndex index : table.missing()) {
             if (index.unique()
                     && before != null
-                    && before.trusted().stream().anyMatch(key -> Indexing.sameColumns(key, index.columns()))) {
+                    && before.trusted().stream().anyMatch(key -> TableSchema.sameColumns(key, index.columns()))) {
                 throw new ReshardNeededException(
                         "table " + name + " has rows, so an edit cannot build the global index for its unique key "
                                 + index

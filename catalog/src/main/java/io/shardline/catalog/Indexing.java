@@ -49,18 +49,13 @@ record Indexing(
     }
 
     private static boolean isOutlived(IndexRecord record, LogicalTable table, TableSchema definition) {
-        Predicate<List<String>> sameColumns = columns -> sameColumns(columns, record.columns());
+        Predicate<List<String>> sameColumns = columns -> TableSchema.sameColumns(columns, record.columns());
         boolean keyed = definition.uniqueKeys().stream().anyMatch(sameColumns);
         return record.columns().stream().anyMatch(column -> definition.column(column) == null)
                 || (record.unique() && !keyed)
                 // An index that has become unique, or holds other types, replaces it; one that trusts the key does not.
                 || table.indexes().stream()
                         .anyMatch(index -> sameColumns.test(index.columns()) && (index.unique() || !record.unique()));
-    }
-
-    static boolean sameColumns(List<String> left, List<String> right) {
-        return left.size() == right.size()
-                && left.stream().allMatch(name -> right.stream().anyMatch(name::equalsIgnoreCase));
     }
 
     Stream<String> completeNames() {

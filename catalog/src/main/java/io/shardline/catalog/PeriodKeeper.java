@@ -223,7 +223,7 @@ public final class PeriodKeeper {
             if (claim.followsUnfinished()) {
                 throw new SQLException("a schema change to it is unfinished; repeat that statement");
             }
-            Servers servers = keeper.serversOf(rules, null);
+            Servers servers = keeper.links().serversOf(rules, null);
             return servers.locked(() -> {
                 Survey survey = surveyor.survey(rules, servers, false);
                 TableName name = TableName.of(known);
@@ -284,7 +284,7 @@ public final class PeriodKeeper {
     /** Returns once no round that was under way at the call is, in any proxy. */
     public void awaitRounds() {
         try {
-            keeper.serversOf(inForce.get(), null).locked(() -> true);
+            keeper.links().serversOf(inForce.get(), null).locked(() -> true);
         } catch (SQLException e) {
             throw new UnreachableException("the servers", UnreachableException.reason(e));
         }

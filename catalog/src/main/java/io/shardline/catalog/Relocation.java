@@ -54,10 +54,6 @@ public final class Relocation implements AutoCloseable {
         this.stages = Stages.of(plan, from, to, observation, recorded);
     }
 
-    public static Relocation plan(Rules from, Rules to, List<SourceTable> sources) throws SQLException {
-        return plan(from, to, sources, Dialer.DIRECT);
-    }
-
     /**
      * Works out a move under a generation that was never used, and writes nothing.
      *

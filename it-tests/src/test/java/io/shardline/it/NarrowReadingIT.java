@@ -43,7 +43,7 @@ class NarrowReadingIT {
     @BeforeEach
     void admit() {
         rules = new RulesDocument.Text(1, RULES).parse(cluster.environment());
-        keeper.connect(rules, null);
+        keeper.links().connect(rules, null);
         assertThat(keeper.admit(rules, null)).isTrue();
         keeper.load(rules, Depth.Whole.CHANGES);
     }
@@ -101,7 +101,7 @@ class NarrowReadingIT {
         Depth extent = new Depth.Tables(SHARDS.stream()
                 .flatMap(shard -> Stream.of(tables).map(table -> new PhysicalTable(shard, table, table)))
                 .collect(Collectors.toSet()));
-        keeper.announceChange(rules, Set.of("db0", "db1"), extent);
+        keeper.links().announceChange(rules, Set.of("db0", "db1"), extent);
         return keeper.load(rules, extent);
     }
 }

@@ -2,6 +2,7 @@ package io.shardline.it.cutover;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.catalog.Dialer;
 import io.shardline.catalog.Relocation;
 import io.shardline.catalog.TableMove;
 import io.shardline.catalog.move.MoveBook;
@@ -47,7 +48,7 @@ final class StandInRunner implements AutoCloseable {
         Rules from = RulesParser.parse(fromText, cluster.environment());
         Rules to = RulesParser.parse(toText, cluster.environment());
         servers = ServerPools.of(ConnectionGuard.NONE, from, to);
-        relocation = Relocation.plan(from, to, List.of());
+        relocation = Relocation.plan(from, to, List.of(), Dialer.DIRECT);
         List<MovingTable> tables = relocation.tables().stream()
                 .map(move -> new MovingTable(move.database(), move.table()))
                 .toList();

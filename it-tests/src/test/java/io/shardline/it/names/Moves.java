@@ -2,6 +2,7 @@ package io.shardline.it.names;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.catalog.Dialer;
 import io.shardline.catalog.Relocation;
 import io.shardline.catalog.SourceTable;
 import io.shardline.catalog.TableMove;
@@ -48,7 +49,7 @@ final class Moves {
     }
 
     Relocation plan(String from, String to, SourceTable... sources) throws SQLException {
-        return Relocation.plan(parse(from), parse(to), List.of(sources));
+        return Relocation.plan(parse(from), parse(to), List.of(sources), Dialer.DIRECT);
     }
 
     /** The whole move, up to the end of the old tables. */

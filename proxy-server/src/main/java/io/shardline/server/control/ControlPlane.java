@@ -6,8 +6,6 @@ import io.shardline.catalog.UnreachableException;
 import io.shardline.catalog.move.Move;
 import io.shardline.config.Address;
 import io.shardline.config.Daemons;
-import io.shardline.config.Rules;
-import io.shardline.config.RulesDocument;
 import io.shardline.config.RulesException;
 import io.shardline.config.RulesStore;
 import io.shardline.config.ServerRule;
@@ -23,9 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,20 +32,18 @@ import org.slf4j.LoggerFactory;
  */
 public final class ControlPlane implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
-    private static final Duration TICK = Duration.ofMillis(200);
+    static final Duration TICK = Duration.ofMillis(200);
 
     private static final int TICKS_PER_RETRY = 5;
     private static final int TICKS_PER_FULL_READ = 150;
 
     private record Call(CompletableFuture<Void> outcome) {}
 
-    private final RulesStore store;
-    private final Map<String, String> environment;
-    private final ProxyMetrics metrics;
     private final CatalogKeeper keeper = new CatalogKeeper();
     private final Primaries primaries;
     private final RulesInForce inForce;
     private final MoveFollower moves;
+    private final StoreFollower edits;
     private final SchemaChanges changes;
     private final PeriodService periods;
     private final ScheduledExecutorService worker = Daemons.scheduler("shardline-control");
@@ -58,7 +52,6 @@ public final class ControlPlane implements AutoCloseable {
     /** Not yet started, so it can serve every caller that arrives meanwhile. Guarded by {@code this}. */
     private @Nullable CompletableFuture<Void> queuedRefresh;
 
-    private @Nullable Edit edit;
     private long ticks;
     private long readings;
     private boolean watchingClosely;
@@ -71,13 +64,11 @@ public final class ControlPlane implements AutoCloseable {
             ProxyMetrics metrics,
             SnapshotListener listener,
             Traffic traffic) {
-        this.store = store;
-        this.environment = Map.copyOf(environment);
-        this.metrics = metrics;
+
         this.primaries = new Primaries(metrics, this::tickSoon);
         this.inForce = new RulesInForce(primaries, keeper, pools, listener, new DriftReport(metrics));
-        this.moves =
-                new MoveFollower(this.environment, pools, primaries, keeper, inForce, traffic, metrics::rulesAccepted);
+        this.moves = new MoveFollower(environment, pools, primaries, keeper, inForce, traffic, metrics::rulesAccepted);
+        this.edits = new StoreFollower(store, environment, metrics, keeper, inForce, moves);
         this.changes = new SchemaChanges(keeper, inForce, moves, this::submit);
         this.periods = new PeriodService(keeper, inForce, moves, this::submit);
     }
@@ -95,9 +86,9 @@ public final class ControlPlane implements AutoCloseable {
             ProxyMetrics metrics,
             SnapshotListener listener,
             Traffic traffic) {
-        ControlPlane plane = new ControlPlane(store, environment, pools, metrics, listener, traffic);
+        ControlPlane plane = new ControlPlane(store, Map.copyOf(environment), pools, metrics, listener, traffic);
         try {
-            plane.begin();
+            plane.edits.begin();
         } catch (RuntimeException e) {
             plane.close();
             throw e;
@@ -107,7 +98,7 @@ public final class ControlPlane implements AutoCloseable {
         plane.started = true;
         plane.worker.scheduleWithFixedDelay(plane::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
         store.watch(document -> plane.submit(() -> {
-            plane.edit = new Edit(document);
+            plane.edits.offer(document);
             plane.tick();
         }));
         return plane;
@@ -187,80 +178,6 @@ public final class ControlPlane implements AutoCloseable {
         keeper.close();
     }
 
-    private void begin() {
-        Edit first = new Edit(store.read());
-        Optional<RulesDocument.Text> lastAccepted = store.lastAccepted();
-        findMove(first.document(), lastAccepted);
-        while (true) {
-            try {
-                startOn(first, lastAccepted);
-                break;
-            } catch (RulesException | UnreachableException rejection) {
-                // A cutover may have passed while the servers were being read.
-                if (findMove(first.document(), lastAccepted)) {
-                    continue;
-                }
-                String reason = String.valueOf(rejection.getMessage());
-                if (lastAccepted.filter(this::resume).isEmpty()) {
-                    store.rejected(first.document().version(), reason);
-                    throw new RulesException(store.location() + ": " + reason, rejection);
-                }
-                edit = first;
-                rejected(first, reason);
-                break;
-            }
-        }
-        inForce.discardReadingsIf(moves::isOvertaken);
-        moves.follow(true);
-    }
-
-    /** Asks the servers of the first of these texts that can be read. True if the move's state is news. */
-    private boolean findMove(RulesDocument stored, Optional<RulesDocument.Text> lastAccepted) {
-        for (RulesDocument document :
-                Stream.concat(Stream.of(stored), lastAccepted.stream()).toList()) {
-            try {
-                return moves.start(document.text(), document.parse(environment));
-            } catch (RulesException unreadable) {
-                LOG.debug("These rules name no servers to look for a resharding on", unreadable);
-            }
-        }
-        return false;
-    }
-
-    private void startOn(Edit first, Optional<RulesDocument.Text> lastAccepted) {
-        Rules previous = lastAccepted.flatMap(this::parseIfPossible).orElse(null);
-        RulesDocument.Text text = moves.admit(moves.current(first.document().text()));
-        Rules rules = text.parse(environment);
-        while (!inForce.replace(text.version(), rules, previous)) {
-            first.keepWaiting();
-            LockSupport.parkNanos(TICK.toNanos());
-            keeper.poll(rules);
-            keeper.acknowledge();
-        }
-        accepted(first.document().text(), text);
-    }
-
-    private Optional<Rules> parseIfPossible(RulesDocument.Text text) {
-        try {
-            return Optional.of(moves.current(text).parse(environment));
-        } catch (RulesException e) {
-            LOG.warn("The last accepted rules are of no use to this proxy: {}", e.getMessage());
-            return Optional.empty();
-        }
-    }
-
-    private boolean resume(RulesDocument.Text stored) {
-        try {
-            RulesDocument.Text text = moves.current(stored);
-            inForce.resume(text.version(), text.parse(environment));
-            accepted(stored, text);
-            return true;
-        } catch (RulesException | UnreachableException e) {
-            LOG.warn("The last accepted rules cannot be used either: {}", e.getMessage());
-            return false;
-        }
-    }
-
     @SuppressWarnings("FutureReturnValueIgnored") // A tick reports its own failures.
     private void tickSoon() {
         if (started) {
@@ -290,9 +207,7 @@ public final class ControlPlane implements AutoCloseable {
             watchClosely();
             // Before the reload, so that a placement which another proxy has recorded for this same edit is no
             // surprise.
-            if (edit != null && edit.isDue()) {
-                attempt(edit);
-            }
+            edits.attemptIfDue();
             if (ticks % TICKS_PER_FULL_READ == 0) {
                 inForce.reload(Depth.Whole.EVERYTHING);
             } else if (changed || inForce.isBehind() || (!keeper.isSettled() && ticks % TICKS_PER_RETRY == 0)) {
@@ -323,54 +238,6 @@ public final class ControlPlane implements AutoCloseable {
                     MoveFollower.CLOSE_WATCH.toNanos(),
                     TimeUnit.NANOSECONDS);
         }
-    }
-
-    private void attempt(Edit current) {
-        try {
-            current.document().parse(environment);
-        } catch (RulesException malformed) {
-            edit = null;
-            rejected(current, String.valueOf(malformed.getMessage()));
-            return;
-        }
-        try {
-            moves.follow(true);
-            RulesDocument.Text text = moves.admit(current.document().text());
-            if (inForce.replace(text.version(), text.parse(environment), inForce.rules())) {
-                edit = null;
-                accepted(current.document().text(), text);
-            } else {
-                current.keepWaiting();
-            }
-        } catch (RulesException | UnreachableException rejection) {
-            rejected(current, String.valueOf(rejection.getMessage()));
-        } catch (RuntimeException failure) {
-            LOG.debug("The rules could not be applied", failure);
-            rejected(current, "they could not be applied: " + failure);
-        }
-    }
-
-    /** @param text what runs: more than the store has, while that lags behind a cutover */
-    private void accepted(RulesDocument.Text stored, RulesDocument.Text text) {
-        moves.runs(text);
-        LOG.info("Running version {} of the rules in {}", text.version(), store.location());
-        store.accepted(stored);
-        metrics.rulesAccepted(text);
-    }
-
-    private void rejected(Edit refused, String reason) {
-        inForce.abandonEdit();
-        long version = refused.document().version();
-        if (!reason.equals(refused.reason())) {
-            LOG.error(
-                    "Rejected the rules in {}; version {} stays in force: {}",
-                    store.location(),
-                    inForce.snapshot().version(),
-                    reason);
-            store.rejected(version, reason);
-        }
-        metrics.rulesRejected(version, reason, refused.reason() != null);
-        refused.retryLater(reason);
     }
 
     private CompletableFuture<Void> submit(Runnable work) {

@@ -112,7 +112,7 @@ final class DdlSteps {
 
     private List<LogicalTable> checkedTables() {
         keeper.poll(inForce.rules());
-        keeper.requireUp(inForce.rules(), servers);
+        keeper.links().requireUp(inForce.rules(), servers);
         inForce.reload(extent);
         LogicalDatabase database = inForce.snapshot().topology().database(ddl.database());
         if (database == null) {
@@ -148,7 +148,7 @@ final class DdlSteps {
 
     void announce() {
         keeper.poll(inForce.rules());
-        keeper.announceChange(inForce.rules(), servers, extent);
+        keeper.links().announceChange(inForce.rules(), servers, extent);
         inForce.reload(extent);
     }
 
@@ -172,7 +172,7 @@ final class DdlSteps {
     }
 
     boolean othersAreCurrent() {
-        return keeper.othersAreCurrent(inForce.rules(), servers);
+        return keeper.links().othersAreCurrent(inForce.rules(), servers);
     }
 
     /** A row can arrive between the check that the table is empty and the fence. */

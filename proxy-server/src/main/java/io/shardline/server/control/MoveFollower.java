@@ -79,7 +79,7 @@ final class MoveFollower implements AutoCloseable {
         this.records = new MoveRecords(
                 pools,
                 primaries,
-                () -> starting == null ? keeper.connected(inForce.rules()) : Map.of(),
+                () -> starting == null ? keeper.links().connected(inForce.rules()) : Map.of(),
                 environment,
                 () -> {
                     Rules first = starting;

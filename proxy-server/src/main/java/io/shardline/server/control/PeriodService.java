@@ -110,7 +110,7 @@ public final class PeriodService {
             moves.follow(true);
             if (!canConfirm(tables)) {
                 // A proxy that was frozen for long has lost its connections.
-                keeper.reconnect(inForce.rules());
+                keeper.links().reconnect(inForce.rules());
                 if (!canConfirm(tables)) {
                     throw ErrorCode.SERVER_UNAVAILABLE.exception(
                             "the record of the periods of " + tables, "no primary that has it answers");
@@ -138,7 +138,7 @@ public final class PeriodService {
     }
 
     Set<String> answering() {
-        return keeper.connected(inForce.rules()).keySet();
+        return keeper.links().connected(inForce.rules()).keySet();
     }
 
     /** Follows a poll of these servers, once what it found has been read and acknowledged. */
@@ -146,7 +146,7 @@ public final class PeriodService {
         if (news.tables().isEmpty()) {
             return Set.of();
         }
-        Map<String, Jdbc> connected = keeper.connected(inForce.rules());
+        Map<String, Jdbc> connected = keeper.links().connected(inForce.rules());
         Set<String> asked = Sets.intersection(polled, connected.keySet());
         news.asked(asked, beganNanos);
         Set<String> holders = news.tables().stream()

@@ -16,7 +16,6 @@ final class Profiles {
                 servers, Comparator.comparingInt(server -> server.version().number()));
         return new ServerProfile(
                 oldest.version(),
-                oldest.versionText(),
                 first.sqlMode(),
                 first.characterSet(),
                 first.collation(),

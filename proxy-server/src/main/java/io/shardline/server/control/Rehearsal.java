@@ -39,7 +39,7 @@ public record Rehearsal(List<String> effects, List<ServerRule> serversUp) {
             primaries.watch(written);
             Rules rules = primaries.elect(written);
             primaries.checkTakeover(rules, previous);
-            keeper.connect(rules, previous);
+            keeper.links().connect(rules, previous);
             RulesInForce.requireAgreement(keeper, rules, previous);
             List<String> effects = new ArrayList<>(keeper.rehearse(rules, previous));
             for (ServerRule server : rules.servers().values()) {

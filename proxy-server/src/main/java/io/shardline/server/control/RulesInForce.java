@@ -169,9 +169,9 @@ final class RulesInForce {
         primaries.watch(written);
         Rules rules = primaries.elect(written);
         // A reading from before a cutover does not fit the rules after it.
-        keeper.reconnect(rules);
+        keeper.links().reconnect(rules);
         connect(rules, rules);
-        keeper.requireInitialised(rules);
+        keeper.links().requireInitialised(rules);
         keeper.settleOn(rules);
         take(version, rules);
     }
@@ -181,7 +181,7 @@ final class RulesInForce {
         Rules elected = primaries.elect(rules());
         if (!elected.equals(rules())) {
             behind = true;
-            keeper.connect(elected, rules());
+            keeper.links().connect(elected, rules());
             take(snapshot().version(), elected);
         }
     }
@@ -211,17 +211,18 @@ final class RulesInForce {
     }
 
     private void connect(Rules rules, @Nullable Rules previous) {
-        keeper.connect(rules, previous);
+        keeper.links().connect(rules, previous);
         requireAgreement(keeper, rules, published == null ? null : rules());
     }
 
     /** Servers that have drifted apart while in use are no reason to refuse a new password. */
     static void requireAgreement(CatalogKeeper keeper, Rules next, @Nullable Rules inUse) {
-        Optional<String> objection = ServerAgreement.objection(keeper.settings(next));
+        Optional<String> objection = ServerAgreement.objection(keeper.links().settings(next));
         if (objection.isPresent()
                 && (inUse == null
-                        || keeper.settings(inUse).isEmpty()
-                        || !objection.equals(ServerAgreement.objection(keeper.settings(inUse))))) {
+                        || keeper.links().settings(inUse).isEmpty()
+                        || !objection.equals(
+                                ServerAgreement.objection(keeper.links().settings(inUse))))) {
             throw new RulesException(objection.get());
         }
     }
@@ -238,7 +239,8 @@ final class RulesInForce {
         readings++;
         reportDrift(rules);
         driftReport.update(catalog);
-        ServerProfile profile = Profiles.of(keeper.settings(rules).values(), keeper.zones(rules));
+        ServerProfile profile = Profiles.of(
+                keeper.links().settings(rules).values(), keeper.links().zones(rules));
         if (published != null
                 && published.snapshot().version() == version
                 && published.snapshot().profile().equals(profile)
@@ -256,7 +258,7 @@ final class RulesInForce {
     }
 
     private void reportDrift(Rules rules) {
-        Optional<String> objection = ServerAgreement.objection(keeper.settings(rules));
+        Optional<String> objection = ServerAgreement.objection(keeper.links().settings(rules));
         if (!objection.equals(drift)) {
             objection.ifPresentOrElse(
                     reason -> LOG.error("Results may now depend on the shard, and no proxy will start: {}", reason),

@@ -9,13 +9,13 @@ import io.shardline.routing.lex.SqlMode;
 /**
  * The global settings that clients see as those of one server.
  *
- * @param version of the oldest server, as is {@code versionText}
+ * @param version of the oldest server
  * @param isolation as in {@code REPEATABLE-READ}
  * @param maxAllowedPacket the lowest of any server, as is {@code waitTimeoutSeconds}
  */
 public record ServerProfile(
         ServerVersion version,
-        String versionText,
+
         String sqlMode,
         String characterSet,
         String collation,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardline.catalog.ServerAgreement;
 import io.shardline.catalog.ServerSettings;
 import io.shardline.catalog.ServerZones;
+import io.shardline.routing.lex.ServerVersion;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,7 +17,7 @@ class ProfilesTest {
         List<ServerSettings> servers = List.of(server("8.4.2", "ANSI", 10), server("8.0.36", "ANSI", 20));
         assertThat(objection(servers.get(0), servers.get(1))).isEmpty();
         ServerProfile profile = Profiles.of(servers, List.of(new ServerZones("UTC", "UTC", Map.of())));
-        assertThat(profile.versionText()).isEqualTo("8.0.36");
+        assertThat(profile.version()).isEqualTo(ServerVersion.parse("8.0.36"));
         assertThat(profile.maxAllowedPacket()).isEqualTo(10);
     }
 

@@ -6,10 +6,8 @@ import io.shardline.config.FunctionRule;
 import io.shardline.config.IdKind;
 import io.shardline.config.LayoutRule;
 import io.shardline.config.NamePattern;
-import io.shardline.config.Periods;
 import io.shardline.config.RulesException;
 import io.shardline.config.SplitRule;
-import io.shardline.config.TableFunction;
 import io.shardline.config.TableGrid;
 import io.shardline.config.TableRule;
 import java.time.LocalDate;
@@ -27,7 +25,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where the rows of one sharded table lie. Tables are indexes into the layout's {@link TableGrid}; under a {@link Split}, the grid is repeated for each slice. */
+/**
+ * Where the rows of one sharded table lie. Tables are indexes into the layout's {@link TableGrid}; under a {@link Split},
+ * the grid is repeated for each slice.
+ */
 public final class Placement {
     private static final int FORMAT = 1;
     private static final String NAMES_PART = " names=";
@@ -70,20 +71,20 @@ public final class Placement {
             TableRule.Sharded table,
             Function<String, KeyColumn> describe,
             List<LocalDate> periods) {
-        List<String> names = columnNames(layout, table);
+        List<String> names = PlacingColumns.all(layout, table);
 
         this.database = database;
         this.columns = names.stream().map(describe).toList();
         this.keyCount = table.key().size();
         this.grid = new TableGrid(layout);
-        int tableIndex = Math.max(0, indexOf(names, table.tableKey()));
-        int saltIndex = isSalted(layout) ? indexOf(names, table.salt()) : 0;
+        int tableIndex = Math.max(0, PlacingColumns.indexOf(names, table.tableKey()));
+        int saltIndex = PlacingColumns.isSalted(layout) ? PlacingColumns.indexOf(names, table.salt()) : 0;
         if (saltIndex < 0) {
             throw new RulesException("its layout salts a hot key, so it needs a salt column");
         }
-        this.withinShard = withinShard(layout, tableIndex, columns.get(tableIndex));
+        this.withinShard = ShardFunctions.withinShard(layout, tableIndex, columns.get(tableIndex));
         int targets = withinShard == null ? grid.dealtTables() : grid.dealt();
-        this.function = function(layout, columns.subList(0, keyCount), grid, targets);
+        this.function = ShardFunctions.main(layout, columns.subList(0, keyCount), grid, targets);
         this.namesPart = namesPart(layout);
         this.hotKeys = new HotKeys(layout.hotKeys(), columns, keyCount, saltIndex, grid);
         this.unsplitShape = "v" + FORMAT + " " + function.canonical()
@@ -94,11 +95,11 @@ public final class Placement {
                 + " key-columns=" + keyCount
                 + " types="
                 + columns.stream()
-                        .limit(layoutColumns(layout, table).size())
+                        .limit(PlacingColumns.ofLayout(layout, table).size())
                         .map(column -> column.type().family())
                         .collect(Collectors.joining(","));
         SplitRule byDate = table.split();
-        int dateIndex = byDate == null ? 0 : indexOf(names, byDate.column());
+        int dateIndex = byDate == null ? 0 : PlacingColumns.indexOf(names, byDate.column());
         this.split = byDate == null
                 ? null
                 : new Split(database, table.name(), byDate, dateIndex, columns.get(dateIndex), periods);
@@ -136,86 +137,6 @@ public final class Placement {
                 layout,
                 new TableRule.Sharded("", "", key, null, null, IdKind.SEGMENT, null, List.of(), List.of(), null),
                 describe);
-    }
-
-    /** The columns that decide the table: the key's, then the table key, the salt and the date where they count. */
-    public static List<String> columnNames(LayoutRule layout, TableRule.Sharded table) {
-        List<String> names = layoutColumns(layout, table);
-        SplitRule split = table.split();
-        if (split != null && indexOf(names, split.column()) < 0) {
-            names.add(split.column());
-        }
-        return names;
-    }
-
-    /** Those of them that the layout reads. */
-    public static List<String> layoutColumns(LayoutRule layout, TableRule.Sharded table) {
-        List<String> names = new ArrayList<>(table.key());
-        String tableKey = table.tableKey();
-        if (tableKey != null && layout.tablesPerShard() > 1 && indexOf(names, tableKey) < 0) {
-            names.add(tableKey);
-        }
-        String salt = table.salt();
-        if (salt != null && isSalted(layout) && indexOf(names, salt) < 0) {
-            names.add(salt);
-        }
-        return names;
-    }
-
-    private static boolean isSalted(LayoutRule layout) {
-        return layout.hotKeys().stream().anyMatch(hot -> hot.shards().size() > 1);
-    }
-
-    private static int indexOf(List<String> names, @Nullable String name) {
-        return IntStream.range(0, names.size())
-                .filter(index -> names.get(index).equalsIgnoreCase(name))
-                .findFirst()
-                .orElse(-1);
-    }
-
-    private static @Nullable ShardFunction withinShard(LayoutRule layout, int index, KeyColumn column) {
-        TableFunction rule = layout.tableFunction();
-        if (rule == TableFunction.INTERVAL) {
-            return RangeFunction.of(
-                    index, column, Objects.requireNonNull(layout.scheme().periods()));
-        }
-        // Two remainders of one column would leave most tables empty, so mod deals to all tables at once.
-        boolean dealsTables = layout.function() instanceof FunctionRule.Mod
-                ? rule == null || rule == TableFunction.MOD
-                : layout.function() instanceof FunctionRule.Interval && rule == null;
-        boolean hashed = rule == null || rule == TableFunction.HASH;
-        return layout.tablesPerShard() == 1 || (dealsTables && index == 0)
-                ? null
-                : new ModFunction(
-                        index, column, layout.tablesPerShard(), hashed ? ModFunction.Dividend.HASH : dividend(layout));
-    }
-
-    private static ModFunction.Dividend dividend(LayoutRule layout) {
-        return layout.scheme().absolute() ? ModFunction.Dividend.ABSOLUTE_VALUE : ModFunction.Dividend.VALUE;
-    }
-
-    private static ShardFunction function(LayoutRule layout, List<KeyColumn> key, TableGrid grid, int targets) {
-        FunctionRule rule = layout.function();
-        if (rule instanceof FunctionRule.Hash) {
-            return new HashFunction(key, targets);
-        }
-        if (key.size() > 1) {
-            throw new RulesException("a key of several columns needs a hash layout");
-        }
-        if (rule instanceof FunctionRule.Range range) {
-            return RangeFunction.of(
-                    key.get(0), range.ranges(), grid, layout.scheme().tablePerRange());
-        }
-        if (rule instanceof FunctionRule.ListOf list) {
-            return new ListFunction(key.get(0), list, grid);
-        }
-        if (rule instanceof FunctionRule.Interval interval) {
-            Periods periods = layout.scheme().periods();
-            return periods != null && layout.tablesPerShard() == 1
-                    ? RangeFunction.of(0, key.get(0), periods)
-                    : new IntervalFunction(key.get(0), interval.every(), targets);
-        }
-        return new ModFunction(0, key.get(0), targets, dividend(layout));
     }
 
     /** Every column that decides the table. Rows that are equal on all of them share one. */

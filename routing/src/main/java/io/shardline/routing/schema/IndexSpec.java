@@ -44,7 +44,7 @@ record IndexSpec(
     }
 
     private static void addNew(List<IndexSpec> specs, IndexSpec spec) {
-        if (specs.stream().noneMatch(other -> sameColumns(other.columns, spec.columns))) {
+        if (specs.stream().noneMatch(other -> TableSchema.sameColumns(other.columns, spec.columns))) {
             specs.add(spec);
         }
     }
@@ -56,13 +56,8 @@ record IndexSpec(
             return List.of();
         }
         return table.uniqueKeysWithout(placing).stream()
-                .filter(key -> rule.trusted().stream().noneMatch(trusted -> sameColumns(trusted, key)))
+                .filter(key -> rule.trusted().stream().noneMatch(trusted -> TableSchema.sameColumns(trusted, key)))
                 .toList();
-    }
-
-    static boolean sameColumns(List<String> left, List<String> right) {
-        return left.size() == right.size()
-                && left.stream().allMatch(name -> right.stream().anyMatch(name::equalsIgnoreCase));
     }
 
     /** Why these columns cannot be held in an index. */

@@ -51,7 +51,7 @@ public final class LogicalTable {
         this.completeIndexes = indexes.stream().filter(GlobalIndex::complete).toList();
         this.unenforcedKeys = sharedKeys.stream()
                 .filter(key -> completeIndexes.stream()
-                        .noneMatch(index -> index.unique() && IndexSpec.sameColumns(index.columns(), key)))
+                        .noneMatch(index -> index.unique() && TableSchema.sameColumns(index.columns(), key)))
                 .toList();
     }
 

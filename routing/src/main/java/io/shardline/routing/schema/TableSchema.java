@@ -78,4 +78,10 @@ public record TableSchema(
     public @Nullable ColumnSchema autoIncrement() {
         return columns.stream().filter(ColumnSchema::autoIncrement).findFirst().orElse(null);
     }
+
+    /** In any order and letter case. */
+    public static boolean sameColumns(List<String> left, List<String> right) {
+        return left.size() == right.size()
+                && left.stream().allMatch(name -> right.stream().anyMatch(name::equalsIgnoreCase));
+    }
 }
