@@ -2,18 +2,21 @@ package io.shardline.it.derived;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardline.it.derived.Mart.Outcome;
 import io.shardline.it.derived.Mart.Shape;
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
 import io.shardline.it.harness.TestRules;
 import io.shardline.local.Programs;
+import io.shardline.local.Wait;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A backup of a database with derived tables can be put back. */
+/** A database with derived tables can be dumped, and put back. */
 class RestoreIT {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
@@ -50,6 +53,32 @@ class RestoreIT {
                 assertThat(Sql.error(mart.client(), other).getErrorCode()).isEqualTo(9060);
             }
             mart.assertEqual("amounts");
+        }
+    }
+
+    @Test
+    void aSwapWaitsForTheLockOfADump() throws Exception {
+        try (Mart mart = new Mart(cluster, TestRules::fourShards, cluster::rulesInFile)) {
+            mart.open();
+            mart.derive(new Shape("counted", "", "SELECT COUNT(*) AS n FROM regions", "refresh: full, every: 1d"));
+            mart.awaitEqual();
+            mart.write("INSERT INTO regions VALUES (1, 'north')");
+
+            Sql.execute(mart.client(), "LOCK TABLES counted READ LOCAL");
+            FutureTask<Outcome> refresh = new FutureTask<>(() -> mart.run("derived", "refresh"));
+            new Thread(refresh).start();
+            Wait.until(
+                    "the swap waits",
+                    Mart.PATIENCE,
+                    () -> !cluster.db0()
+                            .column(
+                                    "SELECT id FROM information_schema.processlist WHERE info LIKE 'DELETE%counted$build1%'")
+                            .isEmpty());
+            assertThat(Sql.value(mart.client(), "SELECT n FROM counted")).isEqualTo("0");
+            Sql.execute(mart.client(), "UNLOCK TABLES");
+
+            refresh.get().expect(0);
+            mart.assertEqual("counted");
         }
     }
 

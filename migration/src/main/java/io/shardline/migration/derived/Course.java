@@ -10,6 +10,8 @@ import io.shardline.migration.stream.LostPositionException;
 import io.shardline.migration.stream.UnreadableChangeException;
 import io.shardline.migration.table.Part;
 import io.shardline.migration.verify.report.Words;
+import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.schema.DerivedTable;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -133,6 +135,12 @@ final class Course implements AutoCloseable {
     }
 
     private boolean publish() throws SQLException, InterruptedException {
+        DerivedTable.Build serving = plan.table().serving();
+        if (serving != null && serving.table().problem() == null) {
+            // Waits for LOCK TABLES, whose holder could not read the new build, and holds up no reader.
+            work.clients()
+                    .execute("DELETE FROM " + SqlText.quoteName(serving.table().name()) + " WHERE FALSE");
+        }
         if (tracker instanceof Following || tracker.asOf() == null) {
             tracker.catchUp();
         }
