@@ -1,5 +1,6 @@
 package io.shardline.catalog;
 
+import io.shardline.config.BuildName;
 import io.shardline.config.ReshardNeededException;
 import io.shardline.config.RulesException;
 import io.shardline.routing.schema.TableSchema;
@@ -68,7 +69,11 @@ final class Relayout {
         }
 
         RulesException toRejection(Finding.Misplaced move) {
-            String message = "table " + move.recorded().name() + " would be stranded: " + move.reason() + ". " + remedy;
+            TableName name = move.recorded().name();
+            BuildName build = BuildName.parse(name.table());
+            String message = "table " + (build == null ? name : new TableName(name.database(), build.table()))
+                    + " would be stranded: " + move.reason() + ". " + remedy
+                    + (build == null ? "" : ". To build it anew, remove its rule, DROP TABLE it, and add the new rule");
             return rows ? new ReshardNeededException(message) : new RulesException(message);
         }
     }

@@ -1,9 +1,20 @@
 package io.shardline.config;
 
+import java.time.Duration;
+
 /** How a derived table follows its sources. */
 public sealed interface Refresh {
     /** The word that the rules have for it. */
     String mode();
+
+    /** The age from which the table counts as stale. */
+    default Duration allowedAge() {
+        return this instanceof Full full
+                ? full.schedule().allowedAge()
+                : this instanceof Incremental incremental
+                        ? incremental.schedule().allowedAge()
+                        : Schedule.GRACE;
+    }
 
     /** From the binary logs. */
     record Live() implements Refresh {

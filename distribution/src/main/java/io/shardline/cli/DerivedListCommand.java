@@ -24,7 +24,7 @@ final class DerivedListCommand extends DerivedSubcommand {
         int width = database.name().length()
                 + 1
                 + chosen.stream().mapToInt(table -> table.name().length()).max().orElse(0);
-        String row = "%-" + Math.max(width, "TABLE".length()) + "s  %-11s  %-8s  %8s  %-20s  %8s%n";
+        String row = "%-" + Math.max(width, "TABLE".length()) + "s  %-11s  %-10s  %8s  %-20s  %8s%n";
         out().printf(row, "TABLE", "REFRESH", "STATE", "BATCH", "FRESH AS OF", "REPAIRED");
         for (DerivedRule table : chosen) {
             Status status = statuses.getOrDefault(table.name(), Status.NONE);
@@ -34,7 +34,7 @@ final class DerivedListCommand extends DerivedSubcommand {
                             row,
                             database.name() + "." + table.name(),
                             table.refresh().mode(),
-                            error != null ? "stalled" : asOf == null || status.builtRows() > 0 ? "building" : "ready",
+                            state(table, status),
                             status.batch(),
                             asOf == null ? "-" : asOf.truncatedTo(ChronoUnit.SECONDS),
                             status.repairedRows());
@@ -46,5 +46,18 @@ final class DerivedListCommand extends DerivedSubcommand {
             out().println("No proxy maintains the derived tables of " + database.name() + ".");
         }
         return 0;
+    }
+
+    /** From the maintainer's report alone, so that it needs only one server to be up. */
+    private static String state(DerivedRule table, Status status) {
+        Instant asOf = status.freshAsOf();
+        if (status.error() != null) {
+            return "stalled";
+        } else if (asOf == null) {
+            return "building";
+        } else if (status.builtRows() > 0) {
+            return "rebuilding";
+        }
+        return asOf.plus(table.refresh().allowedAge()).isBefore(Instant.now()) ? "stale" : "ready";
     }
 }

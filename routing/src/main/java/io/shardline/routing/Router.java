@@ -14,10 +14,10 @@ import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.plan.SessionView;
-import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.Topology;
 import io.shardline.routing.show.ShowPlanner;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -100,13 +100,11 @@ public final class Router {
 
     /** It goes by the tokens, so it holds for DDL and for the bodies of stored programs too. */
     private void refuseBuilds(Tokens statement, PlanContext context) {
-        for (LogicalDatabase database : topology.databases()) {
-            if (!database.derivedTables().isEmpty()) {
-                IntStream.range(0, shapeLength(statement))
-                        .filter(i -> statement.kind(i).isName())
-                        .forEach(i -> Names.requireKnown(context, database, statement.name(i)));
-                return;
-            }
+        if (!topology.derivedTables().isEmpty()) {
+            String database = Objects.requireNonNullElse(context.database(), "");
+            IntStream.range(0, shapeLength(statement))
+                    .filter(i -> statement.kind(i).isName())
+                    .forEach(i -> Names.requireKnown(context, database, statement.name(i)));
         }
     }
 

@@ -140,6 +140,10 @@ class BuildsIT {
                     "ALTER TABLE items RENAME COLUMN amount TO cents",
                     "ALTER TABLE notes DROP PRIMARY KEY",
                     "ALTER TABLE notes ADD FOREIGN KEY (id) REFERENCES notes (id) ON DELETE CASCADE");
+            Sql.execute(hand.app, "USE information_schema");
+            assertThat(Sql.error(hand.app, "SELECT * FROM " + first).getMessage())
+                    .doesNotContain("shop");
+            Sql.execute(hand.app, "USE shop");
             assertThatThrownBy(() -> hand.connect(new Account(Maintainer.USER, "")))
                     .hasMessageContaining("Access denied");
 
@@ -174,6 +178,8 @@ class BuildsIT {
                     .hasMessage("derived table shop.by_owner: its tables have no column 'cents'");
             assertThatThrownBy(() -> rehearse(hand, RULES.replace("notes_copy:", "total:")))
                     .hasMessageContaining("a table of this name exists");
+            assertThatThrownBy(() -> rehearse(hand, RULES.replace("key: owner", "key: id")))
+                    .hasMessageContainingAll("table shop.by_owner would be stranded", "DROP TABLE it");
             hand.edit(doubled);
             BuildName second = hand.fill("by_owner");
             assertThat(Sql.value(other.app, TOTAL)).isEqualTo("100");

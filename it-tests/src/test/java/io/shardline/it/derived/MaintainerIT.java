@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
+import io.shardline.catalog.Jdbc;
+import io.shardline.catalog.derived.Status;
+import io.shardline.catalog.derived.StatusBook;
 import io.shardline.config.Maintainer;
 import io.shardline.it.derived.Mart.Shape;
 import io.shardline.it.harness.Driver;
@@ -17,6 +20,7 @@ import io.shardline.local.DatabaseServer;
 import io.shardline.local.Wait;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -126,6 +130,14 @@ class MaintainerIT {
             mart.awaitEqual();
 
             mart.stopProxy();
+            try (Connection home = cluster.db0().connect()) {
+                StatusBook.write(
+                        new Jdbc(home),
+                        "shop",
+                        "odd",
+                        new Status(7, Instant.now().minusSeconds(90), null, 0, 0, null));
+            }
+            assertThat(mart.run("derived", "list").expect(0)).containsPattern("shop.odd +live +stale +7");
             for (DatabaseServer server : List.of(cluster.db0(), cluster.db1())) {
                 server.column(
                                 "SELECT CONCAT(table_schema, '.orders') FROM information_schema.tables WHERE table_name = 'orders'")

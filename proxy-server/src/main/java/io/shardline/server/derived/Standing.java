@@ -1,8 +1,6 @@
 package io.shardline.server.derived;
 
 import io.shardline.catalog.derived.Status;
-import io.shardline.config.Refresh;
-import io.shardline.config.Schedule;
 import io.shardline.routing.derived.Definition;
 import io.shardline.routing.derived.Reading;
 import io.shardline.routing.schema.DerivedTable;
@@ -16,12 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Standing(DerivedTable table, Reading reading, Status status, Duration age) {
     public Duration allowedAge() {
-        Refresh refresh = table.rule().refresh();
-        return refresh instanceof Refresh.Full full
-                ? full.schedule().allowedAge()
-                : refresh instanceof Refresh.Incremental incremental
-                        ? incremental.schedule().allowedAge()
-                        : Schedule.GRACE;
+        return table.rule().refresh().allowedAge();
     }
 
     public boolean hasFailed() {

@@ -72,6 +72,9 @@ final class Nesting {
         if (select.limit() != null || select.rollup()) {
             throw refusal("with " + (select.rollup() ? "ROLLUP" : "LIMIT") + " each row depends on all others");
         }
+        if (!select.windows().isEmpty()) {
+            throw refusal("it has a WINDOW clause", "write each window out after OVER, or " + FULL);
+        }
         if (select.with().stream().anyMatch(Query.CommonTable::recursive)) {
             throw refusal("it is recursive");
         }

@@ -22,15 +22,15 @@ public final class Names {
     public static LogicalTable resolve(
             Topology topology, PlanContext context, @Nullable String database, String table) {
         LogicalDatabase found = database(topology, context, database);
-        requireKnown(context, found, table);
+        requireKnown(context, found.name(), table);
         LogicalTable temporary = context.temporaryTable(database, table);
         return temporary != null ? temporary : found.table(table);
     }
 
     /** To all but the maintainer, the builds of derived tables do not exist. */
-    public static void requireKnown(PlanContext context, LogicalDatabase database, String table) {
+    public static void requireKnown(PlanContext context, String database, String table) {
         if (BuildName.numberIn(table) > 0 && !Maintainer.is(context.user())) {
-            throw ErrorCode.NO_SUCH_TABLE.exception(database.name(), table);
+            throw ErrorCode.NO_SUCH_TABLE.exception(database, table);
         }
     }
 

@@ -102,7 +102,7 @@ public final class LockedTables {
             }
             Names.requireLocker(context, "LOCK TABLES");
             if (context.temporaryTable(name.database(), name.name()) == null) {
-                Names.requireKnown(context, database, name.name());
+                Names.requireKnown(context, database.name(), name.name());
                 if (lock.write()) {
                     Names.requireNotDerived(database, name.name());
                 }

@@ -59,6 +59,7 @@ class DefinitionTest {
             SELECT id FROM orders o JOIN regions r ON o.amount > r.code            | 'r' is not joined by an equality
             SELECT id FROM orders o LEFT JOIN regions r ON o.amount = o.uid        | 'r' is not joined by an equality
             SELECT id, ROW_NUMBER() OVER (ORDER BY at) AS n FROM orders            | share no column
+            SELECT id, RANK() OVER w AS n FROM orders WINDOW w AS (PARTITION BY uid) | write each window out
             SELECT uid + 1 FROM log                                                | nothing tells the rows of 'log' apart
             """)
     void whatCannotBeLiveSaysWhyAndCanBeRefreshedInFull(String select, String reason) {
