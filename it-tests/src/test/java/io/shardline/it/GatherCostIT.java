@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A gathered query gives one server's rows, and moves no more than it needs of tables far larger than that. */
 class GatherCostIT {
@@ -118,15 +119,16 @@ class GatherCostIT {
         }
     }
 
-    @Test
-    void ofTwoLargeInputsTheSmallerGivesItsKeys() throws SQLException {
+    /** Keys without gaps, with a few, and with many. */
+    @ParameterizedTest
+    @ValueSource(strings = {"s.shop < 1500", "s.shop < 2000 AND s.area >= 25", "s.area < 15"})
+    void ofTwoLargeInputsTheSmallerGivesItsKeys(String shops) throws SQLException {
         try (Connection client = proxy.connect()) {
             double before = gathered();
 
-            assertThat(
-                            Sql.column(
-                                    client,
-                                    "SELECT o.id FROM orders o JOIN shops s USING (shop) WHERE o.amount >= 0 AND s.shop < 1500"))
+            assertThat(Sql.column(
+                            client,
+                            "SELECT o.id FROM orders o JOIN shops s USING (shop) WHERE o.amount >= 0 AND " + shops))
                     .hasSize(6000);
             // Each is probed twice; then the orders of those shops are fetched.
             assertThat(gathered() - before).isLessThanOrEqualTo(2 * 1001 + 30_001 + 1500 + 6000);

@@ -70,12 +70,14 @@ final class Errand {
             return Answer.failed(
                     days.column() != null
                             ? "it has no column '" + days.column() + "' of dates"
-                            : "say with --column which of its columns holds the dates"
-                                    + (candidates.isEmpty()
-                                            ? ""
-                                            : candidates.stream()
-                                                    .map(ColumnSchema::name)
-                                                    .collect(Collectors.joining(", ", ": ", ""))));
+                            : candidates.isEmpty()
+                                    ? "it has no column of dates; if one holds them as text, name it with --column"
+                                    : candidates.stream()
+                                            .map(ColumnSchema::name)
+                                            .collect(Collectors.joining(
+                                                    ", ",
+                                                    "say with --column which of its columns holds the dates: ",
+                                                    "")));
         }
         ColumnSchema column = candidates.get(0);
         if (column.isString()) {

@@ -12,7 +12,7 @@ import java.util.List;
 /** Cuts a derived table into parts of a handy size, one after another. */
 final class Ranges {
     /** Rows of a source. Groups are few for their rows, and their columns often have no index, so their parts are larger. */
-    private static final int SINGLE_ROWS = 10_000;
+    private static final int SINGLE_ROWS = 25_000;
 
     private static final int GROUPED_ROWS = 100_000;
     private static final int MOST_ROWS = 1_000_000;

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that a query gave. */
 record Fetched(Tokens query, StoredRows rows) {
-    private static final int INDEXED_ROWS = 32;
-
     ResultTypes types(List<LogicalTable> tables, Execution execution) {
         return new ResultTypes(rows, query, tables, execution.session().context());
     }
@@ -53,10 +51,5 @@ record Fetched(Tokens query, StoredRows rows) {
                 });
             }
         };
-    }
-
-    /** Of some indexes, those that are worth building. */
-    List<List<String>> worthwhile(List<List<String>> indexes) {
-        return rows.count() < INDEXED_ROWS ? List.of() : indexes;
     }
 }

@@ -1,6 +1,8 @@
 package io.shardline.routing.gather;
 
 import com.google.common.collect.Iterables;
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Longs;
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.ColumnType;
 import io.shardline.routing.lex.Dialect;
@@ -13,13 +15,20 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The distinct values that one input gives a column of another, as the items of an IN list. */
 record Keys(List<String> literals) {
     /** Of a list; well within the packets that servers take by default. */
     private static final int MAX_BYTES = 2 << 20;
+
+    /** From this length on, MariaDB turns a list into a join with a temporary table. */
+    private static final int LONG_LIST = 1000;
 
     private static final Set<String> INTEGERS = Functions.words("tinyint smallint mediumint int bigint");
 
@@ -90,6 +99,28 @@ record Keys(List<String> literals) {
 
     String list() {
         return "(" + String.join(", ", literals) + ")";
+    }
+
+    /** The same for a column of integers. A long list that leaves few out, as a dimension's ids do, is cheaper as a range. */
+    Sql integerCondition(Sql column) {
+        long[] sorted = size() < LONG_LIST
+                ? new long[0]
+                : literals.stream()
+                        .map(Longs::tryParse)
+                        .filter(Objects::nonNull)
+                        .mapToLong(Long::longValue)
+                        .sorted()
+                        .toArray();
+        if (sorted.length < Math.max(LONG_LIST, size())
+                || LongMath.saturatedSubtract(sorted[size() - 1], sorted[0]) >= size() + LONG_LIST - 1) {
+            return condition(column);
+        }
+        String gaps = IntStream.range(1, size())
+                .mapToObj(i -> LongStream.range(sorted[i - 1] + 1, sorted[i]))
+                .flatMap(gap -> gap.mapToObj(Long::toString))
+                .collect(Collectors.joining(", "));
+        Sql range = column.then(" BETWEEN " + sorted[0] + " AND " + sorted[size() - 1]);
+        return gaps.isEmpty() ? range : range.then(" AND ").then(column).then(" NOT IN (" + gaps + ")");
     }
 
     Sql condition(Sql column) {

@@ -3,6 +3,7 @@ package io.shardline.routing.gather;
 import io.shardline.routing.analysis.SourceColumn;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.plan.StoredRows;
+import io.shardline.routing.schema.ColumnSchema;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one execution has fetched so far, and what that tells about the other inputs. */
@@ -158,8 +160,24 @@ final class Narrowing {
 
     List<Sql> keyConditions(Input input) {
         List<Sql> conditions = new ArrayList<>();
-        keysOf(input, any -> true).forEach((column, found) -> conditions.add(found.condition(input.nameOf(column))));
+        keysOf(input, any -> true)
+                .forEach((column, found) -> conditions.add(
+                        takesRange(input, column)
+                                ? found.integerCondition(input.nameOf(column))
+                                : found.condition(input.nameOf(column))));
         return conditions;
+    }
+
+    /** The router deals out a list of shard keys, and a range would lock the gaps between the rows. */
+    private static boolean takesRange(Input input, SourceColumn column) {
+        ColumnSchema type = column.schema();
+        return input instanceof TableInput table
+                && !table.locks()
+                && type != null
+                && Keys.isInteger(type)
+                && Stream.ofNullable(table.table().placement())
+                        .flatMap(placement -> placement.columns().stream())
+                        .noneMatch(placing -> placing.name().equalsIgnoreCase(type.name()));
     }
 
     /**

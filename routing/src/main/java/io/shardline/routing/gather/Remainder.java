@@ -91,7 +91,12 @@ record Remainder(Detached text, Traits traits, List<Input> inputs, List<Expansio
             this.fetched = fetched;
             this.execution = execution;
             this.dialect = execution.tokens().dialect();
-            this.staging = new Staging(dialect);
+            this.staging = new Staging(
+                    dialect,
+                    fetched.values().stream()
+                            .mapToLong(each -> each.rows().count())
+                            .max()
+                            .orElse(0));
         }
 
         byte[] write(Span span) {

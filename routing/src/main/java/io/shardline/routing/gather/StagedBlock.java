@@ -90,8 +90,7 @@ final class StagedBlock {
         }
         StoredRows rows = fetched.project(
                 items.values.stream().map(BlockItems.Value::position).toList());
-        String table =
-                staging.reference(new StagedTable(columns, fetched.worthwhile(indexes), List.of(), List.of(rows)));
+        String table = staging.reference(new StagedTable(columns, indexes, List.of(), List.of(rows)));
 
         Dialect dialect = execution.tokens().dialect();
         if (replaced != null) {

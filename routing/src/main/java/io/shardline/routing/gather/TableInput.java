@@ -291,6 +291,6 @@ final class TableInput implements Input {
                     Stream.concat(IntStream.range(0, columns.size()).boxed(), computed.stream())
                             .toList());
         }
-        return new StagedTable(staged, fetched.worthwhile(indexes), uniqueKeys, List.of(rows));
+        return new StagedTable(staged, indexes, uniqueKeys, List.of(rows));
     }
 }

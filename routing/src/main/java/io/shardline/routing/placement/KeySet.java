@@ -4,6 +4,7 @@ import com.google.common.collect.BoundType;
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,19 @@ public final class KeySet {
             }
             all.addAll(set.ranges());
         }
-        return new KeySet(ImmutableRangeSet.unionOf(all));
+        return new KeySet(all.stream().allMatch(KeySet::isPoint) ? ofPoints(all) : ImmutableRangeSet.unionOf(all));
+    }
+
+    /** Several times as fast as a union, for the long lists of joins and batches. */
+    private static ImmutableRangeSet<Key> ofPoints(List<Range<Key>> points) {
+        points.sort(Comparator.comparing(Range::lowerEndpoint));
+        ImmutableRangeSet.Builder<Key> distinct = ImmutableRangeSet.builder();
+        for (int i = 0; i < points.size(); i++) {
+            if (i == 0 || !points.get(i - 1).contains(points.get(i).lowerEndpoint())) {
+                distinct.add(points.get(i));
+            }
+        }
+        return distinct.build();
     }
 
     public KeySet and(KeySet other) {

@@ -24,6 +24,10 @@ public record StagedTable(
         return parts.stream().mapToLong(StoredRows::bytes).sum();
     }
 
+    StagedTable withoutIndexes() {
+        return new StagedTable(columns, List.of(), uniqueKeys, parts);
+    }
+
     Iterable<List<byte @Nullable []>> rows() {
         return Iterables.concat(parts);
     }

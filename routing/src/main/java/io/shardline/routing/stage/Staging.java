@@ -16,13 +16,19 @@ public final class Staging {
     /** With more rows, making and dropping a table is a small part of its cost. */
     private static final int REUSABLE_ROWS = 1000;
 
+    /** While all tables have fewer rows, no index is worth building. */
+    private static final int INDEXED_ROWS = 32;
+
     private final boolean mariaDb;
+    private final long mostRows;
     private final Exposure exposure;
     private final List<Evaluation.Table> tables = new ArrayList<>();
     private final IdentityHashMap<StagedTable, String> references = new IdentityHashMap<>();
     private long memoryLeft = Evaluation.MAX_MEMORY_BYTES;
 
-    public Staging(Dialect dialect) {
+    /** @param mostRows those of its largest table */
+    public Staging(Dialect dialect, long mostRows) {
+        this.mostRows = mostRows;
         this.mariaDb = dialect.version().mariaDb();
         this.exposure = new Exposure(dialect);
     }
@@ -60,7 +66,8 @@ public final class Staging {
     }
 
     private String add(StagedTable table) {
-        Definition definition = new Definition(table, mariaDb);
+        // Without their indexes, a server would multiply two small tables before it joins a large one with them.
+        Definition definition = new Definition(mostRows < INDEXED_ROWS ? table.withoutIndexes() : table, mariaDb);
         // A server takes a MEMORY table of one row or none for a constant, and then evaluates what it otherwise would
         // not.
         boolean inMemory = table.count() > 1 && definition.memoryBytes() <= memoryLeft;

@@ -177,7 +177,7 @@ public final class TableCopy {
                 POSITION,
                 ValueType.of(
                         new ColumnSchema(POSITION, "int", "int", null, null, true, null, false, false, false, false))));
-        Staging staging = new Staging(dialect);
+        Staging staging = new Staging(dialect, 0);
         String name = staging.declared(
                 new StagedTable(columns, List.of(), List.of(), rows),
                 ROW + " bigint NOT NULL AUTO_INCREMENT, " + POSITION + " int, " + String.join(", ", definitions));
