@@ -3,17 +3,12 @@ package io.shardline.config;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The columns that one user may not read in the clear.
- *
- * @param secret null unless a mask is {@link Mask#HASH}
- */
-public record Masks(List<Rule> rules, @Nullable Secret secret) {
-    public static final Masks NONE = new Masks(List.of(), null);
+/** The columns that one user may not read in the clear. */
+public record Masks(List<Rule> rules) {
+    public static final Masks NONE = new Masks(List.of());
 
     /** One mask. Without a database, it is for every one that has the table. */
     public record Rule(@Nullable String database, String table, String column, Mask mask) {
@@ -39,8 +34,11 @@ public record Masks(List<Rule> rules, @Nullable Secret secret) {
         return rules.isEmpty();
     }
 
-    /** @param secret the value of {@code proxy.mask-secret} */
-    static Masks read(YamlValue masks, Set<String> databases, Optional<YamlValue> secret) {
+    public boolean hashes() {
+        return rules.stream().anyMatch(rule -> rule.mask() == Mask.HASH);
+    }
+
+    static Masks read(YamlValue masks, Set<String> databases) {
         List<Rule> rules = new ArrayList<>();
         masks.mapping().each((key, value) -> value).forEach((key, value) -> {
             Rule rule = rule(key, value, databases);
@@ -49,15 +47,7 @@ public record Masks(List<Rule> rules, @Nullable Secret secret) {
             }
             rules.add(rule);
         });
-        if (rules.stream().noneMatch(rule -> rule.mask() == Mask.HASH)) {
-            return new Masks(rules, null);
-        }
-        YamlValue given = secret.orElseThrow(() -> masks.error(
-                "without a secret, a hash is undone by hashing guesses; set proxy.mask-secret to a long random text"));
-        if (given.text().isBlank()) {
-            throw given.error("is empty; give a long random text");
-        }
-        return new Masks(rules, new Secret(given.text()));
+        return new Masks(rules);
     }
 
     private static Rule rule(String key, YamlValue value, Set<String> databases) {

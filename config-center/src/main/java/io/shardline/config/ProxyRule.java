@@ -10,7 +10,8 @@ public record ProxyRule(
         Duration slowQuery,
         SlowLogRule slowLog,
         GatherRule gather,
-        int maxConnections) {
+        int maxConnections,
+        @Nullable Secret maskSecret) {
     public static final ProxyRule DEFAULT =
-            new ProxyRule(null, null, Duration.ofSeconds(1), SlowLogRule.DEFAULT, GatherRule.DEFAULT, 20_000);
+            new ProxyRule(null, null, Duration.ofSeconds(1), SlowLogRule.DEFAULT, GatherRule.DEFAULT, 20_000, null);
 }

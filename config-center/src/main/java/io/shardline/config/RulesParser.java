@@ -81,7 +81,15 @@ public final class RulesParser {
                 proxy.unlessBlank("gather").map(RulesParser::gather).orElse(GatherRule.DEFAULT),
                 proxy.optional("max-connections")
                         .map(count -> count.integer(1, UserReader.MAX_CONNECTIONS))
-                        .orElse(ProxyRule.DEFAULT.maxConnections()));
+                        .orElse(ProxyRule.DEFAULT.maxConnections()),
+                proxy.optional("mask-secret").map(RulesParser::maskSecret).orElse(null));
+    }
+
+    private static Secret maskSecret(YamlValue value) {
+        if (value.text().isBlank()) {
+            throw value.error("is empty; give a long random text, or leave it out to have one made");
+        }
+        return new Secret(value.text());
     }
 
     private static GatherRule gather(YamlValue value) {

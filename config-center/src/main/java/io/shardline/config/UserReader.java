@@ -13,7 +13,6 @@ final class UserReader {
     private final Set<String> databases;
     private final boolean offersTls;
     private final boolean allRequireTls;
-    private final Optional<YamlValue> maskSecret;
 
     UserReader(Set<String> databases, boolean offersTls, Optional<YamlMapping> proxy) {
         this.databases = databases;
@@ -21,7 +20,6 @@ final class UserReader {
         this.allRequireTls = proxy.flatMap(keys -> keys.optional("require-tls"))
                 .map(this::requiresTls)
                 .orElse(false);
-        this.maskSecret = proxy.flatMap(keys -> keys.optional("mask-secret"));
     }
 
     UserRule read(String name, YamlValue value) {
@@ -69,7 +67,7 @@ final class UserReader {
             throw value.error(
                     "an admin sees shard keys and others' statements, and so cannot be masked; lower its access");
         }
-        return Masks.read(value, databases, maskSecret);
+        return Masks.read(value, databases);
     }
 
     private static Password password(YamlValue value) {

@@ -24,19 +24,25 @@ class MasksTest {
     void readsEachMaskAndHidesTheSecret() {
         String text = rules("masks: {t.a: phone, shop.t.b: Email, t.c: hash, t.d: null, t.e: 'null'}")
                 + "proxy: {mask-secret: hunter2}";
-        Masks masks = RulesParser.parse(text, Map.of()).users().get("bi").masks();
+        Rules rules = RulesParser.parse(text, Map.of());
 
-        assertThat(masks.rules())
+        assertThat(rules.users().get("bi").masks().rules())
                 .containsExactly(
                         new Masks.Rule(null, "t", "a", Mask.PHONE),
                         new Masks.Rule("shop", "t", "b", Mask.EMAIL),
                         new Masks.Rule(null, "t", "c", Mask.HASH),
                         new Masks.Rule(null, "t", "d", Mask.NULL),
                         new Masks.Rule(null, "t", "e", Mask.NULL));
-        assertThat(masks.secret()).isEqualTo(new Secret("hunter2"));
+        assertThat(rules.proxy().maskSecret()).isEqualTo(new Secret("hunter2"));
         assertThat(Shown.of(new YamlDocument(text, Map.of()).root()).brief())
                 .contains("t.d: null")
                 .doesNotContain("hunter2");
+    }
+
+    @Test
+    void refusesAnEmptySecret() {
+        String text = rules("masks: {t.a: hash}") + "proxy: {mask-secret: '${S}'}";
+        assertThatThrownBy(() -> RulesParser.parse(text, Map.of("S", ""))).hasMessageContaining("is empty");
     }
 
     @ParameterizedTest
@@ -45,7 +51,6 @@ class MasksTest {
             masks: {shpo.t.a: phone}               | no such database
             masks: {t.a: fone}                     | unknown value 'fone'
             masks: {t.a: phone, t.A: null}         | two masks
-            masks: {t.a: hash}                     | proxy.mask-secret
             masks: [t.a]                           | keys and values
             masks: ~                               | has no value
             masks: {t.a: phone}, access: admin     | cannot be masked

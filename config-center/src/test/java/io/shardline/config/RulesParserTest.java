@@ -117,7 +117,8 @@ class RulesParserTest {
                         Duration.ofMillis(250),
                         new SlowLogRule(Path.of("slow.log"), true),
                         new GatherRule(1000, 64 << 20, 2),
-                        20_000));
+                        20_000,
+                        null));
         assertThat(rules.users().get("report"))
                 .isEqualTo(new UserRule(
                         "report",

@@ -18,7 +18,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -66,8 +65,7 @@ final class DemoCommand implements Callable<Integer> {
                 .replace("${DB_PASSWORD}", DatabaseServer.PROXY.password())
                 .replace("${APP_PASSWORD}", app.password())
                 .replace("${OPS_PASSWORD}", app.password())
-                .replace("${BI_PASSWORD}", app.password())
-                .replace("${MASK_SECRET}", UUID.randomUUID().toString());
+                .replace("${BI_PASSWORD}", app.password());
         Path file = lifetime.own(new Scratch()).write("rules.yaml", rules);
         Published published = useEtcd ? inEtcd(host.startEtcd(), rules, file) : inFile(file);
         Proxy proxy = lifetime.own(Proxy.start(published.store(), endpoints.proxyOptions()));

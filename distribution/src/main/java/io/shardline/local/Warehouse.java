@@ -11,7 +11,7 @@ public final class Warehouse {
 
     private Warehouse() {}
 
-    /** Rules that read what {@link Shop#rulesWithReplica} does, and BI_PASSWORD and MASK_SECRET. */
+    /** Rules that read what {@link Shop#rulesWithReplica} does, and BI_PASSWORD. */
     public static String rules() {
         return Scripts.text("warehouse-rules.yaml");
     }

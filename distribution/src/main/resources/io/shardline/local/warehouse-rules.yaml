@@ -8,8 +8,6 @@ users:
     databases: [warehouse]
     masks: {users.phone: phone, users.email: email, users.birthday: "null", logins.ip: hash}
 
-proxy: {mask-secret: "${MASK_SECRET}"}
-
 servers:
   db0: {primary: "127.0.0.1:${DB0_PORT}", replicas: ["127.0.0.1:${REPLICA_PORT}"], user: shardline, password: "${DB_PASSWORD}"}
   db1: {primary: "127.0.0.1:${DB1_PORT}", user: shardline, password: "${DB_PASSWORD}"}

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import io.netty.channel.EventLoop;
 import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.Rules;
+import io.shardline.config.Secret;
 import io.shardline.config.ServerRule;
 import io.shardline.routing.Router;
 import io.shardline.routing.schema.Topology;
@@ -84,7 +85,7 @@ final class Generations implements SnapshotListener {
             // A replica that lacks the last rows of a backfill would give a partial answer, not just an old one.
             balancer.distrustReplicas();
         }
-        newest = generation(topology, snapshot.profile());
+        newest = generation(topology, snapshot.profile(), snapshot.maskSecret());
     }
 
     @Override
@@ -109,16 +110,17 @@ final class Generations implements SnapshotListener {
 
     /** A generation of the topology that is {@linkplain #expect expected}, or of one on the same servers. */
     Generation preview(Topology topology) {
-        return generation(topology, newest().profile());
+        return generation(topology, newest().profile(), newest().maskSecret());
     }
 
-    private Generation generation(Topology topology, ServerProfile profile) {
+    private Generation generation(Topology topology, ServerProfile profile, @Nullable Secret maskSecret) {
         return new Generation(
                 topology,
                 profile,
                 Flavor.of(profile.version()),
                 new Router(topology),
-                Map.copyOf(Maps.filterKeys(servers, topology.rules().servers()::containsKey)));
+                Map.copyOf(Maps.filterKeys(servers, topology.rules().servers()::containsKey)),
+                maskSecret);
     }
 
     /** A server that a move brings is joined ahead: its roster makes a newcomer's first writes wait. */

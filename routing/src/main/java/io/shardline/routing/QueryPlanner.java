@@ -14,6 +14,7 @@ import io.shardline.routing.model.StatementReader;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Plan;
 import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.scan.CommonTables;
 import io.shardline.routing.schema.Topology;
 
 /** Plans queries and DO, and hands writes to {@link WritePlanner}. */
@@ -25,6 +26,7 @@ final class QueryPlanner {
 
     static Planned plan(Tokens tokens, PlanContext context, Topology topology) {
         Functions.refuseUnsafe(tokens);
+        CommonTables.check(tokens);
         if (WritePlanner.handles(tokens)) {
             return WritePlanner.plan(tokens, context, topology);
         }

@@ -58,13 +58,13 @@ class MaskingIT {
             "gmv",
             "SELECT u.region, SUM(o.amount) AS gmv FROM orders o JOIN users u ON u.id = o.user_id GROUP BY u.region",
             "computed",
-            "SELECT region, MAX(phone) AS top, COUNT(*) AS n FROM users GROUP BY region",
+            "SELECT region, MAX(phone) AS top, COUNT(*) AS n, COUNT(DISTINCT card) AS cards, COUNT(born) AS born FROM users GROUP BY region",
             "matched",
             "SELECT u.id, o.id AS order_id FROM users u JOIN orders o ON o.note = u.phone");
 
     /** Each {@code {clear>masked}} is one value behind the proxy and another on the one server; {@code #} hashes. */
     private static final String DATA = """
-            CREATE TABLE users (id INT PRIMARY KEY, name VARCHAR(20), phone VARCHAR(20), email VARCHAR(40), card VARCHAR(64), born DATE, region INT, KEY by_email (email))
+            CREATE TABLE users (id INT PRIMARY KEY, name VARCHAR(20), phone VARCHAR(20), email VARCHAR(40), card VARCHAR(64), born DATE, region INT, KEY by_email (email), UNIQUE (id, email))
             CREATE TABLE orders (id INT, user_id INT, amount INT, note VARCHAR(20), PRIMARY KEY (user_id, id))
             CREATE TABLE visits (card VARCHAR(64) CHARACTER SET latin1, page INT, PRIMARY KEY (card, page))
             CREATE TABLE regions (region INT PRIMARY KEY, contact VARCHAR(40))
@@ -106,6 +106,8 @@ class MaskingIT {
             SELECT name, page FROM users NATURAL JOIN visits ORDER BY page
             SELECT name, page, card FROM users RIGHT JOIN visits USING (card) ORDER BY page
             SELECT u.id FROM users u JOIN staff s ON s.badge = u.card
+            SELECT u.id, page FROM users u JOIN visits v ON v.card = u.card WHERE phone = '138****5678' AND v.card <> 'c1' ORDER BY page
+            SELECT a.id, b.id FROM staff a JOIN staff b USING (mobile) WHERE a.mobile LIKE '139*%' OR b.mobile = '110'
             SELECT u.id FROM users u JOIN orders o ON o.note = u.phone
             SELECT id, (SELECT phone FROM users WHERE id = o.user_id) FROM orders o ORDER BY id
             SELECT name FROM users u WHERE EXISTS (SELECT 1 FROM visits v WHERE v.card = u.card) ORDER BY 1
@@ -124,7 +126,7 @@ class MaskingIT {
             SELECT * FROM wide ORDER BY id
             SELECT * FROM wider WHERE number LIKE '138*%' ORDER BY id
             SELECT * FROM gmv ORDER BY region
-            SELECT region, n FROM computed ORDER BY region
+            SELECT region, n, cards FROM computed ORDER BY region
             SELECT SQL_CALC_FOUND_ROWS phone FROM users LIMIT 1; SELECT FOUND_ROWS()
             BEGIN; SELECT phone, card FROM users WHERE id = 1 FOR UPDATE
             SET @p = (SELECT phone FROM users WHERE id = 1); SELECT card, @e := email FROM users WHERE id = 2; SELECT mobile INTO @m FROM staff WHERE id = 1; SELECT @p, @e, @m
@@ -139,6 +141,7 @@ class MaskingIT {
             BEGIN; UPDATE orders SET note = (SELECT phone FROM users WHERE users.id = user_id); SELECT note FROM orders ORDER BY id
             BEGIN; DELETE FROM orders WHERE user_id IN (SELECT id FROM users WHERE phone LIKE '1381%'); SELECT COUNT(*) FROM orders
             BEGIN; UPDATE users SET name = 'Al' WHERE id = 1; DELETE FROM u USING users u WHERE id = 2; SELECT * FROM users ORDER BY id
+            BEGIN; INSERT INTO users (id, name) VALUES (8, 'Al'), (1, 'Al') ON DUPLICATE KEY UPDATE region = 7; SELECT * FROM users ORDER BY id
             LOCK TABLES users READ, staff s READ; SELECT card, mobile FROM users JOIN staff s USING (id) ORDER BY id
             """;
 
@@ -151,6 +154,9 @@ class MaskingIT {
             DELETE FROM staff RETURNING *
             INSERT INTO regions VALUES (1, '') ON DUPLICATE KEY UPDATE region = LENGTH(contact)
             INSERT INTO users (id, card) VALUES (9, 'guess')
+            INSERT INTO users SET id = 1, email = 'guess'
+            INSERT INTO users () VALUES (9, '', NULL, NULL, 'guess', NULL, 1)
+            UPDATE users SET id = 2 WHERE id = 1
             LOAD DATA LOCAL INFILE 'none' INTO TABLE notes (id) SET text = (SELECT MAX(mobile) FROM staff)
             SELECT peek()
             SET @a = peek()
@@ -190,8 +196,9 @@ class MaskingIT {
                 Sql.execute(
                         reference,
                         pair.matcher(line)
-                                .replaceAll(both ->
-                                        both.group(2).isEmpty() ? both.group(3) : "'" + hash(both.group(3)) + "'"));
+                                .replaceAll(both -> both.group(2).isEmpty()
+                                        ? both.group(3)
+                                        : "'" + hash(SECRET, both.group(3)) + "'"));
             }
             for (String name : List.of("wide", "wider", "gmv", "computed", "matched")) {
                 Sql.execute(reference, "CREATE VIEW " + name + " AS " + DERIVED.get(name));
@@ -209,7 +216,8 @@ class MaskingIT {
                 + TestRules.fourShards(TABLES)
                         .replaceFirst(
                                 "users:\n",
-                                "users:\n  masked: {password: p, masks: {" + MASKS + "}}\n  later: {password: p}\n");
+                                "users:\n  masked: {password: p, masks: {" + MASKS + "}}\n  later: {password: p}\n"
+                                        + "  reader: {password: p, access: read-only, masks: {staff.mobile: phone}}\n");
     }
 
     private static String allRules() {
@@ -221,8 +229,8 @@ class MaskingIT {
                         .collect(Collectors.joining());
     }
 
-    private static String hash(String value) {
-        byte[] key = Hashing.sha256().hashString(SECRET, UTF_8).asBytes();
+    private static String hash(String secret, String value) {
+        byte[] key = Hashing.sha256().hashString(secret, UTF_8).asBytes();
         return Hashing.sha256()
                 .newHasher()
                 .putBytes(key)
@@ -285,9 +293,9 @@ class MaskingIT {
         try (Connection masked = connect("masked");
                 Connection app = proxy.connect()) {
             assertThat(Sql.lines(masked, "SELECT * FROM computed WHERE region = 1"))
-                    .containsExactly("1|null|3");
+                    .containsExactly("1|null|3|3|null");
             assertThat(Sql.lines(app, "SELECT * FROM computed WHERE region = 1"))
-                    .containsExactly("1|13812345678|3");
+                    .containsExactly("1|13812345678|3|3|2");
             assertThat(Sql.error(masked, "SELECT * FROM matched").getMessage())
                     .contains("shop.users.phone with shop.orders.note");
         }
@@ -317,7 +325,7 @@ class MaskingIT {
                                     "INSERT INTO notes WITH staff AS (SELECT 1 AS mobile) SELECT 7, ''"
                                             + " ON DUPLICATE KEY UPDATE text = (SELECT MAX(mobile) FROM staff)")
                             .getErrorCode())
-                    .isEqualTo(1146);
+                    .isEqualTo(9001);
             Sql.execute(masked, "ROLLBACK");
         }
     }
@@ -335,6 +343,42 @@ class MaskingIT {
                             .getMessage())
                     .contains("out of range")
                     .doesNotContain(key, "13812345678", "'c1'");
+        }
+    }
+
+    @Test
+    void aReadOnlyUserMayUseOdbcJoins() throws SQLException {
+        try (Connection reader = connect("reader")) {
+            assertThat(Sql.lines(reader, "SELECT mobile FROM {OJ staff LEFT JOIN notes ON FALSE} WHERE staff.id = 1"))
+                    .containsExactly("139****0000");
+        }
+    }
+
+    @Test
+    void withoutASecretInTheRulesTheServersKeepOne() throws SQLException {
+        String card = "SELECT card FROM users WHERE id = 1";
+        String stored = "SELECT secret FROM _shardline.mask_secret_v1";
+        String withoutSecret = allRules().substring(allRules().indexOf('\n') + 1);
+        try (Connection masked = connect("masked");
+                Connection db0 = cluster.db0().connect();
+                Connection db1 = cluster.db1().connect()) {
+            try {
+                rules.write(withoutSecret);
+                Wait.until("the hashes change", () -> !hash(SECRET, "c1").equals(Sql.value(masked, card)));
+                String made = Sql.column(db0, stored).get(0);
+                assertThat(Sql.value(db1, stored)).isEqualTo(made);
+                assertThat(Sql.value(masked, card)).isEqualTo(hash(made, "c1"));
+
+                // As if db0 were new, and db1 had an older secret than the one in use.
+                Sql.execute(db1, "UPDATE _shardline.mask_secret_v1 SET made_at_ms = 1, secret = 'older'");
+                Sql.execute(db0, "DROP TABLE _shardline.mask_secret_v1");
+                rules.write(withoutSecret + "# read the servers again\n");
+                Wait.until("the older one holds", () -> hash("older", "c1").equals(Sql.value(masked, card)));
+                assertThat(Sql.value(db0, stored)).isEqualTo("older");
+            } finally {
+                rules.write(allRules());
+                Wait.until("the rules' secret holds", () -> hash(SECRET, "c1").equals(Sql.value(masked, card)));
+            }
         }
     }
 

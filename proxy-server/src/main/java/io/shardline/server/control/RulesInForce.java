@@ -2,9 +2,11 @@ package io.shardline.server.control;
 
 import io.shardline.catalog.CatalogKeeper;
 import io.shardline.catalog.Depth;
+import io.shardline.catalog.MaskSecret;
 import io.shardline.catalog.ServerAgreement;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
+import io.shardline.config.Secret;
 import io.shardline.config.ServerRule;
 import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.Topology;
@@ -32,6 +34,7 @@ final class RulesInForce {
     private final SnapshotListener listener;
     private final DriftReport driftReport;
     private final PeriodNews periodNews = new PeriodNews();
+    private final MaskSecret storedSecret = new MaskSecret();
     private @Nullable Published published;
     private BooleanSupplier overtaken = () -> false;
     private volatile List<ServerRule> givenUp = List.of();
@@ -102,6 +105,8 @@ final class RulesInForce {
         Rules rules = primaries.elect(written);
         behind = true;
         connect(rules, rules());
+        // The new servers may be the only ones that a proxy finds after the cutover.
+        maskSecret(rules);
         return rules;
     }
 
@@ -146,7 +151,8 @@ final class RulesInForce {
             return;
         }
         primaries.watch(written);
-        Snapshot snapshot = new Snapshot(version, prepared, snapshot().profile());
+        Snapshot snapshot =
+                new Snapshot(version, prepared, snapshot().profile(), snapshot().maskSecret());
         primaries.publish(prepared.rules());
         periodNews.switchTo(prepared);
         listener.accept(snapshot);
@@ -241,8 +247,10 @@ final class RulesInForce {
         driftReport.update(catalog);
         ServerProfile profile = Profiles.of(
                 keeper.links().settings(rules).values(), keeper.links().zones(rules));
+        Secret secret = maskSecret(rules);
         if (published != null
                 && published.snapshot().version() == version
+                && Objects.equals(published.snapshot().maskSecret(), secret)
                 && published.snapshot().profile().equals(profile)
                 && published.catalog().equals(catalog)
                 && rules().equals(rules)) {
@@ -251,10 +259,20 @@ final class RulesInForce {
         Topology topology = published == null
                 ? Topology.tolerating(rules, catalog)
                 : published.snapshot().topology().next(rules, catalog);
-        Snapshot snapshot = new Snapshot(version, topology, profile);
+        Snapshot snapshot = new Snapshot(version, topology, profile, secret);
         periodNews.learn(topology);
         listener.accept(snapshot);
         published = new Published(snapshot, catalog);
+    }
+
+    private @Nullable Secret maskSecret(Rules rules) {
+        Secret given = rules.proxy().maskSecret();
+        return given != null
+                        || rules.users().values().stream()
+                                .noneMatch(user -> user.masks().hashes())
+                ? given
+                : storedSecret.keep(
+                        keeper.links().connected(rules), rules.servers().size());
     }
 
     private void reportDrift(Rules rules) {

@@ -2,6 +2,7 @@ package io.shardline.server.execute;
 
 import io.shardline.config.Secret;
 import io.shardline.config.UserRule;
+import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.mask.MaskSql;
 import io.shardline.routing.mask.Masker;
@@ -53,7 +54,7 @@ final class MaskedRun {
                 : CompletableFuture.completedFuture(null);
         return known.thenCompose(ready -> masker()).thenCompose(masker -> {
             Tokens masked = masker.apply(statement, session.context());
-            return withKey(() -> work.apply(masked));
+            return withKey(masked, () -> work.apply(masked));
         });
     }
 
@@ -72,14 +73,22 @@ final class MaskedRun {
                                 (masker, failure) -> {}, session.client().loop());
     }
 
-    private <T> CompletableFuture<T> withKey(Supplier<CompletableFuture<T>> work) {
-        Secret secret = session.context().user().masks().secret();
+    private <T> CompletableFuture<T> withKey(Tokens masked, Supplier<CompletableFuture<T>> work) {
         Runnable forgetKey = session.override(
-                secret == null ? Map.of() : Map.of(Settings.userVariable(MaskSql.KEY_VARIABLE), MaskSql.key(secret)));
+                session.context().user().masks().hashes() && MaskSql.needsKey(masked) ? key() : Map.of());
         running = true;
         return Failures.attempt(work).whenComplete((result, failure) -> {
             running = false;
             forgetKey.run();
         });
+    }
+
+    private Map<String, String> key() {
+        Secret secret = session.generation().maskSecret();
+        if (secret == null) {
+            throw ErrorCode.MASKED.exception(
+                    "read a hashed column until all servers have been up at once, to make the secret; or set proxy.mask-secret");
+        }
+        return Map.of(Settings.userVariable(MaskSql.KEY_VARIABLE), MaskSql.key(secret));
     }
 }

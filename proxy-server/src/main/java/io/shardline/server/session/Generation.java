@@ -2,6 +2,7 @@ package io.shardline.server.session;
 
 import io.shardline.catalog.flavor.Flavor;
 import io.shardline.config.Rules;
+import io.shardline.config.Secret;
 import io.shardline.config.Slice;
 import io.shardline.routing.Router;
 import io.shardline.routing.schema.GlobalIndex;
@@ -16,12 +17,18 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One immutable snapshot of the rules and table definitions, with what is built from it. A statement runs under one.
  */
 public record Generation(
-        Topology topology, ServerProfile profile, Flavor flavor, Router router, Map<String, ServerPools> servers) {
+        Topology topology,
+        ServerProfile profile,
+        Flavor flavor,
+        Router router,
+        Map<String, ServerPools> servers,
+        @Nullable Secret maskSecret) {
     /** Each snapshot is built once, so identity tells them apart. */
     @SuppressWarnings("ReferenceEquality")
     public boolean isSameAs(Generation other) {

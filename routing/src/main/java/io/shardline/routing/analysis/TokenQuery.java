@@ -13,6 +13,7 @@ import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.rewrite.Edit;
 import io.shardline.routing.rewrite.Edits;
+import io.shardline.routing.scan.CommonTables;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
@@ -32,9 +33,6 @@ import java.util.stream.Stream;
 public record TokenQuery(List<Mention> tables, Detached text) {
     public record Mention(From.Table syntax, LogicalTable table) {}
 
-    /** A common table, and the tokens that can read it. */
-    private record Definition(int name, Span scope) {}
-
     /** The reserved words that may follow a table. */
     private static final Set<String> NO_ALIAS = Functions.words("""
             CROSS EXCEPT FETCH FOR FORCE GROUP HAVING IGNORE INNER INTERSECT INTO JOIN LEFT LIMIT LOCK NATURAL OFFSET ON
@@ -46,14 +44,14 @@ public record TokenQuery(List<Mention> tables, Detached text) {
      * @throws io.shardline.protocol.SqlException if it names what the user cannot reach, or cannot be taken apart
      */
     public static TokenQuery of(Tokens tokens, PlanContext context, Topology topology) {
-        List<Definition> definitions = definitions(tokens);
+        CommonTables common = new CommonTables(tokens);
         List<Mention> tables = new ArrayList<>();
         BitSet known = new BitSet();
-        definitions.forEach(definition -> known.set(definition.name()));
+        common.names().forEach(known::set);
         for (Span span : TableScan.tableNames(tokens)) {
             From.Table name = withAlias(tokens, span);
             known.set(span.from(), name.end());
-            if (name.database() != null || definitions.stream().noneMatch(each -> means(each, span.from(), tokens))) {
+            if (!common.isReadBy(span)) {
                 tables.add(new Mention(name, Names.existing(topology, context, name.database(), name.name())));
             }
         }
@@ -109,36 +107,5 @@ public record TokenQuery(List<Mention> tables, Detached text) {
         int alias = tokens.is(after, "AS") ? after + 1 : after;
         boolean named = Syntax.isName(tokens, alias) && !NO_ALIAS.contains(Syntax.keyword(tokens, alias));
         return StatementReader.table(tokens, name, named ? tokens.name(alias) : null);
-    }
-
-    private static boolean means(Definition definition, int name, Tokens tokens) {
-        String defined = tokens.name(definition.name());
-        return definition.scope().contains(name)
-                && Syntax.commonTableKey(tokens, defined).equals(Syntax.commonTableKey(tokens, tokens.name(name)));
-    }
-
-    private static List<Definition> definitions(Tokens tokens) {
-        List<Definition> found = new ArrayList<>();
-        for (int with = 0; with < tokens.count(); with++) {
-            if (!Syntax.keyword(tokens, with).equals("WITH")) {
-                continue;
-            }
-            boolean recursive = tokens.is(with + 1, "RECURSIVE");
-            int end = Syntax.find(tokens, new Span(with, tokens.count()), i -> tokens.is(i, ")"));
-            int name = recursive ? with + 2 : with + 1;
-            while (name < end) {
-                int as = tokens.is(name + 1, "(") ? Syntax.afterGroup(tokens, name + 1) : name + 1;
-                if (!tokens.is(as, "AS") || !tokens.is(as + 1, "(")) {
-                    break;
-                }
-                int after = Syntax.afterGroup(tokens, as + 1);
-                found.add(new Definition(name, new Span(recursive ? with : after, end)));
-                after = tokens.is(after, "CYCLE")
-                        ? Syntax.find(tokens, new Span(after, end), i -> tokens.is(i, "RESTRICT")) + 1
-                        : after;
-                name = tokens.is(after, ",") ? after + 1 : end;
-            }
-        }
-        return found;
     }
 }

@@ -2,14 +2,18 @@ package io.shardline.routing.derived;
 
 import io.shardline.routing.analysis.Analysis;
 import io.shardline.routing.lex.Dialect;
+import io.shardline.routing.model.Expression;
+import io.shardline.routing.model.Query;
 import io.shardline.routing.schema.DerivedTable;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.Topology;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The source columns behind a derived table's. Where the SELECT leaves a doubt, it names too many. */
@@ -24,6 +28,7 @@ public final class Lineage {
 
     private final Map<String, Set<Origin>> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<String, Origin> copies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Set<String> counts = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Set<Origin>> comparisons;
     private final Set<Origin> shaping;
     private final Set<Origin> mentioned;
@@ -49,7 +54,24 @@ public final class Lineage {
             if (copied != null) {
                 copies.put(names.get(i), copied);
             }
+            if (countsColumns(analysis, i)) {
+                counts.add(names.get(i));
+            }
         }
+    }
+
+    private static boolean countsColumns(Analysis analysis, int position) {
+        return analysis.query() instanceof Query.Select select
+                && Objects.requireNonNull(analysis.block(select).outputs())
+                                .get(position)
+                                .expression()
+                        instanceof Expression.Aggregate call
+                && call.name().equals("COUNT")
+                && call.arguments().stream()
+                        .map(argument -> argument instanceof Expression.Column
+                                ? analysis.columnAt(argument.span().from())
+                                : null)
+                        .allMatch(column -> column != null && column.source().use() != null);
     }
 
     /** That of the rows that clients read. Null while there are none, or they come from an earlier SELECT than the rules'. */
@@ -63,6 +85,11 @@ public final class Lineage {
     /** The column whose values a column holds unchanged; null if there is none. */
     public @Nullable Origin copyOf(String column) {
         return copies.get(column);
+    }
+
+    /** Whether a column is a COUNT of tables' plain columns, with or without DISTINCT. */
+    public boolean isCount(String column) {
+        return counts.contains(column);
     }
 
     /** For each condition that compares columns, in a join or a filter: those columns. */

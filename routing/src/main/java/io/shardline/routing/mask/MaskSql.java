@@ -1,11 +1,15 @@
 package io.shardline.routing.mask;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hashing;
 import io.shardline.config.Mask;
 import io.shardline.config.Secret;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.lex.TokenKind;
+import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.schema.ColumnSchema;
 import java.nio.charset.StandardCharsets;
+import java.util.stream.IntStream;
 
 /** The masks as expressions. None may warn or fail, since a server's message would quote the clear value. */
 public final class MaskSql {
@@ -22,6 +26,16 @@ public final class MaskSql {
     /** The value of {@link #KEY_VARIABLE}, as SQL. */
     public static String key(Secret secret) {
         return "x'" + Hashing.sha256().hashString(secret.value(), StandardCharsets.UTF_8) + "'";
+    }
+
+    /** Whether a masked statement computes hashes. */
+    public static boolean needsKey(Tokens masked) {
+        return IntStream.range(0, masked.count()).anyMatch(i -> mayBeKey(masked, i));
+    }
+
+    /** A server takes many spellings for the name of the key's variable, but no other character for a $. */
+    static boolean mayBeKey(Tokens tokens, int i) {
+        return tokens.kind(i) == TokenKind.USER_VARIABLE && CharMatcher.is('$').countIn(tokens.source(i, i + 1)) > 1;
     }
 
     static String of(Mask mask, ColumnSchema column) {

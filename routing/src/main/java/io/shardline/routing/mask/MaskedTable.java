@@ -4,13 +4,16 @@ import io.shardline.config.Mask;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.SqlText;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,20 +40,26 @@ record MaskedTable(
         return Objects.requireNonNull(table.schema());
     }
 
-    /** A masked column that a token from this one on may name; null if there is none. */
+    /** All that could be a column's name. */
+    static Set<String> names(Tokens tokens, Span span) {
+        return IntStream.range(span.from(), span.to())
+                .filter(i -> tokens.kind(i).isName())
+                .mapToObj(i -> tokens.name(i).stripTrailing())
+                .collect(Collectors.toSet());
+    }
+
+    /** A masked column that one of these names may mean; null if there is none. */
     @Nullable
-    String namedColumn(Tokens tokens, int from) {
-        for (int i = from; i < tokens.count(); i++) {
-            if (tokens.kind(i).isName()) {
-                String name = tokens.name(i).stripTrailing();
-                for (String column : masks.keySet()) {
-                    if (mayMean(name, column) || (mayMean(name, "_rowid") && isInUniqueKey(column))) {
-                        return column;
-                    }
-                }
-            }
-        }
-        return null;
+    String namedColumn(Set<String> names) {
+        return masks.keySet().stream()
+                .filter(column -> mayBeNamed(column, names))
+                .findFirst()
+                .orElse(null);
+    }
+
+    boolean mayBeNamed(String column, Set<String> names) {
+        return names.stream()
+                .anyMatch(name -> mayMean(name, column) || (mayMean(name, "_rowid") && isInUniqueKey(column)));
     }
 
     /** In a table of many columns, a server finds them by a collation that ignores accents. */
@@ -77,22 +86,25 @@ record MaskedTable(
                 .toList();
     }
 
-    /** The query that takes the table's place in a statement. A derived table has no invisible columns. */
-    String select(Tokens statement, boolean hasStar) {
+    /**
+     * The query that takes the table's place in a statement with these names.
+     *
+     * @param readsAll whether it also reads columns that it does not name
+     */
+    String select(Set<String> names, boolean readsAll) {
         StringJoiner items = new StringJoiner(
                 ", ",
                 "SELECT ",
                 " FROM " + SqlText.quoteName(table.database()) + "." + SqlText.quoteName(table.name()));
         for (ColumnSchema column : schema().columns()) {
-            if (column.invisible()) {
-                if (IntStream.range(0, statement.count())
-                        .noneMatch(i ->
-                                statement.kind(i).isName() && statement.name(i).equalsIgnoreCase(column.name()))) {
-                    continue;
-                }
-                if (hasStar) {
-                    throw ErrorCode.MASKED.exception("name the invisible column '" + column.name() + "' beside a *");
-                }
+            boolean named = mayBeNamed(column.name(), names);
+            if (!named && (!readsAll || column.invisible())) {
+                continue;
+            }
+            if (readsAll && column.invisible()) {
+                // A derived table has no invisible columns.
+                throw ErrorCode.MASKED.exception(
+                        "name the invisible column '" + column.name() + "' beside a * or NATURAL");
             }
             Mask mask = masks.get(column.name());
             items.add((mask == null ? "" : MaskSql.of(mask, column) + " AS ") + SqlText.quoteName(column.name()));

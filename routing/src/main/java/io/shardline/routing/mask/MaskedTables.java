@@ -11,6 +11,7 @@ import io.shardline.routing.derived.Lineage.Origin;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.Tokens;
+import io.shardline.routing.model.Span;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.scan.TableNames;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -122,14 +124,16 @@ final class MaskedTables {
             for (ColumnSchema column : table.schema().columns()) {
                 String expression = column.generated() ? column.expression() : column.defaultValue();
                 if (!table.masks().containsKey(column.name())
-                        && (expression == null
-                                ? column.generated()
-                                : table.namedColumn(Lexer.lex(expression, printed), 0) != null)) {
+                        && (expression == null ? column.generated() : reads(Lexer.lex(expression, printed), table))) {
                     table.masks().put(column.name(), Mask.NULL);
                     grown = true;
                 }
             }
         }
+    }
+
+    private static boolean reads(Tokens expression, MaskedTable table) {
+        return table.namedColumn(MaskedTable.names(expression, new Span(0, expression.count()))) != null;
     }
 
     /** Adds the masks that a derived table takes from its sources. Returns why that is not enough, if it is not. */
@@ -161,7 +165,10 @@ final class MaskedTables {
         for (ColumnSchema column : schema.columns()) {
             Origin copied = lineage.copyOf(column.name());
             Mask mask = copied == null ? null : maskOf(copied);
-            if (mask != null || lineage.valuesOf(column.name()).stream().anyMatch(this::isMasked)) {
+            // A count tells no value, though it may tell which are NULL.
+            Predicate<Origin> hides =
+                    lineage.isCount(column.name()) ? each -> maskOf(each) == Mask.NULL : this::isMasked;
+            if (mask != null || lineage.valuesOf(column.name()).stream().anyMatch(hides)) {
                 masks.put(column.name(), Objects.requireNonNullElse(mask, Mask.NULL));
             }
         }

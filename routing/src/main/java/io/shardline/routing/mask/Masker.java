@@ -1,13 +1,11 @@
 package io.shardline.routing.mask;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Bytes;
 import io.shardline.config.UserRule;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Dialect;
 import io.shardline.routing.lex.Lexer;
 import io.shardline.routing.lex.StoredProgram;
-import io.shardline.routing.lex.TokenKind;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
@@ -52,10 +50,11 @@ public final class Masker {
         if (targets != null) {
             checkDefinition(statement, targets.tables().get(0));
         }
-        for (int i = 0; user.masks().secret() != null && i < statement.count(); i++) {
-            // A server takes many spellings for the name of the key's variable, but no other character for a $.
-            if (statement.kind(i) == TokenKind.USER_VARIABLE
-                    && CharMatcher.is('$').countIn(statement.source(i, i + 1)) > 1) {
+        if (!user.masks().hashes()) {
+            return;
+        }
+        for (int i = 0; i < statement.count(); i++) {
+            if (MaskSql.mayBeKey(statement, i)) {
                 throw ErrorCode.MASKED.exception("use a variable with several $ in its name");
             }
             if (statement.kind(i).isName() && statement.name(i).equalsIgnoreCase("USER_VARIABLES")) {

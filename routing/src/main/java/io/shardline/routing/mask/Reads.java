@@ -7,6 +7,7 @@ import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
 import io.shardline.routing.plan.Names;
 import io.shardline.routing.plan.PlanContext;
+import io.shardline.routing.scan.CommonTables;
 import io.shardline.routing.scan.Rewrite;
 import io.shardline.routing.scan.TableName;
 import io.shardline.routing.scan.TableNames;
@@ -34,7 +35,8 @@ final class Reads {
     private final PlanContext context;
     private final Topology topology;
     private final String verb;
-    private final boolean hasStar;
+    private final boolean readsAll;
+    private final Set<String> words;
     private final Map<TableName, MaskedTable> read = new LinkedHashMap<>();
     private final Map<TableName, MaskedTable> written = new LinkedHashMap<>();
 
@@ -50,8 +52,10 @@ final class Reads {
                         ? Syntax.find(
                                 tokens, new Span(0, tokens.count()), i -> VERBS.contains(Syntax.keyword(tokens, i)))
                         : 0);
-        this.hasStar = IntStream.range(0, tokens.count())
-                .anyMatch(i -> tokens.is(i, "*") && (tokens.is(i - 1, ".") || isItem(i)));
+        this.readsAll = Masker.find(tokens, 0, Set.of("NATURAL", "TABLE")) < tokens.count()
+                || IntStream.range(0, tokens.count())
+                        .anyMatch(i -> tokens.is(i, "*") && (tokens.is(i - 1, ".") || isItem(i)));
+        this.words = MaskedTable.names(tokens, new Span(0, tokens.count()));
         List<TableName> names = TableNames.of(tokens);
         BitSet nested = subqueries();
         int using = deleteUsing();
@@ -73,11 +77,10 @@ final class Reads {
                 (target ? written : read).put(name, tables.of(table));
             }
         }
-        boolean readsAll = hasStar || Masker.find(tokens, 0, Set.of("NATURAL", "TABLE")) < tokens.count();
         read.values().stream()
                 .filter(table -> !table.isClear())
                 .distinct()
-                .filter(table -> readsAll || table.namedColumn(tokens, 0) != null)
+                .filter(table -> readsAll || table.namedColumn(words) != null)
                 .forEach(table -> exposed.add(table.table()));
     }
 
@@ -109,15 +112,16 @@ final class Reads {
     }
 
     void checkTargets() {
-        written.forEach(
-                (name, table) -> Writes.check(tokens, verb, table, Names.database(topology, context, name.database())));
+        written.forEach((name, table) ->
+                new Writes(tokens, verb, name, table).check(Names.database(topology, context, name.database())));
     }
 
     Tokens masked() {
         checkTargets();
         Rewrite sql = new Rewrite(tokens);
-        // MariaDB loses sight of a common table in some nested places, and reads the real table of its name.
-        boolean changed = TableNames.renameCommonTables(tokens, "cte$", sql);
+        // Should a server lose sight of a common table, it must not find a real one of that name.
+        boolean changed = new CommonTables(tokens).rename("cte$", sql);
+        Set<String> joined = exposed.isEmpty() ? Set.of() : MaskedJoins.columns(tokens, read.values());
         for (Map.Entry<TableName, MaskedTable> entry : read.entrySet()) {
             TableName name = entry.getKey();
             MaskedTable table = entry.getValue();
@@ -130,7 +134,10 @@ final class Reads {
             }
             changed |= dropIndexHints(name, sql);
             if (exposed.contains(table.table())) {
-                String query = "(" + table.select(tokens, hasStar) + ViewRead.lockingClause(tokens, name) + ")";
+                // A server merges a plain derived table into its query, and a join would then mask each pair of rows.
+                // With a HAVING it computes the table once and indexes it, and still filters it first.
+                String once = table.masks().keySet().stream().anyMatch(joined::contains) ? " HAVING TRUE" : "";
+                String query = "(" + table.select(words, readsAll) + once + ViewRead.lockingClause(tokens, name) + ")";
                 sql.replaceTable(name, query.getBytes(tokens.dialect().charset().java()));
                 changed = true;
             }

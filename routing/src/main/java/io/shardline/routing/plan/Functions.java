@@ -191,7 +191,7 @@ public final class Functions {
 
     // A built-in function answers to its name in backticks too.
     private static boolean isCall(Tokens tokens, int i) {
-        return tokens.kind(i).isName() && tokens.is(i + 1, "(");
+        return tokens.kind(i).isName() && tokens.is(i + 1, "(") && !(tokens.is(i - 1, "{") && tokens.is(i, "OJ"));
     }
 
     private static String upperCase(Tokens tokens, int i) {

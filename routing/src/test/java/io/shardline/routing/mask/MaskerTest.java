@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MaskerTest {
-    private static final String MASKED = "(SELECT id, IF(FALSE, phone, NULL) AS phone FROM shop.u";
+    private static final String MASKED = "IF(FALSE, phone, NULL) AS phone FROM shop.u";
 
     private final TestTopology shop = new TestTopology(
             "",
@@ -39,7 +39,7 @@ class MaskerTest {
     }
 
     private String masked(String table, String column, String sql) {
-        Masks masks = new Masks(List.of(new Masks.Rule(null, table, column, Mask.NULL)), null);
+        Masks masks = new Masks(List.of(new Masks.Rule(null, table, column, Mask.NULL)));
         UserRule user = new UserRule(
                 "bi",
                 Password.of(""),
@@ -60,18 +60,22 @@ class MaskerTest {
         return result.source(0, result.count())
                 .replace("`", "")
                 .replaceAll(" +", " ")
-                .replace(MASKED, "(MASKED");
+                .replace("SELECT " + MASKED, "PHONE")
+                .replace("SELECT id, " + MASKED, "MASKED");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             SELECT * FROM u                                | SELECT * FROM (MASKED) AS u
             SELECT SQL_NO_CACHE * INTO @a, @b FROM u x     | SELECT SQL_NO_CACHE * INTO @a, @b FROM (MASKED) x
-            SELECT phóne FROM u                            | SELECT phóne FROM (MASKED) AS u
-            SELECT 1 FROM u NATURAL JOIN keyed             | SELECT 1 FROM (MASKED) AS u NATURAL JOIN keyed
-            SELECT phone FROM u FOR UPDATE                 | SELECT phone FROM (MASKED FOR UPDATE) AS u FOR UPDATE
+            SELECT phóne FROM u                            | SELECT phóne FROM (PHONE) AS u
+            SELECT 1 FROM u NATURAL JOIN keyed             | SELECT 1 FROM (MASKED HAVING TRUE) AS u NATURAL JOIN keyed
+            SELECT phone FROM u FOR UPDATE                 | SELECT phone FROM (PHONE FOR UPDATE) AS u FOR UPDATE
             SELECT id FROM u FORCE INDEX (p) LIMIT 1       | SELECT id FROM u LIMIT 1
-            SELECT (SELECT phone FROM u)                   | SELECT (SELECT phone FROM (MASKED) AS u) AS (SELECT phone FROM u)
+            SELECT (SELECT phone FROM u)                   | SELECT (SELECT phone FROM (PHONE) AS u) AS (SELECT phone FROM u)
+            SELECT 1 FROM u a JOIN u b USING (phone)       | SELECT 1 FROM (PHONE HAVING TRUE) a JOIN (PHONE HAVING TRUE) b USING (phone)
+            SELECT 1 FROM u a JOIN u b USING (id) WHERE a.phone = 1 | SELECT 1 FROM (MASKED) a JOIN (MASKED) b USING (id) WHERE a.phone = 1
+            SELECT 1 FROM (SELECT phone p FROM u) a, u WHERE p = u.phone | SELECT 1 FROM (SELECT phone p FROM (PHONE HAVING TRUE) AS u) a, (PHONE HAVING TRUE) AS u WHERE p = u.phone
             WITH u AS (SELECT * FROM u) SELECT phone FROM u | WITH cte$u AS (SELECT * FROM (MASKED) AS u) SELECT phone FROM cte$u AS u
             """)
     void rewrites(String sql, String expected) {
@@ -100,8 +104,9 @@ class MaskerTest {
             u     | phone | SELECT id FROM u PARTITION (p0)        | PARTITION
             u     | phone | SELECT 1 IN (TABLE u)                  | TABLE
             u     | phone | WITH c AS (SELECT 1) UPDATE u SET id = phone | name the masked column
-            keyed | phone | UPDATE keyed SET id = 2                | duplicate key
-            keyed | phone | INSERT INTO keyed VALUES (1, 2)        | duplicate key
+            keyed | phone | UPDATE keyed SET id = 2                | unique key (id, phone)
+            keyed | phone | INSERT INTO keyed VALUES (1, 2)        | unique key (id, phone)
+            keyed | phone | INSERT INTO keyed (id) VALUES (1)      | unique key (id, phone)
             """)
     void refuses(String table, String column, String sql, String message) {
         assertThatThrownBy(() -> masked(table, column, sql)).hasMessageContaining(message);
