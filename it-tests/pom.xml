@@ -95,6 +95,8 @@
           <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=${it.compilerLevel} -XX:ReservedCodeCacheSize=240m -Dfile.encoding=UTF-8</argLine>
           <!-- Many tests mostly wait, for a timeout or a replica. Each JVM has servers of its own. -->
           <forkCount>2</forkCount>
+          <!-- A fixed order that ends with short classes, so that neither JVM is left to work alone. -->
+          <runOrder>reversealphabetical</runOrder>
           <trimStackTrace>false</trimStackTrace>
           <systemPropertyVariables>
             <shardline.home>${project.basedir}/../distribution/target/shardline</shardline.home>

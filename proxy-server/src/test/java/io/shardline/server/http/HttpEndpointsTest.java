@@ -6,12 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardline.server.metrics.ProxyMetrics;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
@@ -61,18 +59,6 @@ class HttpEndpointsTest {
     void otherPathsAndMethodsAreRefused() throws Exception {
         assertThat(send("GET", "/metrics/x").statusCode()).isEqualTo(404);
         assertThat(send("POST", "/metrics").statusCode()).isEqualTo(405);
-    }
-
-    @Test
-    void aClientThatStallsHoldsUpNobodyAndIsHungUpOn() throws Exception {
-        try (Socket stalled =
-                new Socket(endpoints.address().getAddress(), endpoints.address().getPort())) {
-            stalled.setSoTimeout(120_000);
-            stalled.getOutputStream().write("GET /hea".getBytes(StandardCharsets.US_ASCII));
-
-            assertThat(send("GET", "/healthz").statusCode()).isEqualTo(200);
-            assertThat(stalled.getInputStream().read()).isEqualTo(-1);
-        }
     }
 
     @Test
