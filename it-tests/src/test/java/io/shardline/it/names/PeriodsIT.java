@@ -399,10 +399,12 @@ class PeriodsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"TIMESTAMP NULL, %Y-%m-%d 23:30:00", "CHAR(10) COLLATE utf8mb4_general_ci, %Y-%m-%d"})
+    @CsvSource({"TIMESTAMP NULL, %Y-%m-%d 23:30:00", "VARCHAR(10) COLLATE NO_PAD, %Y-%m-%d"})
     void everyFormOfThePresentTimePrunesAndMissesNoRow(String type, String format) throws SQLException {
         List<String> conditions = List.of(
                 "at = CURRENT_DATE",
+                "at > @day",
+                "at BETWEEN '2020-02-28' AND '2020-03-01'",
                 "CURDATE() - INTERVAL 1 MONTH <= at",
                 "at >= DATE_SUB(NOW(6), INTERVAL '25' HOUR)",
                 "at > (SUBDATE(UTC_DATE(), 1) + INTERVAL -1 WEEK) + INTERVAL 7 DAY",
@@ -416,8 +418,13 @@ class PeriodsIT {
             alike(
                     client,
                     one,
-                    VIEWS.formatted(type),
-                    "SET time_zone = '+00:00'",
+                    VIEWS.formatted(
+                            type.replace(
+                                    "NO_PAD",
+                                    Sql.value(
+                                            one,
+                                            "SELECT MIN(collation_name) FROM information_schema.collations WHERE collation_name IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin')"))),
+                    "SET time_zone = '+00:00', @day = '2020-02-28'",
                     Stream.of("01-15", "02-28", "02-29", "03-01", "03-31")
                             .map(day -> "(%s, 1, DATE_FORMAT('2020-%s', '%s'), 0)"
                                     .formatted(day.replace("-", ""), day, format))

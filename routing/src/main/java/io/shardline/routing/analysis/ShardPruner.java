@@ -14,6 +14,7 @@ import io.shardline.routing.placement.Split;
 import io.shardline.routing.plan.KeySample;
 import io.shardline.routing.rewrite.Execution;
 import io.shardline.routing.schema.LogicalTable;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -176,12 +177,12 @@ final class ShardPruner {
                     ? KeySet.ANY
                     : split.onDates(values(date.comparison(), Split.DATE, execution), dialect);
         }
-        // A server compares a string with a date as a date.
+
         if (split != null
                 && filter.column() == split.column()
                 && column.holdsStrings()
-                && hasDates(filter, execution)) {
-            return split.onDates(values(filter, Split.DATE, execution), dialect);
+                && hasDates(filter, split, execution)) {
+            return split.onDates(values(inclusive(filter), Split.DATE, execution), dialect);
         }
         if (filter instanceof KeyFilter.Compared compared) {
             return compared(column, compared.operator(), execution.literal(compared.constant()), dialect);
@@ -222,15 +223,34 @@ final class ShardPruner {
         };
     }
 
-    /** Whether its values have the type DATE or DATETIME. */
-    private static boolean hasDates(KeyFilter filter, Execution execution) {
+    /** Whether a string column that holds dates compares with the filter's values as those dates do. */
+    private static boolean hasDates(KeyFilter filter, Split split, Execution execution) {
         if (filter instanceof KeyFilter.Between between) {
-            return execution.literal(between.low()) instanceof Literal.Temporal
-                    && execution.literal(between.high()) instanceof Literal.Temporal;
+            Literal low = execution.literal(between.low());
+            Literal high = execution.literal(between.high());
+            return isDate(low, split) && isDate(high, split);
+        } else if (filter instanceof KeyFilter.Timed timed) {
+            ClockValue.Bounds<Literal> bounds = timed.value().literals(execution);
+            return bounds != null && isDate(bounds.low(), split);
         }
-        return filter instanceof KeyFilter.Compared compared
-                ? execution.literal(compared.constant()) instanceof Literal.Temporal
-                : filter instanceof KeyFilter.Timed timed && timed.value() instanceof ClockValue.Moment;
+        return filter instanceof KeyFilter.Compared compared && isDate(execution.literal(compared.constant()), split);
+    }
+
+    /** A server compares a string with a DATE as a date, and every collation sorts dates of one spelling alike. */
+    private static boolean isDate(@Nullable Literal literal, Split split) {
+        return literal instanceof Literal.Temporal
+                || (literal instanceof Literal.Text text
+                        && split.spells(new String(text.bytes(), StandardCharsets.ISO_8859_1)));
+    }
+
+    /** Under NO PAD, a date with a trailing space is above itself. */
+    private static KeyFilter inclusive(KeyFilter filter) {
+        if (filter instanceof KeyFilter.Compared compared && compared.operator() == Operator.GREATER) {
+            return new KeyFilter.Compared(filter.column(), Operator.GREATER_OR_EQUAL, compared.constant());
+        }
+        return filter instanceof KeyFilter.Timed timed && timed.operator() == Operator.GREATER
+                ? new KeyFilter.Timed(filter.column(), Operator.GREATER_OR_EQUAL, timed.value())
+                : filter;
     }
 
     /**

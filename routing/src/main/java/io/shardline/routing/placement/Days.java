@@ -96,7 +96,8 @@ final class Days {
         return Arrays.equals(key, from, Math.min(key.length, from + weight.length), weight, 0, weight.length);
     }
 
-    private @Nullable LocalDate parse(String text) {
+    @Nullable
+    LocalDate parse(String text) {
         try {
             LocalDate day = LocalDate.parse(text, format);
             return text.length() == spelling().length() && !day.isBefore(FIRST) ? day : null;

@@ -68,6 +68,11 @@ public final class Split {
         return day == null ? null : rule.periodOf(day);
     }
 
+    /** Whether this is a date, spelled as its column's are. */
+    public boolean spells(String text) {
+        return days.parse(text) != null;
+    }
+
     public boolean isUndated(Key key) {
         return days.undated().contains(key);
     }
