@@ -1,6 +1,8 @@
 package io.shardline.catalog;
 
 import io.shardline.config.Rules;
+import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,5 +22,18 @@ public final class LiveCatalog {
             Survey survey = observation.survey(rules, Map.of(), false);
             return Topology.tolerating(rules, survey.catalog(survey.misfits()));
         }
+    }
+
+    /** Whether a server's record of a table names the physical tables that it has here. */
+    public static boolean isRecordedAs(Jdbc server, LogicalTable table) throws SQLException {
+        List<String> names =
+                table.definedTables().stream().map(PhysicalTable::name).toList();
+        return PlacementRecord.readAll(server, "").stream()
+                .map(PlacementRecord::placement)
+                .filter(placement -> placement.name().equals(TableName.of(table)))
+                .allMatch(placement -> placement.locations().stream()
+                        .map(Location::table)
+                        .toList()
+                        .equals(names));
     }
 }

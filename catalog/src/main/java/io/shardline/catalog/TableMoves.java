@@ -104,7 +104,7 @@ final class TableMoves {
 
     /** Equal for two tables that hold the same rows in the same schema. */
     private List<Object> identity(Location part, Contents contents) {
-        String stem = origin.isSplit() ? Objects.requireNonNull(Slice.stem(part.table())) : part.table();
+        String stem = table.slices() != null ? Objects.requireNonNull(Slice.stem(part.table())) : part.table();
         return List.of(part.named(part.table().substring(stem.length())), contents);
     }
 

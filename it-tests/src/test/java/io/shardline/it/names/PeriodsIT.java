@@ -255,6 +255,9 @@ class PeriodsIT {
             proxy.rules().write(typo);
             Wait.until("both are set aside", () -> physical("2020%$r%").size() == 2);
             Sql.execute(client, "ALTER TABLE views ADD extra INT DEFAULT 5");
+            assertThat(command(proxy, "verify", "--repair"))
+                    .as("retired rows keep their entries")
+                    .doesNotContain("repaired");
             assertThat(Sql.column(client, "SELECT id FROM views")).containsExactly("3");
             assertThat(Sql.column(client, "SELECT id FROM views WHERE id = 1")).isEmpty();
             assertThat(Sql.column(client, "SHOW TABLES")).containsExactly("views");

@@ -74,7 +74,7 @@ class SplitTablesIT {
     }
 
     @Test
-    void aTableWithRowsIsSplit() throws IOException, SQLException {
+    void aTableWithRowsIsSplitAndMadeWholeAgain() throws IOException, SQLException {
         try (Site site = Site.onEtcd(cluster, journal, PLAIN)) {
             site.traffic().awaitProgress();
             assertThat(site.reshard("plan", "--to", site.file(SPLIT.replace("by: at", "by: author")))
@@ -85,11 +85,13 @@ class SplitTablesIT {
             site.reshard("copy").succeeds();
             journal.addMonth();
             assertThat(site.reshard("cutover").succeeds()).contains("shop.events has a row of a new period");
-            site.reshard("finish").succeeds();
-
             assertThat(site.physicalTables())
                     .contains("shop_2.events$g1_299901", "shop_2.events$g1_299903")
                     .doesNotContain("shop_2.events");
+
+            journal.addMonth();
+            site.reshard("rollback").succeeds();
+            assertThat(site.physicalTables()).contains("shop_2.events$g2").noneMatch(name -> name.contains("$g1"));
             site.assertNothingIsLost();
         }
     }

@@ -147,20 +147,12 @@ final class Passage {
                 } else {
                     flow.start(notes.throttle());
                 }
-                try {
-                    new Course(
-                                    flow,
-                                    cutover,
-                                    new Oversight(post, book, flow, notes),
-                                    new Verification(post, feeds, catchUp::run))
-                            .run(last);
-                } catch (ReshardException | MissingPeriods e) {
-                    if (relocation.hasPeriods() && !notes.offline()) {
-                        // The verification may have met a row of a new period before the flow has.
-                        flow.catchUp(CHECKPOINT_WAIT);
-                    }
-                    throw e;
-                }
+                new Course(
+                                flow,
+                                cutover,
+                                new Oversight(post, book, flow, notes),
+                                new Verification(post, feeds, catchUp::run))
+                        .run(last);
             }
         }
     }

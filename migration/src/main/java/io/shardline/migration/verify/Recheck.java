@@ -188,7 +188,7 @@ final class Recheck {
 
     private void look(List<Watched> rows, int look) throws SQLException, InterruptedException {
         OptionalLong caughtUp =
-                options.settle().equals(Settle.BY_TIME) ? OptionalLong.empty() : OptionalLong.of(caughtUpNanos);
+                options.settle() instanceof Settle.ByTime ? OptionalLong.empty() : OptionalLong.of(caughtUpNanos);
         List<RowKey> keys = rows.stream().map(Watched::key).toList();
         List<Seen> target = looks.at(Side.TARGET, keys);
         List<Seen> source = looks.at(Side.SOURCE, keys);

@@ -25,8 +25,17 @@ public final class Verifier {
     private final Options options;
 
     public Verifier(ServerPools servers, Options options) {
-        this.reads = new Reads(servers, options.threads());
+        this(new Reads(servers, options.threads()), options);
+    }
+
+    private Verifier(Reads reads, Options options) {
+        this.reads = reads;
         this.options = options;
+    }
+
+    /** For sides that nothing feeds. Makes a check, which may throw, before it takes any row for wrong. */
+    public Verifier checking(Settle check) {
+        return new Verifier(reads, options.with(new Settle.ByTime(check)));
     }
 
     /** The source rows that all calls have checksummed so far. */

@@ -1,6 +1,8 @@
 package io.shardline.routing.schema;
 
+import com.google.common.collect.Maps;
 import io.shardline.config.IdKind;
+import io.shardline.config.Slice;
 import io.shardline.config.TableRule;
 import io.shardline.routing.placement.KeyColumn;
 import io.shardline.routing.placement.Placement;
@@ -143,22 +145,25 @@ public final class LogicalTable {
         return slices == null ? physicalTables : slices.defined();
     }
 
-    /** As if its retired periods were live: for moving all its rows. */
+    /** As if the retired periods that can come back were live: for moving or checking all its rows. */
     public LogicalTable withRetired() {
-        return slices == null || placement == null
-                ? this
-                : new LogicalTable(
-                        database,
-                        rule,
-                        slices.withRetired(),
-                        slices,
-                        schema,
-                        placement.having(List.copyOf(slices.dated().keySet())),
-                        problem,
-                        indexes,
-                        unenforcedKeys,
-                        uniqueKeyColumns,
-                        temporary);
+        if (slices == null || placement == null) {
+            return this;
+        }
+        Slices kept = slices.having(Maps.filterValues(
+                slices.dated(), slice -> !(slice instanceof Slice.Retired retired && retired.isDoomed())));
+        return new LogicalTable(
+                database,
+                rule,
+                kept.withRetired(),
+                slices,
+                schema,
+                placement.having(List.copyOf(kept.dated().keySet())),
+                problem,
+                indexes,
+                unenforcedKeys,
+                uniqueKeyColumns,
+                temporary);
     }
 
     /** Whether any of its physical tables goes by another name. */

@@ -1,7 +1,10 @@
 package io.shardline.migration.verify.run;
 
+import io.shardline.catalog.Jdbc;
+import io.shardline.catalog.LiveCatalog;
 import io.shardline.migration.table.Dataset;
 import io.shardline.migration.table.Part;
+import io.shardline.migration.table.ServerPools;
 import io.shardline.migration.verify.Comparison;
 import io.shardline.migration.verify.Repair;
 import io.shardline.migration.verify.Verifier;
@@ -21,9 +24,11 @@ import java.util.stream.Collectors;
 final class RuledTables implements Tables {
     private final LogicalDatabase database;
     private final String suffix;
+    private final ServerPools servers;
 
     /** @param suffix ends the name of each of its servers in the pools */
-    RuledTables(LogicalDatabase database, String suffix) {
+    RuledTables(LogicalDatabase database, String suffix, ServerPools servers) {
+        this.servers = servers;
         this.database = database;
         this.suffix = suffix;
     }
@@ -64,6 +69,17 @@ final class RuledTables implements Tables {
                         part -> part, part -> new Part(part.server() + suffix, part.schema(), part.table()))));
     }
 
+    /** The rows of a period that was made since the tables were read would count as missing, and their entries as stale. */
+    void requireSamePeriods(String name) throws SQLException {
+        LogicalTable table = database.table(name);
+        if (table.slices() != null
+                && !servers.with(
+                        dataset(name).parts().get(0).server(),
+                        connection -> LiveCatalog.isRecordedAs(new Jdbc(connection), table))) {
+            throw new VerifyException("its periods have changed during the check; run it again");
+        }
+    }
+
     /** Whether the table has anything that must agree with something else. */
     boolean isRedundant(String name) {
         return !isView(name) && !database.table(name).isUnsharded();
@@ -82,11 +98,11 @@ final class RuledTables implements Tables {
         }
     }
 
-    /** Rows are put in their places first, as that can remove some, and so their entries. */
+    /** Rows are put in their places first, as that can remove some, and so their entries. Retired rows keep theirs. */
     void check(String name, Verifier verifier, Repair repair, Consumer<Outcome> outcomes)
             throws SQLException, InterruptedException {
-        Dataset rows = dataset(name);
         LogicalTable table = database.table(name);
+        Dataset rows = table.slices() == null ? dataset(name) : pooled(Dataset.of(table.withRetired()));
         if (table.isBroadcast()) {
             Part home = rows.parts().get(database.shards().indexOf(database.defaultShard()));
             verifier.copies(rows, home, repair).forEach(outcomes);

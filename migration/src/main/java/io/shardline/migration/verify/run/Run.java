@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the tables of a request, several at once and the largest first. One that fails does not stop the others. */
@@ -143,7 +144,7 @@ public final class Run {
             return new Job(
                     name,
                     verifier.estimate(layout.dataset(name)),
-                    (repair, outcomes) -> layout.check(name, verifier, repair, outcomes));
+                    (repair, outcomes) -> layout.check(name, verifierFor(name, layout), repair, outcomes));
         } catch (VerifyException e) {
             return decided(name, outcome(name).failed(String.valueOf(e.getMessage())));
         }
@@ -180,19 +181,34 @@ public final class Run {
             if (!(repair instanceof Repair.None) && target instanceof RuledTables layout) {
                 layout.requireKnownIds(name, from, verifier);
             }
-            List<Outcome> compared = verifier.verify(comparison, repair);
+            Verifier careful = verifierFor(name, source, target);
+            List<Outcome> compared = careful.verify(comparison, repair);
             compared.forEach(outcomes);
             if (thorough && source instanceof RuledTables layout && layout.isRedundant(name)) {
-                layout.check(name, verifier, Repair.NONE, outcomes);
+                layout.check(name, careful, Repair.NONE, outcomes);
             }
             // A repair on the shards leaves the entries of global indexes behind. Each copy was compared already.
             boolean written = compared.stream().anyMatch(each -> each.remaining() != null);
             if ((thorough || written)
                     && target instanceof RuledTables layout
                     && !to.placing().isEmpty()) {
-                layout.check(name, verifier, repair, outcomes);
+                layout.check(name, careful, repair, outcomes);
             }
         });
+    }
+
+    private Verifier verifierFor(String table, Tables... sides) {
+        List<RuledTables> layouts = Stream.of(sides)
+                .filter(RuledTables.class::isInstance)
+                .map(RuledTables.class::cast)
+                .toList();
+        return layouts.isEmpty()
+                ? verifier
+                : verifier.checking(() -> {
+                    for (RuledTables layout : layouts) {
+                        layout.requireSamePeriods(table);
+                    }
+                });
     }
 
     private static Outcome.Builder outcome(String table) {

@@ -77,7 +77,7 @@ final class Sides implements AutoCloseable {
         Set<String> chosen = databases(layout, other);
         return LiveCatalog.topology(layout.rules()).databases().stream()
                 .filter(database -> chosen.contains(database.name()))
-                .<Tables>map(database -> new RuledTables(database, suffix(side)))
+                .<Tables>map(database -> new RuledTables(database, suffix(side), servers))
                 .toList();
     }
 
