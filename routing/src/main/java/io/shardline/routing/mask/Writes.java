@@ -1,19 +1,16 @@
 package io.shardline.routing.mask;
 
-import io.shardline.config.Mask;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.scan.TableName;
-import io.shardline.routing.scan.TableNames;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.Routine;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The table that a statement writes cannot be replaced by a SELECT, so the statement must keep off its masked columns. */
 final class Writes {
@@ -54,19 +51,18 @@ final class Writes {
         }
         Set<String> assigned =
                 MaskedTable.names(statement, inserts ? new Span(changes, statement.count()) : setClause());
-        Set<String> given = inserts ? insertedColumns() : null;
+        if (inserts) {
+            // A guess would show its hash, or its place among the clear values in the order of an index.
+            String filled = target.namedColumn(insertedColumns());
+            refuseIf(filled != null, "insert into the masked column '" + filled + "' of " + table);
+        }
         for (List<String> key : target.maskedKeys()) {
-            boolean collides = inserts && key.stream().noneMatch(part -> staysNull(part, given));
+            boolean collides = inserts && key.stream().noneMatch(part -> staysNull(part));
             refuseIf(
                     collides || key.stream().anyMatch(part -> mayChange(part, assigned)),
                     "write the unique key (" + String.join(", ", key) + ") of " + table
                             + ", where a duplicate would tell of a masked value");
         }
-        target.masks()
-                .forEach((masked, mask) -> refuseIf(
-                        inserts && mask == Mask.HASH && !staysNull(masked, given),
-                        "insert into the hashed column '" + masked + "' of " + table
-                                + ", which would give the hash of any guess"));
         refuseIf(
                 target.schema().columns().stream()
                         .anyMatch(each -> each.generated() && target.masks().containsKey(each.name())),
@@ -86,29 +82,28 @@ final class Writes {
                         i -> Syntax.keyword(statement, i).equals("WHERE")));
     }
 
-    /** Null if the insert may give every column a value. */
-    private @Nullable Set<String> insertedColumns() {
+    private Set<String> insertedColumns() {
         int at = name.to();
         if (statement.is(at, "SET")) {
             return MaskedTable.names(statement, new Span(at, statement.count()));
         }
-        if (!statement.is(at, "(")
-                || TableNames.opensQuery(statement, at)
-                || statement.is(at + 1, "VALUES")
-                || statement.is(at + 1, "TABLE")) {
-            return null;
-        }
-        Span list = Syntax.inside(statement, at);
-        boolean plain = IntStream.range(list.from(), list.to())
-                .allMatch(i -> Syntax.isName(statement, i) || statement.is(i, ","));
-        return plain && !list.isEmpty() ? MaskedTable.names(statement, list) : null;
+        Span list = statement.is(at, "(") ? Syntax.inside(statement, at) : new Span(at, at);
+        // An empty list means all columns, and a query may stand in its place.
+        refuseIf(
+                list.length() % 2 == 0
+                        || !IntStream.range(0, list.length())
+                                .allMatch(i -> i % 2 == 0
+                                        ? Syntax.isName(statement, list.from() + i)
+                                        : statement.is(list.from() + i, ",")),
+                "fill all columns of '" + name.name() + "'; INSERT into a list of unmasked ones");
+        return MaskedTable.names(statement, list);
     }
 
-    private boolean staysNull(String columnName, @Nullable Set<String> given) {
+    /** In an insert, which names no masked column. */
+    private boolean staysNull(String columnName) {
         ColumnSchema column = target.schema().column(columnName);
-        return given != null
-                && column != null
-                && !target.mayBeNamed(columnName, given)
+        return column != null
+                && target.masks().containsKey(columnName)
                 && column.nullable()
                 && !column.generated()
                 && !column.autoIncrement()

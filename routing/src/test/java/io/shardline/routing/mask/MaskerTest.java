@@ -88,7 +88,8 @@ class MaskerTest {
                 "SELECT id * 2, COUNT(*) FROM u",
                 "SELECT * FROM keyed",
                 "UPDATE u SET id = 2",
-                "INSERT INTO u (id, phone) VALUES (1, 2)",
+                "INSERT INTO u (id) VALUES (1)",
+                "INSERT u SET id = 1",
                 "SHOW CREATE TABLE u",
                 "DESCRIBE u"
             })
@@ -105,7 +106,9 @@ class MaskerTest {
             u     | phone | SELECT 1 IN (TABLE u)                  | TABLE
             u     | phone | WITH c AS (SELECT 1) UPDATE u SET id = phone | name the masked column
             keyed | phone | UPDATE keyed SET id = 2                | unique key (id, phone)
-            keyed | phone | INSERT INTO keyed VALUES (1, 2)        | unique key (id, phone)
+            u     | phone | INSERT INTO u VALUES (1, 2)            | a list of unmasked ones
+            u     | phone | INSERT INTO u (SELECT a, b)            | a list of unmasked ones
+            u     | phone | REPLACE u (id, phone) VALUES (1, 2)    | into the masked column
             keyed | phone | INSERT INTO keyed (id) VALUES (1)      | unique key (id, phone)
             """)
     void refuses(String table, String column, String sql, String message) {
