@@ -41,7 +41,7 @@ record ChangeRecord(TableName table, String statement, String digest, String bef
     }
 
     private static List<ChangeRecord> read(Jdbc jdbc, String condition, Object... parameters) throws SQLException {
-        return jdbc.listIfCreated(
+        return jdbc.listIfExists(
                 "SELECT database_name, table_name, statement, digest, outline_before, clock, NOT IS_FREE_LOCK(lock_name)"
                         + " FROM _shardline.changes_v1 WHERE "
                         + condition,

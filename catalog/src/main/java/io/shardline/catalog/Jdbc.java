@@ -154,18 +154,6 @@ public final class Jdbc {
         }
     }
 
-    /** For a table that is created on first use: no rows if it does not exist yet. */
-    public <T> List<T> listIfCreated(String sql, RowReader<T> reader, Object... parameters) throws SQLException {
-        try {
-            return list(sql, reader, parameters);
-        } catch (SQLException e) {
-            if (isMissingTable(e)) {
-                return List.of();
-            }
-            throw e;
-        }
-    }
-
     /** The first column of the first row; 0 for NULL or no row. */
     public long number(String sql, Object... parameters) throws SQLException {
         return list(sql, row -> row.getLong(1), parameters).stream().findFirst().orElse(0L);

@@ -40,14 +40,14 @@ record RelocationRecord(State state, RelocationPlan plan) {
     /** 0 if there is none. */
     static long lastGeneration(Jdbc jdbc) throws SQLException {
         return jdbc
-                .listIfCreated("SELECT MAX(generation) FROM _shardline.relocations_v1", row -> row.getLong(1))
+                .listIfExists("SELECT MAX(generation) FROM _shardline.relocations_v1", row -> row.getLong(1))
                 .stream()
                 .findFirst()
                 .orElse(0L);
     }
 
     private static List<RelocationRecord> read(Jdbc jdbc, String condition) throws SQLException {
-        return jdbc.listIfCreated(
+        return jdbc.listIfExists(
                 "SELECT state, plan FROM _shardline.relocations_v1 WHERE " + condition,
                 row -> new RelocationRecord(State.valueOf(row.getString(1)), decode(row.getString(2))));
     }

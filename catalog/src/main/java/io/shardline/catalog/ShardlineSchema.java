@@ -48,7 +48,7 @@ public final class ShardlineSchema {
     /** Empty for a server that Shardline has never used. */
     public static Optional<Identity> identity(Jdbc jdbc) throws SQLException {
         return jdbc
-                .listIfCreated(
+                .listIfExists(
                         "SELECT format, name, id, generation FROM _shardline.server",
                         row -> new Identity(row.getInt(1), row.getString(2), row.getString(3), row.getLong(4)))
                 .stream()

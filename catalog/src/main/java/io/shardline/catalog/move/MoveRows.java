@@ -64,7 +64,7 @@ final class MoveRows {
 
     /** Empty on a server that has never seen a move. */
     static List<Move> list(Jdbc jdbc, String clause, Object... parameters) throws SQLException {
-        return jdbc.listIfCreated(SELECT + " " + clause, MoveRows::move, parameters);
+        return jdbc.listIfExists(SELECT + " " + clause, MoveRows::move, parameters);
     }
 
     static MoveState state(ResultSet row) throws SQLException {

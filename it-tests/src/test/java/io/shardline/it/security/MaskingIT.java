@@ -370,8 +370,8 @@ class MaskingIT {
                 assertThat(Sql.value(masked, card)).isEqualTo(hash(made, "c1"));
 
                 // As if db0 were new, and db1 had an older secret than the one in use.
-                Sql.execute(db1, "UPDATE _shardline.mask_secret_v1 SET made_at_ms = 1, secret = 'older'");
                 Sql.execute(db0, "DROP TABLE _shardline.mask_secret_v1");
+                Sql.execute(db1, "UPDATE _shardline.mask_secret_v1 SET made_at_ms = 1, secret = 'older'");
                 rules.write(withoutSecret + "# read the servers again\n");
                 Wait.until("the older one holds", () -> hash("older", "c1").equals(Sql.value(masked, card)));
                 assertThat(Sql.value(db0, stored)).isEqualTo("older");

@@ -59,7 +59,7 @@ final class WaitBoard {
 
     /** The recent notices of other proxies. */
     static List<Notice> others(Jdbc jdbc, String proxy) throws SQLException {
-        return jdbc.listIfCreated(
+        return jdbc.listIfExists(
                 "SELECT proxy, round, threads FROM " + TABLE
                         + " WHERE proxy <> ? AND posted_at > UTC_TIMESTAMP(3) - INTERVAL 2 SECOND",
                 row -> parse(row.getString(1), row.getLong(2), row.getString(3)),
