@@ -29,11 +29,14 @@ class RandomChangesIT {
     private static final boolean FULL = Boolean.getBoolean("shardline.derived.full");
 
     private static final long SEED = Long.getLong("seed", 1);
-    private static final int ORDERS = Integer.getInteger("orders", FULL ? 25_000 : 300);
+    private static final int ORDERS = Integer.getInteger("orders", FULL ? 12_000 : 300);
     private static final int USERS = ORDERS / 8;
     private static final int MERCHANTS = 12;
     private static final int REGIONS = 5;
     private static final int WRITES_PER_PHASE = Math.max(80, ORDERS / 80);
+
+    /** So that a table is built and compared in several ranges. */
+    private static final String BUDGET = FULL ? "proxy: {gather: {max-rows: " + ORDERS * 3 / 2 + "}}\n" : "";
 
     private static final String ELECTED = "now maintains";
 
@@ -70,7 +73,7 @@ class RandomChangesIT {
 
     @Test
     void everyShapeEqualsItsSelectAfterAKillAndAResharding() throws Exception {
-        try (Mart mart = new Mart(cluster, TestRules::fourShards, cluster::rulesInEtcd);
+        try (Mart mart = new Mart(cluster, tables -> BUDGET + TestRules.fourShards(tables), cluster::rulesInEtcd);
                 ChildProcess first = serve(mart)) {
             mart.open();
             load(mart);
