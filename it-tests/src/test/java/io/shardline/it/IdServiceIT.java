@@ -81,7 +81,7 @@ class IdServiceIT {
         topology = Topology.tolerating(
                 RulesParser.parse(
                         "redis: {address: \"127.0.0.1:" + redis.port() + "\"}\n" + RULES, cluster.environment()),
-                new Catalog(Map.of("shop", tables), Map.of(), Map.of(), Map.of()));
+                new Catalog(Map.of("shop", tables), Map.of(), Map.of(), Map.of(), Map.of()));
     }
 
     @AfterEach

@@ -40,6 +40,6 @@ public final class TestTopology {
         for (String table : tables) {
             schemas.put(table, new TableSchema(List.of(id), List.of(List.of("id")), table.endsWith("view")));
         }
-        return Topology.build(rules, new Catalog(Map.of("shop", schemas), Map.of(), Map.of(), Map.of()));
+        return Topology.build(rules, new Catalog(Map.of("shop", schemas), Map.of(), Map.of(), Map.of(), Map.of()));
     }
 }

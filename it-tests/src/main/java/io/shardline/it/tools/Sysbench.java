@@ -11,12 +11,9 @@ import java.util.regex.Pattern;
 /** sysbench against one table, {@code sbtest1}, at a loopback port. A failed run throws with its output. */
 public record Sysbench(int port, Account account, String database, int tableSize) {
     private static final Pattern SUMMARY = Pattern.compile(
-            "transactions:\\s+(\\d+).*queries:\\s+(\\d+)\\s+\\(([\\d.]+).*reconnects:\\s+(\\d+)"
-                    + ".*99th percentile:\\s+([\\d.]+)",
-            Pattern.DOTALL);
+            "transactions:\\s+(\\d+).*queries:\\s+(\\d+)\\s+\\(([\\d.]+).*reconnects:\\s+(\\d+)", Pattern.DOTALL);
 
-    public record Summary(
-            long transactions, long queries, double queriesPerSecond, long reconnects, double p99Millis) {}
+    public record Summary(long transactions, long queries, double queriesPerSecond, long reconnects) {}
 
     public void prepare(String... options) {
         invoke("oltp_read_write", "prepare", options);
@@ -32,8 +29,7 @@ public record Sysbench(int port, Account account, String database, int tableSize
                 Long.parseLong(found.group(1)),
                 Long.parseLong(found.group(2)),
                 Double.parseDouble(found.group(3)),
-                Long.parseLong(found.group(4)),
-                Double.parseDouble(found.group(5)));
+                Long.parseLong(found.group(4)));
     }
 
     private String invoke(String workload, String action, String... options) {
@@ -46,8 +42,7 @@ public record Sysbench(int port, Account account, String database, int tableSize
                 "--mysql-user=" + account.user(),
                 "--mysql-password=" + account.password(),
                 "--mysql-db=" + database,
-                "--table-size=" + tableSize,
-                "--percentile=99"));
+                "--table-size=" + tableSize));
         command.addAll(List.of(options));
         command.add(action);
         return Programs.run(command);

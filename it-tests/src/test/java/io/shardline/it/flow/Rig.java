@@ -92,7 +92,7 @@ final class Rig implements AutoCloseable {
             collations.put(name, builder.build());
         }
         LogicalTable table = Objects.requireNonNull(
-                        Topology.build(rules, new Catalog(tables, collations, Map.of(), Map.of()))
+                        Topology.build(rules, new Catalog(tables, collations, Map.of(), Map.of(), Map.of()))
                                 .database("shop"))
                 .table("t");
         table.physicalTables().forEach(physical -> create(Part.of(physical), definition));

@@ -1,9 +1,6 @@
 package io.shardline.server.session;
 
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 import com.google.common.collect.Maps;
-import io.shardline.config.UserRule;
 import io.shardline.protocol.Capability;
 import io.shardline.protocol.CharacterSet;
 import io.shardline.protocol.ErrorCode;
@@ -36,15 +33,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One client's state, from its login to a reset, a change of user or the end. Only its transaction and its {@link Pins} hold connections. */
 public final class Session implements SessionView {
-    /** Equal contexts are one object, so that the plan cache compares them at no cost. */
-    private static final Interner<PlanContext> CONTEXTS = Interners.newWeakInterner();
 
     private static final int MARIADB_MAX_ERROR_COUNT = 64;
     private static final long MAX_SETTINGS_BYTES = 8 << 20;
@@ -86,7 +80,7 @@ public final class Session implements SessionView {
         this.generation = generation;
         this.transactions = transactions;
         this.settings = InitialSettings.of(client.login(), generation.profile()).shared();
-        this.context = contextFor(client.userIn(generation.rules()), null, settings, generation);
+        this.context = PlanContexts.of(client.userIn(generation.rules()), null, settings, generation, temporaryTables);
         this.waitTimeoutSeconds = generation.profile().waitTimeoutSeconds();
     }
 
@@ -103,7 +97,8 @@ public final class Session implements SessionView {
             throw lost;
         }
         if (!newest.isSameAs(generation)) {
-            context = contextFor(client.userIn(newest.rules()), context.database(), settings, newest);
+            context = PlanContexts.of(
+                    client.userIn(newest.rules()), context.database(), settings, newest, temporaryTables);
             lateBuilds.note(transactions, generation, newest);
             generation = newest;
         }
@@ -153,7 +148,7 @@ public final class Session implements SessionView {
 
     /** Sets the current database unchecked; the router checks every table that a statement names. */
     public void resolveNamesIn(@Nullable String database) {
-        context = contextFor(context.user(), database, settings, generation);
+        context = PlanContexts.of(context.user(), database, settings, generation, temporaryTables);
     }
 
     /** Takes on new settings, or refuses them and keeps the old ones. */
@@ -161,7 +156,7 @@ public final class Session implements SessionView {
         if (changed.size() > MAX_SETTINGS_BYTES) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("a session's variables can hold 4 MB in all");
         }
-        context = contextFor(context.user(), context.database(), changed, generation);
+        context = PlanContexts.of(context.user(), context.database(), changed, generation, temporaryTables);
         settings = changed.shared();
     }
 
@@ -213,36 +208,6 @@ public final class Session implements SessionView {
             setSettings(settings.with(Map.of(Settings.TIMESTAMP, Settings.DEFAULT)));
         }
         stoppedAt = null;
-    }
-
-    private PlanContext contextFor(UserRule user, @Nullable String database, Settings settings, Generation generation) {
-        Set<SqlMode> modes = SqlMode.parse(settings.text(Settings.SQL_MODE));
-        if (modes.contains(SqlMode.ORACLE) || modes.contains(SqlMode.MSSQL)) {
-            throw ErrorCode.UNSUPPORTED.exception("sql_mode ORACLE and MSSQL");
-        }
-        String collation = settings.text(Settings.COLLATION);
-        String results = settings.text(Settings.RESULTS_CHARSET);
-        String zone = settings.text("time_zone");
-        supported(collation);
-        return CONTEXTS.intern(new PlanContext(
-                user,
-                database,
-                new Dialect(
-                        supported(settings.text(Settings.CLIENT_CHARSET)),
-                        modes,
-                        generation.profile().version(),
-                        generation.profile().zones().named(zone)),
-                collation,
-                results.isEmpty() ? null : supported(results),
-                temporaryTables));
-    }
-
-    private static CharacterSet supported(String name) {
-        CharacterSet charset = CharacterSet.named(name);
-        if (charset == null) {
-            throw ErrorCode.UNSUPPORTED.exception(name + " as a connection's character set");
-        }
-        return charset;
     }
 
     /** The status flags that this session's replies carry. */

@@ -27,15 +27,6 @@ public record Catalog(
         Map<String, Map<String, List<String>>> physicalNames) {
     public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
 
-    /** Without global indexes. */
-    public Catalog(
-            Map<String, Map<String, TableSchema>> tables,
-            Map<String, Collation> collations,
-            Map<String, String> defaultCollations,
-            Map<String, Map<String, String>> unusable) {
-        this(tables, collations, defaultCollations, unusable, Map.of());
-    }
-
     /** With tables only. */
     public Catalog(
             Map<String, Map<String, TableSchema>> tables,

@@ -25,7 +25,7 @@ public final class TestTopology implements SessionView {
     public TestTopology(String layoutsAndTables, Map<String, TableSchema> tables) {
         topology = Topology.build(
                 rules(layoutsAndTables),
-                new Catalog(Map.of("shop", tables), Map.of(), Map.of("shop", "latin1_swedish_ci"), Map.of()));
+                new Catalog(Map.of("shop", tables), Map.of(), Map.of("shop", "latin1_swedish_ci"), Map.of(), Map.of()));
     }
 
     public static Rules rules(String layoutsAndTables) {
