@@ -7,7 +7,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A pass over all rows of a build: it fills one that is new, and mends one that may have missed changes. */
 final class Sweep {
-    private static final Duration FILLING_STEP = Duration.ofSeconds(2);
+    /** Its threads end it one after another, and so leave cores idle. */
+    private static final Duration FILLING_STEP = Duration.ofSeconds(5);
 
     private final Work work;
     private final Ranges ranges;
