@@ -3,7 +3,6 @@ package io.shardline.cli;
 import com.google.common.primitives.Longs;
 import io.shardline.catalog.move.Pause;
 import io.shardline.migration.copy.Throttle;
-import io.shardline.migration.cutover.Cutover;
 import io.shardline.migration.reshard.Conduct;
 import io.shardline.migration.reshard.Destination;
 import io.shardline.migration.reshard.Limits;
@@ -98,8 +97,9 @@ final class ReshardOptions {
                 names = "--max-pause",
                 paramLabel = "DURATION",
                 converter = HoldLimit.class,
-                description = "How long a cutover may hold statements before it undoes itself (default: 600ms).")
-        private Duration maxPause = Cutover.HOLD_LIMIT;
+                description =
+                        "How long a cutover may hold statements before it undoes itself (default: 600ms, and more for hundreds of tables).")
+        private @Nullable Duration maxPause;
 
         @Option(
                 names = "--cutover-timeout",

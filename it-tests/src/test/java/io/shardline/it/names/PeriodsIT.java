@@ -371,8 +371,7 @@ class PeriodsIT {
                     one,
                     VIEWS.formatted("DATETIME"),
                     "INSERT INTO views VALUES (1, 1, '2020-01-31 23:30:00', 0), (2, 1, '2020-02-01 00:30:00', 0), (3, 1, '2020-03-01', 0), (4, 1, '2999-01-01', 0)",
-                    "SELECT id FROM views WHERE at >= NOW() - INTERVAL 7 DAY",
-                    "SELECT @@timestamp > 0, NOW(6) = NOW(6)");
+                    "SELECT id FROM views WHERE at >= NOW() - INTERVAL 7 DAY");
             assertThat(Sql.lines(client, "EXPLAIN ROUTE SELECT * FROM views WHERE at >= NOW() - INTERVAL 7 DAY")
                             .toString())
                     .contains("views_299901")

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 final class Journal implements Application {
     private static final int IDLE_EVENTS = 200;
     private static final int USERS = 16;
+    private static final int TOPICS = 7;
 
     /** Of the year 2999, from January on. */
     private final AtomicInteger months = new AtomicInteger(2);
@@ -40,7 +41,7 @@ final class Journal implements Application {
                                 .formatted(
                                         id,
                                         id % USERS,
-                                        id % 7,
+                                        id % TOPICS,
                                         id % 9 == 0 ? "NULL" : "'" + day(1 + id % 2, 1 + id % 28) + "'"))
                         .collect(Collectors.joining(", ", "INSERT INTO events VALUES ", "")));
     }
@@ -55,10 +56,17 @@ final class Journal implements Application {
         return new Writer(client);
     }
 
+    private record Event(long id, int user, String at) {
+        /** Has every column that a layout may deal by, so it locks no gap in another table. */
+        String where() {
+            return " WHERE id = %d AND user_id = %d AND topic = %d AND at = '%s'".formatted(id, user, id % TOPICS, at);
+        }
+    }
+
     private final class Writer implements Script {
         private final int number;
         private final Random random;
-        private final List<String> events = new ArrayList<>();
+        private final List<Event> events = new ArrayList<>();
         private int steps;
 
         Writer(int number) {
@@ -69,20 +77,21 @@ final class Journal implements Application {
         @Override
         public void step(Client client) throws IOException {
             int month = random.nextBoolean() ? months.get() : random.nextInt(months.get()) + 1;
-            String at = "'" + day(month, random.nextInt(1, 29)) + "'";
-            int user = number * (USERS / CLIENTS) + random.nextInt(USERS / CLIENTS);
-            long id = (number + 1) * 1_000_000L + steps;
+            String at = day(month, random.nextInt(1, 29)) + " 12:%02d:%02d".formatted(steps / 60 % 60, steps % 60);
             switch (steps++ % 4) {
                 case 0, 1 -> {
-                    client.write(
-                            "INSERT INTO events VALUES (%d, %d, %d, %s, %d)".formatted(id, user, id % 7, at, number));
-                    events.add("id = %d AND user_id = %d AND topic = %d".formatted(id, user, id % 7));
+                    Event event = new Event((number + 1) * 1_000_000L + steps, random.nextInt(USERS), at);
+                    client.write("INSERT INTO events VALUES (%d, %d, %d, '%s', %d)"
+                            .formatted(event.id, event.user, event.id % TOPICS, at, number));
+                    events.add(event);
                     written.accumulateAndGet(month, Math::max);
                 }
-                case 2 ->
-                    client.write("UPDATE events SET at = " + at + " + INTERVAL " + steps + " SECOND WHERE "
-                            + events.get(random.nextInt(events.size())));
-                default -> client.write("DELETE FROM events WHERE " + events.remove(0));
+                case 2 -> {
+                    Event old = events.remove(random.nextInt(events.size()));
+                    client.write("UPDATE events SET at = '" + at + "'" + old.where());
+                    events.add(new Event(old.id, old.user, at));
+                }
+                default -> client.write("DELETE FROM events" + events.remove(0).where());
             }
             client.expect("SELECT COUNT(*) FROM events WHERE author = " + number, events.size());
         }

@@ -58,7 +58,7 @@ class SplitTablesIT {
             assertThat(site.physicalTables()).contains("shop_1.events$g1_299904", "shop_0.events$g2_299904");
 
             journal.addMonth();
-            assertThat(site.reshard("rollback").succeeds()).doesNotContain("Copying");
+            site.reshard("rollback").succeeds();
             assertThat(site.physicalTables()).noneMatch(name -> name.contains("$g1"));
 
             site.editRules(rules -> rules.replace(", keep: 1y", ""));

@@ -1,5 +1,6 @@
 package io.shardline.server.execute;
 
+import com.google.common.primitives.Longs;
 import io.shardline.catalog.PeriodKeeper;
 import io.shardline.protocol.ErrorCode;
 import io.shardline.routing.lex.Tokens;
@@ -22,7 +23,8 @@ import java.util.stream.IntStream;
 
 /** Has a session's statement wait for the periods of split tables: to learn which exist, or for new ones. */
 final class PeriodWaits {
-    private static final long LOOK_MILLIS = 25;
+    private static final long SHORTEST_LOOK_MILLIS = 25;
+    private static final long LONGEST_LOOK_MILLIS = 500;
 
     /** A schema change or LOCK TABLES may be waiting for the very transaction that waits for it. */
     private static final Duration LONGEST_IN_TRANSACTION = Duration.ofSeconds(10);
@@ -114,9 +116,11 @@ final class PeriodWaits {
                         throw unavailable(
                                 missing, "a schema change or LOCK TABLES holds it; end the transaction, and repeat it");
                     }
+                    // A dump can hold its locks for hours, and each look takes the control thread.
+                    long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - blockedSince);
+                    long pause = Longs.constrainToRange(waited / 4, SHORTEST_LOOK_MILLIS, LONGEST_LOOK_MILLIS);
                     return CompletableFuture.runAsync(
-                                    () -> {},
-                                    CompletableFuture.delayedExecutor(LOOK_MILLIS, TimeUnit.MILLISECONDS, loop()))
+                                    () -> {}, CompletableFuture.delayedExecutor(pause, TimeUnit.MILLISECONDS, loop()))
                             .thenCompose(paused -> provide(missing, blockedSince));
                 });
     }

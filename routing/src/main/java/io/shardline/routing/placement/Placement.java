@@ -290,7 +290,7 @@ public final class Placement {
             KeySet[] values = IntStream.range(0, columns.size())
                     .mapToObj(column -> column < keyCount ? KeySet.of(key.get(column)) : KeySet.ANY)
                     .toArray(KeySet[]::new);
-            tables(values).stream()
+            inGrid(values).stream()
                     .forEach(table -> hot.get(table).put(shareOf(key), hotKeys.shareOn(grid.shardIndexOf(table), key)));
         }
         // Under another key, the same hot values are other rows, and so are all the rest.

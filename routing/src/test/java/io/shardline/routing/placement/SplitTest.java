@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardline.config.FunctionRule;
+import io.shardline.config.HotKey;
 import io.shardline.config.IdKind;
 import io.shardline.config.LayoutRule;
 import io.shardline.config.Period;
@@ -40,13 +41,13 @@ class SplitTest {
                 CharacterSet.UTF8MB4, Set.of(), new ServerVersion(true, 101100), zone == null ? null : zone.getRules());
     }
 
-    private static Placement placement(String type, SplitRule rule, List<LocalDate> periods) {
+    private static Placement placement(String type, SplitRule rule, List<LocalDate> periods, HotKey... hot) {
         KeyColumn date = type.equals("timestamp")
                 ? KeyColumn.timestamp("at", type, ZONE, true)
                 : KeyColumn.of("at", type, null, true);
         return new Placement(
                 "shop",
-                new LayoutRule("l", new FunctionRule.Mod(), List.of("s0", "s1"), 1, null, List.of()),
+                new LayoutRule("l", new FunctionRule.Mod(), List.of("s0", "s1"), 1, null, List.of(hot)),
                 new TableRule.Sharded(
                         "t", "l", List.of("id"), null, null, IdKind.SEGMENT, null, List.of(), List.of(), rule),
                 name -> name.equals("at") ? date : KeyColumn.of(name, "int", null, false),
@@ -93,6 +94,18 @@ class SplitTest {
                 .containsExactly("_undated", "_spare", "_202601", "_202601$r1800000000");
         assertThat(Slice.dated("t_3_20260101$r1800000000", Period.DAY)).isEqualTo(retired);
         assertThat(Slice.dated("t_20260101", Period.MONTH)).isNull();
+    }
+
+    @Test
+    void aHotKeyChangesOnlyItsOwnTableInEachSlice() {
+        Placement plain = monthly("date");
+        Placement hot = placement("date", MONTHLY, List.of(JANUARY), new HotKey(List.of("7"), List.of("s2")));
+
+        assertThat(hot.hasPeriodsLike(plain)).isTrue();
+        assertThat(hot.contents(plain))
+                .hasSize(3)
+                .startsWith(plain.contents(hot).get(0))
+                .doesNotContain(plain.contents(hot).get(1));
     }
 
     @Test
