@@ -214,6 +214,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- Each module's tests end before the optimising compiler would pay. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <properties>
               <configurationParameters>${jqwik.options}</configurationParameters>
             </properties>
