@@ -21,7 +21,6 @@ import java.time.LocalDate;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -171,11 +170,19 @@ final class MovingPeriods {
         }
     }
 
+    static void requireSame(RelocationPlan plan, RelocationPlan fresh) {
+        for (RelocationPlan.Table table : fresh.tables()) {
+            if (table.isSplit() && !plan.tables().contains(table)) {
+                throw new PeriodsChangedException(table.name());
+            }
+        }
+    }
+
     /**
-     * The first of a plan's split tables whose record has changed, or may be changing. A proxy adds a period under the
-     * table's claim, and not once it sees the fence: so behind the fence, an empty answer holds for good.
+     * Throws if a split table's record has a period that the plan lacks, or may be getting one. A proxy adds a period
+     * under the table's claim, and not once it sees the fence: so behind the fence, this check holds for good.
      */
-    static Optional<TableName> changed(RelocationPlan plan, Servers servers) throws SQLException {
+    static void requireRecorded(RelocationPlan plan, Servers servers) throws SQLException {
         for (RelocationPlan.Table table : plan.tables()) {
             TablePlacement planned = table.before().placement();
             if (planned.isSplit()) {
@@ -185,10 +192,9 @@ final class MovingPeriods {
                                 .map(PlacementRecord::placement)
                                 .anyMatch(found -> found.name().equals(table.name())
                                         && !Set.copyOf(planned.locations()).containsAll(found.locations()))) {
-                    return Optional.of(table.name());
+                    throw new SQLException(table.name() + " is getting a new period");
                 }
             }
         }
-        return Optional.empty();
     }
 }

@@ -7,10 +7,8 @@ import io.shardline.catalog.RelocationRecord.State;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.routing.placement.MissingPeriods;
-import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.PhysicalTable;
-import io.shardline.routing.schema.Slices;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -20,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -197,29 +194,12 @@ public final class Relocation implements AutoCloseable {
 
     /** Whether the moving tables have the same periods in the plan as under the old rules in this topology. */
     public boolean hasPeriodsOf(Topology present) {
-        return tables().stream().allMatch(move -> periods(before(), move).equals(periods(present, move)));
+        return stages.hasPeriodsOf(present);
     }
 
-    private static Optional<?> periods(Topology topology, TableMove move) {
-        return Optional.ofNullable(topology.database(move.database()))
-                .map(database -> database.tableToDrop(move.table()).slices())
-                .map(Slices::dated);
-    }
-
-    /** The shadows that may answer reads. A proxy hears of no period that only the new rules give a table. */
+    /** The shadows that may answer reads. */
     public Set<PhysicalTable> readableShadows() {
-        return tables().stream()
-                .filter(move -> move.shadowed().slices() == null || keepsPeriods(move))
-                .flatMap(move -> move.targets().stream())
-                .collect(Collectors.toUnmodifiableSet());
-    }
-
-    private boolean keepsPeriods(TableMove move) {
-        LogicalDatabase database = before().database(move.database());
-        Placement placement = move.shadowed().placement();
-        return database != null
-                && placement != null
-                && placement.hasPeriodsLike(database.tableToDrop(move.table()).placement());
+        return stages.readableShadows();
     }
 
     /**
@@ -269,15 +249,8 @@ public final class Relocation implements AutoCloseable {
     /** Throws {@link PeriodsChangedException} if a moving table has a period that the plan lacks. */
     public void requireSamePeriods() throws SQLException {
         if (hasPeriods()) {
-            requireSamePeriods(planAgain(null));
-        }
-    }
-
-    private void requireSamePeriods(RelocationPlan fresh) {
-        for (RelocationPlan.Table table : fresh.tables()) {
-            if (table.isSplit() && !plan.tables().contains(table)) {
-                throw new PeriodsChangedException(table.name());
-            }
+            RelocationPlan fresh = planAgain(null);
+            MovingPeriods.requireSame(plan, fresh);
         }
     }
 
@@ -302,7 +275,7 @@ public final class Relocation implements AutoCloseable {
      */
     public void requireUnchanged() throws SQLException {
         RelocationPlan fresh = planAgain(null);
-        requireSamePeriods(fresh);
+        MovingPeriods.requireSame(plan, fresh);
         if (!fresh.equals(plan)) {
             take(fresh);
         }
@@ -322,10 +295,7 @@ public final class Relocation implements AutoCloseable {
             Fence.rename(link, renames, limit);
             Fence.requireNoneLeftBehind(link, plan);
         });
-        Optional<TableName> changed = MovingPeriods.changed(plan, observation.servers());
-        if (changed.isPresent()) {
-            throw new SQLException(changed.get() + " is getting a new period");
-        }
+        MovingPeriods.requireRecorded(plan, observation.servers());
     }
 
     /** Undoes as much of {@link #fence} as was done. */

@@ -2,11 +2,14 @@ package io.shardline.catalog;
 
 import io.shardline.config.Rules;
 import io.shardline.routing.placement.Collation;
+import io.shardline.routing.placement.Placement;
 import io.shardline.routing.schema.Catalog;
 import io.shardline.routing.schema.DatabaseObjects;
+import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
+import io.shardline.routing.schema.Slices;
 import io.shardline.routing.schema.Topology;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -80,6 +83,32 @@ record Stages(
                 tables,
                 fenced,
                 last.collations());
+    }
+
+    boolean hasPeriodsOf(Topology present) {
+        return tables().stream().allMatch(move -> periods(before(), move).equals(periods(present, move)));
+    }
+
+    private static Optional<?> periods(Topology topology, TableMove move) {
+        return Optional.ofNullable(topology.database(move.database()))
+                .map(database -> database.tableToDrop(move.table()).slices())
+                .map(Slices::dated);
+    }
+
+    /** A proxy hears of no period that only the new rules give a table. */
+    Set<PhysicalTable> readableShadows() {
+        return tables().stream()
+                .filter(move -> move.shadowed().slices() == null || keepsPeriods(move))
+                .flatMap(move -> move.targets().stream())
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    private boolean keepsPeriods(TableMove move) {
+        LogicalDatabase database = before().database(move.database());
+        Placement placement = move.shadowed().placement();
+        return database != null
+                && placement != null
+                && placement.hasPeriodsLike(database.tableToDrop(move.table()).placement());
     }
 
     private static Map<RecordedTable, Location> assumed(

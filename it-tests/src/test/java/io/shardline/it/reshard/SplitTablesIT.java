@@ -1,14 +1,22 @@
 package io.shardline.it.reshard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardline.catalog.Dialer;
+import io.shardline.catalog.PeriodsChangedException;
+import io.shardline.catalog.Relocation;
+import io.shardline.config.RulesParser;
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
+import io.shardline.it.harness.TestProxy;
 import io.shardline.it.harness.TestRules;
 import io.shardline.local.Wait;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -71,6 +79,30 @@ class SplitTablesIT {
             }
             site.assertNothingIsLost();
         }
+    }
+
+    @Test
+    void aPeriodThatComesJustBeforeTheFenceUndoesTheCutover() throws SQLException {
+        TestProxy proxy = cluster.proxy(SPLIT);
+        proxy.execute(journal.setUp().get(0), "INSERT INTO events VALUES (1, 1, 1, '2999-01-01', 0)");
+        proxy.execute("INSERT INTO events VALUES (0, 1, 1, UTC_TIMESTAMP(), 0)");
+        try (Relocation move = Relocation.plan(
+                RulesParser.parse(SPLIT, cluster.environment()),
+                RulesParser.parse(SPLIT.replace("key: user_id", "key: topic"), cluster.environment()),
+                List.of(),
+                Dialer.DIRECT)) {
+            move.createShadows();
+            proxy.execute("INSERT INTO events VALUES (2, 1, 1, '2999-02-01', 0)");
+
+            assertThatThrownBy(move::requireUnchanged).isInstanceOf(PeriodsChangedException.class);
+            move.followPeriods(null);
+            move.requireUnchanged();
+            proxy.execute("INSERT INTO events VALUES (3, 1, 1, '2999-03-01', 0)");
+            assertThatThrownBy(() -> move.fence(Duration.ofSeconds(20)))
+                    .hasMessageContaining("is getting a new period");
+            move.dropShadows();
+        }
+        assertThat(cluster.db1().column("SHOW TABLES FROM shop_2 LIKE '%$g%'")).isEmpty();
     }
 
     @Test
