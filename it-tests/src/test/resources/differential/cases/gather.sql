@@ -303,6 +303,10 @@ SET max_sort_length = 64;
 SELECT user_id, REPEAT('.', 5000) FROM users ORDER BY name, user_id;
 ROLLBACK;
 
+-- case: distinct-strings-with-a-long-common-start
+SELECT COUNT(DISTINCT CONCAT(REPEAT('z', 2000), user_id % 7)) FROM users WHERE user_id < 60;
+SELECT COUNT(DISTINCT user_id % 2), COUNT(DISTINCT CONCAT(REPEAT('z', 2000), user_id % 7)) FROM users WHERE user_id < 60;
+
 -- case: a-time-limit-spans-all-steps
 /*M! SET max_statement_time = 0.5 */ /*!80000 SET max_execution_time = 500 */;
 -- error

@@ -2,6 +2,7 @@ package io.shardline.routing.merge;
 
 import io.shardline.protocol.ColumnDefinition;
 import io.shardline.protocol.ColumnType;
+import io.shardline.protocol.ErrorCode;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -65,7 +66,37 @@ record Accumulators(List<ColumnDefinition> columns, int divPrecisionIncrement, b
         }
         Accumulator target = of(distinct.aggregate());
         RowOrder order = RowOrder.forGrouping(distinct.arguments(), columns);
-        return distinct.sorted() ? new FirstOfRun(target, order, columns.size()) : new FirstSeen(target, order, budget);
+        Accumulator once = distinct.sorted()
+                ? new FirstOfRun(target, order, columns.size())
+                : new FirstSeen(target, order, budget);
+        boolean strings = distinct.arguments().stream()
+                .map(SortKey::operand)
+                .anyMatch(each -> each.collation() != null || each.helper(Operand.Helper.WEIGHT) != Operand.ABSENT);
+        return strings && distinct.aggregate() instanceof Aggregate.Count
+                ? new OneValueEach(once, distinct.result())
+                : once;
+    }
+
+    /** A shard that groups by sorting makes one group of long strings that start alike, and then counts several in it. */
+    private record OneValueEach(Accumulator target, Operand count) implements Accumulator {
+        @Override
+        public void reset() {
+            target.reset();
+        }
+
+        @Override
+        public void add(Row partial) {
+            if (partial.unsigned(count.column()) > 1) {
+                throw ErrorCode.UNSUPPORTED_ACROSS_SHARDS.exception("a shard has told the strings of " + count.label()
+                        + " apart by only their first max_sort_length bytes");
+            }
+            target.add(partial);
+        }
+
+        @Override
+        public void write(RowBuilder result) {
+            target.write(result);
+        }
     }
 
     static final class Counter implements Accumulator {
