@@ -66,4 +66,12 @@ public final class ResultBook {
                 Objects.requireNonNullElse(result.failedAt(), Instant.EPOCH).toEpochMilli(),
                 Ascii.truncate(Strings.nullToEmpty(result.error()), LONGEST_ERROR, "..."));
     }
+
+    public static int delete(Jdbc jdbc, String database, Key key) throws SQLException {
+        return jdbc.execute(
+                "DELETE FROM _shardline.quality_v1 WHERE database_name = ? AND table_name = ? AND check_name = ?",
+                database,
+                key.table(),
+                key.check());
+    }
 }

@@ -42,15 +42,16 @@ class QualityIT {
                     quality: &checks
                       every: 200ms
                       null-rate: {code: 10%}
-                      duplicates: [code, {key: [id, code], limit: 1%}]
+                      duplicates: [code, {key: [id, code], limit: 1%}, note]
                   split: {layout: by-id, key: id, split: {by: day, every: month, ahead: 0}, quality: *checks}
                   everywhere: {broadcast: true, quality: *checks}
                   whole: {quality: *checks}
                 """);
         TestProxy proxy = cluster.proxy(rules);
         // Of 400 rows, 40 are NULL. The other codes come in pairs that differ in case and padding, shard and month.
+        // A note is the code after a long start, which is all that a server sorts by.
         String rows = IntStream.range(0, 400)
-                .mapToObj(id -> "(%d, %s, '2026-0%d-01')"
+                .mapToObj(id -> "(%1$d, %2$s, '2026-0%3$d-01', CONCAT(REPEAT('x', 2000), %2$s))"
                         .formatted(
                                 id,
                                 id < 40 ? "NULL" : (id % 2 == 0 ? "'c%d'" : "'C%d '").formatted(id / 2),
@@ -60,7 +61,8 @@ class QualityIT {
         for (String table : tables) {
             proxy.execute(
                     "CREATE TABLE " + table
-                            + " (id INT, code VARCHAR(8) COLLATE utf8mb4_general_ci, day DATE, PRIMARY KEY (id, day))",
+                            + " (id INT, code VARCHAR(8) COLLATE utf8mb4_general_ci, day DATE,"
+                            + " note TEXT COLLATE utf8mb4_general_ci, PRIMARY KEY (id, day))",
                     "INSERT INTO " + table + " VALUES " + rows);
         }
         tables.forEach(table -> awaitPairs(proxy, table));
@@ -81,7 +83,8 @@ class QualityIT {
                 List.of(
                         "null-rate(code)|passed|10.000|400|40",
                         "duplicates(code)|failed|45.000|400|180",
-                        "duplicates(id,code)|passed|0.000|400|0"),
+                        "duplicates(id,code)|passed|0.000|400|0",
+                        "duplicates(note)|failed|45.000|400|180"),
                 CHECKS + " WHERE Table = '" + table + "'",
                 "Check",
                 "State",
@@ -115,6 +118,19 @@ class QualityIT {
         Admin.await(last, List.of("passed|3 rows"), CHECKS, "State", "Detail");
         assertThat(last.metric("shardline_quality_last_failure_timestamp_seconds"))
                 .isPositive();
+
+        rules.write(items("duplicates: id"));
+        awaitStored(List.of("duplicates(id)"));
+        rules.write(TestRules.fourShards(Admin.TABLES));
+        awaitStored(List.of());
+    }
+
+    private void awaitStored(List<String> checks) {
+        Wait.until(
+                "the stored results are those of " + checks,
+                () -> cluster.db0()
+                        .column("SELECT check_name FROM _shardline.quality_v1")
+                        .equals(checks));
     }
 
     @Test

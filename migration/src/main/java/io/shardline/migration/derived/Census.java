@@ -3,7 +3,10 @@ package io.shardline.migration.derived;
 import io.shardline.catalog.quality.Measure;
 import io.shardline.config.QualityCheck;
 import io.shardline.routing.lex.SqlText;
+import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.TableSchema;
+import io.shardline.routing.term.ValueKind;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -12,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a table's quality checks. Its statements are streaming merges, so they gather nothing at any size. */
@@ -64,16 +68,29 @@ final class Census {
      */
     private long repeats(List<String> key) throws SQLException {
         List<String> columns = key.stream().map(SqlText::quoteName).toList();
+        String groups = Stream.concat(
+                        key.stream()
+                                .filter(this::isLong)
+                                .map(column -> "SHA2(WEIGHT_STRING(RTRIM(" + SqlText.quoteName(column) + ")), 256)"),
+                        columns.stream())
+                .collect(Collectors.joining(", "));
         AtomicLong repeats = new AtomicLong();
         clients.query(
                 select("SQL_BIG_RESULT COUNT(*)") + " WHERE " + String.join(" IS NOT NULL AND ", columns)
-                        + " IS NOT NULL GROUP BY " + String.join(", ", columns) + " HAVING COUNT(*) > 1",
-                groups -> {
-                    while (groups.next()) {
-                        repeats.addAndGet(groups.getLong(1) - 1);
+                        + " IS NOT NULL GROUP BY " + groups + " HAVING COUNT(*) > 1",
+                counts -> {
+                    while (counts.next()) {
+                        repeats.addAndGet(counts.getLong(1) - 1);
                     }
                 });
         return repeats.get();
+    }
+
+    /** A server that groups by sorting tells such values apart only by their start, so a digest of all goes before them. */
+    private boolean isLong(String name) {
+        TableSchema schema = table.schema();
+        ColumnSchema column = schema == null ? null : schema.column(name);
+        return column != null && ValueKind.isLongString(column);
     }
 
     /** Spares the primaries, unless the table says how it is to be read. */

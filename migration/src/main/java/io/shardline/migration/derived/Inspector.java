@@ -6,6 +6,7 @@ import io.shardline.catalog.quality.Measure;
 import io.shardline.catalog.quality.Result;
 import io.shardline.catalog.quality.ResultBook;
 import io.shardline.config.Daemons;
+import io.shardline.config.DatabaseRule;
 import io.shardline.config.QualityCheck;
 import io.shardline.config.QualityRule;
 import io.shardline.config.Rules;
@@ -20,8 +21,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +55,7 @@ final class Inspector implements AutoCloseable {
     private Inspector(Office office, Map<ResultBook.Key, Result> results) {
         this.office = office;
         this.clients = new Clients(office);
-        this.results = new HashMap<>(results);
+        this.results = new ConcurrentHashMap<>(results);
     }
 
     /** Goes on from the stored results, so neither a restart nor an election repeats a check or forgets a count. */
@@ -70,6 +74,7 @@ final class Inspector implements AutoCloseable {
             return;
         }
         try {
+            forgetRemoved();
             for (QualityRule rule : database.rule().quality().values()) {
                 DerivedTable derived = database.derived(rule.table());
                 if (derived == null || derived.serving() != null) {
@@ -80,6 +85,25 @@ final class Inspector implements AutoCloseable {
             if (!rounds.isShutdown()) {
                 LOG.warn("Cannot record the quality checks of {}: {}", office.database(), e.toString());
             }
+        }
+    }
+
+    /** Or a check that is added again would compare with a count of long ago, and bring back an old failure. */
+    private void forgetRemoved() {
+        Set<ResultBook.Key> removed = new HashSet<>(results.keySet());
+        DatabaseRule database = office.topology().rules().databases().get(office.database());
+        if (database != null) {
+            for (QualityRule rule : database.quality().values()) {
+                rule.checks().forEach(check -> removed.remove(ResultBook.Key.of(rule, check)));
+            }
+        }
+        try {
+            for (ResultBook.Key key : removed) {
+                office.seat().with(held -> ResultBook.delete(new Jdbc(held), office.database(), key));
+                results.remove(key);
+            }
+        } catch (SQLException e) {
+            LOG.debug("Cannot forget the removed checks of {} yet", office.database(), e);
         }
     }
 
@@ -200,5 +224,7 @@ final class Inspector implements AutoCloseable {
         rounds.shutdown();
         clients.close();
         Daemons.stop(rounds);
+        // The removal of a database's last check ends the term.
+        forgetRemoved();
     }
 }

@@ -241,6 +241,7 @@ function draw(status) {
     ['Found', 'number', each => percent(each.Percent)],
     ['Limit', 'number', each => percent(each.Limit_percent)],
     ['Checked (UTC)', '', each => each.Checked_utc ?? '–'],
+    ['Last failed (UTC)', '', each => each.Last_failed_utc ?? '–'],
     ['', 'wrap', each => each.Detail]]);
 
   table('lineage', status.LINEAGE, 'No source exists yet.', [

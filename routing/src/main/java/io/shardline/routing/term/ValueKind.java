@@ -68,6 +68,13 @@ public enum ValueKind {
         };
     }
 
+    /** Whether the server may sort this column's values, and so group them, by only their start. */
+    public static boolean isLongString(ColumnSchema column) {
+        return column.isString()
+                ? !SHORT_STRING.matcher(column.columnType()).matches()
+                : column.dataType().matches(".*(text|blob|json)");
+    }
+
     /** Whether a column of this kind also compares with a literal, and groups, just as it sorts. */
     public boolean sortsAsItCompares(Term column) {
         return (this == EXACT || this == DOUBLE || this == TEMPORAL || this == BINARY || this == STRING)
