@@ -145,6 +145,10 @@ final class Keeper {
      */
     private boolean keep(Topology topology, DerivedTable derived, boolean anew)
             throws SQLException, InterruptedException {
+        if (derived.builds().isEmpty()) {
+            // The figures are those of a table that was dropped, if any.
+            change(old -> new Status(0, null, null, 0, 0, old.error()));
+        }
         Reading reading = Reading.of(topology, derived, office.home().dialect().get());
         if (!(reading instanceof Definition definition)) {
             waitWith(topology, derived, reading);

@@ -7,6 +7,7 @@ import io.shardline.routing.lex.Tokens;
 import io.shardline.routing.model.Span;
 import io.shardline.routing.model.Syntax;
 import io.shardline.routing.plan.Functions;
+import io.shardline.routing.schema.OwnColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns and keys of a build. */
 final class BuildTable {
-    static final String OWN_PREFIX = "_shardline_";
-
-    private static final String ROW = OWN_PREFIX + "row";
+    private static final String ROW = OwnColumns.PREFIX + "row";
     private static final Set<String> AFTER_TYPE =
             Functions.words("NOT NULL DEFAULT ON COMMENT CHECK INVISIBLE AUTO_INCREMENT");
     private static final Set<String> NUMBERS =

@@ -15,6 +15,7 @@ import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.DerivedTable;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.OwnColumns;
 import io.shardline.routing.schema.TableSchema;
 import io.shardline.routing.schema.Topology;
 import java.time.LocalDate;
@@ -98,10 +99,7 @@ public final class Definition implements Reading {
     private void checkNames(@Nullable Analysis analysis) {
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         for (String name : names) {
-            if (name.isEmpty()
-                    || name.length() > LONGEST_NAME
-                    || name.startsWith(BuildTable.OWN_PREFIX)
-                    || !seen.add(name)) {
+            if (name.isEmpty() || name.length() > LONGEST_NAME || OwnColumns.isOwn(name) || !seen.add(name)) {
                 throw new RulesException("'" + name + "' "
                         + (seen.contains(name) ? "is the name of two columns" : "cannot be a column's name")
                         + "; give an alias");

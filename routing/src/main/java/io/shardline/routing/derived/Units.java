@@ -13,6 +13,7 @@ import io.shardline.routing.model.Syntax;
 import io.shardline.routing.schema.ColumnSchema;
 import io.shardline.routing.schema.DerivedTable;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.OwnColumns;
 import io.shardline.routing.schema.Topology;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * with those values are computed together, and depend on no others. Under a collation, two units may mean the same rows.
  */
 public final class Units {
-    static final String HIDDEN = "_shardline_key";
+    static final String HIDDEN = OwnColumns.PREFIX + "key";
 
     private final Tokens tokens;
 

@@ -15,6 +15,7 @@ import io.shardline.routing.plan.StoredRows;
 import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.OwnColumns;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
 import io.shardline.routing.schema.Topology;
@@ -190,6 +191,13 @@ final class LogicalRows {
             if (database != null && table.scope == SystemTable.Scope.TABLE && logical == null) {
                 continue;
             }
+            if (logical != null && logical.isDerived()) {
+                String key = row.getOrDefault("INDEX_NAME", row.get("CONSTRAINT_NAME"));
+                if (OwnColumns.hide(logical, row.get("COLUMN_NAME"), key)) {
+                    continue;
+                }
+                dropTracesOfBuild(row, logical);
+            }
             if (database != null) {
                 rename(row, source.shard(), database, logical);
             }
@@ -237,6 +245,14 @@ final class LogicalRows {
             row.keySet().removeAll(OF_ONE_PART);
         } else if (logical != null && logical.isBroadcast()) {
             row.remove("AUTO_INCREMENT");
+        }
+    }
+
+    private static void dropTracesOfBuild(Map<String, String> row, LogicalTable derived) {
+        row.replace("TABLE_COMMENT", "");
+        row.remove("AUTO_INCREMENT");
+        if (OwnColumns.areInPrimaryKey(derived)) {
+            row.replace("COLUMN_KEY", "PRI", "");
         }
     }
 

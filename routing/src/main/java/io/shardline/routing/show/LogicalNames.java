@@ -16,12 +16,15 @@ import io.shardline.routing.plan.PlanContext;
 import io.shardline.routing.schema.ConstraintNames;
 import io.shardline.routing.schema.LogicalDatabase;
 import io.shardline.routing.schema.LogicalTable;
+import io.shardline.routing.schema.OwnColumns;
 import io.shardline.routing.schema.PhysicalTable;
 import io.shardline.routing.schema.Shard;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Rewrites the fields of one shard's SHOW result. Fields are strings of their raw bytes, one character for each. */
 final class LogicalNames implements Merge {
     private static final int KEY_NAME = 2;
+    private static final int COLUMN_NAME = 4;
     private static final int CARDINALITY = 6;
 
     /** Line breaks inside comments and defaults are escaped, so a line of a definition starts with its own syntax. */
@@ -39,6 +43,10 @@ final class LogicalNames implements Merge {
             Pattern.compile("(?m)^  (?:CONSTRAINT|KEY) (?:`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|\\S+)");
     private static final Pattern COUNTER = Pattern.compile("(?m)^(\\)(?: ENGINE=\\w+)?) AUTO_INCREMENT=\\d+");
 
+    /** A line with one of the {@link OwnColumns}, which is never the first; or the comment, which is the build's mark. */
+    private static final Pattern OF_BUILD = Pattern.compile(
+            "(?d),\n  (?:(?:PRIMARY )?KEY .*?[(,])?[`\"]?" + OwnColumns.PREFIX + ".*?(?=,?\n)| COMMENT='[^']*'\\z");
+
     private static final Pattern DEFINER = Pattern.compile(
             "^CREATE DEFINER=.*? (?=PROCEDURE |FUNCTION |AGGREGATE |TRIGGER )", Pattern.CASE_INSENSITIVE);
 
@@ -48,9 +56,15 @@ final class LogicalNames implements Merge {
     }
 
     private final Edit edit;
+    private final Predicate<List<@Nullable String>> hidden;
 
     private LogicalNames(Edit edit) {
+        this(edit, row -> false);
+    }
+
+    private LogicalNames(Edit edit, Predicate<List<@Nullable String>> hidden) {
         this.edit = edit;
+        this.hidden = hidden;
     }
 
     static LogicalNames ofDatabase(Shard shard, PlanContext context) {
@@ -69,15 +83,28 @@ final class LogicalNames implements Merge {
                 (column, field) -> DEFINER.matcher(field).replaceFirst(Matcher.quoteReplacement(definer)));
     }
 
+    /** Null unless the table is derived. Its columns have no default or comment that could read as PRI. */
+    static @Nullable LogicalNames ofColumns(@Nullable LogicalTable table) {
+        if (table == null || !table.isDerived()) {
+            return null;
+        }
+        boolean keyless = OwnColumns.areInPrimaryKey(table);
+        return new LogicalNames(
+                (column, field) -> keyless && column > 0 && field.equals("PRI") ? "" : field,
+                row -> OwnColumns.isOwn(row.get(0)));
+    }
+
     /** One shard's cardinality says little of the logical table's. */
     static LogicalNames ofIndexes(LogicalTable table, PlanContext context) {
         String logical = raw(table.name(), context);
-        return new LogicalNames((column, field) -> switch (column) {
-            case 0 -> logical;
-            case KEY_NAME -> ConstraintNames.withoutCopyMark(field);
-            case CARDINALITY -> table.isSharded() ? null : field;
-            default -> field;
-        });
+        return new LogicalNames(
+                (column, field) -> switch (column) {
+                    case 0 -> logical;
+                    case KEY_NAME -> ConstraintNames.withoutCopyMark(field);
+                    case CARDINALITY -> table.isSharded() ? null : field;
+                    default -> field;
+                },
+                row -> table.isDerived() && OwnColumns.hide(table, row.get(COLUMN_NAME), row.get(KEY_NAME)));
     }
 
     static LogicalNames ofDefinition(LogicalDatabase database, LogicalTable table, PlanContext context) {
@@ -99,8 +126,12 @@ final class LogicalNames implements Merge {
             if (column == 0) {
                 return logical;
             }
-            String definition =
-                    table.isUnsharded() ? field : COUNTER.matcher(field).replaceFirst("$1");
+            String definition = table.isUnsharded() && !table.isDerived()
+                    ? field
+                    : COUNTER.matcher(field).replaceFirst("$1");
+            if (table.isDerived()) {
+                definition = OF_BUILD.matcher(definition).replaceAll("");
+            }
             definition = CONSTRAINT_NAME
                     .matcher(definition)
                     .replaceAll(found -> Matcher.quoteReplacement(ConstraintNames.withoutCopyMark(found.group())));
@@ -139,8 +170,13 @@ final class LogicalNames implements Merge {
 
             @Override
             public byte @Nullable [] poll() {
-                byte[] row = input.poll();
-                return row == null ? null : edited(row);
+                for (byte[] row = input.poll(); row != null; row = input.poll()) {
+                    List<@Nullable String> fields = edited(row);
+                    if (!hidden.test(fields)) {
+                        return encoded(fields);
+                    }
+                }
+                return null;
             }
 
             @Override
@@ -150,9 +186,9 @@ final class LogicalNames implements Merge {
         };
     }
 
-    private byte[] edited(byte[] row) {
+    private List<@Nullable String> edited(byte[] row) {
         ByteBuf in = Unpooled.wrappedBuffer(row);
-        ByteBuf out = Unpooled.buffer(row.length);
+        List<@Nullable String> fields = new ArrayList<>();
         for (int column = 0; in.isReadable(); column++) {
             String field = null;
             if (in.getUnsignedByte(in.readerIndex()) == Wire.NULL_VALUE) {
@@ -160,6 +196,14 @@ final class LogicalNames implements Merge {
             } else {
                 field = edit.apply(column, new String(Wire.readString(in), ISO_8859_1));
             }
+            fields.add(field);
+        }
+        return fields;
+    }
+
+    private static byte[] encoded(List<@Nullable String> fields) {
+        ByteBuf out = Unpooled.buffer();
+        for (String field : fields) {
             if (field == null) {
                 out.writeByte(Wire.NULL_VALUE);
             } else {

@@ -147,7 +147,7 @@ public final class ShowPlanner {
         cursor.skip();
         cursor.expectEnd();
         sql.text("DESCRIBE").table(table).verbatim(pattern, tokens.count());
-        return on(table.shard(), List.of(table), null);
+        return on(table.shard(), List.of(table), LogicalNames.ofColumns(logical(name.database(), name.name())));
     }
 
     private Route create() {
@@ -197,14 +197,13 @@ public final class ShowPlanner {
         String database = cursor.acceptAny("FROM", "IN") ? cursor.name() : name.database();
         PhysicalTable physical = described(database, name.name());
         Filter filter = Filter.read(cursor);
-        LogicalTable table = indexes && !Names.inInformationSchema(context, database)
-                ? TableNames.tableOrView(topology, context, database, name.name())
-                : null;
-        LogicalNames mapped =
-                table != null && (table.isSharded() || !physical.name().equals(table.name()))
+        LogicalTable table = logical(database, name.name());
+        LogicalNames mapped = !indexes
+                ? LogicalNames.ofColumns(table)
+                : table != null && (table.isSharded() || !physical.name().equals(table.name()))
                         ? LogicalNames.ofIndexes(table, context)
                         : null;
-        if (mapped != null && (filter.mentions("Table") || filter.mentions("Cardinality"))) {
+        if (indexes && mapped != null && (filter.mentions("Table") || filter.mentions("Cardinality"))) {
             throw ErrorCode.UNSUPPORTED.exception("a condition on Table or Cardinality in SHOW INDEX");
         }
         sql.verbatim(0, name.from()).table(physical);
@@ -212,9 +211,17 @@ public final class ShowPlanner {
         return on(physical.shard(), List.of(physical), mapped);
     }
 
+    /** Null for a table of information_schema. */
+    private @Nullable LogicalTable logical(@Nullable String database, String name) {
+        return Names.inInformationSchema(context, database)
+                ? null
+                : TableNames.tableOrView(topology, context, database, name);
+    }
+
     /** What has the columns and indexes of a table, a view or a table of information_schema. */
     private PhysicalTable described(@Nullable String database, String name) {
-        if (Names.inInformationSchema(context, database)) {
+        LogicalTable logical = logical(database, name);
+        if (logical == null) {
             Shard any = Names.anyShard(topology, context);
             String table = SystemTable.named(name).name();
             return new PhysicalTable(
@@ -222,9 +229,7 @@ public final class ShowPlanner {
                     table,
                     table);
         }
-        return TableNames.tableOrView(topology, context, database, name)
-                .physicalTables()
-                .get(0);
+        return logical.physicalTables().get(0);
     }
 
     private Route ofServer() {
