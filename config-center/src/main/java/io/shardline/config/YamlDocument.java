@@ -134,7 +134,10 @@ final class YamlDocument {
         Mark at = e.getProblemMark();
         Mark start = Objects.requireNonNullElse(e.getContextMark(), at);
         List<String> lines = text.lines().limit(at.getLine() + 1L).toList();
-        for (int line = start.getLine(); line < lines.size(); line++) {
+        String problem = String.valueOf(e.getProblem());
+        // A key without a space after its colon is text, which fails only at the next line's colon.
+        int first = problem.startsWith("mapping values") ? Math.max(0, start.getLine() - 1) : start.getLine();
+        for (int line = first; line < lines.size(); line++) {
             if (lines.get(line).contains("\u00A0")) {
                 return new RulesException("line " + (line + 1) + ": a no-break space; retype the line's spaces");
             }
@@ -142,7 +145,6 @@ final class YamlDocument {
                 return new RulesException("line " + (line + 1) + ": a Markdown fence; remove the ``` lines");
             }
         }
-        String problem = String.valueOf(e.getProblem());
         String explanation;
         if (problem.contains("undefined alias")) {
             explanation = "'*' refers to an anchor that is not defined above; put text that starts with '*' in quotes";

@@ -115,6 +115,7 @@ class RulesErrorsTest {
         assertRejected(TEXT + "\n---\nusers: {}", "a second YAML document");
         assertRejected("version: 2\nnovelty: 1\n" + TEXT, "reads rules of format 1, not '2'");
         assertRejected(edited("  app:", "\tapp:"), "line 4, column 1: a tab; indent with spaces");
+        assertRejected("users:\n  app:\n    password:\u00A0x\n    access: admin\n", "line 3: a no-break space");
         assertRejected(edited("  app:", "  app\0:"), "line 4: a control character");
     }
 
