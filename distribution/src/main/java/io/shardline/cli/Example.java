@@ -23,8 +23,8 @@ enum Example {
             SELECT province, SUM(gmv) AS gmv FROM gmv_daily GROUP BY province ORDER BY gmv DESC;
             SELECT * FROM user_profiles WHERE user_id = '00000042';
             SELECT (SELECT COUNT(*) FROM page_views) AS deliveries, (SELECT COUNT(*) FROM page_view_details) AS views;
-            INSERT INTO orders VALUES ('0000009000', '00000042', '000001', 19.99, 'paid', NOW());
             SELECT * FROM gmv_daily WHERE day = CURDATE();
+            INSERT INTO orders VALUES ('0000009000', '00000042', '000001', 19.99, 'paid', NOW());  -- then repeat the last query
             """, """
             Users:    bi, with the same password, only reads, and sees masked phones and emails
             Tour:     docs/warehouse.md
