@@ -37,8 +37,8 @@ public final class Transfer {
 
     private static final int DUPLICATE = 1062;
 
-    /** The addresses of a row that was not written, and of the one that has its value of a unique key in this part. */
-    public record Clash(Part part, Row refused, Row occupant) {}
+    /** The addresses of a row that was not written, and of the one that has its value of a unique key. */
+    public record Clash(Row refused, Row occupant) {}
 
     private final ServerPools servers;
     private final Dataset source;
@@ -302,7 +302,7 @@ public final class Transfer {
         String kept = keptColumn();
         String suffix = " ON DUPLICATE KEY UPDATE " + kept + " = IF(" + capture + ", " + kept + ", " + kept + ")";
         if (transaction.execute(insertion(part, List.of(row), suffix)) != 1) {
-            clashes.add(new Clash(part, addressOf(row), transaction.one(address, captured.toString())));
+            clashes.add(new Clash(addressOf(row), transaction.one(address, captured.toString())));
         }
     }
 

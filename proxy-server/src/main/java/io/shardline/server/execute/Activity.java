@@ -161,10 +161,7 @@ public final class Activity {
         }
         Set<Link> links = new LinkedHashSet<>(transaction == null ? List.of() : transaction.links());
         for (Pins.Pin pin : session.pins().usedFor(Pins.Use.TABLE_LOCKS)) {
-            links.add(new Link(
-                    pin.server().rule(),
-                    pin.connection().threadId(),
-                    pin.connection().isBusy()));
+            links.add(new Link(pin.server().rule(), pin.connection().threadId()));
         }
         return links.size() < 2
                 ? null

@@ -115,10 +115,8 @@ public final class Transaction {
 
     public List<Link> links() {
         return branches.stream()
-                .map(branch -> new Link(
-                        branch.server().rule(),
-                        branch.connection().threadId(),
-                        branch.connection().isBusy()))
+                .map(branch ->
+                        new Link(branch.server().rule(), branch.connection().threadId()))
                 .toList();
     }
 
