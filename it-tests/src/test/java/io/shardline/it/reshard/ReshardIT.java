@@ -5,8 +5,6 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.shardline.it.harness.Sql;
 import io.shardline.it.harness.TestCluster;
-import io.shardline.local.ChildProcess;
-import io.shardline.local.Wait;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -97,11 +95,10 @@ class ReshardIT {
                 List<String> steps = Site.FULL
                         ? List.of("Creating", "Copying", "Verifying", "Shifting", "Cutting over", "Publishing")
                         : List.of("Copying", "Cutting over");
-                killAtEach(site, steps, "run", "--to", to);
+                site.killAtEach(steps, () -> {}, "run", "--to", to);
                 site.assertRulesAre(Layouts.EIGHT);
                 if (Site.FULL) {
-                    killAtEach(
-                            site,
+                    site.killAtEach(
                             List.of(
                                     "Rolling back",
                                     "Catching up",
@@ -109,31 +106,14 @@ class ReshardIT {
                                     "Cutting over",
                                     "Publishing",
                                     "Dropping"),
+                            () -> {},
                             "rollback");
                     site.assertRulesAre(Layouts.FOUR);
                     site.reshard("run", "--to", to).succeeds();
-                    killAtEach(site, List.of("Dropping"), "finish");
+                    site.killAtEach(List.of("Dropping"), () -> {}, "finish");
                 }
             });
         }
-    }
-
-    /** A runner may have passed the next step by the time that it dies, and then its successor does not print it. */
-    private static void killAtEach(Site site, List<String> steps, String... command) {
-        for (String step : steps) {
-            ChildProcess runner = site.spawn(command);
-            Invocation invocation = Invocation.of(runner);
-            Wait.until(
-                    "the runner is at " + step,
-                    Site.PATIENCE,
-                    () -> !runner.running() || runner.output().contains(step));
-            if (runner.running()) {
-                runner.kill();
-            } else {
-                invocation.succeeds();
-            }
-        }
-        site.reshard(command).succeeds();
     }
 
     @Test

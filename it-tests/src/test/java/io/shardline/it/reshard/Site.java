@@ -15,6 +15,7 @@ import io.shardline.it.tools.PackagedShardline;
 import io.shardline.local.ChildProcess;
 import io.shardline.local.DatabaseServer;
 import io.shardline.local.Shop;
+import io.shardline.local.Wait;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -123,6 +124,25 @@ final class Site implements AutoCloseable {
                 cluster.scratch().resolve("reshard-" + System.nanoTime() + ".log"));
         processes.add(process);
         return process;
+    }
+
+    /** A runner may have passed the next step by the time that it dies, and then its successor does not print it. */
+    void killAtEach(List<String> steps, Runnable meanwhile, String... command) {
+        for (String step : steps) {
+            ChildProcess runner = spawn(command);
+            Invocation invocation = Invocation.of(runner);
+            Wait.until(
+                    "the runner is at " + step,
+                    PATIENCE,
+                    () -> !runner.running() || runner.output().contains(step));
+            if (runner.running()) {
+                runner.kill();
+                meanwhile.run();
+            } else {
+                invocation.succeeds();
+            }
+        }
+        reshard(command).succeeds();
     }
 
     private List<String> commandLine(String... arguments) {

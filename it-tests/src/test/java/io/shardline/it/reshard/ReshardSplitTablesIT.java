@@ -18,10 +18,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Moves of a table that is split by date, under writes that bring new periods. */
-class SplitTablesIT {
+class ReshardSplitTablesIT {
     private static final String PLAIN = TestRules.fourShards("""
             layouts:
               main: {function: hash, shards: [s0, s2]}
@@ -77,6 +78,24 @@ class SplitTablesIT {
                                 .isEmpty());
                 Sql.execute(client, "DELETE FROM events WHERE id = -1");
             }
+            site.assertNothingIsLost();
+        }
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = Site.FULL_PROPERTY, matches = "true")
+    void aPeriodComesAtEachStepAtWhichTheRunnerDies() throws IOException, SQLException {
+        try (Site site = Site.onEtcd(cluster, journal, SPLIT)) {
+            site.traffic().awaitProgress();
+            String to = site.file(SPLIT.replace("key: user_id", "key: topic"));
+            site.reshard("start", "--to", to).succeeds();
+            journal.addMonth();
+            site.reshard("cancel").succeeds();
+            assertThat(site.physicalTables()).noneMatch(name -> name.contains("$g"));
+
+            site.killAtEach(List.of("Copying", "Verifying", "Cutting over"), journal::addMonth, "run", "--to", to);
+            site.killAtEach(List.of("Catching up", "Verifying", "Cutting over"), journal::addMonth, "rollback");
+            site.assertRulesAre(SPLIT);
             site.assertNothingIsLost();
         }
     }
