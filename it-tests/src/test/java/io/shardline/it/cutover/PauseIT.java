@@ -23,6 +23,7 @@ import io.shardline.local.DatabaseServer;
 import io.shardline.local.Ports;
 import io.shardline.local.Wait;
 import io.shardline.migration.cutover.Cutover;
+import io.shardline.migration.cutover.PauseLimit;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -123,6 +124,23 @@ class PauseIT {
             Sql.execute(direct, "COMMIT");
             runner.cutOver(() -> {});
             assertThat(lines(proxy, ALL)).containsExactly("0|0", "1|0", "3|3", "4|4", "5|5");
+        }
+    }
+
+    @Test
+    void theTimeForRenamingManyTablesIsNotSpentOnATransaction() throws Exception {
+        TestProxy proxy = Ledgers.filled(cluster.proxy(OLD));
+        try (StandInRunner runner = new StandInRunner(cluster, OLD, NEW);
+                Connection open = proxy.connect()) {
+            // Begun just before the hold, it is too young to keep the try from starting.
+            Cutover.Step beginAnew = () -> Sql.execute(open, "BEGIN", "UPDATE t SET v = 1");
+            runner.failToCutOver(
+                    "the 100 ms that --max-pause allows: transactions or statements on the moving tables did not end",
+                    new Cutover(
+                            runner.book,
+                            runner.relocation,
+                            beginAnew,
+                            new PauseLimit(Duration.ofMillis(100), PATIENCE)));
         }
     }
 

@@ -19,6 +19,7 @@ import io.shardline.migration.copy.Flow;
 import io.shardline.migration.copy.Throttle;
 import io.shardline.migration.cutover.Cutover;
 import io.shardline.migration.cutover.Cutover.Outcome;
+import io.shardline.migration.cutover.PauseLimit;
 import io.shardline.migration.table.ConnectionGuard;
 import io.shardline.migration.table.Dataset;
 import io.shardline.migration.table.Part;
@@ -87,7 +88,7 @@ final class StandInRunner implements AutoCloseable {
     }
 
     Cutover cutoverWithin(Duration holdLimit) {
-        return new Cutover(book, relocation, flow::catchUp, holdLimit);
+        return new Cutover(book, relocation, flow::catchUp, PauseLimit.of(holdLimit));
     }
 
     void awaitProxies() {
@@ -106,7 +107,11 @@ final class StandInRunner implements AutoCloseable {
 
     /** Tries until a try is undone for this reason. None may succeed. */
     void failToCutOver(String reason) {
-        try (Cutover hasty = cutoverWithin(Duration.ofMillis(500))) {
+        failToCutOver(reason, cutoverWithin(Duration.ofMillis(500)));
+    }
+
+    void failToCutOver(String reason, Cutover hasty) {
+        try (hasty) {
             Wait.until("a cutover is undone since " + reason, Duration.ofMinutes(2), () -> {
                 Outcome outcome = hasty.cutOver(() -> {});
                 assertThat(book.read().phase()).isEqualTo(Phase.READY);

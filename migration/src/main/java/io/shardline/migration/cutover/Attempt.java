@@ -51,22 +51,16 @@ final class Attempt {
     private final Proxies proxies;
     private final Setbacks setbacks;
     private final Step catchUp;
-    private final Duration holdLimit;
+    private final PauseLimit limit;
     private @Nullable Deadline held;
 
-    Attempt(
-            MoveBook book,
-            Relocation relocation,
-            Proxies proxies,
-            Setbacks setbacks,
-            Step catchUp,
-            Duration holdLimit) {
+    Attempt(MoveBook book, Relocation relocation, Proxies proxies, Setbacks setbacks, Step catchUp, PauseLimit limit) {
         this.book = book;
         this.relocation = relocation;
         this.proxies = proxies;
         this.setbacks = setbacks;
         this.catchUp = catchUp;
-        this.holdLimit = holdLimit;
+        this.limit = limit;
     }
 
     Outcome run(Pause pause, Step beforeCommit) throws SQLException, InterruptedException {
@@ -124,7 +118,7 @@ final class Attempt {
         Deadline patience = Deadline.after(STREAM_WAIT);
         while (true) {
             Deadline round = Deadline.after(
-                    holdLimit.dividedBy(2).plus(patience.elapsed().dividedBy(4)));
+                    limit.waiting().dividedBy(2).plus(patience.elapsed().dividedBy(4)));
             if (!patience.finishes(catchUp)) {
                 throw new Obstacle("the change stream is too far behind");
             }
@@ -137,13 +131,15 @@ final class Attempt {
     private void hold(Pause pause, int answering, Step beforeCommit)
             throws SQLException, InterruptedException, Obstacle {
         long revision = pause.state().revision() + 1;
-        Deadline deadline = Deadline.after(holdLimit);
-        if (!pause.hold(holdLimit)) {
+        Deadline drained = Deadline.after(limit.waiting());
+        Deadline deadline = Deadline.after(limit.whole());
+        if (!pause.hold(limit.whole())) {
             return;
         }
         held = deadline;
-        if (!proxies.await(revision, answering, deadline)) {
-            throw overrun("transactions or statements on the moving tables did not end in time");
+        if (!proxies.await(revision, answering, drained)) {
+            throw new Obstacle(describeOverrun(
+                    limit.waiting(), "transactions or statements on the moving tables did not end in time"));
         }
         LOG.debug("Drained after {}", deadline.elapsed());
         try {
@@ -172,11 +168,11 @@ final class Attempt {
     }
 
     private Obstacle overrun(String cause) {
-        return new Obstacle(describeOverrun(cause));
+        return new Obstacle(describeOverrun(limit.whole(), cause));
     }
 
-    String describeOverrun(String cause) {
-        return "it overran the " + holdLimit.toMillis() + " ms that --max-pause allows: " + cause;
+    static String describeOverrun(Duration allowed, String cause) {
+        return "it overran the " + allowed.toMillis() + " ms that --max-pause allows: " + cause;
     }
 
     private static void requireNone(Optional<String> obstacle) throws Obstacle {

@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the proxies from a move's old tables to its new ones. */
 public final class Cutover implements AutoCloseable {
-    /** What may pass before the commit point. It leaves the rest of a second for switching, or for undoing. */
-    public static final Duration HOLD_LIMIT = Duration.ofMillis(600);
-
     private static final Duration PROXY_WAIT = Duration.ofSeconds(5);
     private static final Duration TAKEOVER_WAIT = Duration.ofSeconds(90);
     private static final Duration RECOVERY_WAIT = Duration.ofSeconds(30);
@@ -36,7 +33,7 @@ public final class Cutover implements AutoCloseable {
     private final MoveBook book;
     private final Relocation relocation;
     private final Step catchUp;
-    private final Duration holdLimit;
+    private final PauseLimit limit;
     private final Proxies proxies;
     private final Attempt.Setbacks setbacks = new Attempt.Setbacks();
     private @Nullable ReadGrants grants;
@@ -44,15 +41,14 @@ public final class Cutover implements AutoCloseable {
 
     /** @param catchUp returns once the shadows hold everything that was committed on the sources before the call */
     public Cutover(MoveBook book, Relocation relocation, Step catchUp) {
-        this(book, relocation, catchUp, HOLD_LIMIT);
+        this(book, relocation, catchUp, PauseLimit.byDefault(relocation));
     }
 
-    /** @param holdLimit how long statements may be held before a try is undone */
-    public Cutover(MoveBook book, Relocation relocation, Step catchUp, Duration holdLimit) {
+    public Cutover(MoveBook book, Relocation relocation, Step catchUp, PauseLimit limit) {
         this.book = book;
         this.relocation = relocation;
         this.catchUp = catchUp;
-        this.holdLimit = holdLimit;
+        this.limit = limit;
         this.proxies = new Proxies(book);
     }
 
@@ -126,7 +122,7 @@ public final class Cutover implements AutoCloseable {
      */
     public Outcome cutOver(Step beforeCommit) throws SQLException, InterruptedException {
         setbacks.rest();
-        Attempt attempt = new Attempt(book, relocation, proxies, setbacks, catchUp, holdLimit);
+        Attempt attempt = new Attempt(book, relocation, proxies, setbacks, catchUp, limit);
         try (Pause pause = takePause()) {
             try {
                 return run(attempt, pause, beforeCommit);
@@ -139,8 +135,8 @@ public final class Cutover implements AutoCloseable {
         try (Pause pause = takePause()) {
             return pause.settle(relocation).isCommitted()
                     ? switched(attempt.paused())
-                    : new Outcome.Undone(
-                            attempt.describeOverrun("this runner was too slow or cut off, so a proxy ended it"));
+                    : new Outcome.Undone(Attempt.describeOverrun(
+                            limit.whole(), "this runner was too slow or cut off, so a proxy ended it"));
         }
     }
 

@@ -1,17 +1,16 @@
 package io.shardline.migration.reshard;
 
-import com.google.common.collect.Comparators;
 import io.shardline.catalog.PeriodsChangedException;
 import io.shardline.catalog.Relocation;
 import io.shardline.catalog.move.Move;
 import io.shardline.catalog.move.MoveBook;
-import io.shardline.catalog.move.Pause;
 import io.shardline.catalog.move.Phase;
 import io.shardline.catalog.move.Wish;
 import io.shardline.migration.copy.Feed;
 import io.shardline.migration.copy.Flow;
 import io.shardline.migration.copy.FlowException;
 import io.shardline.migration.cutover.Cutover;
+import io.shardline.migration.cutover.PauseLimit;
 import io.shardline.migration.table.ServerPools;
 import io.shardline.routing.placement.MissingPeriods;
 import java.sql.SQLException;
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class Passage {
     private static final List<Integer> SHARES = List.of(5, 20, 50, 100);
     private static final int MOST_COPIES = 3;
-    private static final Duration PAUSE_PER_TABLE = Duration.ofMillis(10);
 
     /** For a flow to read in its checkpoint that the copy is done. */
     private static final Duration CHECKPOINT_WAIT = Duration.ofSeconds(10);
@@ -128,16 +126,9 @@ final class Passage {
         }
     }
 
-    /** A server renames its tables one by one, and a table that is split by day has hundreds. */
-    private Duration maxPause() {
-        long most = relocation.fenced().keySet().stream()
-                .collect(Collectors.groupingBy(table -> table.shard().server(), Collectors.counting()))
-                .values()
-                .stream()
-                .max(Long::compare)
-                .orElse(0L);
-        Duration needed = Comparators.min(PAUSE_PER_TABLE.multipliedBy(most), Pause.LONGEST_HOLD);
-        return Objects.requireNonNullElse(conduct.maxPause(), Comparators.max(Cutover.HOLD_LIMIT, needed));
+    private PauseLimit pauseLimit() {
+        Duration given = conduct.maxPause();
+        return given == null ? PauseLimit.byDefault(relocation) : PauseLimit.of(given);
     }
 
     private void flowUntil(Step last, boolean afresh) throws SQLException, InterruptedException {
@@ -146,7 +137,7 @@ final class Passage {
         List<Feed> feeds = Feeds.of(relocation, post.servers());
         try (Flow flow = new Flow(post.servers(), flowId(book), feeds)) {
             Cutover.Step catchUp = notes.offline() ? () -> {} : flow::catchUp;
-            try (Cutover cutover = new Cutover(book, relocation, catchUp, maxPause())) {
+            try (Cutover cutover = new Cutover(book, relocation, catchUp, pauseLimit())) {
                 // Without a stream, a copy counts only if writes have been refused ever since it began.
                 if (afresh || (notes.offline() && !move.state().writesStopped())) {
                     book.enter(Phase.COPYING);
@@ -269,7 +260,12 @@ final class Passage {
 
         /** False if the shadows have to be verified again. */
         private boolean cutOver() throws SQLException, InterruptedException {
-            console.say("Cutting over");
+            PauseLimit limit = pauseLimit();
+            console.say(
+                    limit.isStretched()
+                            ? "Cutting over, which may hold statements for " + Console.time(limit.whole())
+                                    + ", since there are so many tables to rename"
+                            : "Cutting over");
             cuttingSinceNanos = Objects.requireNonNullElse(cuttingSinceNanos, System.nanoTime());
             for (long left = conduct.cutoverTimeout().toNanos(); ; ) {
                 oversight.awaitUnpaused();
