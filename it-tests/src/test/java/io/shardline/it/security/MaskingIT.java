@@ -305,9 +305,9 @@ class MaskingIT {
     void neitherAHiddenKeyNorAFunctionCarriesAValueIntoADerivedTable() throws SQLException {
         try (Connection masked = connect("masked");
                 Connection app = proxy.connect()) {
-            String hidden = Sql.column(
-                            app,
-                            "SELECT column_name FROM information_schema.columns WHERE table_name = 'pages' AND data_type = 'varchar'")
+            String hidden = cluster.db0()
+                    .column(
+                            "SELECT column_name FROM information_schema.columns WHERE table_name LIKE 'pages$build%' AND data_type = 'varchar'")
                     .get(0);
             String query = "SELECT page, " + hidden + " FROM pages WHERE page = 1";
             assertThat(Sql.lines(app, query)).containsExactly("1|c1");
