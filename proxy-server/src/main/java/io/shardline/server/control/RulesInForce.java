@@ -4,6 +4,7 @@ import io.shardline.catalog.CatalogKeeper;
 import io.shardline.catalog.Depth;
 import io.shardline.catalog.MaskSecret;
 import io.shardline.catalog.ServerAgreement;
+import io.shardline.catalog.ServerLinks;
 import io.shardline.config.Rules;
 import io.shardline.config.RulesException;
 import io.shardline.config.Secret;
@@ -16,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -174,12 +176,23 @@ final class RulesInForce {
     void resume(long version, Rules written) {
         primaries.watch(written);
         Rules rules = primaries.elect(written);
-        // A reading from before a cutover does not fit the rules after it.
-        keeper.links().reconnect(rules);
-        connect(rules, rules);
+        readAfresh(rules);
         keeper.links().requireInitialised(rules);
         keeper.settleOn(rules);
         take(version, rules);
+    }
+
+    /** A reading from before a cutover does not fit the rules after it, and outlasts a connection that is lost meanwhile. */
+    private void readAfresh(Rules rules) {
+        ServerLinks links = keeper.links();
+        for (int tries = 0; tries <= rules.servers().size(); tries++) {
+            links.reconnect(rules);
+            Set<String> reached = links.connected(rules).keySet();
+            connect(rules, rules);
+            if (links.connected(rules).keySet().containsAll(reached)) {
+                return;
+            }
+        }
     }
 
     /** Moves to the replicas that have been promoted. Their records may lag, so tables are withheld, never refused. */
