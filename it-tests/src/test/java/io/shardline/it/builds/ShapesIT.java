@@ -179,6 +179,7 @@ class ShapesIT {
     }
 
     private void change(ByHand hand, Connection one, int orders) throws SQLException {
+        String dayless = Sql.value(one, "SELECT @@sql_mode").contains("NO_ZERO_IN_DATE") ? "NULL" : "'2026-02-00'";
         List<String> rows = new ArrayList<>();
         for (int i = 0; i < orders; i++) {
             rows.add("(%d, %d, %s, %s, %s, %s)"
@@ -193,7 +194,7 @@ class ShapesIT {
                                     "'2026-01-31'",
                                     "'2026-01-31 23:59:59.999'",
                                     "'2026-02-01'",
-                                    "'2026-02-00'",
+                                    dayless,
                                     "'2026-03-05 12:00'")));
         }
         onBoth(hand, one, "REPLACE INTO orders VALUES " + String.join(", ", rows));
