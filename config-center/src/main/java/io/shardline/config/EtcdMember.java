@@ -101,8 +101,12 @@ final class EtcdMember implements AutoCloseable {
 
     Client client() throws IOException {
         if (client == null) {
-            ClientBuilder builder =
-                    Client.builder().endpoints(endpoint).waitForReady(false).retryMaxAttempts(1);
+            ClientBuilder builder = Client.builder()
+                    .endpoints(endpoint)
+                    // etcd hangs up on a client that pings between its calls.
+                    .keepaliveWithoutCalls(false)
+                    .waitForReady(false)
+                    .retryMaxAttempts(1);
             if (EtcdAccess.isTls(endpoint)) {
                 builder.sslContext(tls());
             }

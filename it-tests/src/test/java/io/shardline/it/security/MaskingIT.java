@@ -118,7 +118,7 @@ class MaskingIT {
             WITH RECURSIVE c (n, p) AS (SELECT 1, phone FROM users WHERE id = 1 UNION ALL SELECT n + 1, phone FROM c JOIN users ON id = n + 1) SELECT * FROM c ORDER BY n
             SELECT id, RANK() OVER (ORDER BY phone), LAG(card) OVER (ORDER BY id) FROM users ORDER BY id
             SELECT /*! mobile */ FROM /*!50000 staff */ ORDER BY id
-            SELECT mobile FROM ((staff)) ORDER BY id
+            SELECT mobile FROM /*M! ( */ (staff) /*M! ) */ ORDER BY id
             SELECT * FROM contacts ORDER BY id
             SELECT * FROM on_view ORDER BY r
             SELECT shout(email) FROM users WHERE id = 1
