@@ -42,11 +42,7 @@ public final class Failures {
         if (!step.isDone() || step.isCompletedExceptionally()) {
             return step.thenCompose(next);
         }
-        try {
-            return next.apply(step.join());
-        } catch (RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
-        }
+        return attempt(() -> next.apply(step.join()));
     }
 
     /** Runs a clean-up after a step, however it ended. The step's failure wins over the clean-up's. */
